@@ -1,0 +1,33 @@
+import type { FieldError, Finding } from './problem.js';
+
+export type ErrorKind =
+  | 'unreadable'
+  | 'unauthenticated'
+  | 'forbidden'
+  | 'not-found'
+  | 'conflict'
+  | 'too-large'
+  | 'invalid'
+  | 'throttled'
+  | 'provider'
+  | 'unavailable';
+
+/** An expected failure. Its message is for people; only the HTTP edge turns `kind` into a status. */
+export class DroverError extends Error {
+  constructor(
+    readonly kind: ErrorKind,
+    readonly code: string,
+    message: string,
+    readonly details: { errors?: FieldError[]; findings?: Finding[]; retryAfterMs?: number } = {},
+  ) {
+    super(message);
+  }
+}
+
+export function invalidField(code: string, pointer: string, message: string): DroverError {
+  return new DroverError('invalid', code, `${pointer.slice(1).replaceAll('/', '.')}: ${message}`, {
+    errors: [{ pointer, message }],
+  });
+}
+
+export const messageOf = (error: unknown): string => (error instanceof Error ? error.message : String(error));

@@ -1,0 +1,59 @@
+import { z } from 'zod';
+import { changeSchema } from './changes.js';
+import { duration, fields, instant, name, optional, text, timeout } from './fields.js';
+
+/** The blockers that stand for a risk and not for an impossibility. Only these can be accepted. */
+export const RISKS = [
+  'CANNOT_DRAIN',
+  'UNMANAGED_PODS',
+  'SINGLE_NODE_POOL',
+  'STORAGE_NEEDS_HOOK',
+  'UNKNOWN_KUBELET_FLAG',
+  'SPLITS_SHARED_CONFIG',
+  'UNMANAGED_NODE_GROUPS',
+  'OUTSIDE_WINDOW',
+  'FROZEN',
+] as const;
+export type Risk = (typeof RISKS)[number];
+
+const rolloutSchema = fields({
+  maxUnavailable: optional(z.int().min(1).max(100)).describe('Nodes out at once, within one pool and zone. Default 1.'),
+  drain: optional(z.enum(['evict', 'none'])).describe('Default evict.'),
+  drainTimeout: optional(timeout).describe('Default 15m.'),
+  nodeTimeout: optional(timeout).describe('From the request until the node is proved. Default 60m.'),
+  controlPlaneTimeout: optional(timeout).describe('Default 2h.'),
+  soak: optional(duration).describe('Unbroken healthy time after each node. Default 0s.'),
+  retries: optional(z.int().min(0).max(100)).describe(
+    'Further tries of a refused request or a blocked drain. Default 3.',
+  ),
+});
+
+export const intentFields = {
+  cluster: name.describe('A name or id; connection:name where a name is ambiguous.'),
+  change: changeSchema,
+  pools: optional(
+    z
+      .array(name)
+      .min(1, 'An empty list names no pool. Name the pools, or leave the field out to mean every pool.')
+      .max(200),
+  ),
+  ticket: optional(text(200)),
+  reason: optional(text(2000)),
+  window: optional(name).describe('Disruptions start only while this window is open.'),
+  notBefore: optional(instant),
+  notAfter: optional(instant).describe('Past it no step starts, and the upgrade halts.'),
+  after: optional(name).describe('Starts only once the upgrade with this id has succeeded.'),
+  supersedes: optional(name).describe('Aborts the upgrade with this id between two steps, and takes its place.'),
+  accept: optional(z.array(z.enum(RISKS)).max(50)).describe("The plan's blockers that you take responsibility for."),
+  rollout: optional(rolloutSchema),
+};
+
+export const intentSchema = fields({
+  kind: optional(z.literal('Upgrade')),
+  name: optional(name),
+  ...intentFields,
+}).refine(({ notBefore, notAfter }) => !notBefore || !notAfter || Date.parse(notBefore) < Date.parse(notAfter), {
+  path: ['notAfter'],
+  error: 'Is not later than notBefore, so nothing could ever start. Move one of them.',
+});
+export type Intent = z.output<typeof intentSchema>;

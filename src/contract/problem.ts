@@ -1,0 +1,41 @@
+import { z } from 'zod';
+
+export const findingSchema = z.object({
+  code: z.string(),
+  severity: z.enum(['blocker', 'warning']),
+  message: z.string(),
+  hint: z.string(),
+});
+export type Finding = z.infer<typeof findingSchema>;
+
+/** Why an upgrade halted. */
+export const problemSchema = z.object({ code: z.string(), message: z.string(), hint: z.string() });
+export type Problem = z.infer<typeof problemSchema>;
+
+const fieldErrorSchema = z.object({ pointer: z.string(), message: z.string() });
+export type FieldError = z.infer<typeof fieldErrorSchema>;
+
+/** An error answer, after RFC 9457. */
+export const problemDocumentSchema = z.object({
+  type: z.string(),
+  title: z.string(),
+  status: z.number(),
+  code: z.string(),
+  detail: z.string(),
+  errors: z.array(fieldErrorSchema).optional(),
+  findings: z.array(findingSchema).optional(),
+});
+export type ProblemDocument = z.infer<typeof problemDocumentSchema>;
+
+export const blocker = (code: string, message: string, hint: string): Finding => ({
+  code,
+  severity: 'blocker',
+  message,
+  hint,
+});
+export const warning = (code: string, message: string, hint: string): Finding => ({
+  code,
+  severity: 'warning',
+  message,
+  hint,
+});

@@ -1,0 +1,25 @@
+import { durationMs } from './duration.js';
+import type { Intent } from './intent.js';
+
+export interface Rollout {
+  maxUnavailable: number;
+  drain: 'evict' | 'none';
+  drainTimeoutMs: number;
+  nodeTimeoutMs: number;
+  controlPlaneTimeoutMs: number;
+  soakMs: number;
+  retries: number;
+}
+
+/** An intent's rollout settings with the defaults filled in. */
+export function rolloutOf({ rollout }: Pick<Intent, 'rollout'>): Rollout {
+  return {
+    maxUnavailable: rollout?.maxUnavailable ?? 1,
+    drain: rollout?.drain ?? 'evict',
+    drainTimeoutMs: durationMs(rollout?.drainTimeout ?? '15m'),
+    nodeTimeoutMs: durationMs(rollout?.nodeTimeout ?? '60m'),
+    controlPlaneTimeoutMs: durationMs(rollout?.controlPlaneTimeout ?? '2h'),
+    soakMs: durationMs(rollout?.soak ?? '0s'),
+    retries: rollout?.retries ?? 3,
+  };
+}

@@ -1,0 +1,64 @@
+import { z } from 'zod';
+import { clusterRefSchema, holdSchema } from './cluster.js';
+import { actorSchema } from './event.js';
+import { fields, name, optional, text } from './fields.js';
+import { type Intent, intentSchema } from './intent.js';
+import { pageFields } from './page.js';
+import { estimateSchema, sourceChangeSchema } from './plan.js';
+import { findingSchema, problemSchema } from './problem.js';
+import { COMMANDS, STATUSES } from './status.js';
+
+export const waitSchema = z.object({ reason: z.string(), message: z.string(), until: z.string().nullable() });
+export type Wait = z.infer<typeof waitSchema>;
+
+const nodeSchema = z.object({
+  name: z.string(),
+  kind: z.enum(['node', 'group']),
+  pool: z.string().nullable(),
+  zone: z.string().nullable(),
+  status: z.enum(['pending', 'draining', 'updating', 'soaking', 'done', 'failed', 'skipped']),
+  from: z.string(),
+  to: z.string(),
+  replacedBy: z.string().nullable(),
+  startedAt: z.string().nullable(),
+  drainedAt: z.string().nullable(),
+  provedAt: z.string().nullable(),
+  endedAt: z.string().nullable(),
+});
+export type UpgradeNode = z.infer<typeof nodeSchema>;
+
+const actionSchema = z.object({ name: z.enum([...COMMANDS, 'revert']), consequence: z.string() });
+export type Action = z.infer<typeof actionSchema>;
+
+export const upgradeSchema = z.object({
+  id: z.string(),
+  cluster: clusterRefSchema,
+  intent: intentSchema,
+  summary: z.string().describe('What it does, in a few words.'),
+  status: z.enum(STATUSES),
+  waitingOn: waitSchema.nullable(),
+  problem: problemSchema.nullable(),
+  progress: z.object({ done: z.number(), total: z.number() }).describe("Counted in the plan's steps."),
+  nodes: z.array(nodeSchema),
+  actions: z.array(actionSchema),
+  findings: z.array(findingSchema),
+  holds: z.array(holdSchema),
+  estimate: estimateSchema.nullable(),
+  sourceChanges: z.array(sourceChangeSchema),
+  campaign: z.string().nullable(),
+  submittedBy: actorSchema,
+  submittedAt: z.string(),
+  endedAt: z.string().nullable(),
+});
+export type Upgrade = Omit<z.infer<typeof upgradeSchema>, 'intent'> & { intent: Intent };
+
+export const commandBodySchema = fields({ reason: optional(text(2000)) });
+export const skipBodySchema = fields({ reason: optional(text(2000)), node: optional(name) });
+
+export const upgradeQuerySchema = fields({
+  ...pageFields,
+  cluster: optional(name),
+  status: optional(z.enum(STATUSES)),
+  ticket: optional(text(200)),
+});
+export type UpgradeQuery = z.output<typeof upgradeQuerySchema>;

@@ -1,0 +1,63 @@
+import { applyDecorators, createParamDecorator, type ExecutionContext, HttpCode, SetMetadata } from '@nestjs/common';
+import { ApiBearerAuth, ApiBody, ApiOperation, ApiQuery, ApiResponse, type SchemaObject } from '@nestjs/swagger';
+import type { Request } from 'express';
+import { z } from 'zod';
+import type { Caller, Role } from '../../contract/caller.js';
+import { problemDocumentSchema } from '../../contract/problem.js';
+import { validate } from '../../contract/validate.js';
+
+export const ACCESS = 'drover:access';
+export type Access = Role | 'public';
+export type AuthenticatedRequest = Request & {
+  caller: Caller;
+  /** For long answers, whose token may be revoked meanwhile. */
+  stillAuthenticated: () => Promise<boolean>;
+};
+
+interface RouteDescription {
+  summary: string;
+  /** The least role. A route without this decorator is refused to everybody. */
+  access: Access;
+  body?: z.ZodType;
+  query?: z.ZodObject;
+  status?: number;
+  answer?: z.ZodType;
+}
+
+const openApi = (schema: z.ZodType): SchemaObject =>
+  z.toJSONSchema(schema, { target: 'openapi-3.0', io: 'input', unrepresentable: 'any' }) as SchemaObject;
+
+const problemSchema = openApi(problemDocumentSchema);
+
+/** Declares who may call a route, and documents it with the schemas that validate it. */
+export function Route({ summary, access, body, query, status = 200, answer }: RouteDescription): MethodDecorator {
+  return applyDecorators(
+    SetMetadata(ACCESS, access),
+    HttpCode(status),
+    ApiOperation({ summary, description: access === 'public' ? 'Needs no token.' : `Needs the role ${access}.` }),
+    ApiResponse({ status, description: summary, schema: answer && openApi(answer) }),
+    ApiResponse({
+      status: 'default',
+      description: 'A problem',
+      content: { 'application/problem+json': { schema: problemSchema } },
+    }),
+    ...(access === 'public' ? [] : [ApiBearerAuth()]),
+    ...(body ? [ApiBody({ schema: openApi(body), required: !body.safeParse({}).success })] : []),
+    ...Object.entries<z.ZodType>(query?.shape ?? {}).map(([name, field]) =>
+      ApiQuery({ name, required: !field.safeParse(undefined).success, schema: openApi(field) }),
+    ),
+  );
+}
+
+const requestOf = (context: ExecutionContext): AuthenticatedRequest =>
+  context.switchToHttp().getRequest<AuthenticatedRequest>();
+
+export const Who = createParamDecorator((_data: unknown, context: ExecutionContext) => requestOf(context).caller);
+
+const validated = (part: 'body' | 'query', schema: z.ZodType): ParameterDecorator =>
+  createParamDecorator((_data: unknown, context: ExecutionContext) =>
+    validate(schema, requestOf(context)[part] ?? {}),
+  )();
+
+export const ValidBody = (schema: z.ZodType): ParameterDecorator => validated('body', schema);
+export const ValidQuery = (schema: z.ZodType): ParameterDecorator => validated('query', schema);

@@ -1,0 +1,29 @@
+import type { Clock } from '../clock.js';
+import type { Store, Stream } from '../store/store.js';
+
+/** One look at a stream that is due. It must append or reschedule, or it is run again. */
+export type Pass = (stream: Stream) => Promise<void>;
+
+/** A job can come a moment early, as timers and clocks differ. */
+const EARLY_MS = 20;
+
+/** Turns a wake-up into a pass of the stream's kind. A late or repeated one finds nothing due and does nothing. */
+export class Dispatcher {
+  private readonly passes = new Map<string, Pass>();
+
+  constructor(
+    private readonly store: Store,
+    private readonly clock: Clock,
+  ) {}
+
+  register(kind: string, pass: Pass): void {
+    this.passes.set(kind, pass);
+  }
+
+  async run(id: string): Promise<void> {
+    const stream = await this.store.load(id);
+    if (!stream || stream.wakeAt === null || stream.wakeAt > this.clock.now() + EARLY_MS) return;
+    const pass = this.passes.get(stream.kind);
+    await (pass ? pass(stream) : this.store.reschedule(stream, null));
+  }
+}

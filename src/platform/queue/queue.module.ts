@@ -1,0 +1,125 @@
+import { BullModule, InjectQueue, OnWorkerEvent, Processor, WorkerHost } from '@nestjs/bullmq';
+import {
+  type DynamicModule,
+  Injectable,
+  Module,
+  type OnApplicationBootstrap,
+  type OnModuleDestroy,
+  type Type,
+} from '@nestjs/common';
+import { createPostgresBackend, type Job, Queue, type QueueOptions, setDefaultBackendFactory } from 'bullmq';
+import { Redis } from 'ioredis';
+import { DroverError, messageOf } from '../../contract/errors.js';
+import type { Database } from '../database/database.js';
+import type { Log } from '../log.js';
+import { repeat } from '../repeat.js';
+import type { Settings } from '../settings.js';
+import { Store } from '../store/store.js';
+import { Dispatcher } from './dispatcher.js';
+import { Doorbell, QUEUE, type Wakeup } from './doorbell.js';
+
+const CONCURRENCY = 200;
+const SWEEP_MS = 1000;
+const SWEEP_LIMIT = 2000;
+
+@Injectable()
+class DoorbellWiring implements OnModuleDestroy {
+  constructor(
+    @InjectQueue(QUEUE) queue: Queue<Wakeup>,
+    private readonly doorbell: Doorbell,
+  ) {
+    doorbell.connect(queue);
+  }
+
+  onModuleDestroy(): void {
+    this.doorbell.disconnect();
+  }
+}
+
+function passWorker(embedded: boolean, log: Log): Type {
+  // The embedded database delivers no notifications, so there the worker has to ask.
+  @Processor(QUEUE, embedded ? { concurrency: 20, drainDelay: 0.1 } : { concurrency: CONCURRENCY })
+  class PassWorker extends WorkerHost implements OnApplicationBootstrap, OnModuleDestroy {
+    private readonly inHand = new Map<string, { done: Promise<void>; again: boolean }>();
+    private stopSweeping: (() => Promise<void>) | undefined;
+    private stopping = false;
+
+    constructor(
+      private readonly dispatcher: Dispatcher,
+      private readonly store: Store,
+      private readonly doorbell: Doorbell,
+    ) {
+      super();
+    }
+
+    /** One pass per stream at a time in this process; a wake-up that comes meanwhile runs right after it. */
+    async process({ data: { id } }: Job<Wakeup>): Promise<void> {
+      const running = this.inHand.get(id);
+      if (running) return void (running.again = true);
+      const turn = { done: Promise.resolve(), again: true };
+      this.inHand.set(id, turn);
+      while (turn.again && !this.stopping) {
+        turn.again = false;
+        turn.done = this.dispatcher
+          .run(id)
+          .catch((error: unknown) => log.error({ stream: id, err: error }, 'A pass failed; it will run again'));
+        await turn.done;
+      }
+      this.inHand.delete(id);
+    }
+
+    @OnWorkerEvent('error')
+    onError(error: Error): void {
+      this.doorbell.report(error);
+    }
+
+    onApplicationBootstrap(): void {
+      this.stopSweeping = repeat('The sweeper', SWEEP_MS, log, async () => {
+        for (const due of await this.store.due(Date.now() + SWEEP_MS, SWEEP_LIMIT)) this.doorbell.ring(due);
+      });
+    }
+
+    async onModuleDestroy(): Promise<void> {
+      this.stopping = true;
+      await this.stopSweeping?.();
+      await Promise.all([...this.inHand.values()].map(({ done }) => done));
+    }
+  }
+  return PassWorker;
+}
+
+async function checkRedis(url: string): Promise<void> {
+  const redis = new Redis(url, { lazyConnect: true, retryStrategy: () => null, connectTimeout: 5000 });
+  let cause: unknown;
+  redis.on('error', (error) => (cause ??= error));
+  try {
+    await redis.connect();
+    await redis.ping();
+  } catch (error) {
+    throw new DroverError(
+      'unavailable',
+      'QUEUE_UNAVAILABLE',
+      `Could not use the server in REDIS_URL: ${messageOf(cause ?? error)}.`,
+    );
+  } finally {
+    redis.disconnect();
+  }
+}
+
+@Module({})
+export class QueueModule {
+  static async create({ redisUrl, role }: Settings, database: Database, log: Log): Promise<DynamicModule> {
+    if (redisUrl) await checkRedis(redisUrl);
+    else setDefaultBackendFactory(createPostgresBackend);
+    const connection = redisUrl
+      ? { url: redisUrl, retryStrategy: (attempt: number) => Math.min(attempt * 200, 2000) }
+      : { ...database.connection, migrate: true };
+    return {
+      module: QueueModule,
+      global: true,
+      imports: [BullModule.forRoot({ connection } as QueueOptions), BullModule.registerQueue({ name: QUEUE })],
+      providers: [DoorbellWiring, ...(role === 'api' ? [] : [passWorker(database.embedded && !redisUrl, log)])],
+      exports: [BullModule],
+    };
+  }
+}

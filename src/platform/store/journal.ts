@@ -1,0 +1,154 @@
+import { DroverError } from '../../contract/errors.js';
+import type { Actor, StoredEvent } from '../../contract/event.js';
+import { type Clock, iso } from '../clock.js';
+import { canonicalJson, sha256 } from '../json.js';
+import type { Due, Store, Stream, StreamFilter, StreamIndex, StreamQuery } from './store.js';
+
+export interface Fact {
+  type: string;
+  data: object;
+}
+export type Stamped<Event extends Fact> = Event & { at: number; actor: Actor };
+
+/** One kind of stream: how its events fold, and what it is found by. */
+export interface StreamKind<State, Event extends Fact> {
+  name: string;
+  /** The newest shape of its events that this release can read, and the one it writes. */
+  schemaVersion: number;
+  /** Converts an event of an older shape. */
+  upcast?(event: StoredEvent): Event;
+  evolve(state: State | undefined, event: Stamped<Event>): State;
+  index(state: State): StreamIndex;
+}
+
+/** Asks the queue for a pass. It never fails: the sweeper finds whatever it drops. */
+export type Bell = (due: Due) => void;
+
+export interface JournalParts {
+  store: Store;
+  clock: Clock;
+  bell: Bell;
+}
+
+export const SYSTEM: Actor = { type: 'system', name: 'drover' };
+const MOST_TRIES = 20;
+
+export function hashOf(event: Omit<StoredEvent, 'hash'>): string {
+  const { streamId, sequence, type, schemaVersion, at, actor, data, previousHash } = event;
+  return sha256(canonicalJson({ streamId, sequence, type, schemaVersion, at, actor, data, previousHash }));
+}
+
+/** Folds stored events, converting old shapes and refusing newer ones. */
+export function replay<State, Event extends Fact>(
+  kind: StreamKind<State, Event>,
+  events: StoredEvent[],
+): State | undefined {
+  return events.reduce<State | undefined>((state, stored) => {
+    if (stored.schemaVersion > kind.schemaVersion) {
+      const message = `Event ${stored.sequence} of ${stored.streamId} was written by a newer Drover. Run that version or a later one.`;
+      throw new DroverError('conflict', 'NEWER_EVENT', message);
+    }
+    const event =
+      stored.schemaVersion < kind.schemaVersion && kind.upcast ? kind.upcast(stored) : (stored as unknown as Event);
+    return kind.evolve(state, { ...event, at: Date.parse(stored.at), actor: stored.actor });
+  }, undefined);
+}
+
+/** Reads and writes the streams of one kind: folds, chains the hashes, appends and rings the bell. */
+export class Journal<State, Event extends Fact> {
+  constructor(
+    private readonly kind: StreamKind<State, Event>,
+    private readonly parts: JournalParts,
+  ) {}
+
+  async load(id: string): Promise<Stream<State> | undefined> {
+    const stream = await this.parts.store.load(id);
+    return stream?.kind === this.kind.name ? (stream as Stream<State>) : undefined;
+  }
+
+  find(query: StreamQuery = {}): Promise<Stream<State>[]> {
+    return this.parts.store.find({ ...query, kind: this.kind.name }) as Promise<Stream<State>[]>;
+  }
+
+  stamp(event: Event, actor: Actor): Stamped<Event> {
+    return { ...event, at: this.parts.clock.now(), actor };
+  }
+
+  /** Appends at the version of `read` (none: a new stream). Undefined means that another writer came first. */
+  async append(
+    id: string,
+    read: Stream<State> | undefined,
+    events: Stamped<Event>[],
+    wakeAt: number | null,
+  ): Promise<Stream<State> | undefined> {
+    const { store, bell } = this.parts;
+    const due = wakeAt === null ? null : Math.ceil(wakeAt);
+    if (events.length === 0) {
+      const next = read && (await store.reschedule(read, due));
+      if (typeof next === 'number') bell({ id, wakeAt: next });
+      return read && next !== undefined ? { ...read, wakeAt: next } : undefined;
+    }
+    const state = events.reduce((folded, event) => this.kind.evolve(folded, event), read?.state) as State;
+    const index = this.kind.index(state);
+    const written = await store.append({
+      id,
+      kind: this.kind.name,
+      read: read ?? { version: 0, nudges: 0 },
+      events: this.chain(id, read, events),
+      state,
+      index,
+      wakeAt: due,
+    });
+    if (typeof written?.wakeAt === 'number') bell({ id, wakeAt: written.wakeAt });
+    if (written && read && written.status !== read.status) await this.wakeDependants(id, index);
+    return written as Stream<State> | undefined;
+  }
+
+  /** Loads, decides and appends, again if another writer came first. `wake` asks for a pass at once. */
+  async update(
+    id: string,
+    actor: Actor,
+    decide: (state: State | undefined) => Event[] | Promise<Event[]>,
+    { wake = false } = {},
+  ): Promise<Stream<State> | undefined> {
+    for (let tries = 0; tries < MOST_TRIES; tries += 1) {
+      const read = await this.load(id);
+      const events = (await decide(read?.state)).map((event) => this.stamp(event, actor));
+      if (events.length === 0) return read;
+      const written = await this.append(id, read, events, wake ? this.parts.clock.now() : (read?.wakeAt ?? null));
+      if (written) return written;
+    }
+    throw new DroverError('conflict', 'BUSY', `${id} is being changed by too many writers at once. Try again.`);
+  }
+
+  /** Asks for a pass of every open stream that matches, of any kind. */
+  async wake(filter: StreamFilter): Promise<void> {
+    for (const due of await this.parts.store.wake(filter, this.parts.clock.now())) this.parts.bell(due);
+  }
+
+  private async wakeDependants(id: string, { parent, cluster, ended }: StreamIndex): Promise<void> {
+    await this.wake({ awaits: id });
+    if (parent) await this.wake({ ids: [parent] });
+    if (cluster && ended) await this.wake({ clusters: [cluster] });
+  }
+
+  private chain(streamId: string, read: Stream<State> | undefined, events: Stamped<Event>[]): StoredEvent[] {
+    let previousHash = read?.hash ?? '';
+    return events.map(({ type, data, at, actor }, offset) => {
+      const sequence = (read?.version ?? 0) + offset + 1;
+      const { schemaVersion } = this.kind;
+      const event = {
+        streamId,
+        sequence,
+        type,
+        schemaVersion,
+        at: iso(at),
+        actor,
+        data: data as StoredEvent['data'],
+        previousHash,
+      };
+      previousHash = hashOf(event);
+      return { ...event, hash: previousHash };
+    });
+  }
+}

@@ -1,0 +1,177 @@
+import { DroverError } from '../../contract/errors.js';
+import type { StoredEvent } from '../../contract/event.js';
+import { Prisma, type PrismaClient } from '../database/generated/client.js';
+import { type Append, type Due, Store, type Stream, type StreamFilter, type StreamQuery } from './store.js';
+
+const { sql, raw, join, empty } = Prisma;
+
+type StreamRow = Omit<Stream, 'position' | 'wakeAt'> & { position: bigint; wakeAt: Date | null };
+type DueRow = { id: string; wakeAt: Date };
+
+const HEAD = raw('id, kind, position, version, hash, status, wake_at AS "wakeAt", nudges');
+const COLUMNS = {
+  kind: 'kind',
+  status: 'status',
+  ticket: 'ticket',
+  parent: 'parent',
+  awaits: 'awaits',
+  fingerprint: 'fingerprint',
+  idempotencyKey: 'idempotency_key',
+} as const;
+
+const toStream = (row: StreamRow): Stream => ({
+  ...row,
+  position: Number(row.position),
+  wakeAt: row.wakeAt?.getTime() ?? null,
+});
+const toDue = ({ id, wakeAt }: DueRow): Due => ({ id, wakeAt: wakeAt.getTime() });
+// As text, so that neither the host's nor the server's time zone has a say.
+const instant = (ms: number | null): Prisma.Sql => sql`${ms === null ? null : new Date(ms).toISOString()}::timestamptz`;
+
+function where(filter: StreamFilter): Prisma.Sql {
+  const tests = Object.entries(COLUMNS).flatMap(([key, column]) => {
+    const value = filter[key as keyof typeof COLUMNS];
+    return value === undefined ? [] : [sql`${raw(column)} = ${value}`];
+  });
+  if (filter.ended !== undefined) tests.push(raw(filter.ended ? 'ended' : 'NOT ended'));
+  if (filter.ids) tests.push(sql`id = ANY(${filter.ids}::text[])`);
+  if (filter.idPrefix) tests.push(sql`id LIKE ${`${filter.idPrefix.replace(/[\\%_]/g, '\\$&')}%`}`);
+  // With plain equality the index also gives the order.
+  if (filter.clusters?.length === 1) tests.push(sql`cluster = ${filter.clusters[0]}`);
+  else if (filter.clusters) tests.push(sql`cluster = ANY(${filter.clusters}::text[])`);
+  return join([raw('TRUE'), ...tests], ' AND ');
+}
+
+const nextWake = (readNudges: number, wakeAt: number | null): Prisma.Sql =>
+  sql`CASE WHEN nudges = ${readNudges} THEN ${instant(wakeAt)} ELSE LEAST(wake_at, ${instant(wakeAt)}) END`;
+
+function writeStream({ id, kind, read, events, state, index, wakeAt }: Append): Prisma.Sql {
+  const columns = raw(
+    'version, hash, state, status, ended, cluster, tenure, ticket, parent, awaits, fingerprint, idempotency_key',
+  );
+  const { status, ended, cluster, tenure, ticket, parent, awaits, fingerprint, idempotencyKey } = index;
+  const values = join([
+    read.version + events.length,
+    events.at(-1)?.hash ?? '',
+    sql`${JSON.stringify(state)}::json`,
+    ...[status, ended, cluster, tenure, ticket, parent, awaits, fingerprint, idempotencyKey].map(
+      (value) => value ?? null,
+    ),
+  ]);
+  return read.version === 0
+    ? sql`INSERT INTO public.streams (id, kind, wake_at, ${columns}) VALUES (${id}, ${kind}, ${instant(wakeAt)}, ${values})
+          ON CONFLICT DO NOTHING`
+    : sql`UPDATE public.streams SET (${columns}) = (${values}), wake_at = ${nextWake(read.nudges, wakeAt)}
+          WHERE id = ${id} AND version = ${read.version}`;
+}
+
+const breaksUniqueRule = (error: unknown): boolean =>
+  error instanceof Error && /23505|unique constraint/i.test(error.message);
+
+export class PostgresStore extends Store {
+  constructor(private readonly prisma: PrismaClient) {
+    super();
+  }
+
+  private async query<Row>(statement: Prisma.Sql): Promise<Row[]> {
+    try {
+      return await this.prisma.$queryRaw<Row[]>(statement);
+    } catch (error) {
+      if (breaksUniqueRule(error)) return [];
+      throw databaseUnavailable(error);
+    }
+  }
+
+  async load(id: string): Promise<Stream | undefined> {
+    const [row] = await this.query<StreamRow>(sql`SELECT ${HEAD}, state FROM public.streams WHERE id = ${id}`);
+    return row && toStream(row);
+  }
+
+  async find({ newestFirst, cursor, limit, ...filter }: StreamQuery): Promise<Stream[]> {
+    const past = cursor === undefined ? empty : sql`AND position ${raw(newestFirst ? '<' : '>')} ${cursor}`;
+    const rows = await this.query<StreamRow>(sql`
+      SELECT ${HEAD}, state FROM public.streams WHERE ${where(filter)} ${past}
+      ORDER BY position ${raw(newestFirst ? 'DESC' : 'ASC')} LIMIT ${limit ?? null}`);
+    return rows.map(toStream);
+  }
+
+  async lastTenants(clusters: string[]): Promise<Stream[]> {
+    const rows = await this.query<StreamRow>(sql`
+      SELECT last.* FROM unnest(${clusters}::text[]) AS wanted(key), LATERAL (
+        SELECT ${HEAD}, state FROM public.streams WHERE cluster = wanted.key AND tenure IS NOT NULL ORDER BY tenure DESC LIMIT 1
+      ) last`);
+    return rows.map(toStream);
+  }
+
+  async events(id: string, afterSequence = 0, limit?: number): Promise<StoredEvent[]> {
+    const rows = await this.prisma.event
+      .findMany({ where: { streamId: id, sequence: { gt: afterSequence } }, orderBy: { sequence: 'asc' }, take: limit })
+      .catch((error: unknown) => Promise.reject(databaseUnavailable(error)));
+    return rows.map(toStoredEvent);
+  }
+
+  async append(append: Append): Promise<Stream | undefined> {
+    const column = (pick: (event: StoredEvent) => string | number): string[] =>
+      append.events.map((event) => String(pick(event)));
+    const [row] = await this.query<StreamRow>(sql`
+      WITH stream AS (${writeStream(append)} RETURNING ${HEAD}),
+      appended AS (
+        INSERT INTO public.events (stream_id, sequence, type, schema_version, at, actor_type, actor_name, data, previous_hash, hash)
+        SELECT stream.id, e.sequence::int, e.type, e.schema_version::int, e.at::timestamptz, e.actor_type, e.actor_name,
+               e.data::json, e.previous_hash, e.hash
+        FROM stream, unnest(
+          ${column((e) => e.sequence)}::text[], ${column((e) => e.type)}::text[], ${column((e) => e.schemaVersion)}::text[],
+          ${column((e) => e.at)}::text[], ${column((e) => e.actor.type)}::text[], ${column((e) => e.actor.name)}::text[],
+          ${column((e) => JSON.stringify(e.data))}::text[], ${column((e) => e.previousHash)}::text[], ${column((e) => e.hash)}::text[]
+        ) AS e(sequence, type, schema_version, at, actor_type, actor_name, data, previous_hash, hash)
+      )
+      SELECT * FROM stream`);
+    return row && toStream({ ...row, state: append.state });
+  }
+
+  async reschedule(
+    read: Pick<Stream, 'id' | 'version' | 'nudges'>,
+    wakeAt: number | null,
+  ): Promise<number | null | undefined> {
+    const [row] = await this.query<{ wakeAt: Date | null }>(sql`
+      UPDATE public.streams SET wake_at = ${nextWake(read.nudges, wakeAt)}
+      WHERE id = ${read.id} AND version = ${read.version} RETURNING wake_at AS "wakeAt"`);
+    return row && (row.wakeAt?.getTime() ?? null);
+  }
+
+  async wake(filter: StreamFilter, at: number): Promise<Due[]> {
+    // Locking in one order keeps two overlapping wake-ups from deadlocking.
+    const rows = await this.query<DueRow>(sql`
+      UPDATE public.streams SET nudges = nudges + 1, wake_at = LEAST(wake_at, ${instant(at)})
+      WHERE id IN (SELECT id FROM public.streams WHERE ${where({ ...filter, ended: false })} ORDER BY id FOR NO KEY UPDATE)
+      RETURNING id, wake_at AS "wakeAt"`);
+    return rows.map(toDue);
+  }
+
+  async due(before: number, limit: number): Promise<Due[]> {
+    const rows = await this.query<DueRow>(sql`
+      SELECT id, wake_at AS "wakeAt" FROM public.streams WHERE wake_at <= ${instant(before)} ORDER BY wake_at LIMIT ${limit}`);
+    return rows.map(toDue);
+  }
+}
+
+export function toStoredEvent(row: Prisma.EventModel): StoredEvent {
+  const { streamId, sequence, type, schemaVersion, previousHash, hash } = row;
+  const actor = { type: row.actorType, name: row.actorName };
+  return {
+    streamId,
+    sequence,
+    type,
+    schemaVersion,
+    at: row.at.toISOString(),
+    actor,
+    data: row.data as StoredEvent['data'],
+    previousHash,
+    hash,
+  };
+}
+
+export function databaseUnavailable(cause: unknown): DroverError {
+  const message = 'The database did not answer. Try again; if this lasts, check PostgreSQL and DATABASE_URL.';
+  return Object.assign(new DroverError('unavailable', 'DATABASE_UNAVAILABLE', message), { cause });
+}

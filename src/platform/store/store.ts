@@ -1,0 +1,90 @@
+import type { StoredEvent } from '../../contract/event.js';
+
+/** What a stream can be found by. It follows from the state. */
+export interface StreamIndex {
+  status: string;
+  ended: boolean;
+  cluster?: string;
+  /** 1 for the first stream that took the cluster, 2 for the next. One stream per tenure, and one open per cluster. */
+  tenure?: number;
+  ticket?: string;
+  /** The stream that started this one. It is woken when this one's status changes. */
+  parent?: string;
+  /** The stream whose change of status should wake this one. */
+  awaits?: string;
+  /** At most one open stream has it. */
+  fingerprint?: string;
+  /** At most one stream has it. */
+  idempotencyKey?: string;
+}
+
+export interface Stream<State = unknown> {
+  id: string;
+  kind: string;
+  /** The order of creation. */
+  position: number;
+  /** The sequence of its last event. */
+  version: number;
+  hash: string;
+  state: State;
+  status: string;
+  wakeAt: number | null;
+  /** Counts wake-ups from outside, so that a pass cannot overwrite one that came while it ran. */
+  nudges: number;
+}
+
+export interface Append {
+  id: string;
+  kind: string;
+  /** What was read. Version 0 creates the stream. */
+  read: Pick<Stream, 'version' | 'nudges'>;
+  events: StoredEvent[];
+  state: unknown;
+  index: StreamIndex;
+  wakeAt: number | null;
+}
+
+export interface StreamFilter {
+  kind?: string;
+  ids?: string[];
+  idPrefix?: string;
+  clusters?: string[];
+  status?: string;
+  ended?: boolean;
+  ticket?: string;
+  parent?: string;
+  awaits?: string;
+  fingerprint?: string;
+  idempotencyKey?: string;
+}
+
+export interface StreamQuery extends StreamFilter {
+  /** Default: oldest first. */
+  newestFirst?: boolean;
+  /** Continues past this position, in the chosen order. */
+  cursor?: number;
+  limit?: number;
+}
+
+export interface Due {
+  id: string;
+  wakeAt: number;
+}
+
+export abstract class Store {
+  abstract load(id: string): Promise<Stream | undefined>;
+  abstract find(query: StreamQuery): Promise<Stream[]>;
+  /** For each of these clusters, the stream that took it last. */
+  abstract lastTenants(clusters: string[]): Promise<Stream[]>;
+  abstract events(id: string, afterSequence?: number, limit?: number): Promise<StoredEvent[]>;
+  /** All or nothing. Undefined when the version has moved or a unique rule of `StreamIndex` is broken. */
+  abstract append(append: Append): Promise<Stream | undefined>;
+  /** Sets the next wake-up without an event and returns it. Undefined when the version has moved. */
+  abstract reschedule(
+    read: Pick<Stream, 'id' | 'version' | 'nudges'>,
+    wakeAt: number | null,
+  ): Promise<number | null | undefined>;
+  /** Makes the open streams that match due no later than `at`. */
+  abstract wake(filter: StreamFilter, at: number): Promise<Due[]>;
+  abstract due(before: number, limit: number): Promise<Due[]>;
+}
