@@ -1,0 +1,102 @@
+import { type Caller, namesOf } from '../contract/caller.js';
+import type { ClusterRef } from '../contract/cluster.js';
+import { DroverError } from '../contract/errors.js';
+import { shown } from '../contract/fields.js';
+import { suggest } from '../contract/nearest.js';
+import { Cache } from '../platform/cache.js';
+import type { Clock } from '../platform/clock.js';
+import { mayReach } from '../platform/patterns.js';
+import { type ListedCluster, type Provider, ProviderError } from '../providers/port.js';
+
+export const HOW_TO_CONNECT = 'No connection is set up. Set IBMCLOUD_API_KEY, and start the server again.';
+const LIST_MAX_AGE_MS = 60_000;
+
+/** The same for every connection that sees the cluster, so that they share its lock. */
+export const clusterKey = ({ provider, id }: ClusterRef): string => `${provider}:${id}`;
+
+export const refOf = ({ id, name, provider, connection }: ClusterRef): ClusterRef => ({
+  id,
+  name,
+  provider,
+  connection,
+});
+
+export interface Discovery {
+  clusters: ListedCluster[];
+  /** One for each connection that did not answer. */
+  failures: ProviderError[];
+}
+
+/** The connections, and the clusters that they see. */
+export class Clusters {
+  private readonly lists: Cache<ListedCluster[]>;
+
+  constructor(
+    readonly providers: Provider[],
+    clock: Clock,
+  ) {
+    this.lists = new Cache(clock);
+  }
+
+  providerOf({ connection }: Pick<ClusterRef, 'connection'>): Provider {
+    const provider = this.providers.find((known) => known.connection === connection);
+    if (provider) return provider;
+    throw new ProviderError(
+      'PROVIDER_UNREACHABLE',
+      connection,
+      'this process has no such connection',
+      'Give every API and worker process the same connections.',
+    );
+  }
+
+  async discover(maxAgeMs = LIST_MAX_AGE_MS, providers = this.providers): Promise<Discovery> {
+    const failures: ProviderError[] = [];
+    const lists = await Promise.all(
+      providers.map((provider) =>
+        this.lists
+          .get(provider.connection, maxAgeMs, () => provider.list())
+          .catch((error: unknown) => {
+            if (!(error instanceof ProviderError)) throw error;
+            failures.push(error);
+            return [];
+          }),
+      ),
+    );
+    return { clusters: lists.flat(), failures };
+  }
+
+  /** Finds the one cluster that a name, an id or `connection:name` means. */
+  async resolve(given: string, caller: Caller): Promise<ListedCluster> {
+    const named = this.providers.filter(({ connection }) => given.startsWith(`${connection}:`));
+    const search = async (maxAgeMs: number): Promise<Discovery & { found: ListedCluster[] }> => {
+      const { clusters, failures } = await this.discover(maxAgeMs, named.length > 0 ? named : this.providers);
+      const visible = clusters.filter((cluster) => mayReach(caller, cluster));
+      return { clusters: visible, failures, found: visible.filter((cluster) => namesOf(cluster).includes(given)) };
+    };
+    const remembered = await search(LIST_MAX_AGE_MS);
+    const { clusters, failures, found } =
+      remembered.found.length > 0 || remembered.failures.length > 0 ? remembered : await search(0);
+    const [cluster, another] = found;
+    if (cluster && another) {
+      const choices = found.map(
+        ({ connection, id, name }) =>
+          `${connection}:${connection === another.connection && connection === cluster.connection ? id : name}`,
+      );
+      throw new DroverError(
+        'invalid',
+        'AMBIGUOUS_CLUSTER',
+        `${shown(given)} names several clusters. Write one of: ${choices.join(', ')}.`,
+      );
+    }
+    if (cluster) return cluster;
+    if (failures[0]) throw failures[0];
+    const advice =
+      this.providers.length === 0
+        ? HOW_TO_CONNECT
+        : suggest(
+            given,
+            clusters.map(({ name }) => name),
+          );
+    throw new DroverError('not-found', 'UNKNOWN_CLUSTER', `There is no cluster ${shown(given)}. ${advice}`);
+  }
+}

@@ -1,0 +1,50 @@
+import { parse } from 'yaml';
+import { parseJson } from '../platform/json.js';
+import { keepSecret } from '../platform/secrets.js';
+import { unsafeUrl } from '../platform/transport.js';
+import { type KubernetesAccess, KubernetesError } from './client.js';
+
+type Named<Key extends string> = ({ name?: string } & Partial<Record<Key, Record<string, string | undefined>>>)[];
+interface Kubeconfig {
+  'current-context'?: string;
+  contexts?: Named<'context'>;
+  clusters?: Named<'cluster'>;
+  users?: Named<'user'>;
+}
+
+const decode = (base64: string | undefined): string | undefined =>
+  base64 ? Buffer.from(base64, 'base64').toString() : undefined;
+const named = <Entry extends { name?: string }>(
+  entries: Entry[] | undefined,
+  name: string | undefined,
+): Entry | undefined => entries?.find((entry) => entry.name === name) ?? entries?.[0];
+
+function read(text: string): Kubeconfig {
+  try {
+    return (parseJson(text) ?? parse(text, { logLevel: 'silent' }) ?? {}) as Kubeconfig;
+  } catch {
+    // The parser's message would quote the credentials.
+    throw new KubernetesError('the kubeconfig cannot be read');
+  }
+}
+
+/** Uses only inline credentials: a kubeconfig from outside must not name files to read or programs to run. */
+export function accessFromKubeconfig(text: string): KubernetesAccess {
+  const config = read(text);
+  const context = named(config.contexts, config['current-context'])?.context;
+  const cluster = named(config.clusters, context?.cluster)?.cluster;
+  const user = named(config.users, context?.user)?.user;
+  if (!cluster?.server) throw new KubernetesError('the kubeconfig names no server');
+  const fault = unsafeUrl(cluster.server);
+  if (fault) throw new KubernetesError(`the server in the kubeconfig ${fault}`);
+  return {
+    server: cluster.server.replace(/\/+$/, ''),
+    token: keepSecret(user?.token, 'passing'),
+    tls: {
+      ca: decode(cluster['certificate-authority-data']),
+      cert: decode(user?.['client-certificate-data']),
+      key: decode(user?.['client-key-data']),
+      serverName: cluster['tls-server-name'],
+    },
+  };
+}

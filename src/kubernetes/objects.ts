@@ -1,0 +1,79 @@
+// The few fields of Kubernetes objects that Drover reads.
+
+export interface Metadata {
+  name: string;
+  namespace?: string;
+  uid?: string;
+  resourceVersion?: string;
+  generation?: number;
+  creationTimestamp?: string;
+  deletionTimestamp?: string;
+  labels?: Record<string, string>;
+  annotations?: Record<string, string>;
+  ownerReferences?: { kind: string; name: string; controller?: boolean }[];
+}
+
+export interface Condition {
+  type: string;
+  status: string;
+  reason?: string;
+  message?: string;
+  lastTransitionTime?: string;
+}
+
+export interface Taint {
+  key: string;
+  value?: string;
+  effect: string;
+}
+
+export interface KubeNode {
+  metadata: Metadata;
+  spec?: { unschedulable?: boolean; providerID?: string; podCIDR?: string; taints?: Taint[] };
+  status?: {
+    conditions?: Condition[];
+    allocatable?: Record<string, string>;
+    nodeInfo?: { kubeletVersion?: string; bootID?: string; osImage?: string; operatingSystem?: string };
+  };
+}
+
+export interface Pod {
+  metadata: Metadata;
+  spec?: {
+    nodeName?: string;
+    volumes?: { name: string; emptyDir?: object }[];
+    containers?: { image?: string; resources?: { requests?: Record<string, string> } }[];
+  };
+  status?: { phase?: string };
+}
+
+export interface LabelSelector {
+  matchLabels?: Record<string, string>;
+  matchExpressions?: { key: string; operator: string; values?: string[] }[];
+}
+
+export interface DisruptionBudget {
+  metadata: Metadata;
+  spec?: { selector?: LabelSelector };
+  status?: { disruptionsAllowed?: number; expectedPods?: number };
+}
+
+export const isReady = (node: KubeNode): boolean =>
+  node.status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True') ?? false;
+
+export const qualifiedName = ({ metadata }: { metadata: Metadata }): string => `${metadata.namespace}/${metadata.name}`;
+
+export function selects(
+  { matchLabels, matchExpressions }: LabelSelector,
+  labels: Record<string, string> = {},
+): boolean {
+  const holds = ({ key, operator, values }: NonNullable<LabelSelector['matchExpressions']>[number]): boolean => {
+    const present = Object.hasOwn(labels, key);
+    const listed = present && (values?.includes(labels[key] ?? '') ?? false);
+    return { In: listed, NotIn: !listed, Exists: present, DoesNotExist: !present }[operator] ?? false;
+  };
+  return (
+    Object.entries(matchLabels ?? {}).every(([key, value]) => labels[key] === value) &&
+    (matchExpressions ?? []).every(holds)
+  );
+}

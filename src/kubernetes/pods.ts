@@ -1,0 +1,22 @@
+import { type DisruptionBudget, type Pod, selects } from './objects.js';
+
+const controllerOf = (pod: Pod): string | undefined =>
+  pod.metadata.ownerReferences?.find(({ controller }) => controller)?.kind;
+
+/** DaemonSet and static pods belong to the node, and finished ones run nothing. */
+export function mustLeave(pod: Pod): boolean {
+  const isStatic = pod.metadata.annotations?.['kubernetes.io/config.mirror'] !== undefined;
+  const finished = pod.status?.phase === 'Succeeded' || pod.status?.phase === 'Failed';
+  return !isStatic && !finished && controllerOf(pod) !== 'DaemonSet';
+}
+
+export const isTerminating = (pod: Pod): boolean => pod.metadata.deletionTimestamp !== undefined;
+
+/** No controller would bring it back. */
+export const isUnmanaged = (pod: Pod): boolean => controllerOf(pod) === undefined;
+
+export const budgetsOf = (pod: Pod, budgets: DisruptionBudget[]): DisruptionBudget[] =>
+  budgets.filter(
+    ({ metadata, spec }) =>
+      metadata.namespace === pod.metadata.namespace && spec?.selector && selects(spec.selector, pod.metadata.labels),
+  );

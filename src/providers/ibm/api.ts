@@ -1,0 +1,156 @@
+import { messageOf } from '../../contract/errors.js';
+import { parseJson } from '../../platform/json.js';
+import { redact } from '../../platform/secrets.js';
+import {
+  type HttpAnswer,
+  type HttpRequest,
+  retryAfterMs,
+  succeeded,
+  TransportError,
+} from '../../platform/transport.js';
+import { type Outcome, ProviderError, type ProviderParts } from '../port.js';
+import type { IbmConnection } from './connection.js';
+import { IamTokens } from './iam.js';
+import type { RequestBudget } from './request-budget.js';
+
+const READ_TRIES = 4;
+const LONGEST_TURN_WAIT_MS = 15_000;
+const PAUSE_AFTER_429_MS = 2000;
+
+export interface IbmCall {
+  method: HttpRequest['method'];
+  path: string;
+  body?: object;
+  resourceGroup?: string;
+}
+
+interface ErrorBody {
+  code?: string;
+  description?: string;
+  items?: ErrorBody[];
+}
+
+function errorOf(answer: HttpAnswer): ErrorBody {
+  const body = (parseJson(answer.body) ?? {}) as ErrorBody;
+  return body.items?.[0] ?? body;
+}
+
+function describe(answer: HttpAnswer): string {
+  const { code, description } = errorOf(answer);
+  return redact(`HTTP ${answer.status}${code ? ` ${code}` : ''}${description ? `: ${description}` : ''}`).slice(0, 400);
+}
+
+/** The IKS API: tokens, the rate limit, retried reads and single writes. */
+export class IbmApi {
+  private readonly tokens: IamTokens;
+
+  constructor(
+    private readonly connection: IbmConnection,
+    private readonly budget: RequestBudget,
+    private readonly parts: ProviderParts,
+  ) {
+    this.tokens = new IamTokens(connection, parts);
+  }
+
+  async text(path: string, resourceGroup?: string): Promise<string> {
+    const { clock, random } = this.parts;
+    const startedAt = clock.now();
+    for (let attempt = 1; ; attempt += 1) {
+      const answer = await this.call({ method: 'GET', path, resourceGroup }, Infinity).catch((error: unknown) => {
+        if (error instanceof TransportError) return error;
+        throw error;
+      });
+      if (!(answer instanceof TransportError) && succeeded(answer)) return answer.body;
+      // Reads meet the odd spurious 400, so only 403 and 404 are believed at once.
+      const final = !(answer instanceof TransportError) && (answer.status === 403 || answer.status === 404);
+      if (final || attempt === READ_TRIES || clock.now() - startedAt > LONGEST_TURN_WAIT_MS) throw this.failure(answer);
+      await clock.sleep(50 * 2 ** attempt * (0.5 + random()));
+    }
+  }
+
+  async get<Value>(path: string, resourceGroup?: string): Promise<Value> {
+    const value = parseJson(await this.text(path, resourceGroup));
+    if (typeof value !== 'object') throw this.failure(new TransportError('the answer is not JSON', true));
+    return value as Value;
+  }
+
+  async list<Item>(path: string, resourceGroup?: string): Promise<Item[]> {
+    const items = (await this.get<Item[] | null>(path, resourceGroup)) ?? [];
+    if (!Array.isArray(items)) throw this.failure(new TransportError('the answer is not a list', true));
+    return items;
+  }
+
+  async send(call: IbmCall, notAfter: number): Promise<Outcome> {
+    try {
+      const answer = await this.call(call, notAfter);
+      const detail = describe(answer);
+      // E0120: the master is already on that version.
+      if (succeeded(answer) || errorOf(answer).code === 'E0120') return { is: 'accepted' };
+      if (answer.status === 401 || answer.status === 429)
+        return { is: 'deferred', detail, retryAfterMs: this.budget.delayMs };
+      if (answer.status >= 500 || answer.status === 408) return { is: 'unknown', detail };
+      if (answer.status === 403)
+        return { is: 'refused', detail: `${detail} (updates need the Operator role)`, final: true };
+      return { is: 'refused', detail };
+    } catch (error) {
+      const detail = redact(messageOf(error));
+      const neverSent = error instanceof ProviderError || (error instanceof TransportError && !error.maybeSent);
+      return neverSent ? { is: 'deferred', detail } : { is: 'unknown', detail };
+    }
+  }
+
+  private async call({ method, path, body, resourceGroup }: IbmCall, notAfter: number): Promise<HttpAnswer> {
+    const { clock, transport } = this.parts;
+    if (this.budget.delayMs > LONGEST_TURN_WAIT_MS) throw this.throttled();
+    await this.budget.take();
+    const token = await this.tokens.token();
+    if (clock.now() > notAfter) throw new TransportError('its deadline passed before it could be sent', false);
+    const answer = await transport({
+      method,
+      url: this.connection.apiUrl + path,
+      headers: {
+        authorization: `Bearer ${token}`,
+        accept: 'application/json',
+        ...(body && { 'content-type': 'application/json' }),
+        ...(resourceGroup && { 'x-auth-resource-group': resourceGroup }),
+      },
+      body: body && JSON.stringify(body),
+    });
+    if (answer.status === 401) this.tokens.forget(token);
+    if (answer.status === 429) this.budget.pause(retryAfterMs(answer, clock.now()) ?? PAUSE_AFTER_429_MS);
+    return answer;
+  }
+
+  private throttled(): ProviderError {
+    const hint = 'IBM allows 200 requests per 10 s from one address; this passes by itself.';
+    return new ProviderError(
+      'PROVIDER_THROTTLED',
+      this.connection.name,
+      "IBM's rate limit is reached",
+      hint,
+      this.budget.delayMs,
+    );
+  }
+
+  private failure(answer: HttpAnswer | TransportError): ProviderError {
+    const { name, apiUrl } = this.connection;
+    const status = answer instanceof TransportError ? 0 : answer.status;
+    const cause = answer instanceof TransportError ? answer.message : describe(answer);
+    if (status === 429) return this.throttled();
+    if (status === 401 || status === 403) {
+      const hint =
+        "Check the key's roles on the Kubernetes service: Viewer to read, Operator to update, Administrator to drain.";
+      return new ProviderError('PROVIDER_DENIED', name, `IBM Cloud denied access (${cause})`, hint);
+    }
+    if (!(answer instanceof TransportError) && errorOf(answer).code === 'G0004') {
+      return new ProviderError(
+        'CLUSTER_GONE',
+        name,
+        `IBM Cloud knows no such cluster (${cause})`,
+        "Check that it still exists in the key's account.",
+      );
+    }
+    const hint = 'Check the network, and that IBMCLOUD_CS_API_ENDPOINT ends in /global.';
+    return new ProviderError('PROVIDER_UNREACHABLE', name, `the IKS API at ${apiUrl} failed (${cause})`, hint);
+  }
+}
