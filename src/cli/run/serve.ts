@@ -1,0 +1,12 @@
+import { readSettings, type ServeFlags } from '../../platform/settings.js';
+import { stopSignal } from './signals.js';
+
+export async function runService(flags: ServeFlags): Promise<void> {
+  const settings = readSettings(process.env, flags);
+  const stopped = stopSignal();
+  const service = await (await import('../../service/serve.js')).serve(settings);
+  await stopped;
+  await service.stop();
+  // Idle connections to providers would keep the process for a while.
+  process.exit();
+}

@@ -1,0 +1,33 @@
+import { Controller, Get, Param } from '@nestjs/common';
+import { ApiTags } from '@nestjs/swagger';
+import type { Caller } from '../contract/caller.js';
+import { type Cluster, clusterSchema, type ClusterSummary, clusterSummarySchema } from '../contract/cluster.js';
+import { fields } from '../contract/fields.js';
+import { type Page, pageFields, pageOf, type PageQuery } from '../contract/page.js';
+import { Route, ValidQuery, Who } from '../platform/http/route.js';
+import { Fleet } from './fleet.js';
+
+const querySchema = fields(pageFields);
+
+@ApiTags('clusters')
+@Controller('v1/clusters')
+export class ClustersController {
+  constructor(private readonly fleet: Fleet) {}
+
+  @Get()
+  @Route({
+    summary: 'List the clusters of every connection',
+    access: 'viewer',
+    query: querySchema,
+    answer: pageOf(clusterSummarySchema),
+  })
+  list(@ValidQuery(querySchema) query: PageQuery, @Who() caller: Caller): Promise<Page<ClusterSummary>> {
+    return this.fleet.list(query, caller);
+  }
+
+  @Get(':ref')
+  @Route({ summary: 'Read one cluster, with its pools and nodes', access: 'viewer', answer: clusterSchema })
+  get(@Param('ref') ref: string, @Who() caller: Caller): Promise<Cluster> {
+    return this.fleet.get(ref, caller);
+  }
+}

@@ -1,0 +1,38 @@
+import { type DynamicModule, Module, type ValueProvider } from '@nestjs/common';
+import { AuthModule } from '../auth/auth.module.js';
+import { FleetModule } from '../fleet/fleet.module.js';
+import type { Database } from '../platform/database/database.js';
+import type { Doorbell } from '../platform/queue/doorbell.js';
+import { QueueModule } from '../platform/queue/queue.module.js';
+import { Runtime } from '../platform/runtime.js';
+import { Store } from '../platform/store/store.js';
+import { UpgradesModule } from '../upgrades/upgrades.module.js';
+import type { Core } from './core.js';
+import { HealthController } from './health.controller.js';
+
+@Module({})
+class CoreModule {}
+
+@Module({ controllers: [HealthController] })
+export class AppModule {
+  /** Every object of the core can be injected by its class. */
+  static async create(runtime: Runtime, core: Core, database: Database, doorbell: Doorbell): Promise<DynamicModule> {
+    const objects = [...(Object.values(core) as object[]), database, doorbell];
+    const providers: ValueProvider[] = [
+      { provide: Runtime, useValue: runtime },
+      { provide: Store, useValue: runtime.store },
+      ...objects.map((object) => ({ provide: object.constructor, useValue: object })),
+    ];
+    const everywhere = [AuthModule];
+    const api = [UpgradesModule, FleetModule];
+    return {
+      module: AppModule,
+      imports: [
+        { module: CoreModule, global: true, providers, exports: providers },
+        await QueueModule.create(runtime.settings, database, runtime.log),
+        ...everywhere,
+        ...(runtime.settings.role === 'worker' ? [] : api),
+      ],
+    };
+  }
+}

@@ -1,0 +1,68 @@
+import { backoffMs } from '../../platform/clock.js';
+import { canonicalJson } from '../../platform/json.js';
+import type { ClusterView, MechanismPlan, Step } from '../../providers/port.js';
+import { type Draft, waitFor } from './draft.js';
+import { drainProblem } from './drain.js';
+import type { Slot } from './events.js';
+import type { Stop } from './gate.js';
+import { outNodes } from './out.js';
+import { nodesOf, refOfStep, skippedIds } from './state.js';
+
+/** Brings the recorded plan in line with a new one. A change of plan is an event. */
+export function adoptPlan(draft: Draft, plan: MechanismPlan): void {
+  const { state } = draft;
+  const taken = new Set([
+    ...skippedIds(state),
+    ...state.active.flatMap((active) => [...nodesOf(active), active.step.key]),
+  ]);
+  const steps = plan.steps.filter((step) => !taken.has(refOfStep(step).id) && !taken.has(step.key));
+  const known = new Map(state.remaining.map((step) => [step.key, step]));
+  const same = (step: Step, old: Step | undefined): boolean =>
+    old !== undefined && (JSON.stringify(step) === JSON.stringify(old) || canonicalJson(step) === canonicalJson(old));
+  const added = steps.filter((step) => !same(step, known.get(step.key)));
+  const keys = new Set(steps.map(({ key }) => key));
+  const removed = [...known.keys()].filter((key) => !keys.has(key));
+  const stages = (list: Step[]): string => list.map(({ stage }) => stage).join();
+  const reordered =
+    added.some(({ key }) => !known.has(key)) ||
+    stages(steps) !== stages(state.remaining.filter(({ key }) => keys.has(key)));
+  if (added.length > 0 || removed.length > 0 || reordered) {
+    draft.record('PlanChanged', { added, removed, order: reordered ? [...keys] : undefined });
+  }
+}
+
+/** Of the first stage: a node that is already out goes first, and one whose drain was blocked goes last. */
+export function choose(draft: Draft, view: ClusterView, slots: Slot[]): Step | Stop | undefined {
+  const { state, rollout, now } = draft;
+  const end = state.remaining.findIndex(({ stage }) => stage !== state.remaining[0]?.stage);
+  const stage = end < 0 ? state.remaining : state.remaining.slice(0, end);
+  const out = new Map(outNodes(state, view, slots).map(({ id, down }) => [id, down ? 0 : 1]));
+  const triesOf = ({ key }: Step): number => state.blocked[key]?.count ?? 0;
+  const urgency = ({ node }: Step): number => out.get(node ?? '') ?? 2;
+  const [step] = stage
+    .filter((one) => triesOf(one) <= rollout.retries)
+    .sort((a, b) => urgency(a) - urgency(b) || triesOf(a) - triesOf(b));
+  if (!step) {
+    const details = stage.map(({ key }) => state.blocked[key]?.detail);
+    return stage.length > 0
+      ? { problem: drainProblem(details.slice(0, 5).join(' ')), culprits: stage.map(refOfStep) }
+      : undefined;
+  }
+  const blocked = state.blocked[step.key];
+  const againAt = blocked
+    ? blocked.at + backoffMs(blocked.count, rollout.drainTimeoutMs / 15, rollout.drainTimeoutMs)
+    : now;
+  return againAt > now ? { wait: waitFor('RETRYING', `${blocked?.detail} It will be tried again.`, againAt) } : step;
+}
+
+/** A step that may run beside those in flight. */
+export function companion({ state, rollout }: Draft): Step | undefined {
+  const [first] = state.active;
+  if (!first || state.active.length >= rollout.maxUnavailable || !state.active.every(({ step }) => step.parallel))
+    return undefined;
+  const { stage, pool, zone } = first.step;
+  return state.remaining.find(
+    (step) =>
+      step.parallel && step.stage === stage && step.pool === pool && step.zone === zone && !state.blocked[step.key],
+  );
+}

@@ -1,0 +1,129 @@
+import { DroverError, invalidField } from '../../contract/errors.js';
+import type { Actor } from '../../contract/event.js';
+import { shown } from '../../contract/fields.js';
+import { suggest } from '../../contract/nearest.js';
+import type { CommandName } from '../../contract/status.js';
+import type { Action } from '../../contract/upgrade.js';
+import type { NodeRef, UpgradeEvent } from './events.js';
+import { isCommitted, liveSteps, refOfStep, statusOf, type UpgradeState } from './state.js';
+
+export interface Command {
+  name: CommandName;
+  actor: Actor;
+  reason?: string;
+  node?: string;
+  supersededBy?: string;
+}
+
+/** The nodes that `skip` can name: those that the halt blames, and then those still to do. */
+const skippable = (state: UpgradeState): NodeRef[] => [
+  ...(state.halt?.culprits ?? []),
+  ...state.remaining.filter(({ kind }) => kind === 'node' || kind === 'group').map(refOfStep),
+];
+
+function abortConsequence(state: UpgradeState): string {
+  const inFlight = liveSteps(state).some(isCommitted)
+    ? 'Finishes the step in flight, and then ends.'
+    : 'Ends the upgrade.';
+  const staysHeld = state.holds.some(({ brake }) => brake) && (state.touched || state.active.some(isCommitted));
+  const holds = staysHeld
+    ? ' Its holds stay until a later upgrade takes them over, or the cluster is handed back.'
+    : '';
+  return `${inFlight} Nothing new starts, and nodes stay as they are.${holds}`;
+}
+
+/** The commands that are allowed now, each with its consequence. */
+export function actionsOf(state: UpgradeState): Action[] {
+  const { ended, halt, pause, abort } = state;
+  const blamed = halt?.culprits.length === 1 ? halt.culprits[0]?.name : undefined;
+  const open = !ended && !abort;
+  const offers: [Action['name'], unknown, string][] = [
+    ['approve', open && state.needsApproval, 'Lets the upgrade start, within its windows.'],
+    ['pause', open && !halt && !pause, 'Finishes the step in flight, and then starts nothing until it is resumed.'],
+    ['resume', open && !halt && pause, 'Goes on with the next step.'],
+    [
+      'retry',
+      halt,
+      'Looks again, and goes on if the cause is mended. Otherwise it tries the step again, with new deadlines and retries.',
+    ],
+    [
+      'skip',
+      open && halt && skippable(state).length > 0,
+      `Leaves ${blamed ?? 'the node you name'} as it is, even if it is down, and goes on. It no longer counts as out.`,
+    ],
+    ['abort', !ended && (!abort || halt), abortConsequence(state)],
+    ['revert', state.undo, 'Starts a new upgrade that restores what this one changed, one node at a time.'],
+  ];
+  return offers.flatMap(([name, offered, consequence]) => (offered ? [{ name, consequence }] : []));
+}
+
+function nodeToSkip(state: UpgradeState, given: string | undefined): NodeRef {
+  const culprits = state.halt?.culprits ?? [];
+  const names = [...new Set(skippable(state).map(({ name }) => name))];
+  if (given === undefined) {
+    if (culprits.length === 1 && culprits[0]) return culprits[0];
+    throw invalidField(
+      'NODE_REQUIRED',
+      '/node',
+      `Name the node to skip. ${suggest('', culprits.length > 0 ? culprits.map(({ name }) => name) : names)}`,
+    );
+  }
+  const replaced = state.active.find(({ successor }) => successor === given);
+  const node = replaced
+    ? refOfStep(replaced.step)
+    : skippable(state).find(({ id, name }) => id === given || name === given);
+  if (!node)
+    throw invalidField(
+      'UNKNOWN_NODE',
+      '/node',
+      `${shown(given)} is not a node that this upgrade waits for. ${suggest(given, names)}`,
+    );
+  return node;
+}
+
+export function decideCommand(
+  state: UpgradeState,
+  { name, actor, reason, node, supersededBy }: Command,
+): UpgradeEvent[] {
+  const allowed = actionsOf(state).map((action) => action.name);
+  if (!allowed.includes(name)) {
+    const status =
+      statusOf(state) +
+      (state.abort && !state.ended ? ' and being aborted' : state.pause === 'requested' ? ' and about to pause' : '');
+    const choices = allowed.length > 0 ? `You can: ${allowed.join(', ')}.` : 'It takes no more commands.';
+    throw new DroverError(
+      'conflict',
+      'NOT_ALLOWED_NOW',
+      `Upgrade ${state.id} is ${status}, so "${name}" does not apply. ${choices}`,
+    );
+  }
+  const idle = statusOf(state) !== 'running';
+  switch (name) {
+    case 'pause':
+      return [
+        { type: 'PauseRequested', data: { reason } },
+        ...(idle ? [{ type: 'UpgradePaused', data: {} } as const] : []),
+      ];
+    case 'resume':
+      return [{ type: 'UpgradeResumed', data: { reason } }];
+    case 'retry':
+      return [{ type: 'RetryRequested', data: { reason } }];
+    case 'skip':
+      return [{ type: 'NodeSkipped', data: { node: nodeToSkip(state, node), reason } }];
+    case 'abort': {
+      const request: UpgradeEvent = { type: 'AbortRequested', data: { reason, supersededBy } };
+      return idle && state.holds.length === 0
+        ? [request, { type: 'UpgradeEnded', data: { status: 'aborted' } }]
+        : [request];
+    }
+    case 'approve':
+      if (actor.type === state.submittedBy.type && actor.name === state.submittedBy.name) {
+        throw new DroverError(
+          'forbidden',
+          'OWN_APPROVAL',
+          `${actor.name} submitted this upgrade, so somebody else has to approve it.`,
+        );
+      }
+      return [{ type: 'UpgradeApproved', data: { reason } }];
+  }
+}

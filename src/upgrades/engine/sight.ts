@@ -1,0 +1,33 @@
+import type { Problem } from '../../contract/problem.js';
+import type { Wait } from '../../contract/upgrade.js';
+import type { Pod } from '../../kubernetes/objects.js';
+import type { Stream } from '../../platform/store/store.js';
+import type { NodeView, Observation, Step } from '../../providers/port.js';
+import type { UpgradeState } from './state.js';
+
+/** The answer of one check at the gate. With `until` null it is asked again now and then. */
+export type Verdict = { is: 'go' } | { is: 'wait'; wait: Wait } | { is: 'fail'; problem: Problem };
+
+export type Moment = 'before-drain' | 'after-proof';
+
+/**
+ * All that the deciding code can know, and nothing that it could change. Each question is put to the outside only when
+ * asked, and once per pass: so an upgrade that waits for its time costs the provider nothing.
+ */
+export interface Sight {
+  readonly pollIntervalMs: number | undefined;
+  now(): number;
+  cluster(): Promise<Observation>;
+  podsOn(node: string): Promise<Pod[]>;
+  /** Tries the evictions as a dry run, and describes each that would be refused. */
+  obstacles(pods: Pod[]): Promise<string[]>;
+  upgrade(id: string): Promise<UpgradeState | undefined>;
+  /** The upgrade that took this cluster last. */
+  tenant(): Promise<UpgradeState | undefined>;
+  /** The upgrades of this cluster that have not ended, oldest first. */
+  line(): Promise<Stream<UpgradeState>[]>;
+  /** Windows and freezes. It asks no provider. */
+  permit(state: UpgradeState, step: Step): Promise<Verdict>;
+  /** The user's own checks. */
+  check(moment: Moment, state: UpgradeState, step: Step, nodes: NodeView[]): Promise<Verdict>;
+}

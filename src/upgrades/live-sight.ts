@@ -1,0 +1,117 @@
+import type { Clusters } from '../clusters/clusters.js';
+import { messageOf } from '../contract/errors.js';
+import { type KubernetesClient, KubernetesError } from '../kubernetes/client.js';
+import { evict } from '../kubernetes/drain.js';
+import { type Pod, qualifiedName } from '../kubernetes/objects.js';
+import { budgetsOf } from '../kubernetes/pods.js';
+import type { Clock } from '../platform/clock.js';
+import type { Stream } from '../platform/store/store.js';
+import type { Focus, NodeView, Observation, Step } from '../providers/port.js';
+import type { Moment, Sight, Verdict } from './engine/sight.js';
+import { liveSteps, type UpgradeState } from './engine/state.js';
+import type { Rules } from './rules.js';
+import type { UpgradeJournal } from './upgrade-journal.js';
+
+export interface SightParts {
+  clusters: Clusters;
+  journal: UpgradeJournal;
+  rules: Rules;
+  clock: Clock;
+  pollIntervalMs: number | undefined;
+}
+
+async function firstObjection<Check>(checks: Check[], ask: (check: Check) => Promise<Verdict>): Promise<Verdict> {
+  for (const check of checks) {
+    const verdict = await ask(check);
+    if (verdict.is !== 'go') return verdict;
+  }
+  return { is: 'go' };
+}
+
+/** The sight of one pass. */
+export class LiveSight implements Sight {
+  readonly pollIntervalMs: number | undefined;
+  /** The latest look at the cluster, if there was one. */
+  seen: { observation: Observation; at: number } | undefined;
+  private readonly answers = new Map<string, Promise<unknown>>();
+  private purpose: Focus['purpose'] = 'watch';
+
+  constructor(
+    private readonly state: UpgradeState,
+    private readonly parts: SightParts,
+  ) {
+    this.pollIntervalMs = parts.pollIntervalMs;
+  }
+
+  /** From now on nothing about the cluster comes from memory. */
+  sharpen(): void {
+    this.purpose = 'decide';
+    for (const key of this.answers.keys()) if (!key.startsWith('check')) this.answers.delete(key);
+  }
+
+  now(): number {
+    return this.parts.clock.now();
+  }
+
+  cluster(): Promise<Observation> {
+    return this.once('cluster', async () => {
+      const { cluster, intent } = this.state;
+      const steps = liveSteps(this.state).map(({ step }) => step);
+      const focus = { purpose: this.purpose, change: intent.change, steps, maxAgeMs: this.pollIntervalMs };
+      const observation = await this.parts.clusters.providerOf(cluster).observe(cluster, focus);
+      this.seen = { observation, at: this.now() };
+      return observation;
+    });
+  }
+
+  podsOn(node: string): Promise<Pod[]> {
+    return this.once(`pods ${node}`, async () => (await this.kubernetes()).pods(node));
+  }
+
+  async obstacles(pods: Pod[]): Promise<string[]> {
+    const client = await this.kubernetes();
+    const refusals = await evict(client, pods, { dryRun: true }).catch((error: unknown) =>
+      Promise.reject(new KubernetesError(messageOf(error))),
+    );
+    const budgets = refusals.length > 0 ? await client.budgets().catch(() => []) : [];
+    return refusals.map(({ pod, reason }) => {
+      const names = budgetsOf(pod, budgets).map(qualifiedName);
+      const byBudget = names.length > 0 && /budget/i.test(reason);
+      return `pod ${qualifiedName(pod)} (${byBudget ? `PodDisruptionBudget ${names.join(' and ')} allows no eviction` : reason})`;
+    });
+  }
+
+  async upgrade(id: string): Promise<UpgradeState | undefined> {
+    return (await this.once(`upgrade ${id}`, () => this.parts.journal.load(id)))?.state;
+  }
+
+  tenant(): Promise<UpgradeState | undefined> {
+    return this.once('tenant', () => this.parts.journal.tenant(this.state.cluster));
+  }
+
+  line(): Promise<Stream<UpgradeState>[]> {
+    return this.once('line', () => this.parts.journal.find({ clusters: [this.state.clusterKey], ended: false }));
+  }
+
+  /** Never remembered: a window may have closed while the cluster was being read. */
+  permit(state: UpgradeState, step: Step): Promise<Verdict> {
+    return firstObjection(this.parts.rules.permits, (permit) => permit(state, step));
+  }
+
+  check(moment: Moment, state: UpgradeState, step: Step, nodes: NodeView[]): Promise<Verdict> {
+    return this.once(`check ${moment} ${step.key}`, () =>
+      firstObjection(this.parts.rules.checks, (check) => check(moment, state, step, nodes)),
+    );
+  }
+
+  private async kubernetes(): Promise<KubernetesClient> {
+    const { kubernetes, view } = await this.cluster();
+    if (!kubernetes) throw new KubernetesError(view.kubernetesProblem ?? 'no access');
+    return kubernetes;
+  }
+
+  private once<Answer>(question: string, ask: () => Promise<Answer>): Promise<Answer> {
+    if (!this.answers.has(question)) this.answers.set(question, ask());
+    return this.answers.get(question) as Promise<Answer>;
+  }
+}

@@ -1,0 +1,108 @@
+import { DroverError, messageOf } from '../contract/errors.js';
+import { KubernetesError } from '../kubernetes/client.js';
+import { evict, setCordon } from '../kubernetes/drain.js';
+import { iso } from '../platform/clock.js';
+import type { Log } from '../platform/log.js';
+import { redact } from '../platform/secrets.js';
+import { SYSTEM } from '../platform/store/journal.js';
+import type { Stream } from '../platform/store/store.js';
+import { TransportError } from '../platform/transport.js';
+import type { Outcome } from '../providers/port.js';
+import { decideCommand } from './engine/commands.js';
+import { decide, stopFor } from './engine/decide.js';
+import type { Decision, Effect } from './engine/draft.js';
+import type { UpgradeState } from './engine/state.js';
+import { LiveSight, type SightParts } from './live-sight.js';
+
+/** A process that stalls for longer than this between looking and acting has to look again. */
+const LOOK_LASTS_MS = 30_000;
+
+/** Evicting goes on at each look of a drain that is already on record; anything else is news. */
+const isNews = ({ events, effects }: Decision): boolean =>
+  events.some(({ type }) => type !== 'WaitChanged') || effects.some((effect) => effect.do !== 'evict');
+
+/** One short turn of one upgrade: look, decide, append, and only then act. */
+export class UpgradePass {
+  constructor(
+    private readonly parts: SightParts,
+    private readonly log: Log,
+  ) {}
+
+  async run(stream: Stream<UpgradeState>): Promise<void> {
+    const { id, state } = stream;
+    const sight = new LiveSight(state, this.parts);
+    let decision = await this.decide(state, sight);
+    const isOld = (): boolean => sight.seen !== undefined && sight.now() - sight.seen.at > LOOK_LASTS_MS;
+    if (isNews(decision) && (sight.seen?.observation.remembered || isOld())) {
+      sight.sharpen();
+      decision = await this.decide(state, sight);
+    }
+    const written = await this.parts.journal.append(id, stream, decision.events, decision.wakeAt);
+    if (!written) return;
+    for (const { type, data } of decision.events) {
+      const level =
+        type === 'UpgradeHalted'
+          ? 'warn'
+          : ['StepStarted', 'StepCompleted', 'UpgradeEnded'].includes(type)
+            ? 'info'
+            : 'debug';
+      this.log[level]({ upgrade: id, cluster: state.cluster.name, ...data }, type);
+    }
+    for (const effect of decision.effects) if (effect.do === 'send' || !isOld()) await this.act(effect, state, sight);
+  }
+
+  private async decide(state: UpgradeState, sight: LiveSight): Promise<Decision> {
+    try {
+      return await decide(state, sight);
+    } catch (error) {
+      if (error instanceof DroverError && error.kind === 'unavailable') throw error;
+      this.log.error({ upgrade: state.id, err: error }, 'A pass met a fault');
+      const message = `Drover met a fault of its own: ${redact(messageOf(error))}`;
+      return stopFor(state, sight, {
+        code: 'INTERNAL_ERROR',
+        message,
+        hint: "Report it with the server's log. A retry is safe.",
+      });
+    }
+  }
+
+  private async act(effect: Effect, state: UpgradeState, sight: LiveSight): Promise<void> {
+    if (effect.do === 'send') return this.send(effect, state);
+    if (effect.do === 'supersede') {
+      const command = {
+        name: 'abort',
+        actor: state.submittedBy,
+        supersededBy: state.id,
+        reason: `Superseded by ${state.id}.`,
+      } as const;
+      const abort = (other?: UpgradeState): ReturnType<typeof decideCommand> =>
+        !other || other.ended || (other.abort && !other.halt) ? [] : decideCommand(other, command);
+      return void (await this.parts.journal.update(effect.id, state.submittedBy, abort, { wake: true }));
+    }
+    const client = sight.seen?.observation.kubernetes;
+    if (!client) return;
+    try {
+      if (effect.do === 'uncordon') await setCordon(client, effect.node, null);
+      else if (effect.do === 'evict') await evict(client, effect.pods);
+      else if (await setCordon(client, effect.node, state.id)) await evict(client, effect.thenEvict);
+    } catch (error) {
+      if (!(error instanceof KubernetesError || error instanceof TransportError)) throw error;
+      this.log.warn({ upgrade: state.id, cause: error.message }, `Could not ${effect.do}; the next look tries again`);
+    }
+  }
+
+  private async send(
+    { step, index, write, notAfter }: Extract<Effect, { do: 'send' }>,
+    { id, cluster }: UpgradeState,
+  ): Promise<void> {
+    const { clusters, journal, clock } = this.parts;
+    const provider = clusters.providerOf(cluster);
+    const outcome: Outcome = provider.readOnly
+      ? { is: 'refused', detail: `connection "${provider.connection}" is read-only.`, final: true }
+      : clock.now() > notAfter
+        ? { is: 'deferred', detail: 'its deadline passed before it could be sent' }
+        : await provider.send(cluster, write, notAfter);
+    const data = { step, index, notAfter: iso(notAfter), outcome };
+    await journal.update(id, SYSTEM, () => [{ type: 'WriteSettled', data }]);
+  }
+}

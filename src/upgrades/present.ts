@@ -1,0 +1,102 @@
+import type { HoldAnswer } from '../contract/cluster.js';
+import { describeChange } from '../contract/describe-change.js';
+import type { Estimate, PlanStep } from '../contract/plan.js';
+import type { Upgrade, UpgradeNode, Wait } from '../contract/upgrade.js';
+import { iso } from '../platform/clock.js';
+import type { Step } from '../providers/port.js';
+import { actionsOf } from './engine/commands.js';
+import {
+  type ActiveStep,
+  isCommitted,
+  isVisible,
+  type StepTrace,
+  statusOf,
+  type UpgradeState,
+} from './engine/state.js';
+
+const at = (ms: number | undefined): string | null => (ms === undefined ? null : iso(ms));
+
+export const presentSteps = (steps: Step[]): PlanStep[] =>
+  steps.filter(isVisible).map(({ kind, name, action, pool, zone, from, to }) => ({
+    kind: kind as PlanStep['kind'],
+    name,
+    action,
+    pool: pool ?? null,
+    zone: zone ?? null,
+    from,
+    to,
+  }));
+
+export const presentHolds = (state: UpgradeState | undefined): HoldAnswer[] =>
+  state?.holds.map(({ id, description, since }) => ({ id, description, since, upgrade: state.id })) ?? [];
+
+function presentNode(
+  step: Omit<Step, 'data'>,
+  status: UpgradeNode['status'],
+  trace: StepTrace & { endedAt?: number } = {},
+): UpgradeNode[] {
+  const { kind, name, pool = null, zone = null, from, to } = step;
+  if (kind !== 'node' && kind !== 'group') return [];
+  const times = {
+    startedAt: at(trace.startedAt),
+    drainedAt: at(trace.drainedAt),
+    provedAt: at(trace.provedAt),
+    endedAt: at(trace.endedAt),
+  };
+  return [
+    { name, kind, pool, zone, status, from, to: trace.result ?? to, replacedBy: trace.successor ?? null, ...times },
+  ];
+}
+
+function statusOfStep(active: ActiveStep): UpgradeNode['status'] {
+  if (active.failure) return 'failed';
+  if (active.proved) return 'soaking';
+  return active.drain?.done === false || (active.step.kind === 'node' && !isCommitted(active))
+    ? 'draining'
+    : 'updating';
+}
+
+function waitOf(state: UpgradeState): Wait | null {
+  if (!['waiting', 'running'].includes(statusOf(state))) return null;
+  const { reason, message, until } = state.waiting ?? {
+    reason: 'QUEUED',
+    message: 'About to look at the cluster.',
+    until: null,
+  };
+  const next = state.abort ? ' Then it is aborted.' : state.pause ? ' Then it pauses.' : '';
+  return { reason, message: message + next, until };
+}
+
+export function presentUpgrade(state: UpgradeState, estimate: Estimate | null): Upgrade {
+  const { finished, active, remaining } = state;
+  const steps = [...finished.map(({ step }) => step), ...active.map(({ step }) => step), ...remaining];
+  const change = describeChange(state.intent.change);
+  const blamed = new Set(state.halt?.culprits.map(({ id }) => id));
+  return {
+    id: state.id,
+    cluster: state.cluster,
+    intent: state.intent,
+    summary: { upgrade: change, revert: `revert to ${change}`, 'hand-back': 'hand back' }[state.purpose],
+    status: statusOf(state),
+    waitingOn: waitOf(state),
+    problem: state.halt?.problem ?? null,
+    progress: {
+      done: finished.filter(({ step, status }) => status === 'done' && isVisible(step)).length,
+      total: steps.filter(isVisible).length,
+    },
+    nodes: [
+      ...finished.flatMap((one) => presentNode(one.step, one.status, one)),
+      ...active.flatMap((one) => presentNode(one.step, statusOfStep(one), one)),
+      ...remaining.flatMap((step) => presentNode(step, blamed.has(step.node ?? '') ? 'failed' : 'pending')),
+    ],
+    actions: actionsOf(state),
+    findings: state.findings,
+    holds: presentHolds(state),
+    estimate,
+    sourceChanges: state.sourceChanges,
+    campaign: state.parent?.replace(/^campaign:/, '') ?? null,
+    submittedBy: state.submittedBy,
+    submittedAt: iso(state.submittedAt),
+    endedAt: at(state.ended?.at),
+  };
+}

@@ -1,0 +1,208 @@
+import { clusterKey, type Clusters, refOf } from '../clusters/clusters.js';
+import type { Caller } from '../contract/caller.js';
+import type { ClusterRef } from '../contract/cluster.js';
+import { DroverError, invalidField } from '../contract/errors.js';
+import type { Intent } from '../contract/intent.js';
+import { rolloutOf } from '../contract/rollout.js';
+import type { Clock, Random } from '../platform/clock.js';
+import { canonicalJson, sha256 } from '../platform/json.js';
+import type { Submission } from './engine/events.js';
+import { blockersIn } from './engine/findings.js';
+import type { UpgradeState } from './engine/state.js';
+import { asField, type Planner } from './planner.js';
+import type { UpgradeJournal } from './upgrade-journal.js';
+
+export interface Submitted {
+  state: UpgradeState;
+  /** False when an earlier upgrade answers for this one. */
+  created: boolean;
+}
+
+export type SubmitOptions = Partial<Pick<Submission, 'idempotencyKey' | 'parent' | 'pinned' | 'purpose' | 'reverts'>>;
+
+/** Equal for intents that mean the same, however they name the cluster or spell out defaults. */
+function fingerprintOf(intent: Intent, cluster: ClusterRef, { purpose = 'upgrade', reverts }: SubmitOptions): string {
+  const { kind: _kind, pools, accept = [], ...rest } = intent;
+  const meaning = {
+    ...rest,
+    cluster: clusterKey(cluster),
+    pools: pools?.toSorted(),
+    accept: accept.toSorted(),
+    rollout: rolloutOf(intent),
+  };
+  return sha256(canonicalJson({ meaning, purpose, reverts }));
+}
+
+/** The ways in which an upgrade comes to be. */
+export class Submissions {
+  constructor(
+    private readonly planner: Planner,
+    private readonly journal: UpgradeJournal,
+    private readonly clusters: Clusters,
+    private readonly clock: Clock,
+    private readonly random: Random,
+  ) {}
+
+  async submit(given: Intent, caller: Caller, options: SubmitOptions = {}): Promise<Submitted> {
+    // A repeat is answered even while the provider is down.
+    const keyed = await this.withKey(options.idempotencyKey, caller);
+    const cluster =
+      keyed?.intent.cluster === given.cluster ? keyed.cluster : await this.planner.clusterOf(given, caller);
+    const intent = await this.withFullIds(given, cluster, caller);
+    const fingerprint = fingerprintOf(intent, cluster, options);
+    const earlier = await this.earlier(fingerprint, options, caller);
+    if (earlier) return earlier;
+    if (intent.notAfter && Date.parse(intent.notAfter) <= this.clock.now()) {
+      throw invalidField(
+        'NOT_AFTER_PASSED',
+        '/notAfter',
+        `${intent.notAfter} has already passed. Give a later instant, or leave the field out.`,
+      );
+    }
+
+    const {
+      steps,
+      findings,
+      sourceChanges = [],
+      pinned,
+      needsApproval,
+    } = await this.planner.plan(intent, cluster, caller, options.pinned);
+    const blockers = blockersIn(findings);
+    if (blockers.length > 0) {
+      const detail = `${blockers.map(({ message, hint }) => `${message} ${hint}`).join(' ')} Nothing was changed.`;
+      throw new DroverError('invalid', 'PLAN_BLOCKED', detail, { findings });
+    }
+    return this.store(
+      {
+        purpose: 'upgrade',
+        ...options,
+        cluster,
+        intent,
+        fingerprint,
+        steps,
+        findings,
+        sourceChanges,
+        pinned,
+        needsApproval,
+      },
+      caller,
+    );
+  }
+
+  async revert(id: string, caller: Caller, reason?: string): Promise<Submitted> {
+    const { state } = await this.journal.require(id, caller);
+    if (!state.undo) {
+      const why = state.tenure ? 'there is no way back from this kind of change' : 'it has changed nothing';
+      throw new DroverError('invalid', 'NO_WAY_BACK', `Upgrade ${state.id} cannot be reverted: ${why}.`);
+    }
+    const [open] = (await this.journal.find({ clusters: [state.clusterKey], ended: false })).filter(
+      (other) => other.state.reverts === state.id,
+    );
+    if (open) return { state: open.state, created: false };
+    const { change, pools, pinned } = state.undo;
+    const { ticket, window, rollout } = state.intent;
+    // Going back bears the same risks. Overriding the calendar is a decision of its own.
+    const accept = state.intent.accept?.filter((code) => code !== 'OUTSIDE_WINDOW' && code !== 'FROZEN');
+    const cluster = `${state.cluster.connection}:${state.cluster.id}`;
+    const supersedes = state.ended ? undefined : state.id;
+    const intent = {
+      cluster,
+      change,
+      pools,
+      ticket,
+      window,
+      rollout,
+      accept,
+      supersedes,
+      reason: reason ?? `Revert of ${state.id}`,
+    };
+    return this.submit(intent, caller, { purpose: 'revert', reverts: state.id, pinned });
+  }
+
+  /** Lifts the holds that an ended upgrade left, as an upgrade of its own, so that each write is on record. */
+  async handBack(name: string, caller: Caller, reason?: string): Promise<Submitted> {
+    const cluster = refOf(await this.clusters.resolve(name, caller));
+    const tenant = await this.journal.tenant(cluster);
+    if (tenant && !tenant.ended) {
+      throw new DroverError(
+        'conflict',
+        'CLUSTER_BUSY',
+        `Upgrade ${tenant.id} still has ${cluster.name}. Let it end, or abort it first.`,
+      );
+    }
+    if (!tenant?.holds.length)
+      throw new DroverError(
+        'conflict',
+        'NO_HOLDS',
+        `Drover has no holds on ${cluster.name}, so there is nothing to hand back.`,
+      );
+    const { change, pools, accept, ticket } = tenant.intent;
+    const intent = { cluster: name, change, pools, accept, ticket, reason };
+    const fingerprint = sha256(`hand-back ${tenant.id}`);
+    const nothingPlanned = { steps: [], findings: [], sourceChanges: [], needsApproval: false };
+    return this.store(
+      { purpose: 'hand-back', cluster, intent, fingerprint, pinned: tenant.pinned, ...nothingPlanned },
+      caller,
+    );
+  }
+
+  private async store(draft: Omit<Submission, 'id' | 'clusterKey'>, caller: Caller): Promise<Submitted> {
+    for (;;) {
+      const id = Array.from({ length: 16 }, () => Math.floor(this.random() * 16).toString(16)).join('');
+      const event = this.journal.stamp(
+        { type: 'UpgradeSubmitted', data: { ...draft, id, clusterKey: clusterKey(draft.cluster) } },
+        caller.actor,
+      );
+      const written = await this.journal.append(id, undefined, [event], this.clock.now());
+      const submitted = written
+        ? { state: written.state, created: true }
+        : await this.earlier(draft.fingerprint, draft, caller);
+      if (submitted) return submitted;
+    }
+  }
+
+  private async withKey(idempotencyKey: string | undefined, caller: Caller): Promise<UpgradeState | undefined> {
+    const [keyed] = idempotencyKey ? await this.journal.find({ idempotencyKey }) : [];
+    return keyed && (await this.journal.require(keyed.id, caller)).state;
+  }
+
+  private async earlier(
+    fingerprint: string,
+    { idempotencyKey }: SubmitOptions,
+    caller: Caller,
+  ): Promise<Submitted | undefined> {
+    const keyed = await this.withKey(idempotencyKey, caller);
+    if (keyed && keyed.fingerprint !== fingerprint) {
+      throw new DroverError(
+        'invalid',
+        'IDEMPOTENCY_KEY_REUSED',
+        `This Idempotency-Key was used for another intent, upgrade ${keyed.id}. Use a new key.`,
+      );
+    }
+    const state = keyed ?? (await this.journal.find({ fingerprint, ended: false }))[0]?.state;
+    return state && { state, created: false };
+  }
+
+  private async withFullIds(intent: Intent, cluster: ClusterRef, caller: Caller): Promise<Intent> {
+    const find = async (field: 'after' | 'supersedes'): Promise<UpgradeState | undefined> => {
+      const id = intent[field];
+      return id === undefined ? undefined : (await asField(`/${field}`, this.journal.require(id, caller))).state;
+    };
+    const [after, superseded] = [await find('after'), await find('supersedes')];
+    if (superseded && superseded.clusterKey !== clusterKey(cluster)) {
+      throw invalidField(
+        'OTHER_CLUSTER',
+        '/supersedes',
+        `Upgrade ${superseded.id} is for ${superseded.cluster.name}, not for ${cluster.name}.`,
+      );
+    }
+    if (after && after.id === superseded?.id) {
+      throw invalidField(
+        'INVALID_INPUT',
+        '/after',
+        `Upgrade ${after.id} cannot both succeed first and be superseded. Remove one of the two fields.`,
+      );
+    }
+    return { ...intent, after: after?.id, supersedes: superseded?.id };
+  }
+}

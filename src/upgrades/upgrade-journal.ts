@@ -1,0 +1,52 @@
+import { clusterKey } from '../clusters/clusters.js';
+import type { Caller } from '../contract/caller.js';
+import type { ClusterRef } from '../contract/cluster.js';
+import { DroverError } from '../contract/errors.js';
+import { shown } from '../contract/fields.js';
+import { mayReach } from '../platform/patterns.js';
+import { Journal, type JournalParts } from '../platform/store/journal.js';
+import type { Store, Stream } from '../platform/store/store.js';
+import type { UpgradeEvent } from './engine/events.js';
+import { upgradeKind } from './engine/evolve.js';
+import type { UpgradeState } from './engine/state.js';
+
+const SHORTEST_ID = 4;
+
+export class UpgradeJournal extends Journal<UpgradeState, UpgradeEvent> {
+  private readonly store: Store;
+
+  constructor(parts: JournalParts) {
+    super(upgradeKind, parts);
+    this.store = parts.store;
+  }
+
+  /** By its id, or by a beginning of it that only one upgrade has. */
+  async require(id: string, caller: Caller): Promise<Stream<UpgradeState>> {
+    const exact = await this.load(id);
+    const matches = exact ? [exact] : id.length >= SHORTEST_ID ? await this.find({ idPrefix: id, limit: 10 }) : [];
+    const [found, another] = matches.filter(({ state }) => mayReach(caller, state.cluster));
+    if (!found)
+      throw new DroverError(
+        'not-found',
+        'UNKNOWN_UPGRADE',
+        `There is no upgrade ${shown(id)}. "drover list" shows the ids.`,
+      );
+    if (another)
+      throw new DroverError(
+        'invalid',
+        'AMBIGUOUS_ID',
+        `${shown(id)} begins both ${found.id} and ${another.id}. Give more of it.`,
+      );
+    return found;
+  }
+
+  /** The upgrades that took these clusters last, by cluster key. They know the clusters' holds and slots. */
+  async tenants(clusters: ClusterRef[]): Promise<Map<string, UpgradeState>> {
+    const streams = (await this.store.lastTenants(clusters.map(clusterKey))) as Stream<UpgradeState>[];
+    return new Map(streams.map(({ state }) => [state.clusterKey, state]));
+  }
+
+  async tenant(cluster: ClusterRef): Promise<UpgradeState | undefined> {
+    return (await this.tenants([cluster])).get(clusterKey(cluster));
+  }
+}

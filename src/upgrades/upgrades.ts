@@ -1,0 +1,100 @@
+import { clusterKey, type Clusters } from '../clusters/clusters.js';
+import { type Caller, namesOf } from '../contract/caller.js';
+import { DroverError } from '../contract/errors.js';
+import type { StoredEvent } from '../contract/event.js';
+import { type Page, type PageQuery, toPage } from '../contract/page.js';
+import type { Upgrade, UpgradeQuery } from '../contract/upgrade.js';
+import type { Clock } from '../platform/clock.js';
+import { mayReach } from '../platform/patterns.js';
+import type { Store, Stream } from '../platform/store/store.js';
+import { type Command, decideCommand } from './engine/commands.js';
+import type { UpgradeState } from './engine/state.js';
+import { presentUpgrade } from './present.js';
+import type { Rules } from './rules.js';
+import type { UpgradeJournal } from './upgrade-journal.js';
+
+const RECENT = 500;
+
+/** Reads and steers upgrades on behalf of a caller. */
+export class Upgrades {
+  constructor(
+    private readonly journal: UpgradeJournal,
+    private readonly store: Store,
+    private readonly clusters: Clusters,
+    private readonly rules: Rules,
+    private readonly clock: Clock,
+  ) {}
+
+  async present(state: UpgradeState): Promise<Upgrade> {
+    const { intent, cluster, active, remaining, ended } = state;
+    const steps = [...active.map(({ step }) => step), ...remaining];
+    const answer = presentUpgrade(
+      state,
+      ended ? null : await this.rules.forecast({ intent, cluster, steps, state }, this.clock.now()),
+    );
+    const takenOver = ended && state.holds.length > 0 && (await this.journal.tenant(cluster))?.id !== state.id;
+    return takenOver ? { ...answer, holds: [] } : answer;
+  }
+
+  async get(id: string, caller: Caller): Promise<Upgrade> {
+    return this.present((await this.journal.require(id, caller)).state);
+  }
+
+  /** Newest first. */
+  async list({ cluster, status, ticket, limit, cursor }: UpgradeQuery, caller: Caller): Promise<Page<Upgrade>> {
+    const filter = { clusters: cluster === undefined ? undefined : await this.keysOf(cluster, caller), status, ticket };
+    const visible: Stream<UpgradeState>[] = [];
+    let past = cursor === undefined ? undefined : Number(cursor);
+    for (let more = true; more && visible.length <= limit;) {
+      const batch = await this.journal.find({ ...filter, newestFirst: true, cursor: past, limit: limit + 1 });
+      visible.push(...batch.filter(({ state }) => mayReach(caller, state.cluster)));
+      more = batch.length > limit;
+      past = batch.at(-1)?.position;
+    }
+    const { items, next } = toPage(
+      visible,
+      limit,
+      ({ position }) => position,
+      ({ state }) => this.present(state),
+    );
+    return { items: await Promise.all(items), next };
+  }
+
+  async events(id: string, { limit, cursor }: PageQuery, caller: Caller): Promise<Page<StoredEvent>> {
+    const stream = await this.journal.require(id, caller);
+    const events = await this.store.events(stream.id, Math.min(Number(cursor ?? 0), stream.version), limit + 1);
+    return toPage(
+      events,
+      limit,
+      ({ sequence }) => sequence,
+      (event) => event,
+    );
+  }
+
+  async command(id: string, command: Omit<Command, 'actor'>, caller: Caller): Promise<Upgrade> {
+    const { actor } = caller;
+    const stream = await this.journal.require(id, caller);
+    const written = await this.journal.update(
+      stream.id,
+      actor,
+      (state) => decideCommand(state ?? stream.state, { ...command, actor }),
+      { wake: true },
+    );
+    return this.present((written ?? stream).state);
+  }
+
+  /** The record has to be readable when the cluster is gone or its provider is down. */
+  private async keysOf(cluster: string, caller: Caller): Promise<string[]> {
+    try {
+      return [clusterKey(await this.clusters.resolve(cluster, caller))];
+    } catch (error) {
+      if (!(error instanceof DroverError)) throw error;
+      const recent = await this.journal.find({ newestFirst: true, limit: RECENT });
+      return [
+        ...new Set(
+          recent.filter(({ state }) => namesOf(state.cluster).includes(cluster)).map(({ state }) => state.clusterKey),
+        ),
+      ];
+    }
+  }
+}
