@@ -1,0 +1,223 @@
+import { SimKubernetes } from '../kubernetes/cluster.js';
+import { MINUTE, SECOND } from '../timeline.js';
+import { hex, type World } from '../world.js';
+import { minorOf, type Release } from './catalogue.js';
+
+export interface PoolSpec {
+  name: string;
+  zones: string[];
+  perZone?: number;
+  autobalance?: boolean;
+  autoscale?: boolean;
+}
+
+export interface IksSpec {
+  name: string;
+  master: string;
+  workers: string;
+  pools: PoolSpec[];
+}
+
+export interface SimPool extends Required<PoolSpec> {
+  id: string;
+}
+
+export interface SimWorker {
+  id: string;
+  pool: SimPool;
+  zone: string;
+  ip: string;
+  state: string;
+  health: string;
+  actual: string;
+  desired: string;
+  /** IBM has accepted its removal, although it may not show yet. */
+  condemned: boolean;
+}
+
+export type WorkerFate = 'ok' | 'provision_failed' | 'deploy_failed' | 'stuck';
+export type MasterFate = 'ok' | 'update_failed' | 'update_cancelled' | 'rolled_back';
+
+/** One IKS cluster on VPC. Its public fields are the switches for the awkward behaviours. */
+export class SimIksCluster {
+  readonly id: string;
+  readonly name: string;
+  readonly resourceGroup: string;
+  readonly kube: SimKubernetes;
+  readonly pools: SimPool[];
+  readonly workers: SimWorker[] = [];
+  readonly master: {
+    version: string;
+    state: string;
+    status: string;
+    statusAt: number;
+    movingTo?: string;
+    busy?: boolean;
+  };
+
+  /** How the next new workers, and the next master updates, end. */
+  readonly workerFates: WorkerFate[] = [];
+  readonly masterFates: MasterFate[] = [];
+  /** How long the old, healthy state still shows after a write. */
+  lagMs = 15 * SECOND;
+  masterUpdateMs = 40 * MINUTE;
+  pendingForm: 'A (pending)' | 'A --> B' | 'A --> B (pending)' = 'A --> B (pending)';
+  /** The old worker is still listed beside the new one. */
+  overlap = false;
+  deletedAnswer: 'deleted' | '404' = 'deleted';
+  /** In place of the simulator's own Kubernetes API. */
+  kubeconfig: object | undefined;
+  private serial = 0;
+
+  constructor(
+    spec: IksSpec,
+    private readonly releases: Map<string, Release>,
+    private readonly world: World,
+  ) {
+    this.id = `c${hex(world, 19)}`;
+    this.name = spec.name;
+    this.resourceGroup = hex(world, 32);
+    this.kube = new SimKubernetes(spec.name, world);
+    this.master = { version: spec.master, state: 'deployed', status: 'Ready', statusAt: world.timeline.now };
+    this.pools = spec.pools.map((pool) => ({
+      perZone: 1,
+      autobalance: true,
+      autoscale: false,
+      ...pool,
+      id: `${this.id}-${hex(world, 7)}`,
+    }));
+    for (const pool of this.pools) {
+      for (const zone of pool.zones)
+        for (let made = 0; made < pool.perZone; made += 1) this.heal(this.order(pool, zone, spec.workers));
+    }
+    this.kube.deployUsualApps();
+    world.record.peakOut.set(this.name, 0);
+  }
+
+  get liveWorkers(): SimWorker[] {
+    return this.workers.filter(({ state }) => state !== 'deleted');
+  }
+
+  newestWorker(minor = minorOf(this.master.version)): string {
+    return this.releases.get(minor)?.worker ?? '';
+  }
+
+  /** Also for updates that IBM, or somebody else, starts. */
+  updateMaster(version: string): void {
+    const { timeline } = this.world;
+    const show = (state: string, status: string, rest: object = {}): void =>
+      void Object.assign(this.master, { state, status, statusAt: timeline.now, ...rest });
+    const fate = this.masterFates.shift() ?? 'ok';
+    const showHealth = (from: string, to: string): void =>
+      this.workers.filter(({ health }) => health === from).forEach((worker) => (worker.health = to));
+    this.master.busy = true;
+    timeline.after(this.lagMs, () => show('updating', 'Version update requested.', { movingTo: version }));
+    timeline.after(this.lagMs + this.masterUpdateMs / 10, () => {
+      show('updating', 'Version update in progress.');
+      showHealth('normal', 'unknown');
+    });
+    timeline.after(this.lagMs + this.masterUpdateMs, () => {
+      const over = { movingTo: undefined, busy: false };
+      if (fate === 'ok') show('deployed', 'Ready', { ...over, version });
+      else if (fate === 'update_cancelled') show(fate, 'Version update canceled. CAE009: a webhook is broken.', over);
+      else
+        show(
+          fate === 'rolled_back' ? 'deployed' : fate,
+          'Version update failed. CAE001: the update did not complete.',
+          over,
+        );
+      timeline.after(20 * SECOND, () => showHealth('unknown', 'normal'));
+    });
+  }
+
+  /** Deletes first and creates afterwards, whatever the budgets say. */
+  replace(worker: SimWorker, toMasterMinor: boolean): void {
+    const { timeline } = this.world;
+    const minor = minorOf(toMasterMinor ? this.master.version : worker.desired);
+    worker.condemned = true;
+    this.kube.disrupt(worker.ip, worker.id);
+    timeline.after(this.lagMs, () => (worker.state = 'deleting'));
+    timeline.after(this.lagMs + 45 * SECOND, () => {
+      if (this.kube.nodes.has(worker.ip)) this.kube.vacancies += 1;
+      this.kube.removeNode(worker.ip);
+      timeline.after(this.overlap ? 2 * MINUTE : 0, () => (worker.state = 'deleted'));
+      if (worker.pool.autobalance)
+        timeline.after(40 * SECOND, () => this.build(this.order(worker.pool, worker.zone, this.newestWorker(minor))));
+    });
+  }
+
+  /** As an autoscaler adds one. */
+  addWorker(pool: SimPool, zone: string): SimWorker {
+    const worker = this.order(pool, zone, this.newestWorker());
+    this.kube.vacancies += 1;
+    this.build(worker);
+    return worker;
+  }
+
+  removeWorker(worker: SimWorker): void {
+    Object.assign(worker, { state: 'deleted', condemned: true });
+    this.kube.removeNode(worker.ip);
+  }
+
+  /** Brings a worker all the way up at once. */
+  heal(worker: SimWorker): void {
+    this.join(worker);
+    Object.assign(worker, { state: 'deployed', health: 'normal', actual: worker.desired });
+    this.kube.change(worker.ip, { ready: true });
+  }
+
+  private order(pool: SimPool, zone: string, version: string): SimWorker {
+    this.serial += 1;
+    const id = `kube-${this.id}-${this.name.replaceAll('-', '').slice(0, 10)}-${pool.name.slice(0, 7)}-${(this.serial * 257).toString(16).padStart(8, '0')}`;
+    const worker = {
+      id,
+      pool,
+      zone,
+      ip: '',
+      state: 'provision_pending',
+      health: '',
+      actual: '',
+      desired: version,
+      condemned: false,
+    };
+    this.workers.push(worker);
+    return worker;
+  }
+
+  private build(worker: SimWorker): void {
+    const fate = this.workerFates.shift() ?? 'ok';
+    const at = (seconds: number, run: () => unknown): void =>
+      this.world.timeline.after(seconds * SECOND, () => void (worker.condemned || worker.health === 'normal' || run()));
+    at(20, () => (worker.state = 'provisioning'));
+    if (fate === 'provision_failed') return at(90, () => (worker.state = fate));
+    if (fate === 'stuck') return;
+    at(120, () => (worker.state = 'deploying'));
+    at(220, () => this.join(worker));
+    if (fate === 'deploy_failed') return at(240, () => (worker.state = fate));
+    at(240, () => Object.assign(worker, { state: 'deployed', actual: worker.desired }));
+    at(260, () => this.heal(worker));
+  }
+
+  private join(worker: SimWorker): void {
+    if (this.kube.nodes.has(worker.ip)) return;
+    const index = this.workers.indexOf(worker) + 4;
+    worker.ip = `10.0.${index >> 8}.${index & 255}`;
+    this.kube.vacancies = Math.max(0, this.kube.vacancies - 1);
+    const labels = {
+      'worker-id': worker.id,
+      'worker-pool-id': worker.pool.id,
+      'worker-pool-name': worker.pool.name,
+      'worker-version': worker.desired,
+      zone: worker.zone,
+    };
+    this.kube.addNode({
+      name: worker.ip,
+      kubeletVersion: `v${worker.desired.split('_')[0]}+IKS`,
+      ready: false,
+      providerID: `ibm://simulated///${this.id}/${worker.id}`,
+      labels: Object.fromEntries(
+        Object.entries(labels).map(([key, value]) => [`ibm-cloud.kubernetes.io/${key}`, value]),
+      ),
+    });
+  }
+}

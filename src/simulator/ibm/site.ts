@@ -1,0 +1,114 @@
+import { parseJson } from '../../platform/json.js';
+import type { HttpAnswer } from '../../platform/transport.js';
+import { failure, serveKubernetes } from '../kubernetes/api.js';
+import { json, type SimRequest, type Site, type World } from '../world.js';
+import { DEFAULT_MINOR, kubernetesReleases } from './catalogue.js';
+import { type IksSpec, SimIksCluster } from './cluster.js';
+import { API_KEY, SimIam } from './iam.js';
+import { clusterRoutes, KUBE_TOKEN, refusal } from './routes.js';
+import { clusterSummary } from './shapes.js';
+
+const RATE_WINDOW_MS = 10_000;
+const RATE_LIMIT = 200;
+
+/** IAM, the IKS API under /global, and each cluster's Kubernetes API under /iks/<id>. */
+export class IbmSite implements Site {
+  readonly iam: SimIam;
+  readonly releases = kubernetesReleases();
+  sendsRetryAfter = true;
+  satelliteListFails = true;
+  requests = 0;
+  throttled = 0;
+  private readonly clusters = new Map<string, SimIksCluster>();
+  private readonly recent: number[] = [];
+
+  constructor(private readonly world: World) {
+    this.iam = new SimIam(world);
+  }
+
+  add(spec: IksSpec): SimIksCluster {
+    const cluster = new SimIksCluster(spec, this.releases, this.world);
+    this.clusters.set(cluster.id, cluster).set(cluster.name, cluster);
+    return cluster;
+  }
+
+  addBuiltInFleet(): void {
+    const zones = ['eu-de-1', 'eu-de-2', 'eu-de-3'];
+    const pools = [
+      { name: 'default', zones },
+      { name: 'edge', zones: zones.slice(0, 2) },
+    ];
+    this.add({ name: 'iks-vpc', master: '1.33.12_1561', workers: '1.33.11_1558', pools });
+  }
+
+  cluster(name: string): SimIksCluster {
+    const cluster = this.clusters.get(name);
+    if (!cluster) throw new Error(`The simulator has no IBM cluster ${name}.`);
+    return cluster;
+  }
+
+  variables(origin: string): Record<string, string> {
+    return {
+      IBMCLOUD_API_KEY: API_KEY,
+      IBMCLOUD_CS_API_ENDPOINT: `${origin}/global`,
+      IBMCLOUD_IAM_API_ENDPOINT: origin,
+    };
+  }
+
+  handle(request: SimRequest): HttpAnswer | undefined {
+    const { method, path, headers } = request;
+    if (method === 'POST' && path === '/identity/token') return this.iam.issue(request);
+    if (path.startsWith('/global/')) return this.throttle() ?? this.iks(request, path.slice('/global'.length));
+    const [, id = '', rest = ''] = /^\/iks\/([^/]+)(\/.*)$/.exec(path) ?? [];
+    const kube = this.clusters.get(id)?.kube;
+    if (!kube) return undefined;
+    return headers.authorization === `Bearer ${KUBE_TOKEN}`
+      ? serveKubernetes(kube, rest, request)
+      : failure(401, 'Unauthorized', 'Unauthorized');
+  }
+
+  private throttle(): HttpAnswer | undefined {
+    const { now } = this.world.timeline;
+    this.requests += 1;
+    while ((this.recent[0] ?? now) <= now - RATE_WINDOW_MS) this.recent.shift();
+    if (this.recent.length < RATE_LIMIT) return void this.recent.push(now);
+    this.throttled += 1;
+    return refusal(429, 'E7a06', 'Too many requests.', this.sendsRetryAfter ? { 'retry-after': '10' } : {});
+  }
+
+  private iks(request: SimRequest, path: string): HttpAnswer {
+    const { method, query, headers } = request;
+    const role = this.iam.roleOf(request);
+    if (!role) return refusal(401, 'E7a07', 'The token is not valid.');
+    const group = headers['x-auth-resource-group'];
+    const inGroup = (cluster: SimIksCluster): boolean => !group || cluster.resourceGroup === group;
+    if (path === '/v2/vpc/getClusters')
+      return json(200, [...new Set(this.clusters.values())].filter(inGroup).map(clusterSummary));
+    if (path === '/v2/classic/getClusters') return json(200, []);
+    if (path === '/v2/satellite/getClusters')
+      return this.satelliteListFails ? refusal(403, 'E7a08', 'No access to Satellite.') : json(200, []);
+    if (path === '/v1/versions') return json(200, { kubernetes: this.versions(), openshift: [] });
+
+    const body = (parseJson(request.body) ?? {}) as Record<string, unknown>;
+    const inPath = /^\/v1\/clusters\/([^/]+)/.exec(path)?.[1];
+    const pattern = path
+      .replace(/^\/v2\/vpc\//, '/v2/')
+      .replace(/^\/v1\/clusters\/[^/]+/, '/v1/clusters/{c}')
+      .replace(/\/workers\/[^/]+$/, '/workers/{w}');
+    const route = clusterRoutes[`${method} ${pattern}`];
+    if (!route) return { status: 404, headers: {}, body: '404 page not found' };
+    const given = inPath ?? query.get('cluster') ?? String(body.cluster);
+    const cluster = this.clusters.get(given);
+    if (!cluster || (given === cluster.name && !inGroup(cluster)))
+      return refusal(404, 'G0004', 'The specified cluster could not be found.');
+    if (method !== 'GET' && role === 'Viewer') return refusal(403, 'E7a09', 'This needs the Operator role.');
+    return route({ cluster, request, body, role, releases: this.releases, world: this.world });
+  }
+
+  private versions(): object[] {
+    return [...this.releases].map(([name, { master }]) => {
+      const [major, minor, patch] = master.split(/[._]/).map(Number);
+      return { major, minor, patch, default: name === DEFAULT_MINOR, end_of_service: '' };
+    });
+  }
+}

@@ -1,0 +1,94 @@
+import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import { Database } from '../src/platform/database/database.js';
+import { createLog } from '../src/platform/log.js';
+import { hashOf, Journal, SYSTEM } from '../src/platform/store/journal.js';
+import { MemoryStore } from '../src/platform/store/memory-store.js';
+import { PostgresStore } from '../src/platform/store/postgres-store.js';
+import { describeWith, Scope } from './support/processes.js';
+import { startPostgres } from './support/servers.js';
+
+const kind = {
+  name: 'note',
+  schemaVersion: 1,
+  evolve: (state, { data }) => ({ ...state, ...data }),
+  index: ({ text: _text, ...index }) => ({ status: 'open', ended: false, ...index }),
+};
+
+function contract(open) {
+  const scope = new Scope();
+  let store, journal;
+  beforeAll(async () => {
+    store = await open(scope);
+    journal = new Journal(kind, { store, clock: { now: () => 5000 }, bell: () => {} });
+  });
+  afterAll(() => scope.close());
+  const append = (id, read, data, wakeAt = null) =>
+    journal.append(id, read, [journal.stamp({ type: 'Noted', data }, SYSTEM)], wakeAt);
+
+  it('gives back events whole, numbered and chained', async () => {
+    const text = 'NUL \0, quotes \'"\\, {braces} and 🐑';
+    await append('a', await append('a', undefined, { text }), { ticket: 'T' });
+    const events = await store.events('a');
+    expect(events.map(({ sequence, data }) => [sequence, data])).toEqual([
+      [1, { text }],
+      [2, { ticket: 'T' }],
+    ]);
+    expect(events.map(hashOf)).toEqual([events[1].previousHash, (await store.load('a')).hash]);
+    expect((await store.find({ ticket: 'T' })).map(({ state }) => state)).toEqual([{ text, ticket: 'T' }]);
+  });
+
+  it('lets one of two writers at a version win', async () => {
+    const read = await append('b', undefined, {});
+    const results = await Promise.all([
+      append('b', read, { text: '1' }),
+      append('b', read, { text: '2' }),
+      append('b', undefined, {}),
+    ]);
+    expect([results.filter(Boolean).length, (await store.events('b')).length]).toEqual([1, 2]);
+  });
+
+  it('lets one stream have a cluster, and hands it on in order', async () => {
+    const [holder, waiter] = [
+      await append('c1', undefined, { cluster: 'x', tenure: 1 }),
+      await append('c2', undefined, { cluster: 'x' }),
+    ];
+    expect(await append('c2', waiter, { tenure: 2 })).toBeUndefined();
+    await append('c1', holder, { ended: true });
+    expect(await append('c2', waiter, { tenure: 1 })).toBeUndefined();
+    expect(await append('c2', waiter, { tenure: 2 })).toBeDefined();
+    expect((await store.lastTenants(['x', 'y'])).map(({ id }) => id)).toEqual(['c2']);
+  });
+
+  it('keeps a fingerprint unique while open, and an idempotency key for good', async () => {
+    const first = await append('d1', undefined, { fingerprint: 'f', idempotencyKey: 'k' });
+    expect(await append('d2', undefined, { fingerprint: 'f' })).toBeUndefined();
+    await append('d1', first, { ended: true });
+    expect(await append('d2', undefined, { idempotencyKey: 'k' })).toBeUndefined();
+    expect(await append('d2', undefined, { fingerprint: 'f' })).toBeDefined();
+  });
+
+  it('keeps a wake-up that came during a pass', async () => {
+    const read = await append('e', undefined, {}, 1000);
+    await store.wake({ ids: ['e'] }, 2000);
+    expect(await store.reschedule(read, 9000)).toBe(1000);
+    expect(await store.reschedule(await store.load('e'), 9000)).toBe(9000);
+    expect([await store.due(8999, 10), await store.due(9000, 10)]).toEqual([[], [{ id: 'e', wakeAt: 9000 }]]);
+  });
+
+  it('pages in both orders, and takes a prefix literally', async () => {
+    for (const id of ['p_1', 'p_2', 'p_3', 'px4']) await append(id, undefined, {});
+    const page = await store.find({ idPrefix: 'p_', newestFirst: true, limit: 2 });
+    const rest = await store.find({ idPrefix: 'p_', newestFirst: true, cursor: page[1].position });
+    expect([...page, ...rest].map(({ id }) => id)).toEqual(['p_3', 'p_2', 'p_1']);
+  });
+}
+
+describe('the store in memory', () => contract(() => new MemoryStore()));
+
+describeWith('initdb')('the store in PostgreSQL', () =>
+  contract(async (scope) => {
+    const database = await Database.open({ databaseUrl: (await startPostgres(scope)).url }, createLog('silent'));
+    scope.defer(() => database.close());
+    return new PostgresStore(database.prisma);
+  }),
+);

@@ -1,0 +1,71 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
+import { chmodSync, existsSync, mkdtempSync, rmSync } from 'node:fs';
+import { createServer } from 'node:net';
+import { tmpdir } from 'node:os';
+import { delimiter, join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { describe } from '@jest/globals';
+
+export const findProgram = (name) =>
+  process.env.PATH.split(delimiter)
+    .map((folder) => join(folder, name))
+    .find(existsSync);
+
+/** `describe`, skipped where one of the programs is missing. */
+export const describeWith = (...programs) => (programs.every(findProgram) ? describe : describe.skip);
+
+export async function freePort() {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address();
+  await once(server.close(), 'close');
+  return port;
+}
+
+/** Returns the first truthy answer. */
+export async function eventually(ask, timeoutMs = 120_000) {
+  const end = Date.now() + timeoutMs;
+  for (let cause; ; await setTimeout(50)) {
+    try {
+      const answer = await ask();
+      if (answer) return answer;
+    } catch (error) {
+      cause = error;
+    }
+    if (Date.now() > end) throw new Error(`Never true: ${ask}`, { cause });
+  }
+}
+
+/** Owns what a test starts, and ends it in reverse order. */
+export class Scope {
+  cleanups = [];
+
+  defer(cleanup) {
+    this.cleanups.unshift(cleanup);
+  }
+
+  directory() {
+    const path = mkdtempSync(join(tmpdir(), 'drover-test-'));
+    chmodSync(path, 0o755);
+    this.defer(() => rmSync(path, { recursive: true, force: true }));
+    return path;
+  }
+
+  spawn(program, args, { stopWith = 'SIGKILL', ...options } = {}) {
+    const child = spawn(program, args, { stdio: ['pipe', 'pipe', 'pipe'], ...options });
+    const handle = { child, stdout: '', stderr: '', exited: once(child, 'close').then(([status]) => status) };
+    child.stdout.on('data', (chunk) => (handle.stdout += chunk));
+    child.stderr.on('data', (chunk) => (handle.stderr += chunk));
+    handle.stop = (signal = stopWith) => {
+      child.kill(signal);
+      return handle.exited;
+    };
+    this.defer(() => handle.stop());
+    return handle;
+  }
+
+  async close() {
+    for (const cleanup of this.cleanups.splice(0)) await cleanup();
+  }
+}

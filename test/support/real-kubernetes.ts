@@ -1,0 +1,133 @@
+import { execFileSync } from 'node:child_process';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { KubernetesClient } from '../../src/kubernetes/client.js';
+import { createNetworkTransport } from '../../src/platform/network-transport.js';
+import { eventually, findProgram, freePort } from './processes.js';
+
+export const KUBERNETES_PROGRAMS = ['etcd', 'kube-apiserver', 'kube-controller-manager', 'openssl'];
+const MERGE = { 'content-type': 'application/merge-patch+json' };
+
+/** A real API server on loopback, reached with a client certificate, as IBM's admin kubeconfig does it. */
+export async function startKubernetes(scope, { controllers = 'disruption,replicaset,deployment,daemonset' } = {}) {
+  const dir = scope.directory();
+  const [etcdPort, peerPort, port] = [await freePort(), await freePort(), await freePort()];
+  const [cert, key] = [join(dir, 'cert.pem'), join(dir, 'key.pem')];
+  const subject = ['-subj', '/O=system:masters/CN=admin', '-addext', 'subjectAltName=IP:127.0.0.1'];
+  execFileSync(
+    'openssl',
+    ['req', '-x509', '-newkey', 'rsa:2048', '-nodes', '-days', '2', '-keyout', key, '-out', cert, ...subject],
+    { stdio: 'ignore' },
+  );
+  const [etcd, peer, server] = [
+    `http://127.0.0.1:${etcdPort}`,
+    `http://127.0.0.1:${peerPort}`,
+    `https://127.0.0.1:${port}`,
+  ];
+  const run = (program, flags) =>
+    scope.spawn(
+      findProgram(program),
+      Object.entries(flags).map(([name, value]) => `--${name}=${value}`),
+      { env: {} },
+    );
+  run('etcd', {
+    'data-dir': join(dir, 'etcd'),
+    'listen-client-urls': etcd,
+    'advertise-client-urls': etcd,
+    'listen-peer-urls': peer,
+    'unsafe-no-fsync': true,
+  });
+  run('kube-apiserver', {
+    'etcd-servers': etcd,
+    'bind-address': '127.0.0.1',
+    'advertise-address': '127.0.0.1',
+    'secure-port': port,
+    'endpoint-reconciler-type': 'none',
+    'disable-admission-plugins': 'ServiceAccount,TaintNodesByCondition',
+    'tls-cert-file': cert,
+    'tls-private-key-file': key,
+    'client-ca-file': cert,
+    'service-account-key-file': key,
+    'service-account-signing-key-file': key,
+    'service-account-issuer': server,
+    'service-cluster-ip-range': '10.96.0.0/24',
+  });
+  const tls = { ca: readFileSync(cert, 'utf8'), cert: readFileSync(cert, 'utf8'), key: readFileSync(key, 'utf8') };
+  const base64 = (text) => Buffer.from(text).toString('base64');
+  const kubeconfig = {
+    apiVersion: 'v1',
+    kind: 'Config',
+    clusters: [{ name: 'real', cluster: { server, 'certificate-authority-data': base64(tls.ca) } }],
+    users: [
+      { name: 'admin', user: { 'client-certificate-data': base64(tls.cert), 'client-key-data': base64(tls.key) } },
+    ],
+    contexts: [{ name: 'real', context: { cluster: 'real', user: 'admin' } }],
+  };
+  const kubeconfigFile = join(dir, 'kubeconfig');
+  writeFileSync(kubeconfigFile, JSON.stringify({ ...kubeconfig, 'current-context': 'real' }));
+  const client = new KubernetesClient(createNetworkTransport(), { server, tls });
+  await eventually(() => client.get('/api/v1/namespaces/default'));
+  if (controllers)
+    run('kube-controller-manager', {
+      kubeconfig: kubeconfigFile,
+      controllers,
+      'leader-elect': false,
+      'secure-port': 0,
+    });
+
+  const send = async (method, path, body, headers = method === 'PATCH' ? MERGE : {}) => {
+    const answer = await client.request(method, path, body, headers);
+    if (answer.status >= 300 && answer.status !== 404) throw new Error(`${method} ${path}: ${answer.body}`);
+    return JSON.parse(answer.body);
+  };
+  return { client, send, kubeconfig, kubeconfigFile };
+}
+
+export async function deploy({ send }, name, replicas, budget) {
+  const selector = { matchLabels: { app: name } };
+  const template = { metadata: { labels: { app: name } }, spec: { containers: [{ name, image: name }] } };
+  await send('POST', '/apis/apps/v1/namespaces/default/deployments', {
+    metadata: { name },
+    spec: { replicas, selector, template },
+  });
+  await send('POST', '/apis/policy/v1/namespaces/default/poddisruptionbudgets', {
+    metadata: { name },
+    spec: { ...budget, selector },
+  });
+}
+
+/** Plays the scheduler and the kubelets, which do not run. `alsoEachRound` may look after the Nodes. */
+export function playKubelets(scope, { client, send }, { startMs = 0, alsoEachRound = async () => {} } = {}) {
+  const firstSeen = new Map();
+  const round = async () => {
+    await alsoEachRound();
+    const [nodes, pods] = await Promise.all([client.nodes(), client.pods()]);
+    const hosts = nodes
+      .filter((node) => !node.spec.unschedulable && node.status.conditions?.[0]?.status === 'True')
+      .map((node) => node.metadata.name);
+    const load = (host) => pods.filter(({ spec }) => spec.nodeName === host).length;
+    for (const { metadata, spec, status } of pods) {
+      const path = `/api/v1/namespaces/${metadata.namespace}/pods/${metadata.name}`;
+      if (!firstSeen.has(metadata.uid)) firstSeen.set(metadata.uid, Date.now());
+      if (metadata.deletionTimestamp) await send('DELETE', `${path}?gracePeriodSeconds=0`);
+      else if (!spec.nodeName && hosts.length > 0) {
+        spec.nodeName = hosts.sort((a, b) => load(a) - load(b))[0];
+        await send('POST', `${path}/binding`, { metadata: { name: metadata.name }, target: { name: spec.nodeName } });
+      } else if (spec.nodeName && status.phase !== 'Running' && Date.now() - firstSeen.get(metadata.uid) >= startMs) {
+        await send('PATCH', `${path}/status`, {
+          status: { phase: 'Running', conditions: [{ type: 'Ready', status: 'True' }] },
+        });
+      }
+    }
+  };
+  let playing = true;
+  const done = (async () => {
+    // A round that loses a race with the client is simply played again.
+    while (playing)
+      await round()
+        .catch(() => {})
+        .then(() => setTimeout(30));
+  })();
+  scope.defer(() => ((playing = false), done));
+}

@@ -1,0 +1,191 @@
+import { intentSchema } from '../../src/contract/intent.js';
+import { parseDuration } from '../../src/contract/duration.js';
+import { hasEnded } from '../../src/contract/status.js';
+import { validate } from '../../src/contract/validate.js';
+import { Config } from '../../src/platform/config.js';
+import { readSettings } from '../../src/platform/settings.js';
+import { MemoryStore } from '../../src/platform/store/memory-store.js';
+import { createCore } from '../../src/service/core.js';
+import { seededRandom } from '../../src/simulator/random.js';
+import { Simulator } from '../../src/simulator/simulator.js';
+
+export const ORIGIN = 'http://127.0.0.1:1';
+export const START = Date.parse('2027-01-04T09:00:00Z');
+export const ADMIN = { actor: { type: 'token', name: 'admin' }, role: 'admin' };
+export const PATCH = { type: 'patch' };
+export const version = (text) => ({ type: 'kubernetes-version', version: text });
+
+const ms = (duration) => (typeof duration === 'number' ? duration : parseDuration(duration));
+const never = () => new Promise(() => {});
+
+/**
+ * The real core and the real provider clients against the simulator, on a virtual clock, with no sockets.
+ * A crash is a process that never gets another answer, and a new one that starts on the same store.
+ */
+export class World {
+  now;
+  store = new MemoryStore();
+  /** Errors that the service logged. */
+  errors = [];
+  /** The moments before and after each commit and each writing call, so far. */
+  points = [];
+  crashAt = (_point, _index) => false;
+  crashes = 0;
+
+  constructor({ seed = 1, now = START, env = {}, config = {}, fleet = true } = {}) {
+    this.now = now;
+    this.sim = new Simulator({ now, seed });
+    if (fleet) this.sim.withBuiltInFleet();
+    this.record = this.sim.record;
+    this.random = seededRandom(seed + 1);
+    this.env = { ...this.sim.variables(ORIGIN), ...env };
+    this.config = config;
+    this.restart();
+  }
+
+  restart() {
+    const process = { alive: true };
+    this.died = new Promise((resolve) => (process.die = resolve));
+    const point = async (name) => {
+      if (process.alive && this.inPass && this.crashAt(name, this.points.push(name) - 1)) {
+        process.alive = false;
+        this.crashes += 1;
+        process.die('crashed');
+      }
+      if (!process.alive) await never();
+    };
+    const around = async (name, act) => {
+      await point(`before ${name}`);
+      const result = await act();
+      await point(`after ${name}`);
+      return result;
+    };
+    const store = new Proxy(this.store, {
+      get: (target, key) =>
+        key === 'append' ? (append) => around('commit', () => target.append(append)) : target[key].bind(target),
+    });
+    const transport = async (request) => {
+      if (!process.alive) await never();
+      const serve = () => this.sim.handle(request, this.now);
+      return request.method === 'GET' ? serve() : around(`${request.method} ${new URL(request.url).pathname}`, serve);
+    };
+    const sleep = async (duration) => {
+      const until = this.now + duration;
+      await null;
+      this.now = Math.max(this.now, Math.ceil(until));
+    };
+    const ignore = () => {};
+    this.runtime = {
+      settings: readSettings(this.env, {}),
+      config: new Config(this.env, this.config),
+      store,
+      bell: ignore,
+      transport,
+      clock: { now: () => this.now, sleep },
+      random: this.random,
+      log: { debug: ignore, info: ignore, warn: ignore, error: (context) => this.errors.push(context) },
+    };
+    this.core = createCore(this.runtime);
+  }
+
+  plan(intent, caller = ADMIN) {
+    return this.core.planner.preview(validate(intentSchema, intent), caller);
+  }
+
+  /** Returns the upgrade's id. */
+  async submit(intent, caller = ADMIN, options = {}) {
+    return (await this.core.submissions.submit(validate(intentSchema, intent), caller, options)).state.id;
+  }
+
+  get(id) {
+    return this.core.upgrades.get(id, ADMIN);
+  }
+
+  command(id, name, body = {}, caller = ADMIN) {
+    return this.core.upgrades.command(id, { ...body, name }, caller);
+  }
+
+  async eventTypes(id) {
+    return (await this.store.events(id)).map(({ type }) => type);
+  }
+
+  /** Runs the next pass that is due by `limit`. False when there is none. */
+  async step(limit = Infinity) {
+    const [due] = await this.store.due(limit, 1);
+    if (!due) return false;
+    // A pass takes time, however little; without this a busy loop would stop the clock.
+    this.now = Math.max(this.now + 1, due.wakeAt);
+    this.sim.timeline.advanceTo(this.now);
+    this.inPass = true;
+    const outcome = await Promise.race([this.core.dispatcher.run(due.id), this.died]);
+    this.inPass = false;
+    if (outcome === 'crashed') this.restart();
+    if (this.errors.length > 0) throw this.errors[0].err ?? new Error(JSON.stringify(this.errors[0]));
+    return true;
+  }
+
+  async runFor(duration) {
+    const end = this.now + ms(duration);
+    while (await this.step(end));
+    this.now = Math.max(this.now, end);
+    this.sim.timeline.advanceTo(this.now);
+  }
+
+  async runUntil(condition, within = '2d') {
+    const end = this.now + ms(within);
+    while (!(await condition())) {
+      if (this.now >= end) throw new Error(`Not within ${within}: ${condition}\n${await this.describe()}`);
+      if (!(await this.step(Math.min(end, this.now + 60_000)))) await this.runFor(Math.min(60_000, end - this.now));
+    }
+  }
+
+  /** Runs until the upgrade has ended, halted or paused, and returns it. */
+  async settle(id, within) {
+    await this.runUntil(async () => {
+      const { status } = await this.store.load(id);
+      return hasEnded(status) || status === 'halted' || status === 'paused';
+    }, within);
+    return this.get(id);
+  }
+
+  async roll(intent, within) {
+    return this.settle(await this.submit(intent), within);
+  }
+
+  async describe() {
+    const streams = await this.store.find({});
+    return streams
+      .map(({ id, status, state }) => `${id} ${status} ${JSON.stringify(state.halt ?? state.waiting)}`)
+      .join('\n');
+  }
+}
+
+/** What the simulator's record holds against the promises. Empty when they were kept. */
+export function brokenPromises({ peakOut, undrained, disruptedTwice, violations }, mostOut = 1) {
+  return [
+    ...[...peakOut]
+      .filter(([, peak]) => peak > mostOut)
+      .map(([cluster, peak]) => `${peak} nodes of ${cluster} were out at once`),
+    ...undrained.map(({ node }) => `${node} was disrupted undrained`),
+    ...disruptedTwice.map((node) => `${node} was disrupted twice`),
+    ...violations,
+  ];
+}
+
+/** Counts the points of a clean run, and then runs `scenario` once more for each, crashing there. */
+export async function crashAtEveryPoint(makeWorld, scenario) {
+  const clean = makeWorld();
+  await scenario(clean);
+  for (const [index, name] of clean.points.entries()) {
+    const world = makeWorld();
+    world.crashAt = (_name, at) => at === index;
+    try {
+      await scenario(world);
+      if (world.crashes !== 1) throw new Error('the point was never reached');
+    } catch (error) {
+      error.message = `Crash at point ${index} (${name}): ${error.message}`;
+      throw error;
+    }
+  }
+  return clean.points.length;
+}
