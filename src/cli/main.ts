@@ -4,6 +4,12 @@ import { addClusterCommands } from './commands/clusters.js';
 import { addIntentCommands } from './commands/intents.js';
 import { addServerCommands } from './commands/server.js';
 import { addUpgradeCommands } from './commands/upgrades.js';
+import { addCalendarCommands } from './commands/calendar.js';
+import { addCampaignCommands } from './commands/campaigns.js';
+import { addTokenCommands } from './commands/tokens.js';
+import { addAuditCommands } from './commands/audit.js';
+import { addDoctorCommands } from './commands/doctor.js';
+import { addRebuildCommands } from './commands/rebuild.js';
 import { EXIT, report } from './failure.js';
 
 const program = new Command('drover')
@@ -11,7 +17,19 @@ const program = new Command('drover')
   .version(VERSION)
   .exitOverride();
 
-for (const add of [addServerCommands, addClusterCommands, addIntentCommands, addUpgradeCommands]) add(program);
+for (const add of [
+  addServerCommands,
+  addClusterCommands,
+  addIntentCommands,
+  addUpgradeCommands,
+  addCalendarCommands,
+  addCampaignCommands,
+  addTokenCommands,
+  addAuditCommands,
+  addDoctorCommands,
+  addRebuildCommands,
+])
+  add(program);
 
 try {
   await program.parseAsync();

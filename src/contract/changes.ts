@@ -1,6 +1,7 @@
 import { z } from 'zod';
-import { fields, shown } from './fields.js';
+import { fields, optional, shown, text } from './fields.js';
 import { suggest } from './nearest.js';
+import { kubeletArgsChange, nodeMetadataChange } from './node-changes.js';
 
 const version = z
   .string({
@@ -20,8 +21,24 @@ const changes = [
   fields({
     type: z.literal('kubernetes-version'),
     version: version.describe('The control plane, then the nodes, run this version.'),
+    scope: optional(z.enum(['all', 'control-plane'])).describe('Default all.'),
   }),
-  fields({ type: z.literal('patch') }).describe('Every node has the newest patch of its own minor.'),
+  fields({
+    type: z.literal('patch'),
+    atLeast: optional(version).describe('Refuse unless the provider can deliver this patch or a newer one.'),
+  }).describe('Every node has the newest patch of its own minor.'),
+  fields({
+    type: z.literal('image'),
+    image: optional(text(1000)).describe(
+      'A VM template, an AMI or an IKS operating system, exactly as the provider names it.',
+    ),
+    launchTemplateVersion: optional(z.int().min(1)).describe("For an EKS node group on a user's launch template."),
+  }).refine(({ image, launchTemplateVersion }) => (image === undefined) !== (launchTemplateVersion === undefined), {
+    path: ['image'],
+    error: 'Give either image or launchTemplateVersion.',
+  }),
+  kubeletArgsChange,
+  nodeMetadataChange,
 ] as const;
 
 function unknownType(input: unknown): string {

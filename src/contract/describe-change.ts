@@ -6,5 +6,13 @@ export function describeChange(change: Change): string {
       return `version ${change.version}`;
     case 'patch':
       return 'newest patch';
+    case 'image':
+      return change.image === undefined
+        ? `launch template version ${change.launchTemplateVersion}`
+        : `image ${change.image}`;
+    case 'kubelet-args':
+      return 'kubelet flags';
+    case 'node-metadata':
+      return 'labels and taints';
   }
 }

@@ -1,5 +1,7 @@
 import { type DynamicModule, Module, type ValueProvider } from '@nestjs/common';
 import { AuthModule } from '../auth/auth.module.js';
+import { CalendarModule } from '../calendar/calendar.module.js';
+import { CampaignsModule } from '../campaigns/campaigns.module.js';
 import { FleetModule } from '../fleet/fleet.module.js';
 import type { Database } from '../platform/database/database.js';
 import type { Doorbell } from '../platform/queue/doorbell.js';
@@ -7,6 +9,8 @@ import { QueueModule } from '../platform/queue/queue.module.js';
 import { Runtime } from '../platform/runtime.js';
 import { Store } from '../platform/store/store.js';
 import { UpgradesModule } from '../upgrades/upgrades.module.js';
+import { ConsoleModule } from './console.module.js';
+import { DiagnosticsModule } from './diagnostics/diagnostics.module.js';
 import type { Core } from './core.js';
 import { HealthController } from './health.controller.js';
 
@@ -24,7 +28,7 @@ export class AppModule {
       ...objects.map((object) => ({ provide: object.constructor, useValue: object })),
     ];
     const everywhere = [AuthModule];
-    const api = [UpgradesModule, FleetModule];
+    const api = [UpgradesModule, FleetModule, CalendarModule, CampaignsModule, DiagnosticsModule, ConsoleModule];
     return {
       module: AppModule,
       imports: [

@@ -12,8 +12,11 @@ import { Submissions } from '../upgrades/submissions.js';
 import { UpgradeJournal } from '../upgrades/upgrade-journal.js';
 import { Upgrades } from '../upgrades/upgrades.js';
 import { createProviders } from './connections.js';
+import { type CalendarParts, wireCalendar } from './wire-calendar.js';
+import { type CampaignParts, wireCampaigns } from './wire-campaigns.js';
+import { wirePolicies } from './wire-policies.js';
 
-export interface Core {
+export interface Engine {
   clusters: Clusters;
   rules: Rules;
   journal: UpgradeJournal;
@@ -22,6 +25,8 @@ export interface Core {
   upgrades: Upgrades;
   dispatcher: Dispatcher;
 }
+
+export type Core = Engine & CalendarParts & CampaignParts;
 
 /** The service without NestJS, so that a simulation runs the very same objects. */
 export function createCore(runtime: Runtime): Core {
@@ -36,5 +41,8 @@ export function createCore(runtime: Runtime): Core {
   const pass = new UpgradePass({ clusters, journal, rules, clock, pollIntervalMs: settings.pollIntervalMs }, log);
   const dispatcher = new Dispatcher(store, clock);
   dispatcher.register(upgradeKind.name, (stream) => pass.run(stream as Stream<UpgradeState>));
-  return { clusters, rules, journal, planner, submissions, upgrades, dispatcher };
+  const engine = { clusters, rules, journal, planner, submissions, upgrades, dispatcher };
+  wirePolicies(runtime, engine);
+  const calendar = wireCalendar(runtime, engine);
+  return { ...engine, ...calendar, ...wireCampaigns(runtime, engine, calendar) };
 }

@@ -8,7 +8,6 @@ import { eventSchema } from '../contract/event.js';
 import { fields } from '../contract/fields.js';
 import { type Intent, intentSchema } from '../contract/intent.js';
 import { type Page, pageFields, pageOf, type PageQuery } from '../contract/page.js';
-import { type Plan, planSchema } from '../contract/plan.js';
 import {
   commandBodySchema,
   skipBodySchema,
@@ -20,7 +19,6 @@ import {
 import { type AuthenticatedRequest, Route, ValidBody, ValidQuery, Who } from '../platform/http/route.js';
 import { Store } from '../platform/store/store.js';
 import { streamEvents } from './event-stream.js';
-import { Planner } from './planner.js';
 import { Submissions, type Submitted } from './submissions.js';
 import { Upgrades } from './upgrades.js';
 
@@ -36,17 +34,10 @@ const Starts = (summary: string, body: z.ZodType, access: 'operator' | 'admin' =
 @Controller('v1')
 export class UpgradesController {
   constructor(
-    private readonly planner: Planner,
     private readonly submissions: Submissions,
     private readonly upgrades: Upgrades,
     private readonly store: Store,
   ) {}
-
-  @Post('plans')
-  @Route({ summary: 'Plan an intent, and write nothing', access: 'viewer', body: intentSchema, answer: planSchema })
-  plan(@ValidBody(intentSchema) intent: Intent, @Who() caller: Caller): Promise<Plan> {
-    return this.planner.preview(intent, caller);
-  }
 
   @Post('upgrades')
   @Starts('Submit an intent; 200 answers with an equal, earlier one', intentSchema)

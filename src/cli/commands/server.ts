@@ -17,7 +17,8 @@ export function addServerCommands(program: Command): void {
     .description('Run simulated providers on loopback, and print the variables that point Drover at them')
     .option('--port <port>', 'the port to listen on (default: any free one)')
     .option('--speed <factor>', 'how many times as fast provider time passes (default: 1)')
-    .action(async (flags: { port?: string; speed?: string }) =>
+    .option('--fleet <file>', 'simulate the clusters of this output of "drover clusters --json"')
+    .action(async (flags: { port?: string; speed?: string; fleet?: string }) =>
       (await import('../run/simulate.js')).runSimulator(flags),
     );
   program

@@ -1,0 +1,3 @@
+import type { Command } from 'commander';
+
+export function addCalendarCommands(_program: Command): void {}
