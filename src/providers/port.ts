@@ -65,6 +65,8 @@ export interface ClusterView {
   /** Why the Kubernetes API is out of reach, if it is. */
   kubernetesProblem?: string;
   availableVersions: string[];
+  /** The date on which the provider's support for the control plane's minor ends, where it names one. */
+  endOfSupport?: string;
   changes: Change['type'][];
   pools: Pool[];
   nodes: NodeView[];
@@ -82,6 +84,8 @@ export interface NodeView {
   detail: string;
   /** Empty while it is not known. */
   version: string;
+  /** The newest patch that the provider has for it, where that is newer than `version`. */
+  newest?: string;
   image?: string;
   kubeletArgs?: string[];
   /** Changes when the node has been through a disruption. */
@@ -101,6 +105,8 @@ export interface Goal {
 
 /** Pure: it works on one reading, and reads no clock. */
 export interface Mechanism<Write = unknown> {
+  /** Stands where the intent does not set `rollout.drain`. */
+  defaultDrain?: 'none';
   /** What is left to do. The engine asks again before each step. */
   plan(history: History): MechanismPlan;
   /** Asked at each look until it answers `done`, `obsolete` or `fail`. */

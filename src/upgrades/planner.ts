@@ -65,7 +65,16 @@ export class Planner {
         ? mechanism.plan({ holds, proved: [], skipped: [], completed: [], now: this.clock.now() })
         : { steps: [], findings: [mechanism] };
 
-    const proposal = { intent, cluster, caller, observation, steps: plan.steps };
+    const drain = intent.rollout?.drain ?? ('plan' in mechanism ? mechanism.defaultDrain : undefined) ?? 'evict';
+    const proposal = {
+      intent,
+      cluster,
+      caller,
+      observation,
+      steps: plan.steps,
+      drain,
+      isChecked: this.rules.isChecked(cluster),
+    };
     const findings: Finding[] = [...plan.findings];
     // The holds of an upgrade that is still going will be lifted by the time that this one has its turn.
     if (tenant && (tenant.ended ?? tenant.id === intent.supersedes))

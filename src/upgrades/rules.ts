@@ -15,6 +15,10 @@ export interface Proposal {
   caller: Caller;
   observation: Observation;
   steps: Step[];
+  /** The intent's `rollout.drain`, or else the mechanism's default. */
+  drain: 'evict' | 'none';
+  /** Whether one of the user's hooks covers this cluster. */
+  isChecked: boolean;
 }
 
 /** Work that is still to do, of a plan or of an upgrade. */

@@ -1,6 +1,7 @@
 import { formatDuration } from '../../contract/duration.js';
 import { listSome } from '../../contract/nearest.js';
 import type { Problem } from '../../contract/problem.js';
+import type { Rollout } from '../../contract/rollout.js';
 import { isCordoned } from '../../kubernetes/drain.js';
 import { isReady, type KubeNode, type Pod, qualifiedName } from '../../kubernetes/objects.js';
 import { isTerminating, isUnmanaged, mustLeave } from '../../kubernetes/pods.js';
@@ -58,8 +59,8 @@ export async function rehearseDrain(draft: Draft, key: string, node: NodeView): 
   return false;
 }
 
-function waiver({ rollout }: Draft, node: NodeView, kubernetesProblem: string | undefined): string | undefined {
-  if (rollout.drain === 'none') return 'The intent says drain: none.';
+function waiver(mode: Rollout['drain'], node: NodeView, kubernetesProblem: string | undefined): string | undefined {
+  if (mode === 'none') return 'rollout.drain is none.';
   if (kubernetesProblem)
     return `The intent accepts CANNOT_DRAIN, and the Kubernetes API is out of reach: ${kubernetesProblem}.`;
   return !node.kube && node.health === 'down' ? 'It has no Node, and so no pods.' : undefined;
@@ -70,13 +71,14 @@ export async function drain(
   draft: Draft,
   key: string,
   node: NodeView,
+  mode: Rollout['drain'],
   kubernetesProblem: string | undefined,
 ): Promise<boolean> {
   const current = (): { since: number; done: boolean } | undefined => {
     const known = draft.active(key).drain;
     return known?.node === node.id ? known : undefined;
   };
-  const reason = waiver(draft, node, kubernetesProblem);
+  const reason = waiver(mode, node, kubernetesProblem);
   if (reason) {
     if (!current()?.done) draft.record('DrainWaived', { step: key, node: node.id, reason });
     return true;

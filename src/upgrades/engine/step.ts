@@ -103,7 +103,11 @@ async function clearedFor(draft: Draft, key: string, { effect }: Request): Promi
   }
   const crowded = nodesOut(draft, othersOut(draft, view, active.step, own));
   if (crowded) holdBack(draft, key, crowded);
-  return !crowded && drain(draft, key, node, view.kubernetesProblem);
+  return !crowded && drain(draft, key, node, await drainMode(draft), view.kubernetesProblem);
+}
+
+async function drainMode(draft: Draft): Promise<'evict' | 'none'> {
+  return draft.state.intent.rollout?.drain ?? (await mechanismOf(draft)).defaultDrain ?? 'evict';
 }
 
 async function write(draft: Draft, key: string, request: Request): Promise<void> {
