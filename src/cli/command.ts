@@ -1,0 +1,16 @@
+import type { Command } from 'commander';
+
+/** Adds a command whose help ends with examples, each a whole command line. */
+export function addPlainCommand(parent: Command, usage: string, description: string, examples: string[]): Command {
+  return parent
+    .command(usage)
+    .description(description)
+    .addHelpText('after', `\nExamples:\n${examples.map((example) => `  ${example}`).join('\n')}`);
+}
+
+/** Adds a command that calls the API: it has examples in its help, and takes --json. */
+export const addCommand = (parent: Command, usage: string, description: string, examples: string[]): Command =>
+  addPlainCommand(parent, usage, description, examples).option('--json', "print the API's answer and nothing else");
+
+/** The parser of an option that may be repeated. */
+export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
