@@ -1,26 +1,50 @@
-import { timingSafeEqual } from 'node:crypto';
 import type { CanActivate, ExecutionContext } from '@nestjs/common';
+import type { Request } from 'express';
+import { type Caller, hasRole } from '../contract/caller.js';
 import { DroverError } from '../contract/errors.js';
-import { ACCESS, type Access, type AuthenticatedRequest } from '../platform/http/route.js';
-import { sha256 } from '../platform/json.js';
+import { ACCESS, type Access, type AuthenticatedRequest, EVERY_CLUSTER } from '../platform/http/route.js';
+import type { Authenticator } from './authenticator.js';
+import type { Limits } from './limits.js';
 
+const forbidden = (message: string): DroverError => new DroverError('forbidden', 'FORBIDDEN', message);
+
+/** Holds every request to what its route declares with `@Route`. */
 export class AuthGuard implements CanActivate {
-  constructor(private readonly adminToken: string) {}
+  constructor(
+    private readonly authenticator: Authenticator,
+    private readonly limits: Limits,
+  ) {}
 
-  canActivate(context: ExecutionContext): boolean {
+  async canActivate(context: ExecutionContext): Promise<boolean> {
     const access = Reflect.getMetadata(ACCESS, context.getHandler()) as Access | undefined;
     if (access === 'public') return true;
     const request = context.switchToHttp().getRequest<AuthenticatedRequest>();
-    const token = /^Bearer +(\S+)$/i.exec(request.headers.authorization ?? '')?.[1] ?? '';
-    if (!access || !timingSafeEqual(Buffer.from(sha256(token)), Buffer.from(sha256(this.adminToken)))) {
-      throw new DroverError(
-        'unauthenticated',
-        'UNAUTHENTICATED',
-        'Send a valid token as "Authorization: Bearer <token>". The CLI reads DROVER_TOKEN.',
-      );
+    const caller = await this.logIn(request);
+    const { actor, role, clusters } = caller;
+    await this.limits.countRequest(actor);
+    if (!access) throw forbidden('This route declares no role, so nobody may use it.');
+    if (!hasRole(caller, access))
+      throw forbidden(`This needs the role ${access}, and ${actor.name} has the role ${role}.`);
+    if (clusters && Reflect.getMetadata(EVERY_CLUSTER, context.getHandler())) {
+      throw forbidden(`This concerns every cluster, and ${actor.name} is limited to ${clusters.join(', ')}.`);
     }
-    request.caller = { actor: { type: 'token', name: 'admin' }, role: 'admin' };
-    request.stillAuthenticated = () => Promise.resolve(true);
+    request.caller = caller;
+    request.stillAuthenticated = () =>
+      this.authenticator.identify(request.headers.authorization).then(
+        () => true,
+        () => false,
+      );
     return true;
+  }
+
+  private async logIn({ headers, socket }: Request): Promise<Caller> {
+    try {
+      return await this.authenticator.identify(headers.authorization);
+    } catch (error) {
+      if (headers.authorization && error instanceof DroverError && error.kind === 'unauthenticated') {
+        await this.limits.countFailedLogin(socket.remoteAddress ?? 'an unknown address');
+      }
+      throw error;
+    }
   }
 }

@@ -3,14 +3,26 @@ import { APP_GUARD } from '@nestjs/core';
 import { Runtime } from '../platform/runtime.js';
 import { adminToken } from './admin-token.js';
 import { AuthGuard } from './auth.guard.js';
+import { Authenticator } from './authenticator.js';
+import { Limits } from './limits.js';
+import { Oidc } from './oidc.js';
+import { TokensController } from './tokens.controller.js';
+import { Tokens } from './tokens.js';
+
+async function createGuard(runtime: Runtime, tokens: Tokens): Promise<AuthGuard> {
+  const { settings, log } = runtime;
+  const authenticator = new Authenticator(await adminToken(settings), tokens, Oidc.configured(runtime));
+  return new AuthGuard(authenticator, new Limits(settings.env, log));
+}
 
 @Module({
   providers: [
-    {
-      provide: APP_GUARD,
-      inject: [Runtime],
-      useFactory: async ({ settings }: Runtime) => new AuthGuard(await adminToken(settings)),
-    },
+    { provide: Tokens, inject: [Runtime], useFactory: (runtime: Runtime) => new Tokens(runtime) },
+    { provide: APP_GUARD, inject: [Runtime, Tokens], useFactory: createGuard },
   ],
+  exports: [Tokens],
 })
 export class AuthModule {}
+
+@Module({ imports: [AuthModule], controllers: [TokensController] })
+export class TokensModule {}

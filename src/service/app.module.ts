@@ -1,5 +1,5 @@
 import { type DynamicModule, Module, type ValueProvider } from '@nestjs/common';
-import { AuthModule } from '../auth/auth.module.js';
+import { AuthModule, TokensModule } from '../auth/auth.module.js';
 import { CalendarModule } from '../calendar/calendar.module.js';
 import { CampaignsModule } from '../campaigns/campaigns.module.js';
 import { FleetModule } from '../fleet/fleet.module.js';
@@ -28,7 +28,15 @@ export class AppModule {
       ...objects.map((object) => ({ provide: object.constructor, useValue: object })),
     ];
     const everywhere = [AuthModule];
-    const api = [UpgradesModule, FleetModule, CalendarModule, CampaignsModule, DiagnosticsModule, ConsoleModule];
+    const api = [
+      UpgradesModule,
+      FleetModule,
+      CalendarModule,
+      CampaignsModule,
+      TokensModule,
+      DiagnosticsModule,
+      ConsoleModule,
+    ];
     return {
       module: AppModule,
       imports: [

@@ -8,6 +8,7 @@ import { systemClock } from '../platform/clock.js';
 import { Config } from '../platform/config.js';
 import { Database } from '../platform/database/database.js';
 import { readJsonBody } from '../platform/http/body.js';
+import { privateAnswers } from '../platform/http/headers.js';
 import { ProblemFilter } from '../platform/http/problem.filter.js';
 import { createLog } from '../platform/log.js';
 import { createNetworkTransport } from '../platform/network-transport.js';
@@ -84,6 +85,7 @@ export async function serve(settings: Settings): Promise<Service> {
       httpsOptions: settings.tls,
     });
     app.disable('x-powered-by');
+    app.use(['/v1', '/metrics'], privateAnswers);
     app.use(readJsonBody);
     app.useGlobalFilters(new ProblemFilter(log));
     if (settings.role !== 'worker') publishDocs(app);

@@ -1,3 +1,54 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
+import { ROLES } from '../../contract/caller.js';
+import type { NewToken, Token } from '../../contract/token.js';
+import { Client } from '../client.js';
+import { type JsonOption, show, table, tell } from '../output.js';
 
-export function addTokenCommands(_program: Command): void {}
+interface CreateOptions extends JsonOption {
+  role: string;
+  cluster?: string[];
+  expiresIn?: string;
+}
+
+const renderTokens = (tokens: Token[]): string[] =>
+  tokens.length === 0
+    ? ['There are no named tokens. Make one with "drover tokens create NAME --role viewer".']
+    : table(
+        ['NAME', 'ROLE', 'CLUSTERS', 'STATUS', 'EXPIRES', 'CREATED BY'],
+        tokens.map(({ name, role, clusters, status, expiresAt, createdBy }) => [
+          name,
+          role,
+          clusters?.join(', ') ?? 'all',
+          status,
+          expiresAt ?? 'never',
+          createdBy.name,
+        ]),
+      );
+
+async function create(name: string, { json, role, cluster, expiresIn }: CreateOptions): Promise<void> {
+  const made = await new Client().send<NewToken>('POST', '/v1/tokens', { name, role, clusters: cluster, expiresIn });
+  if (!json) tell(`Made the ${role} token ${name}. Keep it now: Drover stores only its hash.`);
+  show({ json }, made, ({ token }) => [token]);
+}
+
+export function addTokenCommands(program: Command): void {
+  const tokens = program.command('tokens').description('Make, list and revoke named tokens');
+  const add = (name: string, description: string, isDefault = false): Command =>
+    tokens.command(name, { isDefault }).description(description).option('--json', "print the API's answer");
+  add('create <name>', 'Make a token, and show it once')
+    .addOption(new Option('--role <role>', 'what it may do').choices(ROLES).makeOptionMandatory())
+    .option('--cluster <pattern>', 'limit it to these clusters; may be repeated', (one, earlier: string[] = []) => [
+      ...earlier,
+      one,
+    ])
+    .option('--expires-in <duration>', 'such as 90d (default: it lasts until it is revoked)')
+    .action(create);
+  add('list', 'List the tokens', true).action(async (options: JsonOption) =>
+    show(options, await new Client().all<Token>('/v1/tokens'), ({ items }) => renderTokens(items)),
+  );
+  add('revoke <name>', 'Revoke a token, at once').action(async (name: string, options: JsonOption) =>
+    show(options, await new Client().send<Token>('DELETE', `/v1/tokens/${encodeURIComponent(name)}`), () => [
+      `Revoked ${name}.`,
+    ]),
+  );
+}

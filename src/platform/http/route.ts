@@ -7,6 +7,7 @@ import { problemDocumentSchema } from '../../contract/problem.js';
 import { validate } from '../../contract/validate.js';
 
 export const ACCESS = 'drover:access';
+export const EVERY_CLUSTER = 'drover:every-cluster';
 export type Access = Role | 'public';
 export type AuthenticatedRequest = Request & {
   caller: Caller;
@@ -18,6 +19,8 @@ interface RouteDescription {
   summary: string;
   /** The least role. A route without this decorator is refused to everybody. */
   access: Access;
+  /** Refuses callers that are limited to some clusters. */
+  everyCluster?: boolean;
   body?: z.ZodType;
   query?: z.ZodObject;
   status?: number;
@@ -30,11 +33,14 @@ const openApi = (schema: z.ZodType): SchemaObject =>
 const problemSchema = openApi(problemDocumentSchema);
 
 /** Declares who may call a route, and documents it with the schemas that validate it. */
-export function Route({ summary, access, body, query, status = 200, answer }: RouteDescription): MethodDecorator {
+export function Route(description: RouteDescription): MethodDecorator {
+  const { summary, access, everyCluster = false, body, query, status = 200, answer } = description;
+  const needs = access === 'public' ? 'no token' : `the role ${access}${everyCluster ? ', with no cluster limit' : ''}`;
   return applyDecorators(
     SetMetadata(ACCESS, access),
+    SetMetadata(EVERY_CLUSTER, everyCluster),
     HttpCode(status),
-    ApiOperation({ summary, description: access === 'public' ? 'Needs no token.' : `Needs the role ${access}.` }),
+    ApiOperation({ summary, description: `Needs ${needs}.` }),
     ApiResponse({ status, description: summary, schema: answer && openApi(answer) }),
     ApiResponse({
       status: 'default',

@@ -1,0 +1,34 @@
+import { timingSafeEqual } from 'node:crypto';
+import type { Caller } from '../contract/caller.js';
+import { DroverError } from '../contract/errors.js';
+import { sha256 } from '../platform/json.js';
+import type { Oidc } from './oidc.js';
+import { ADMIN_NAME } from './token-text.js';
+import type { Tokens } from './tokens.js';
+
+const digest = (token: string): Buffer => Buffer.from(sha256(token));
+
+/** Finds out who sent a token. */
+export class Authenticator {
+  private readonly adminDigest: Buffer;
+
+  constructor(
+    adminToken: string,
+    private readonly tokens: Tokens,
+    private readonly oidc: Oidc | undefined,
+  ) {
+    this.adminDigest = digest(adminToken);
+  }
+
+  async identify(authorization = ''): Promise<Caller> {
+    const token = /^Bearer +(\S+)$/i.exec(authorization)?.[1] ?? '';
+    if (timingSafeEqual(digest(token), this.adminDigest)) {
+      return { actor: { type: 'token', name: ADMIN_NAME }, role: 'admin' };
+    }
+    const caller = (await this.tokens.identify(token)) ?? (await this.oidc?.identify(token));
+    if (caller) return caller;
+    const why = token ? 'The token is unknown or was revoked. ' : '';
+    const message = `${why}Send a valid token as "Authorization: Bearer <token>". The CLI reads DROVER_TOKEN.`;
+    throw new DroverError('unauthenticated', 'UNAUTHENTICATED', message);
+  }
+}
