@@ -1,11 +1,93 @@
+import { readFileSync } from 'node:fs';
 import { z } from 'zod';
-import { fields, name } from '../../contract/fields.js';
+import { messageOf } from '../../contract/errors.js';
+import { fields, name, optional, text } from '../../contract/fields.js';
+import { type Config, secretRefSchema } from '../../platform/config.js';
 import type { Runtime } from '../../platform/runtime.js';
+import { keepSecret } from '../../platform/secrets.js';
+import { badSetting, endpointSetting, type Env, variable } from '../../platform/settings.js';
 import type { Provider } from '../port.js';
+import type { RancherConnection } from './api.js';
+import { RancherProvider } from './provider.js';
 
-export const rancherEntrySchema = fields({ name, type: z.literal('rancher') });
+export const rancherEntrySchema = fields({
+  name,
+  type: z.literal('rancher'),
+  url: text(2048),
+  token: secretRefSchema,
+  caCerts: optional(secretRefSchema),
+  access: optional(z.enum(['read-write', 'read-only'])),
+});
+type Entry = z.output<typeof rancherEntrySchema>;
+
+const PEM = '-----BEGIN CERTIFICATE-----';
+
+/** Terraform ignores the path, so values that end in /v3 or /dashboard are common. */
+const originOf = (setting: string, url: string): string => new URL(endpointSetting(setting, url)).origin;
+
+function certificates(setting: string, value: string): string {
+  if (value.includes(PEM)) return value;
+  let content: string;
+  try {
+    content = readFileSync(value, 'utf8');
+  } catch (error) {
+    const cause = (error as { code?: string }).code ?? messageOf(error);
+    throw badSetting(setting, `is neither PEM certificates nor a file that can be read (${cause})`);
+  }
+  if (!content.includes(PEM)) throw badSetting(setting, 'names a file that holds no PEM certificate');
+  return content;
+}
+
+/** An error may echo the secret half alone. */
+function checkedToken(setting: string, token: string): string {
+  if (!/^[\x21-\x7e]+$/.test(token)) throw badSetting(setting, 'holds a space or a character that no token has');
+  keepSecret(token.split(':')[1]);
+  return keepSecret(token);
+}
+
+function tokenFromEnv(env: Env): string | undefined {
+  const whole = variable(env, 'RANCHER_TOKEN_KEY');
+  if (whole) return checkedToken('RANCHER_TOKEN_KEY', whole);
+  const [access, secret] = [variable(env, 'RANCHER_ACCESS_KEY'), variable(env, 'RANCHER_SECRET_KEY')];
+  if (access && secret) return checkedToken('RANCHER_ACCESS_KEY or RANCHER_SECRET_KEY', `${access}:${secret}`);
+  if (access) throw badSetting('RANCHER_ACCESS_KEY', 'is set, but RANCHER_SECRET_KEY is not');
+  if (secret) throw badSetting('RANCHER_SECRET_KEY', 'is set, but RANCHER_ACCESS_KEY is not');
+  return undefined;
+}
+
+function fromEnv(env: Env): RancherConnection[] {
+  const url = variable(env, 'RANCHER_URL');
+  // A token alone may be there for an entry of the config file.
+  if (!url) return [];
+  const token = tokenFromEnv(env);
+  if (!token)
+    throw badSetting('RANCHER_URL', 'needs RANCHER_TOKEN_KEY, or RANCHER_ACCESS_KEY and RANCHER_SECRET_KEY, beside it');
+  const ca = variable(env, 'RANCHER_CA_CERTS');
+  return [
+    {
+      name: 'rancher',
+      url: originOf('RANCHER_URL', url),
+      token,
+      ca: ca && certificates('RANCHER_CA_CERTS', ca),
+      readOnly: false,
+    },
+  ];
+}
+
+function fromEntry({ name, url, token, caCerts, access }: Entry, config: Config): RancherConnection {
+  const field = (key: string): string => `connections: ${name}: ${key}`;
+  return {
+    name,
+    url: originOf(field('url'), url),
+    token: checkedToken(field('token'), config.secret(field('token'), token)),
+    ca: caCerts && certificates(field('caCerts'), config.secret(field('caCerts'), caCerts)),
+    readOnly: access === 'read-only',
+  };
+}
 
 /** The connection `rancher` from the environment, and those of the config file. */
-export function rancherProviders(_runtime: Runtime, _entries: z.output<typeof rancherEntrySchema>[]): Provider[] {
-  return [];
+export function rancherProviders(runtime: Runtime, entries: Entry[]): Provider[] {
+  return [...fromEnv(runtime.settings.env), ...entries.map((entry) => fromEntry(entry, runtime.config))].map(
+    (connection) => new RancherProvider(connection, runtime),
+  );
 }

@@ -1,0 +1,29 @@
+import { messageOf } from '../../../contract/errors.js';
+import { type Outcome, ProviderError } from '../../port.js';
+import type { RancherApi } from '../api.js';
+
+/** Copies a machine config. The copy is made at sending, so that no event holds a config. */
+export interface CloneWrite {
+  /** The path of the config to copy. */
+  cloneOf: string;
+  name: string;
+  set: Record<string, string>;
+}
+
+export async function sendClone(
+  api: RancherApi,
+  { cloneOf, name, set }: CloneWrite,
+  notAfter: number,
+): Promise<Outcome> {
+  let source: Record<string, unknown> | undefined;
+  try {
+    source = await api.find(cloneOf);
+  } catch (error) {
+    if (!(error instanceof ProviderError)) throw error;
+    return { is: 'deferred', detail: messageOf(error) };
+  }
+  if (!source) return { is: 'stale', detail: 'the machine config to copy is gone' };
+  const { metadata: _metadata, status: _status, ...content } = source;
+  const body = { ...content, ...set, metadata: { name } };
+  return api.send({ method: 'POST', path: cloneOf.slice(0, cloneOf.lastIndexOf('/')), body }, notAfter);
+}

@@ -1,0 +1,98 @@
+import type { Pool } from '../../contract/cluster.js';
+import { isReady } from '../../kubernetes/objects.js';
+import type { ClusterView, NodeView } from '../port.js';
+import { driverOf, imageOf } from './drivers.js';
+import type { Machine, MachinePool, Reading } from './reading.js';
+import { conditionOf, type WireCluster } from './wire.js';
+
+const AUTOSCALER_MAX = 'cluster.provisioning.cattle.io/autoscaler-max-size';
+
+export const isAutoscaled = ({ spec }: Pick<MachinePool, 'spec'>): boolean =>
+  typeof spec.autoscalingMaxSize === 'number' || spec.machineDeploymentAnnotations?.[AUTOSCALER_MAX] !== undefined;
+
+export const quantityOf = ({ spec }: Pick<MachinePool, 'spec'>): number => spec.quantity ?? 1;
+
+export const zoneOf = ({ node }: Machine): string | null =>
+  node?.metadata.labels?.['topology.kubernetes.io/zone'] ?? null;
+
+export function configuredImage({ config }: MachinePool): string | undefined {
+  const driver = driverOf(config?.kind);
+  return config && driver && imageOf(driver, config.fields);
+}
+
+export function stateOf({ metadata, status }: WireCluster): string {
+  if (metadata.deletionTimestamp) return 'removing';
+  if (!status?.ready) return 'provisioning';
+  return { True: 'active', False: 'error' }[conditionOf(status.conditions, 'Ready')?.status ?? ''] ?? 'updating';
+}
+
+export function healthOf(
+  { object, node, deleting }: Machine,
+  { kubernetesProblem }: Reading,
+): Pick<NodeView, 'health' | 'detail'> {
+  const phase = object.status?.phase ?? 'Pending';
+  if (!object.status?.nodeRef) return { health: 'down', detail: `its Machine is ${phase}, with no Node` };
+  if (!kubernetesProblem && !node) return { health: 'down', detail: 'its Node is gone' };
+  if (node && !isReady(node)) return { health: 'down', detail: 'its Node is not Ready' };
+  if (deleting) return { health: 'unsure', detail: 'its Machine is being deleted' };
+  return { health: phase === 'Running' ? 'ready' : 'unsure', detail: `its Machine is ${phase}` };
+}
+
+function controlPlaneOf({ controlPlane }: Reading): ClusterView['controlPlane'] {
+  const ready = conditionOf(controlPlane?.status?.conditions, 'Ready');
+  if (ready?.status === 'True') return { state: 'ready', detail: 'Ready' };
+  return { state: 'busy', detail: ready?.message ?? 'Rancher has not reported on it' };
+}
+
+function vacanciesOf(pool: MachinePool): ClusterView['vacancies'] {
+  // A parked pool does not scale, so it lacks only what its MachineSets lack.
+  const ordered = pool.sets.reduce((sum, { spec }) => sum + (spec.replicas ?? 0), 0);
+  const wanted = pool.parked ? Math.min(quantityOf(pool), ordered) : quantityOf(pool);
+  return Array.from({ length: Math.max(0, wanted - pool.machines.length) }, () => ({ pool: pool.name, zone: null }));
+}
+
+function poolsOf({ pools, machines }: Reading): Pool[] {
+  const loose = machines.filter(({ pool }) => !pools.some(({ name }) => name === pool));
+  return [
+    ...pools.map((pool) => ({
+      name: pool.name,
+      size: pool.machines.length,
+      kind: driverOf(pool.spec.machineConfigRef?.kind)?.title ?? pool.spec.machineConfigRef?.kind,
+      image: configuredImage(pool) || undefined,
+      roles: pool.roles,
+      autoscaled: isAutoscaled(pool),
+    })),
+    ...[...new Map(loose.map(({ pool, roles }) => [pool, roles]))].map(([name, roles]) => ({
+      name,
+      size: loose.filter(({ pool }) => pool === name).length,
+      kind: 'custom',
+      roles,
+      autoscaled: false,
+    })),
+  ];
+}
+
+export function toView(reading: Reading): ClusterView {
+  const { cluster, pools, machines, kubernetesProblem } = reading;
+  return {
+    version: cluster.spec.kubernetesVersion ?? '',
+    state: stateOf(cluster),
+    controlPlane: controlPlaneOf(reading),
+    kubernetesProblem,
+    availableVersions: [],
+    changes: pools.some(({ spec }) => driverOf(spec.machineConfigRef?.kind)) ? ['image'] : [],
+    pools: poolsOf(reading),
+    nodes: machines.map((machine) => ({
+      id: machine.id,
+      name: machine.name,
+      pool: machine.pool,
+      zone: zoneOf(machine),
+      ...healthOf(machine, reading),
+      version: (machine.node ?? machine.object).status?.nodeInfo?.kubeletVersion ?? '',
+      image: machine.image || undefined,
+      incarnation: machine.object.metadata.uid ?? '',
+      kube: machine.node,
+    })),
+    vacancies: pools.flatMap(vacanciesOf),
+  };
+}
