@@ -1,0 +1,166 @@
+import { z } from 'zod';
+import type { Clusters } from '../clusters/clusters.js';
+import {
+  calendarName,
+  type Freeze,
+  type FreezeAnswer,
+  type FreezeDocument,
+  type Window,
+  type WindowAnswer,
+  type WindowDocument,
+} from '../contract/calendar.js';
+import type { Caller } from '../contract/caller.js';
+import { DroverError, invalidField } from '../contract/errors.js';
+import { shown } from '../contract/fields.js';
+import { listSome } from '../contract/nearest.js';
+import { type Finding, warning } from '../contract/problem.js';
+import { validate } from '../contract/validate.js';
+import { Cache } from '../platform/cache.js';
+import { type Clock, iso } from '../platform/clock.js';
+import { matchesCluster, mayReach } from '../platform/patterns.js';
+import type { JournalParts } from '../platform/store/journal.js';
+import { nextOccurrence, occurrencesOf, type Span } from './occurrences.js';
+import { presentFreeze, presentWindow } from './present.js';
+import { requireReach } from './reach.js';
+import { Register } from './register.js';
+import { Snapshot } from './snapshot.js';
+import { type Entry, freezeKind, windowKind } from './streams.js';
+
+const GLANCE_MAX_AGE_MS = 1000;
+
+function checkName(name: string, inDocument: string | undefined): void {
+  validate(z.object({ name: calendarName }), { name });
+  if (inDocument !== undefined && inDocument !== name)
+    throw invalidField('INVALID_INPUT', '/name', `${shown(inDocument)} differs from ${shown(name)} in the URL.`);
+}
+
+/** A freeze without `from` begins now. Saved again it keeps its beginning, unless it was over and is to stand anew. */
+function beginningOf({ to }: FreezeDocument, standing: Entry<Freeze> | undefined, now: number): string {
+  const earlier = standing?.document;
+  if (!earlier || Date.parse(earlier.from) > now) return iso(now);
+  const wasOver = earlier.to !== undefined && Date.parse(earlier.to) <= now;
+  return wasOver && to !== earlier.to ? iso(now) : earlier.from;
+}
+
+/** Maintenance windows and freezes. */
+export class Calendar {
+  /** Each names what needs this window, as in `schedule weekly-patch`. While any does, it cannot be deleted. */
+  readonly windowUsers: ((window: Window) => Promise<string[]>)[] = [];
+  /** The kinds of stream that are woken after each change to a window or a freeze. */
+  readonly dependants: string[] = [];
+  private readonly windows: Register<Window>;
+  private readonly freezes: Register<Freeze>;
+  private readonly glances: Cache<Snapshot>;
+  private readonly clock: Clock;
+
+  constructor(
+    parts: JournalParts,
+    private readonly clusters: Clusters,
+  ) {
+    const forget = (): void => this.glances.forget('all');
+    this.clock = parts.clock;
+    this.glances = new Cache(parts.clock);
+    this.windows = new Register('Window', windowKind, parts, forget);
+    this.freezes = new Register('Freeze', freezeKind, parts, forget);
+  }
+
+  /** Read from the store, so fit for a decision. */
+  async read(): Promise<Snapshot> {
+    const [windows, freezes] = await Promise.all([this.windows.all(), this.freezes.all()]);
+    return new Snapshot(
+      windows.map(({ document }) => document),
+      freezes,
+    );
+  }
+
+  /** For display only: it may miss what another process changed in the last second. */
+  glance(): Promise<Snapshot> {
+    return this.glances.get('all', GLANCE_MAX_AGE_MS, () => this.read());
+  }
+
+  async listWindows(): Promise<WindowAnswer[]> {
+    return (await this.windows.all()).map((entry) => presentWindow(entry, this.clock.now()));
+  }
+
+  async getWindow(name: string): Promise<WindowAnswer> {
+    return presentWindow(await this.windows.require(name), this.clock.now());
+  }
+
+  /** Beginning with the one that holds or follows `from`. */
+  async occurrences(name: string, from: number | undefined, count: number): Promise<Span[]> {
+    return occurrencesOf((await this.windows.require(name)).document, from ?? this.clock.now(), count);
+  }
+
+  async putWindow(name: string, { kind: _kind, ...given }: WindowDocument, caller: Caller): Promise<WindowAnswer> {
+    checkName(name, given.name);
+    const window = { ...given, name };
+    if (!nextOccurrence(window, this.clock.now())) {
+      const message = `${shown(window.cron)} matches no date in the weeks of ${shown(window.every)}, so the window would never open.`;
+      throw invalidField('INVALID_INPUT', '/every', message);
+    }
+    const entry = await this.windows.save(name, caller.actor, (standing) => {
+      for (const { clusters } of [window, standing?.document ?? window])
+        requireReach(caller, `Window ${name}`, clusters);
+      return window;
+    });
+    return { ...presentWindow(entry, this.clock.now()), findings: await this.unmatched(window.clusters, caller) };
+  }
+
+  async deleteWindow(name: string, caller: Caller): Promise<WindowAnswer> {
+    const entry = await this.windows.delete(name, caller.actor, async (window) => {
+      requireReach(caller, `Window ${name}`, window.clusters);
+      const users = (await Promise.all(this.windowUsers.map((usersOf) => usersOf(window)))).flat();
+      if (users.length === 0) return;
+      const message = `Window ${name} is in use by ${listSome(users)}. End or change that first, or change the window.`;
+      throw new DroverError('conflict', 'WINDOW_IN_USE', message);
+    });
+    return presentWindow(entry, this.clock.now());
+  }
+
+  async listFreezes(): Promise<FreezeAnswer[]> {
+    return (await this.freezes.all()).map((entry) => presentFreeze(entry, this.clock.now()));
+  }
+
+  async getFreeze(name: string): Promise<FreezeAnswer> {
+    return presentFreeze(await this.freezes.require(name), this.clock.now());
+  }
+
+  async putFreeze(name: string, { kind: _kind, ...given }: FreezeDocument, caller: Caller): Promise<FreezeAnswer> {
+    checkName(name, given.name);
+    const entry = await this.freezes.save(name, caller.actor, (standing) => {
+      for (const { clusters } of [given, standing?.document ?? given]) requireReach(caller, `Freeze ${name}`, clusters);
+      const from = given.from ?? beginningOf(given, standing, this.clock.now());
+      if (given.to && Date.parse(given.to) <= Date.parse(from))
+        throw invalidField('INVALID_INPUT', '/to', `${given.to} has already passed, so nothing would be frozen.`);
+      return { ...given, name, from };
+    });
+    const answer = presentFreeze(entry, this.clock.now());
+    const findings = await this.unmatched(given.clusters, caller);
+    if (answer.status === 'over')
+      findings.push(warning('FREEZE_OVER', `Freeze ${name} ended at ${answer.to}.`, 'Check its dates, or delete it.'));
+    return { ...answer, findings };
+  }
+
+  async deleteFreeze(name: string, caller: Caller): Promise<FreezeAnswer> {
+    const check = ({ clusters }: Freeze): void => requireReach(caller, `Freeze ${name}`, clusters);
+    return presentFreeze(await this.freezes.delete(name, caller.actor, check), this.clock.now());
+  }
+
+  /** Asked once the document is stored, so that a provider that is down never delays a freeze. */
+  private async unmatched(patterns: string[] = [], caller: Caller): Promise<Finding[]> {
+    const narrow = patterns.filter((pattern) => pattern !== '*');
+    if (narrow.length === 0) return [];
+    const { clusters, failures } = await this.clusters.discover();
+    const visible = clusters.filter((cluster) => mayReach(caller, cluster));
+    const among = failures.length > 0 ? ' of the connections that answered' : '';
+    return narrow
+      .filter((pattern) => !visible.some((cluster) => matchesCluster([pattern.replace(/^!/, '')], cluster)))
+      .map((pattern) =>
+        warning(
+          'NO_MATCHING_CLUSTER',
+          `The pattern ${shown(pattern)} matches no cluster${among}.`,
+          'Check it against "drover clusters". It will apply to any cluster that matches later.',
+        ),
+      );
+  }
+}

@@ -1,0 +1,73 @@
+import { calendarName } from '../contract/calendar.js';
+import { DroverError } from '../contract/errors.js';
+import type { Actor } from '../contract/event.js';
+import { shown } from '../contract/fields.js';
+import { suggest } from '../contract/nearest.js';
+import { canonicalJson } from '../platform/json.js';
+import { Journal, type JournalParts } from '../platform/store/journal.js';
+import type { Entry, EntryEvent, EntryKind } from './streams.js';
+
+/** The windows, or the freezes, by name. Each change asks for a pass of its stream, which wakes whatever waits. */
+export class Register<Document extends { name: string }> {
+  private readonly journal: Journal<Entry<Document>, EntryEvent<Document>>;
+
+  constructor(
+    private readonly title: 'Window' | 'Freeze',
+    private readonly kind: EntryKind<Document>,
+    parts: JournalParts,
+    private readonly onChange: () => void,
+  ) {
+    this.journal = new Journal(kind, parts);
+  }
+
+  async all(): Promise<Entry<Document>[]> {
+    const streams = await this.journal.find({ ended: false });
+    return streams.map(({ state }) => state).sort((a, b) => a.document.name.localeCompare(b.document.name));
+  }
+
+  async require(name: string): Promise<Entry<Document>> {
+    const stream = calendarName.safeParse(name).success ? await this.journal.load(this.idOf(name)) : undefined;
+    if (stream && !stream.state.deleted) return stream.state;
+    const known = (await this.all()).map(({ document }) => document.name);
+    const message = `There is no ${this.kind.name} ${shown(name)}. ${suggest(name, known)}`;
+    throw new DroverError('not-found', `UNKNOWN_${this.title.toUpperCase()}`, message);
+  }
+
+  /** `make` is given what stands now. Saving an equal document records nothing. */
+  async save(name: string, actor: Actor, make: (standing?: Entry<Document>) => Document): Promise<Entry<Document>> {
+    const saved = await this.change(name, actor, (state) => {
+      const standing = state?.deleted ? undefined : state;
+      const data = make(standing);
+      return canonicalJson(data) === canonicalJson(standing?.document) ? [] : [{ type: `${this.title}Saved`, data }];
+    });
+    return saved ?? this.require(name);
+  }
+
+  /** `check` may throw to refuse. */
+  async delete(
+    name: string,
+    actor: Actor,
+    check: (document: Document) => Promise<void> | void,
+  ): Promise<Entry<Document>> {
+    const standing = await this.require(name);
+    const deleted = await this.change(name, actor, async (state = standing) => {
+      await check(state.document);
+      return state.deleted ? [] : [{ type: `${this.title}Deleted`, data: state.document }];
+    });
+    return deleted ?? standing;
+  }
+
+  private async change(
+    name: string,
+    actor: Actor,
+    decide: (state?: Entry<Document>) => EntryEvent<Document>[] | Promise<EntryEvent<Document>[]>,
+  ): Promise<Entry<Document> | undefined> {
+    const stream = await this.journal.update(this.idOf(name), actor, decide, { wake: true });
+    this.onChange();
+    return stream?.state;
+  }
+
+  private idOf(name: string): string {
+    return `${this.kind.name}:${name}`;
+  }
+}

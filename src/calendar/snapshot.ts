@@ -1,0 +1,35 @@
+import type { Freeze, Window } from '../contract/calendar.js';
+import type { ClusterRef } from '../contract/cluster.js';
+import type { Intent } from '../contract/intent.js';
+import { matchesCluster } from '../platform/patterns.js';
+import type { Entry } from './streams.js';
+import { Timetable } from './timetable.js';
+
+export type Terms = Pick<Intent, 'window' | 'accept'>;
+
+export const lists = ({ clusters }: Window, cluster: ClusterRef): boolean =>
+  clusters !== undefined && matchesCluster(clusters, cluster);
+
+/** Every window and freeze at one moment. */
+export class Snapshot {
+  constructor(
+    readonly windows: Window[],
+    private readonly freezes: Entry<Freeze>[],
+  ) {}
+
+  window(name: string): Window | undefined {
+    return this.windows.find((window) => window.name === name);
+  }
+
+  /** What an intent for this cluster has to obey. Accepting FROZEN covers the freezes as they were at `acceptedAt`. */
+  timetable(cluster: ClusterRef, { window, accept = [] }: Terms = {}, acceptedAt = Infinity): Timetable {
+    const named = this.windows.filter(({ name }) => name === window);
+    const listing = this.windows.filter((one) => lists(one, cluster));
+    const choices = accept.includes('OUTSIDE_WINDOW') ? [] : [named, listing].filter(({ length }) => length > 0);
+    const freezes = this.freezes
+      .filter(({ updatedAt }) => !accept.includes('FROZEN') || updatedAt > acceptedAt)
+      .map(({ document }) => document)
+      .filter(({ clusters }) => !clusters || matchesCluster(clusters, cluster));
+    return new Timetable(choices, freezes);
+  }
+}

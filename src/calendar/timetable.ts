@@ -1,0 +1,80 @@
+import type { Freeze, Window } from '../contract/calendar.js';
+import { nextOccurrence, reachOf, type Span } from './occurrences.js';
+import { DAY_MS } from './wall-clock.js';
+
+/** A search gives up after a year and `FEWEST_TRIES` openings, or after `MOST_TRIES` openings. */
+const HORIZON_MS = 400 * DAY_MS;
+const FEWEST_TRIES = 30;
+const MOST_TRIES = 1500;
+
+export const spanOf = ({ from, to }: Freeze): Span => ({
+  start: Date.parse(from),
+  end: to ? Date.parse(to) : Infinity,
+});
+
+/** Openings that touch or overlap count as one. It looks no further than `enough`. */
+function closingOf(choice: Window[], at: number, enough: number): number {
+  let end = at;
+  while (end < enough) {
+    const further = Math.max(...choice.map((window) => reachOf(window, end)));
+    if (further === end) break;
+    end = further;
+  }
+  return end;
+}
+
+const openingOf = (choice: Window[], at: number): number =>
+  Math.min(...choice.map((window) => nextOccurrence(window, at)?.start ?? Infinity));
+
+/** When work may go on: while one window of each choice is open, and no freeze stands. */
+export class Timetable {
+  constructor(
+    private readonly choices: Window[][],
+    readonly freezes: Freeze[] = [],
+  ) {}
+
+  get windows(): Window[] {
+    return [...new Set(this.choices.flat())];
+  }
+
+  withoutFreezes(): Timetable {
+    return new Timetable(this.choices);
+  }
+
+  /** The freezes that work of this length would run into. */
+  freezesDuring(start: number, lengthMs: number): Freeze[] {
+    return this.freezes.filter((freeze) => {
+      const span = spanOf(freeze);
+      return span.start < start + Math.max(1, lengthMs) && span.end > start;
+    });
+  }
+
+  /** Whether the windows stay open that long without a break. Freezes are not looked at. */
+  staysOpen(start: number, lengthMs = 0): boolean {
+    const end = start + Math.max(1, lengthMs);
+    return this.choices.every((choice) => closingOf(choice, start, end) >= end);
+  }
+
+  /** The first instant from `from` on at which work of this length fits. Undefined: never, as things stand. */
+  nextStart(from: number, lengthMs = 0): number | undefined {
+    let start = from;
+    for (let tries = 0; tries < MOST_TRIES && (tries < FEWEST_TRIES || start < from + HORIZON_MS); tries += 1) {
+      const next = this.pastObstacles(start, Math.max(1, lengthMs));
+      if (next === start) return start;
+      if (next === Infinity) return undefined;
+      start = next;
+    }
+    return undefined;
+  }
+
+  /** `start` if the work fits there, or else a later instant before which it cannot. */
+  private pastObstacles(start: number, lengthMs: number): number {
+    const thaws = this.freezesDuring(start, lengthMs).map((freeze) => spanOf(freeze).end);
+    if (thaws.length > 0) return Math.max(...thaws);
+    const openings = this.choices.map((choice) => {
+      const closing = closingOf(choice, start, start + lengthMs);
+      return closing >= start + lengthMs ? start : openingOf(choice, closing);
+    });
+    return Math.max(start, ...openings);
+  }
+}
