@@ -1,0 +1,165 @@
+import { z } from 'zod';
+import { changeSchema } from './changes.js';
+import { clusterRefSchema } from './cluster.js';
+import { actorSchema } from './event.js';
+import { duration, fields, name, optional, shown, text } from './fields.js';
+import { intentFields } from './intent.js';
+import { pageFields } from './page.js';
+import { estimateSchema, planSchema } from './plan.js';
+import { findingSchema, problemSchema } from './problem.js';
+import { STATUSES } from './status.js';
+import { waitSchema } from './upgrade.js';
+
+/** It has no "@", which keeps users' names apart from those of the campaigns that schedules start. */
+export const campaignName = z
+  .string()
+  .max(100)
+  .regex(/^[A-Za-z0-9][\w.-]*$/, {
+    error: ({ input }) => `${shown(input)} is not a name. Use letters, digits, ".", "_" and "-".`,
+  });
+
+const { cluster: _cluster, supersedes: _supersedes, ...sharedFields } = intentFields;
+const sharedIntentSchema = fields({ ...sharedFields, change: optional(changeSchema) });
+export type SharedIntent = z.output<typeof sharedIntentSchema>;
+
+const patterns = z
+  .array(name)
+  .min(1, 'An empty list names no cluster. Give a name or a pattern.')
+  .max(1000)
+  .describe('Names or globs; a leading ! leaves out. A cluster belongs to the first wave that matches it.');
+
+const waveSchema = fields({
+  name: text(100),
+  clusters: patterns,
+  concurrency: optional(z.int().min(1).max(100)).describe('Clusters at once. Default 1.'),
+  soak: optional(duration).describe('Unbroken healthy time of its clusters after the wave. Default 0s.'),
+  approval: optional(z.enum(['required', 'none'])).describe('Whether a person lets the wave start. Default none.'),
+  intent: optional(sharedIntentSchema).describe("Overrides the campaign's intent, field by field."),
+});
+export type WaveDocument = z.output<typeof waveSchema>;
+
+const waves = z.array(waveSchema).min(1, 'An empty list holds no wave. Give at least one.').max(50);
+const intent = optional(sharedIntentSchema).describe('An Upgrade without cluster.');
+
+function checkWaves(document: { intent?: SharedIntent; waves?: WaveDocument[] }, context: z.RefinementCtx): void {
+  const refuse = (path: PropertyKey[], message: string): void => context.addIssue({ code: 'custom', path, message });
+  const all = document.waves ?? [];
+  if (!document.intent?.change && !all.some((wave) => wave.intent?.change))
+    return refuse(['intent', 'change'], 'Is required. Say what the clusters should run.');
+  for (const [index, wave] of all.entries()) {
+    if (all.findIndex((other) => other.name === wave.name) < index)
+      refuse(['waves', index, 'name'], `Another wave is called ${shown(wave.name)}. Give each its own name.`);
+    if (!wave.intent?.change && !document.intent?.change)
+      refuse(['waves', index, 'intent', 'change'], 'Is required, since the shared intent has no change.');
+    const notBefore = wave.intent?.notBefore ?? document.intent?.notBefore;
+    const notAfter = wave.intent?.notAfter ?? document.intent?.notAfter;
+    if (notBefore && notAfter && Date.parse(notBefore) >= Date.parse(notAfter))
+      refuse(['waves', index], 'Its notAfter is not later than its notBefore, so nothing could ever start.');
+  }
+}
+
+export const campaignSchema = fields({
+  kind: optional(z.literal('Campaign')),
+  name: optional(campaignName),
+  intent,
+  waves,
+}).superRefine(checkWaves);
+export type CampaignDocument = z.output<typeof campaignSchema>;
+
+export const scheduleSchema = fields({
+  kind: optional(z.literal('Schedule')),
+  name: optional(campaignName),
+  window: name.describe('A campaign starts at each opening, and its upgrades obey this window.'),
+  intent,
+  waves: optional(waves),
+  clusters: optional(patterns).describe('In place of waves, for one wave.'),
+}).superRefine((document, context) => {
+  if (!document.waves === !document.clusters)
+    context.addIssue({ code: 'custom', path: ['waves'], message: 'Give either waves or clusters.' });
+  else checkWaves(document, context);
+});
+export type ScheduleDocument = z.output<typeof scheduleSchema>;
+
+const waveFields = {
+  name: z.string(),
+  summary: z.string().describe('What it does, in a few words.'),
+  concurrency: z.number(),
+  soak: z.string(),
+  approval: z.enum(['required', 'none']),
+  leftOut: z
+    .array(z.object({ cluster: clusterRefSchema, reason: problemSchema }))
+    .describe('The clusters that cannot take the change.'),
+};
+
+export const campaignPlanSchema = z.object({
+  waves: z.array(z.object({ ...waveFields, clusters: z.array(planSchema), estimate: estimateSchema })),
+  findings: z.array(findingSchema).describe('About the whole campaign. Each cluster has its own too.'),
+  estimate: estimateSchema.describe('With soaks and windows, and as if each approval came at once.'),
+});
+export type CampaignPlan = z.infer<typeof campaignPlanSchema>;
+
+export const CAMPAIGN_COMMANDS = ['approve', 'pause', 'resume', 'retry', 'skip', 'abort'] as const;
+export type CampaignCommandName = (typeof CAMPAIGN_COMMANDS)[number];
+
+const progressSchema = z.object({ done: z.number(), total: z.number() });
+
+const memberSchema = z.object({
+  cluster: clusterRefSchema,
+  status: z.enum(['pending', 'skipped', ...STATUSES]).describe("Its upgrade's, once it has one."),
+  upgrade: z.string().nullable(),
+  progress: progressSchema.nullable(),
+});
+export type CampaignMember = z.infer<typeof memberSchema>;
+
+const waveAnswerSchema = z.object({
+  ...waveFields,
+  status: z.enum(['pending', 'running', 'soaking', 'done', 'aborted']),
+  approvedBy: actorSchema.nullable(),
+  clusters: z.array(memberSchema),
+});
+export type CampaignWave = z.infer<typeof waveAnswerSchema>;
+
+export const campaignAnswerSchema = z.object({
+  name: z.string(),
+  schedule: z.string().nullable().describe('The schedule that started it.'),
+  intent: sharedIntentSchema,
+  summary: z.string(),
+  status: z.enum(STATUSES),
+  waitingOn: waitSchema.nullable(),
+  problem: problemSchema.nullable(),
+  progress: progressSchema.describe('Counted in clusters.'),
+  waves: z.array(waveAnswerSchema),
+  findings: z.array(findingSchema),
+  actions: z.array(z.object({ name: z.enum(CAMPAIGN_COMMANDS), consequence: z.string() })),
+  submittedBy: actorSchema,
+  submittedAt: z.string(),
+  endedAt: z.string().nullable(),
+});
+export type Campaign = z.infer<typeof campaignAnswerSchema>;
+
+const runSchema = z.object({
+  opening: z.string(),
+  campaign: z.string().nullable().describe('Null when this opening started none.'),
+  problem: problemSchema.nullable().describe('Why it started none.'),
+});
+export type ScheduleRun = z.infer<typeof runSchema>;
+
+export const scheduleAnswerSchema = z.object({
+  name: z.string(),
+  window: z.string(),
+  intent: sharedIntentSchema,
+  waves: z.array(waveSchema),
+  nextRun: z.string().nullable().describe('The next opening that it has not dealt with.'),
+  problem: problemSchema.nullable().describe('What keeps it from starting a campaign now.'),
+  runs: z.array(runSchema).describe('The last 20 openings, newest first.'),
+  submittedBy: actorSchema,
+  submittedAt: z.string(),
+});
+export type Schedule = z.infer<typeof scheduleAnswerSchema>;
+
+export const campaignQuerySchema = fields({
+  ...pageFields,
+  status: optional(z.enum(STATUSES)),
+  schedule: optional(name),
+});
+export type CampaignQuery = z.output<typeof campaignQuerySchema>;
