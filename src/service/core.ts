@@ -1,9 +1,8 @@
 import { Clusters } from '../clusters/clusters.js';
+import { Diagnostics } from '../platform/diagnostics.js';
 import { Dispatcher } from '../platform/queue/dispatcher.js';
 import type { Runtime } from '../platform/runtime.js';
-import type { Stream } from '../platform/store/store.js';
 import { upgradeKind } from '../upgrades/engine/evolve.js';
-import type { UpgradeState } from '../upgrades/engine/state.js';
 import { UpgradePass } from '../upgrades/pass.js';
 import { Planner } from '../upgrades/planner.js';
 import { preflight } from '../upgrades/preflight/preflight.js';
@@ -24,6 +23,7 @@ export interface Engine {
   submissions: Submissions;
   upgrades: Upgrades;
   dispatcher: Dispatcher;
+  diagnostics: Diagnostics;
 }
 
 export type Core = Engine & CalendarParts & CampaignParts;
@@ -40,8 +40,17 @@ export function createCore(runtime: Runtime): Core {
   const upgrades = new Upgrades(journal, store, clusters, rules, clock);
   const pass = new UpgradePass({ clusters, journal, rules, clock, pollIntervalMs: settings.pollIntervalMs }, log);
   const dispatcher = new Dispatcher(store, clock);
-  dispatcher.register(upgradeKind.name, (stream) => pass.run(stream as Stream<UpgradeState>));
-  const engine = { clusters, rules, journal, planner, submissions, upgrades, dispatcher };
+  dispatcher.register(upgradeKind.name, async (stream) => pass.run(await journal.open(stream)));
+  const engine = {
+    clusters,
+    rules,
+    journal,
+    planner,
+    submissions,
+    upgrades,
+    dispatcher,
+    diagnostics: new Diagnostics(),
+  };
   wirePolicies(runtime, engine);
   const calendar = wireCalendar(runtime, engine);
   return { ...engine, ...calendar, ...wireCampaigns(runtime, engine, calendar) };

@@ -39,6 +39,7 @@ export class LiveSight implements Sight {
   constructor(
     private readonly state: UpgradeState,
     private readonly parts: SightParts,
+    readonly passesPerSecond: number,
   ) {
     this.pollIntervalMs = parts.pollIntervalMs;
   }

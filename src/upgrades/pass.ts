@@ -4,7 +4,7 @@ import { evict, setCordon } from '../kubernetes/drain.js';
 import { iso } from '../platform/clock.js';
 import type { Log } from '../platform/log.js';
 import { redact } from '../platform/secrets.js';
-import { SYSTEM } from '../platform/store/journal.js';
+import { SYSTEM, UnreadableStream } from '../platform/store/journal.js';
 import type { Stream } from '../platform/store/store.js';
 import { TransportError } from '../platform/transport.js';
 import type { Outcome } from '../providers/port.js';
@@ -16,6 +16,7 @@ import { LiveSight, type SightParts } from './live-sight.js';
 
 /** A process that stalls for longer than this between looking and acting has to look again. */
 const LOOK_LASTS_MS = 30_000;
+const LOAD_MEMORY_MS = 5000;
 
 /** Evicting goes on at each look of a drain that is already on record; anything else is news. */
 const isNews = ({ events, effects }: Decision): boolean =>
@@ -23,6 +24,8 @@ const isNews = ({ events, effects }: Decision): boolean =>
 
 /** One short turn of one upgrade: look, decide, append, and only then act. */
 export class UpgradePass {
+  private load = { perSecond: 0, at: 0 };
+
   constructor(
     private readonly parts: SightParts,
     private readonly log: Log,
@@ -30,7 +33,7 @@ export class UpgradePass {
 
   async run(stream: Stream<UpgradeState>): Promise<void> {
     const { id, state } = stream;
-    const sight = new LiveSight(state, this.parts);
+    const sight = new LiveSight(state, this.parts, this.countPass());
     let decision = await this.decide(state, sight);
     const isOld = (): boolean => sight.seen !== undefined && sight.now() - sight.seen.at > LOOK_LASTS_MS;
     if (isNews(decision) && (sight.seen?.observation.remembered || isOld())) {
@@ -51,11 +54,26 @@ export class UpgradePass {
     for (const effect of decision.effects) if (effect.do === 'send' || !isOld()) await this.act(effect, state, sight);
   }
 
+  /** A moving average of this process's passes per second. */
+  private countPass(): number {
+    const at = this.parts.clock.now();
+    const kept = Math.exp(-Math.max(0, at - this.load.at) / LOAD_MEMORY_MS);
+    this.load = { perSecond: this.load.perSecond * kept + 1000 / LOAD_MEMORY_MS, at };
+    return this.load.perSecond;
+  }
+
   private async decide(state: UpgradeState, sight: LiveSight): Promise<Decision> {
     try {
       return await decide(state, sight);
     } catch (error) {
       if (error instanceof DroverError && error.kind === 'unavailable') throw error;
+      if (error instanceof UnreadableStream) {
+        return stopFor(state, sight, {
+          code: error.code,
+          message: error.message,
+          hint: 'Mend that stream, then retry.',
+        });
+      }
       this.log.error({ upgrade: state.id, err: error }, 'A pass met a fault');
       const message = `Drover met a fault of its own: ${redact(messageOf(error))}`;
       return stopFor(state, sight, {

@@ -1,10 +1,13 @@
 import type { HoldAnswer } from '../contract/cluster.js';
 import { describeChange } from '../contract/describe-change.js';
+import type { StoredEvent } from '../contract/event.js';
 import type { Estimate, PlanStep } from '../contract/plan.js';
 import type { Upgrade, UpgradeNode, Wait } from '../contract/upgrade.js';
 import { iso } from '../platform/clock.js';
+import { SYSTEM, type UnreadableStream } from '../platform/store/journal.js';
 import type { Step } from '../providers/port.js';
 import { actionsOf } from './engine/commands.js';
+import type { Submission } from './engine/events.js';
 import {
   type ActiveStep,
   isCommitted,
@@ -98,5 +101,36 @@ export function presentUpgrade(state: UpgradeState, estimate: Estimate | null): 
     submittedBy: state.submittedBy,
     submittedAt: iso(state.submittedAt),
     endedAt: at(state.ended?.at),
+  };
+}
+
+/** As much as its first event still tells, so that it shows as halted and not as missing. */
+export function presentUnreadable(
+  id: string,
+  first: StoredEvent | undefined,
+  { code, message }: UnreadableStream,
+): Upgrade {
+  const unknown = { id: '', name: 'unknown', provider: '', connection: '' };
+  const { cluster = unknown, intent = { cluster: unknown.name, change: { type: 'patch' } } } = (first?.data ??
+    {}) as Partial<Submission>;
+  return {
+    id,
+    cluster,
+    intent,
+    summary: 'unreadable',
+    status: 'halted',
+    waitingOn: null,
+    progress: { done: 0, total: 0 },
+    problem: { code, message, hint: 'Drover does nothing for this upgrade until its events can be read.' },
+    nodes: [],
+    actions: [],
+    findings: [],
+    holds: [],
+    sourceChanges: [],
+    estimate: null,
+    campaign: null,
+    endedAt: null,
+    submittedBy: first?.actor ?? SYSTEM,
+    submittedAt: first?.at ?? iso(0),
   };
 }

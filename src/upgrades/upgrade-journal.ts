@@ -4,7 +4,7 @@ import type { ClusterRef } from '../contract/cluster.js';
 import { DroverError } from '../contract/errors.js';
 import { shown } from '../contract/fields.js';
 import { mayReach } from '../platform/patterns.js';
-import { Journal, type JournalParts } from '../platform/store/journal.js';
+import { Journal, type JournalParts, UnreadableStream } from '../platform/store/journal.js';
 import type { Store, Stream } from '../platform/store/store.js';
 import type { UpgradeEvent } from './engine/events.js';
 import { upgradeKind } from './engine/evolve.js';
@@ -42,8 +42,15 @@ export class UpgradeJournal extends Journal<UpgradeState, UpgradeEvent> {
 
   /** The upgrades that took these clusters last, by cluster key. They know the clusters' holds and slots. */
   async tenants(clusters: ClusterRef[]): Promise<Map<string, UpgradeState>> {
-    const streams = (await this.store.lastTenants(clusters.map(clusterKey))) as Stream<UpgradeState>[];
-    return new Map(streams.map(({ state }) => [state.clusterKey, state]));
+    const tenants = new Map<string, UpgradeState>();
+    for (const stream of await this.store.lastTenants(clusters.map(clusterKey))) {
+      // One cluster's unreadable tenant must not hide the others. Alone it is an error, since it may have left holds.
+      const opened = await this.open(stream).catch((error: unknown) => {
+        if (clusters.length === 1 || !(error instanceof UnreadableStream)) throw error;
+      });
+      if (opened) tenants.set(opened.state.clusterKey, opened.state);
+    }
+    return tenants;
   }
 
   async tenant(cluster: ClusterRef): Promise<UpgradeState | undefined> {

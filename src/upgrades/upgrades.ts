@@ -6,10 +6,12 @@ import { type Page, type PageQuery, toPage } from '../contract/page.js';
 import type { Upgrade, UpgradeQuery } from '../contract/upgrade.js';
 import type { Clock } from '../platform/clock.js';
 import { mayReach } from '../platform/patterns.js';
+import { UnreadableStream } from '../platform/store/journal.js';
 import type { Store, Stream } from '../platform/store/store.js';
 import { type Command, decideCommand } from './engine/commands.js';
+import { upgradeKind } from './engine/evolve.js';
 import type { UpgradeState } from './engine/state.js';
-import { presentUpgrade } from './present.js';
+import { presentUnreadable, presentUpgrade } from './present.js';
 import type { Rules } from './rules.js';
 import type { UpgradeJournal } from './upgrade-journal.js';
 
@@ -37,17 +39,33 @@ export class Upgrades {
   }
 
   async get(id: string, caller: Caller): Promise<Upgrade> {
-    return this.present((await this.journal.require(id, caller)).state);
+    try {
+      return await this.present((await this.journal.require(id, caller)).state);
+    } catch (error) {
+      if (!(error instanceof UnreadableStream) || caller.clusters) throw error;
+      return presentUnreadable(id, (await this.store.events(id, 0, 1))[0], error);
+    }
   }
 
   /** Newest first. */
   async list({ cluster, status, ticket, limit, cursor }: UpgradeQuery, caller: Caller): Promise<Page<Upgrade>> {
     const filter = { clusters: cluster === undefined ? undefined : await this.keysOf(cluster, caller), status, ticket };
-    const visible: Stream<UpgradeState>[] = [];
+    const visible: Stream[] = [];
     let past = cursor === undefined ? undefined : Number(cursor);
     for (let more = true; more && visible.length <= limit;) {
-      const batch = await this.journal.find({ ...filter, newestFirst: true, cursor: past, limit: limit + 1 });
-      visible.push(...batch.filter(({ state }) => mayReach(caller, state.cluster)));
+      const batch = await this.store.find({
+        ...filter,
+        kind: upgradeKind.name,
+        newestFirst: true,
+        cursor: past,
+        limit: limit + 1,
+      });
+      visible.push(
+        ...batch.filter(
+          ({ state }) =>
+            !caller.clusters || (upgradeKind.isWhole?.(state) && mayReach(caller, (state as UpgradeState).cluster)),
+        ),
+      );
       more = batch.length > limit;
       past = batch.at(-1)?.position;
     }
@@ -55,7 +73,11 @@ export class Upgrades {
       visible,
       limit,
       ({ position }) => position,
-      ({ state }) => this.present(state),
+      (stream) =>
+        this.journal.open(stream).then(
+          ({ state }) => this.present(state),
+          () => this.get(stream.id, caller),
+        ),
     );
     return { items: await Promise.all(items), next };
   }

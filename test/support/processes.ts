@@ -5,7 +5,6 @@ import { createServer } from 'node:net';
 import { tmpdir } from 'node:os';
 import { delimiter, join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
-import { describe } from '@jest/globals';
 
 export const findProgram = (name) =>
   process.env.PATH.split(delimiter)
@@ -13,7 +12,8 @@ export const findProgram = (name) =>
     .find(existsSync);
 
 /** `describe`, skipped where one of the programs is missing. */
-export const describeWith = (...programs) => (programs.every(findProgram) ? describe : describe.skip);
+export const describeWith = (...programs) =>
+  programs.every(findProgram) ? globalThis.describe : globalThis.describe.skip;
 
 export async function freePort() {
   const server = createServer().listen(0, '127.0.0.1');

@@ -31,6 +31,11 @@ export class World {
   points = [];
   crashAt = (_point, _index) => false;
   crashes = 0;
+  /** For how long a process stops at a point. Another takes over meanwhile, and then the first goes on. */
+  stallAt = (_point) => 0;
+  stalled = [];
+  /** Passes come at least this far apart, as on a busy worker. It makes a long wait cheap. */
+  lagMs = 1;
 
   constructor({ seed = 1, now = START, env = {}, config = {}, fleet = true } = {}) {
     this.now = now;
@@ -45,14 +50,19 @@ export class World {
 
   restart() {
     const process = { alive: true };
-    this.died = new Promise((resolve) => (process.die = resolve));
+    process.die = (outcome) => this.interrupt(outcome);
     const point = async (name) => {
-      if (process.alive && this.inPass && this.crashAt(name, this.points.push(name) - 1)) {
+      if (process.alive && !process.replaced && this.inPass && this.crashAt(name, this.points.push(name) - 1)) {
         process.alive = false;
         this.crashes += 1;
         process.die('crashed');
       }
       if (!process.alive) await never();
+      const stallMs = this.inPass && !process.replaced ? this.stallAt(name) : 0;
+      if (stallMs === 0) return;
+      process.replaced = true;
+      process.die('stalled');
+      await new Promise((resume) => this.stalled.push({ until: this.now + stallMs, resume, pass: this.pass }));
     };
     const around = async (name, act) => {
       await point(`before ${name}`);
@@ -111,15 +121,26 @@ export class World {
 
   /** Runs the next pass that is due by `limit`. False when there is none. */
   async step(limit = Infinity) {
-    const [due] = await this.store.due(limit, 1);
-    if (!due) return false;
+    const [due] = this.now > limit ? [] : await this.store.due(limit, 1);
+    const waking = this.stalled.find(({ until }) => until <= Math.min(limit, due?.wakeAt ?? Infinity));
+    if (!due && !waking) return false;
     // A pass takes time, however little; without this a busy loop would stop the clock.
-    this.now = Math.max(this.now + 1, due.wakeAt);
+    this.now = waking ? Math.max(this.now, waking.until) : Math.max(this.now + this.lagMs, due.wakeAt);
     this.sim.timeline.advanceTo(this.now);
-    this.inPass = true;
-    const outcome = await Promise.race([this.core.dispatcher.run(due.id), this.died]);
-    this.inPass = false;
-    if (outcome === 'crashed') this.restart();
+    if (waking) {
+      this.stalled = this.stalled.filter((other) => other !== waking);
+      waking.resume();
+      await waking.pass;
+    } else {
+      this.inPass = true;
+      const outcome = await new Promise((resolve, reject) => {
+        this.interrupt = resolve;
+        this.pass = this.core.dispatcher.run(due.id);
+        this.pass.then(resolve, reject);
+      });
+      this.inPass = false;
+      if (outcome) this.restart();
+    }
     if (this.errors.length > 0) throw this.errors[0].err ?? new Error(JSON.stringify(this.errors[0]));
     return true;
   }

@@ -4,6 +4,7 @@ CREATE TABLE public.streams (
   kind            text NOT NULL,
   version         integer NOT NULL,
   hash            text NOT NULL,
+  schema_version  integer NOT NULL,
   -- json, not jsonb: it keeps key order and every character exactly as written.
   state           json NOT NULL,
   status          text NOT NULL,
@@ -46,4 +47,10 @@ CREATE TABLE public.events (
   previous_hash  text NOT NULL,
   hash           text NOT NULL,
   PRIMARY KEY (stream_id, sequence)
+);
+
+-- How far ahead a provider's rate limit is booked, in epoch milliseconds. Nothing is lost with it, so it is not logged.
+CREATE UNLOGGED TABLE public.turns (
+  key          text PRIMARY KEY,
+  booked_until double precision NOT NULL
 );

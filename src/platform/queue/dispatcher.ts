@@ -1,4 +1,5 @@
 import type { Clock } from '../clock.js';
+import { UnreadableStream } from '../store/journal.js';
 import type { Store, Stream } from '../store/store.js';
 
 /** One look at a stream that is due. It must append or reschedule, or it is run again. */
@@ -6,6 +7,8 @@ export type Pass = (stream: Stream) => Promise<void>;
 
 /** A job can come a moment early, as timers and clocks differ. */
 const EARLY_MS = 20;
+/** In a rolling deployment a newer process may be able to read it, so it is tried again. */
+const QUARANTINE_MS = 60_000;
 
 /** Turns a wake-up into a pass of the stream's kind. A late or repeated one finds nothing due and does nothing. */
 export class Dispatcher {
@@ -24,6 +27,11 @@ export class Dispatcher {
     const stream = await this.store.load(id);
     if (!stream || stream.wakeAt === null || stream.wakeAt > this.clock.now() + EARLY_MS) return;
     const pass = this.passes.get(stream.kind);
-    await (pass ? pass(stream) : this.store.reschedule(stream, null));
+    try {
+      await (pass ? pass(stream) : this.store.reschedule(stream, null));
+    } catch (error) {
+      if (!(error instanceof UnreadableStream)) throw error;
+      await this.store.quarantine(id, this.clock.now() + QUARANTINE_MS);
+    }
   }
 }

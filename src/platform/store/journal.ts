@@ -1,4 +1,4 @@
-import { DroverError } from '../../contract/errors.js';
+import { DroverError, messageOf } from '../../contract/errors.js';
 import type { Actor, StoredEvent } from '../../contract/event.js';
 import { type Clock, iso } from '../clock.js';
 import { canonicalJson, sha256 } from '../json.js';
@@ -17,6 +17,8 @@ export interface StreamKind<State, Event extends Fact> {
   schemaVersion: number;
   /** Converts an event of an older shape. */
   upcast?(event: StoredEvent): Event;
+  /** Whether a stored state has the shape that this release folds. */
+  isWhole?(state: unknown): boolean;
   evolve(state: State | undefined, event: Stamped<Event>): State;
   index(state: State): StreamIndex;
 }
@@ -38,16 +40,47 @@ export function hashOf(event: Omit<StoredEvent, 'hash'>): string {
   return sha256(canonicalJson({ streamId, sequence, type, schemaVersion, at, actor, data, previousHash }));
 }
 
+export class UnreadableStream extends DroverError {
+  constructor(code: 'NEWER_EVENT' | 'STREAM_UNREADABLE', message: string) {
+    super('conflict', code, message);
+  }
+}
+
+const writtenByNewer = (id: string): UnreadableStream =>
+  new UnreadableStream('NEWER_EVENT', `${id} has events that a newer Drover wrote. Run that version or a later one.`);
+
+/** The state of a stream from its events alone, once their chain of hashes has been checked. */
+export async function refold<State, Event extends Fact>(
+  kind: StreamKind<State, Event>,
+  stream: Stream,
+  store: Store,
+): Promise<State> {
+  const events = await store.events(stream.id, 0, stream.version);
+  const damaged = (fault: string): UnreadableStream =>
+    new UnreadableStream(
+      'STREAM_UNREADABLE',
+      `The events of ${stream.id} cannot be read: ${fault}. Restore them from a backup or the archive.`,
+    );
+  if (events.some(({ schemaVersion }) => schemaVersion > kind.schemaVersion)) throw writtenByNewer(stream.id);
+  const broken = events.findIndex(
+    (event, index) => event.hash !== hashOf(event) || event.previousHash !== (events[index - 1]?.hash ?? ''),
+  );
+  if (broken >= 0 || events.length < stream.version)
+    throw damaged(`event ${(broken < 0 ? events.length : broken) + 1} is altered or missing`);
+  try {
+    return replay(kind, events) as State;
+  } catch (error) {
+    throw damaged(messageOf(error));
+  }
+}
+
 /** Folds stored events, converting old shapes and refusing newer ones. */
 export function replay<State, Event extends Fact>(
   kind: StreamKind<State, Event>,
   events: StoredEvent[],
 ): State | undefined {
   return events.reduce<State | undefined>((state, stored) => {
-    if (stored.schemaVersion > kind.schemaVersion) {
-      const message = `Event ${stored.sequence} of ${stored.streamId} was written by a newer Drover. Run that version or a later one.`;
-      throw new DroverError('conflict', 'NEWER_EVENT', message);
-    }
+    if (stored.schemaVersion > kind.schemaVersion) throw writtenByNewer(stored.streamId);
     const event =
       stored.schemaVersion < kind.schemaVersion && kind.upcast ? kind.upcast(stored) : (stored as unknown as Event);
     return kind.evolve(state, { ...event, at: Date.parse(stored.at), actor: stored.actor });
@@ -63,11 +96,28 @@ export class Journal<State, Event extends Fact> {
 
   async load(id: string): Promise<Stream<State> | undefined> {
     const stream = await this.parts.store.load(id);
-    return stream?.kind === this.kind.name ? (stream as Stream<State>) : undefined;
+    return stream?.kind === this.kind.name ? this.open(stream) : undefined;
   }
 
-  find(query: StreamQuery = {}): Promise<Stream<State>[]> {
-    return this.parts.store.find({ ...query, kind: this.kind.name }) as Promise<Stream<State>[]>;
+  /** Leaves out the streams that cannot be read, so that one of them does not stop the others. */
+  async find(query: StreamQuery = {}): Promise<Stream<State>[]> {
+    const found: Stream<State>[] = [];
+    for (const stream of await this.parts.store.find({ ...query, kind: this.kind.name })) {
+      const opened = await this.open(stream).catch((error: unknown) => {
+        if (!(error instanceof UnreadableStream)) throw error;
+      });
+      if (opened) found.push(opened);
+    }
+    return found;
+  }
+
+  /** Folds the state anew if an older release stored it, or if it is damaged. Throws `UnreadableStream`. */
+  async open(stream: Stream): Promise<Stream<State>> {
+    const { kind } = this;
+    if (stream.schemaVersion > kind.schemaVersion) throw writtenByNewer(stream.id);
+    if (stream.schemaVersion === kind.schemaVersion && (kind.isWhole?.(stream.state) ?? true))
+      return stream as Stream<State>;
+    return { ...stream, state: await refold(kind, stream, this.parts.store) };
   }
 
   stamp(event: Event, actor: Actor): Stamped<Event> {
@@ -90,11 +140,14 @@ export class Journal<State, Event extends Fact> {
     }
     const state = events.reduce((folded, event) => this.kind.evolve(folded, event), read?.state) as State;
     const index = this.kind.index(state);
+    const chained = this.chain(id, read, events);
     const written = await store.append({
       id,
       kind: this.kind.name,
       read: read ?? { version: 0, nudges: 0 },
-      events: this.chain(id, read, events),
+      events: chained,
+      hash: chained.at(-1)?.hash ?? '',
+      schemaVersion: this.kind.schemaVersion,
       state,
       index,
       wakeAt: due,

@@ -50,6 +50,8 @@ function nextWake(stream: Row['stream'] | undefined, readNudges: number, wakeAt:
 export class MemoryStore extends Store {
   private readonly rows = new Map<string, Row>();
 
+  private readonly bookedUntil = new Map<string, number>();
+
   private where(filter: StreamFilter): Row[] {
     return [...this.rows.values()].filter((row) => matches(row, filter));
   }
@@ -79,7 +81,7 @@ export class MemoryStore extends Store {
     return Promise.resolve(JSON.parse(JSON.stringify(events)) as StoredEvent[]);
   }
 
-  append({ id, kind, read, events, state, index, wakeAt }: Append): Promise<Stream | undefined> {
+  append({ id, kind, read, events, hash, schemaVersion, state, index, wakeAt }: Append): Promise<Stream | undefined> {
     const before = this.rows.get(id);
     const refused =
       (before?.stream.version ?? 0) !== read.version ||
@@ -90,7 +92,8 @@ export class MemoryStore extends Store {
       kind,
       position: before?.stream.position ?? this.rows.size + 1,
       version: read.version + events.length,
-      hash: events.at(-1)?.hash ?? '',
+      hash,
+      schemaVersion,
       status: index.status,
       wakeAt: nextWake(before?.stream, read.nudges, wakeAt),
       nudges: before?.stream.nudges ?? 0,
@@ -116,6 +119,21 @@ export class MemoryStore extends Store {
       return { id: stream.id, wakeAt: stream.wakeAt };
     });
     return Promise.resolve(woken);
+  }
+
+  quarantine(id: string, wakeAt: number): Promise<void> {
+    const row = this.rows.get(id);
+    if (row) {
+      Object.assign(row.stream, { status: 'halted', wakeAt });
+      row.index = { ...row.index, status: 'halted' };
+    }
+    return Promise.resolve();
+  }
+
+  book(key: string, from: number, lengthMs: number, latest: number): Promise<number | undefined> {
+    const start = Math.max(from, this.bookedUntil.get(key) ?? from);
+    if (start <= latest) this.bookedUntil.set(key, start + lengthMs);
+    return Promise.resolve(start <= latest ? start : undefined);
   }
 
   due(before: number, limit: number): Promise<Due[]> {

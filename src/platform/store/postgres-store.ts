@@ -8,7 +8,9 @@ const { sql, raw, join, empty } = Prisma;
 type StreamRow = Omit<Stream, 'position' | 'wakeAt'> & { position: bigint; wakeAt: Date | null };
 type DueRow = { id: string; wakeAt: Date };
 
-const HEAD = raw('id, kind, position, version, hash, status, wake_at AS "wakeAt", nudges');
+const HEAD = raw(
+  'id, kind, position, version, hash, schema_version AS "schemaVersion", status, wake_at AS "wakeAt", nudges',
+);
 const COLUMNS = {
   kind: 'kind',
   status: 'status',
@@ -45,14 +47,15 @@ function where(filter: StreamFilter): Prisma.Sql {
 const nextWake = (readNudges: number, wakeAt: number | null): Prisma.Sql =>
   sql`CASE WHEN nudges = ${readNudges} THEN ${instant(wakeAt)} ELSE LEAST(wake_at, ${instant(wakeAt)}) END`;
 
-function writeStream({ id, kind, read, events, state, index, wakeAt }: Append): Prisma.Sql {
+function writeStream({ id, kind, read, events, hash, schemaVersion, state, index, wakeAt }: Append): Prisma.Sql {
   const columns = raw(
-    'version, hash, state, status, ended, cluster, tenure, ticket, parent, awaits, fingerprint, idempotency_key',
+    'version, hash, schema_version, state, status, ended, cluster, tenure, ticket, parent, awaits, fingerprint, idempotency_key',
   );
   const { status, ended, cluster, tenure, ticket, parent, awaits, fingerprint, idempotencyKey } = index;
   const values = join([
     read.version + events.length,
-    events.at(-1)?.hash ?? '',
+    hash,
+    schemaVersion,
     sql`${JSON.stringify(state)}::json`,
     ...[status, ended, cluster, tenure, ticket, parent, awaits, fingerprint, idempotencyKey].map(
       (value) => value ?? null,
@@ -146,6 +149,18 @@ export class PostgresStore extends Store {
       WHERE id IN (SELECT id FROM public.streams WHERE ${where({ ...filter, ended: false })} ORDER BY id FOR NO KEY UPDATE)
       RETURNING id, wake_at AS "wakeAt"`);
     return rows.map(toDue);
+  }
+
+  async quarantine(id: string, wakeAt: number): Promise<void> {
+    await this.query(sql`UPDATE public.streams SET status = 'halted', wake_at = ${instant(wakeAt)} WHERE id = ${id}`);
+  }
+
+  async book(key: string, from: number, lengthMs: number, latest: number): Promise<number | undefined> {
+    const [row] = await this.query<{ until: number }>(sql`
+      INSERT INTO public.turns AS turns (key, booked_until) VALUES (${key}, ${from + lengthMs})
+      ON CONFLICT (key) DO UPDATE SET booked_until = GREATEST(turns.booked_until, ${from}) + ${lengthMs}
+      WHERE turns.booked_until <= ${latest} RETURNING booked_until AS until`);
+    return row && row.until - lengthMs;
   }
 
   async due(before: number, limit: number): Promise<Due[]> {

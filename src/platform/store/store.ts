@@ -26,6 +26,8 @@ export interface Stream<State = unknown> {
   /** The sequence of its last event. */
   version: number;
   hash: string;
+  /** Of the release that folded the state. */
+  schemaVersion: number;
   state: State;
   status: string;
   wakeAt: number | null;
@@ -38,7 +40,10 @@ export interface Append {
   kind: string;
   /** What was read. Version 0 creates the stream. */
   read: Pick<Stream, 'version' | 'nudges'>;
+  /** None: only the state and the index are written again. */
   events: StoredEvent[];
+  hash: string;
+  schemaVersion: number;
   state: unknown;
   index: StreamIndex;
   wakeAt: number | null;
@@ -71,7 +76,14 @@ export interface Due {
   wakeAt: number;
 }
 
-export abstract class Store {
+/** Turns at something rate-limited, shared by all processes. */
+export interface Turns {
+  /** Books the next `lengthMs` from `from` on, and returns when they start. Undefined if that is later than `latest`. */
+  book(key: string, from: number, lengthMs: number, latest: number): Promise<number | undefined>;
+}
+
+export abstract class Store implements Turns {
+  abstract book(key: string, from: number, lengthMs: number, latest: number): Promise<number | undefined>;
   abstract load(id: string): Promise<Stream | undefined>;
   abstract find(query: StreamQuery): Promise<Stream[]>;
   /** For each of these clusters, the stream that took it last. */
@@ -86,5 +98,7 @@ export abstract class Store {
   ): Promise<number | null | undefined>;
   /** Makes the open streams that match due no later than `at`. */
   abstract wake(filter: StreamFilter, at: number): Promise<Due[]>;
+  /** Marks a stream that cannot be read as halted, and leaves it alone until `wakeAt`. */
+  abstract quarantine(id: string, wakeAt: number): Promise<void>;
   abstract due(before: number, limit: number): Promise<Due[]>;
 }

@@ -126,13 +126,15 @@ function outage(draft: Draft, error: ProviderError | KubernetesError): void {
   if (isResting(state)) return draft.poll('rarely', state.submittedAt);
   const fromProvider = error instanceof ProviderError;
   const message = fromProvider ? error.message : `The cluster's Kubernetes API is out of reach: ${error.message}.`;
-  const reason = fromProvider ? 'PROVIDER_UNREACHABLE' : 'KUBERNETES_UNREACHABLE';
+  const throttled = fromProvider && error.code === 'PROVIDER_THROTTLED';
+  const reason = throttled ? error.code : fromProvider ? 'PROVIDER_UNREACHABLE' : 'KUBERNETES_UNREACHABLE';
   const live = liveSteps(state);
   if (live.length === 0) {
     if (state.abort && state.active.length === 0 && state.holds.length === 0)
       return draft.record('UpgradeEnded', { status: 'aborted' });
     if (state.failure) return haltOnFailure(draft);
     if (state.pause) return draft.record('UpgradePaused', {});
+    if (throttled) return draft.wait(waitFor(reason, message), 'later');
     return obey(draft, unwell(draft, reason, message, 'Restore access, then retry.'));
   }
   const lasting = now - draft.waitingSince(reason) >= Math.min(OUTAGE_PATIENCE_MS, draft.rollout.nodeTimeoutMs);

@@ -202,6 +202,10 @@ export function evolve(state: UpgradeState | undefined, event: Stamped<UpgradeEv
 export const upgradeKind: StreamKind<UpgradeState, UpgradeEvent> = {
   name: 'upgrade',
   schemaVersion: 1,
+  isWhole: (state) => {
+    const { cluster, intent, remaining, active, finished, holds, slots } = (state ?? {}) as Partial<UpgradeState>;
+    return Boolean(cluster && intent?.change) && [remaining, active, finished, holds, slots].every(Array.isArray);
+  },
   evolve,
   index: (state) => ({
     status: statusOf(state),

@@ -141,11 +141,13 @@ async function health(draft: Draft, step: Step, own: string[]): Promise<Stop | u
   const { view } = await draft.sight.cluster();
   const { state, detail } = view.controlPlane;
   const slots = draft.state.tenure ? draft.state.slots : ((await draft.sight.tenant())?.slots ?? []);
-  // Mending a node that is down may be just what the control plane is waiting for.
-  const mends =
-    view.nodes.some(({ id, health }) => id === own[0] && health === 'down') &&
-    step.kind === 'node' &&
-    draft.state.purpose === 'revert';
+  // A node that is down and in the plan goes first, so it must not hold back a step that leads up to it and takes none.
+  const isDue = (id: string): boolean =>
+    step.kind === 'node'
+      ? id === own[0]
+      : step.kind !== 'group' && draft.state.remaining.some(({ node }) => node === id);
+  // A control plane may be busy for the very reason that a node is down with the change being reverted.
+  const mends = draft.state.purpose === 'revert' && view.nodes.some(({ id, health }) => health === 'down' && isDue(id));
   if (!mends && (state === 'busy' || (state === 'failed' && step.kind !== 'control-plane'))) {
     return unwell(
       draft,
@@ -154,7 +156,8 @@ async function health(draft: Draft, step: Step, own: string[]): Promise<Stop | u
       'Check the control plane at the provider, then retry.',
     );
   }
-  return unreachable(draft, view) ?? nodesOut(draft, othersOut(draft, view, step, own, slots));
+  const out = othersOut(draft, view, step, own, slots).filter(({ id, down }) => !(down && isDue(id)));
+  return unreachable(draft, view) ?? nodesOut(draft, out);
 }
 
 /** The one list of checks before a step's first drain or committing write. `own` starts with the node that it would take. */

@@ -16,6 +16,8 @@ export type Moment = 'before-drain' | 'after-proof';
  */
 export interface Sight {
   readonly pollIntervalMs: number | undefined;
+  /** How busy this process is. */
+  readonly passesPerSecond: number;
   now(): number;
   cluster(): Promise<Observation>;
   podsOn(node: string): Promise<Pod[]>;
