@@ -8,7 +8,8 @@ import type { Clock } from '../platform/clock.js';
 import { mayReach } from '../platform/patterns.js';
 import { type ListedCluster, type Provider, ProviderError } from '../providers/port.js';
 
-export const HOW_TO_CONNECT = 'No connection is set up. Set IBMCLOUD_API_KEY, and start the server again.';
+export const HOW_TO_CONNECT =
+  'No connection is set up. Set IBMCLOUD_API_KEY, or RANCHER_URL and RANCHER_TOKEN_KEY, or list connections in a --config file, and start the server again.';
 const LIST_MAX_AGE_MS = 60_000;
 
 /** The same for every connection that sees the cluster, so that they share its lock. */

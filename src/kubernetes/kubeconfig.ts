@@ -29,16 +29,17 @@ function read(text: string): Kubeconfig {
 }
 
 /** Uses only inline credentials: a kubeconfig from outside must not name files to read or programs to run. */
-export function accessFromKubeconfig(text: string): KubernetesAccess {
+export function accessFromKubeconfig(text: string, otherServer?: string | null): KubernetesAccess {
   const config = read(text);
   const context = named(config.contexts, config['current-context'])?.context;
   const cluster = named(config.clusters, context?.cluster)?.cluster;
   const user = named(config.users, context?.user)?.user;
-  if (!cluster?.server) throw new KubernetesError('the kubeconfig names no server');
-  const fault = unsafeUrl(cluster.server);
+  const server = otherServer ?? cluster?.server;
+  if (!cluster || !server) throw new KubernetesError('the kubeconfig names no server');
+  const fault = unsafeUrl(server);
   if (fault) throw new KubernetesError(`the server in the kubeconfig ${fault}`);
   return {
-    server: cluster.server.replace(/\/+$/, ''),
+    server: server.replace(/\/+$/, ''),
     token: keepSecret(user?.token, 'passing'),
     tls: {
       ca: decode(cluster['certificate-authority-data']),

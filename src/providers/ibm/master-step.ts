@@ -1,9 +1,10 @@
 import { mayHaveLanded, type Move, type Step, type StepContext } from '../port.js';
-import type { Reading } from './reading.js';
+import { type Reading, spellMinor } from './reading.js';
 import { compareMinors, parseVersion } from './version.js';
 import type { IbmWrite } from './writes.js';
 
-export function nextForMaster(step: Step, { sent, notes }: StepContext<IbmWrite>, { master }: Reading): Move<IbmWrite> {
+export function nextForMaster(step: Step, { sent, notes }: StepContext<IbmWrite>, reading: Reading): Move<IbmWrite> {
+  const { master } = reading;
   const wanted = parseVersion(step.to);
   const arrived = master.version && wanted && compareMinors(master.version, wanted) >= 0;
   if (arrived && master.state === 'ready') return { do: 'done', proved: [], result: master.version?.text };
@@ -35,7 +36,7 @@ export function nextForMaster(step: Step, { sent, notes }: StepContext<IbmWrite>
     do: 'write',
     key: 'update-master',
     summary: `Update the control plane to ${step.to}`,
-    write: { call: 'update-master', version: step.to, statusBefore: master.stamp },
+    write: { call: 'update-master', version: spellMinor(reading, step.to), statusBefore: master.stamp },
     effect: 'commits',
     repeatable: true,
   };

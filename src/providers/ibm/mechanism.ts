@@ -1,25 +1,20 @@
 import { blocker, type Finding } from '../../contract/problem.js';
 import type { Goal, Mechanism } from '../port.js';
 import { nextForMaster } from './master-step.js';
-import { planIks } from './plan.js';
-import type { Reading } from './reading.js';
+import { planIbm } from './plan.js';
+import { nextForPool } from './plan-image.js';
+import { isUpgradable, type Reading } from './reading.js';
+import { nextForReimage } from './reimage-step.js';
 import { nextForReplace } from './replace-step.js';
 import type { IbmWrite } from './writes.js';
 
 export function ibmMechanism(goal: Goal, reading: Reading): Mechanism<IbmWrite> | Finding {
-  const { name, provider, type } = reading.cluster;
-  if (provider !== 'vpc-gen2' || type === 'openshift') {
+  const { name, provider } = reading.cluster;
+  if (!isUpgradable(reading.cluster)) {
     return blocker(
       'UNSUPPORTED_CLUSTER',
-      `Cluster ${name} is not an IKS cluster on VPC.`,
+      `Cluster ${name} runs on ${provider === 'satellite' ? 'IBM Cloud Satellite' : provider}. Drover lists it, but upgrades only VPC and classic clusters.`,
       "Upgrade it with IBM's own tools.",
-    );
-  }
-  if (goal.change.type !== 'kubernetes-version' && goal.change.type !== 'patch') {
-    return blocker(
-      'UNSUPPORTED_CHANGE',
-      `IBM Cloud offers no way to make this change on cluster ${name}.`,
-      'Use kubernetes-version or patch.',
     );
   }
   if (goal.rollout.drain === 'none') {
@@ -30,10 +25,11 @@ export function ibmMechanism(goal: Goal, reading: Reading): Mechanism<IbmWrite> 
     );
   }
   return {
-    plan: (history) => planIks(goal, reading, history),
-    next: (step, context) =>
-      step.kind === 'control-plane'
-        ? nextForMaster(step, context, reading)
-        : nextForReplace(step, context, reading, goal),
+    plan: (history) => planIbm(goal, reading, history),
+    next(step, context) {
+      if (step.kind === 'control-plane') return nextForMaster(step, context, reading);
+      if (step.kind === 'prepare') return nextForPool(step, reading);
+      return (reading.inPlace ? nextForReimage : nextForReplace)(step, context, reading, goal);
+    },
   };
 }

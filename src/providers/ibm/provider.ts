@@ -1,4 +1,5 @@
 import type { ClusterRef } from '../../contract/cluster.js';
+import { messageOf } from '../../contract/errors.js';
 import { KubernetesClient, KubernetesError } from '../../kubernetes/client.js';
 import { accessFromKubeconfig } from '../../kubernetes/kubeconfig.js';
 import { isReady, type KubeNode } from '../../kubernetes/objects.js';
@@ -16,11 +17,11 @@ import {
 import { IbmApi } from './api.js';
 import type { IbmConnection } from './connection.js';
 import { ibmMechanism } from './mechanism.js';
-import { type Records, toReading } from './reading.js';
+import { isUpgradable, type Records, toReading } from './reading.js';
 import type { RequestBudget } from './request-budget.js';
 import { parseVersionField } from './version.js';
 import { toView } from './view.js';
-import type { WireCluster, WirePool, WireVersions, WireWorker } from './wire.js';
+import type { WireAddon, WireCluster, WirePool, WireVersions, WireWorker } from './wire.js';
 import { type IbmWrite, toCall } from './writes.js';
 
 const HOUR_MS = 3_600_000;
@@ -51,13 +52,13 @@ export class IbmProvider implements Provider<IbmWrite> {
   private readonly memory = new Map<string, Memory>();
 
   constructor(
-    connection: IbmConnection,
+    private readonly settings: IbmConnection,
     private readonly budget: RequestBudget,
     private readonly parts: ProviderParts,
   ) {
-    this.connection = connection.name;
-    this.readOnly = connection.readOnly;
-    this.api = new IbmApi(connection, budget, parts);
+    this.connection = settings.name;
+    this.readOnly = settings.readOnly;
+    this.api = new IbmApi(settings, budget, parts);
     this.versions = new Cache(parts.clock);
     this.clients = new Cache(parts.clock);
   }
@@ -96,10 +97,13 @@ export class IbmProvider implements Provider<IbmWrite> {
       nodesPrint,
       nodesChangedAt: known?.nodesPrint === nodesPrint ? known.nodesChangedAt : readAt,
     });
-    return this.observation(records, nodes);
+    const needsAddons = focus.purpose === 'plan' && focus.change?.type === 'kubernetes-version';
+    return this.observation(needsAddons ? { ...records, addons: await this.readAddons(id) } : records, nodes);
   }
 
   send({ id }: ClusterRef, write: IbmWrite, notAfter: number): Promise<Outcome> {
+    if (this.readOnly)
+      return Promise.resolve({ is: 'refused', detail: `connection "${this.connection}" is read-only`, final: true });
     return this.api.send({ ...toCall(id, write), resourceGroup: this.resourceGroup(id) }, notAfter);
   }
 
@@ -123,23 +127,42 @@ export class IbmProvider implements Provider<IbmWrite> {
     const query = `?cluster=${encodeURIComponent(id)}`;
     const cluster = await this.api.get<WireCluster>(`/v2/getCluster${query}`, this.resourceGroup(id));
     const [base, group] = [cluster.provider === 'vpc-gen2' ? '/v2/vpc' : '/v2', cluster.resourceGroup ?? undefined];
+    const list = <Item>(path: string): Promise<Item[]> =>
+      this.api.list<Item>(base + path, group).catch((error: unknown) => {
+        // A cluster that will be refused anyway should be refused for the right reason.
+        if (isUpgradable(cluster)) throw error;
+        return [];
+      });
     const [workers, pools, versions] = await Promise.all([
-      this.api.list<WireWorker>(`${base}/getWorkers${query}&showDeleted=false`, group),
-      this.api.list<WirePool>(`${base}/getWorkerPools${query}`, group),
+      list<WireWorker>(`/getWorkers${query}&showDeleted=false`),
+      list<WirePool>(`/getWorkerPools${query}`),
       this.versions.get('', purpose === 'plan' ? 10_000 : HOUR_MS / 6, () => this.api.get('/v1/versions')),
     ]);
     return { cluster, workers, pools, versions };
   }
 
-  private async readNodes({ id, resourceGroup }: WireCluster): Promise<Nodes> {
+  private readAddons(id: string): Promise<Records['addons']> {
+    return this.api
+      .list<WireAddon>(`/v1/clusters/${encodeURIComponent(id)}/addons`, this.resourceGroup(id))
+      .catch((error: unknown) => ({ problem: messageOf(error) }));
+  }
+
+  /** IBM's call for a private kubeconfig also rewrites the cluster's RBAC, so only the address is swapped here. */
+  private async connect(cluster: WireCluster): Promise<KubernetesClient> {
+    const isPrivate = this.settings.endpointType === 'private';
+    const privateUrl = cluster.serviceEndpoints?.privateServiceEndpointURL || cluster.privateServiceEndpointURL;
+    if (isPrivate && !privateUrl)
+      throw new KubernetesError('the connection says endpointType: private, and the cluster has no private endpoint');
+    const path = `/v2/getKubeconfig?cluster=${encodeURIComponent(cluster.id)}&admin=true&format=json`;
+    const kubeconfig = await this.api.text(path, cluster.resourceGroup ?? undefined);
+    return new KubernetesClient(this.parts.transport, accessFromKubeconfig(kubeconfig, isPrivate ? privateUrl : null));
+  }
+
+  private async readNodes(cluster: WireCluster): Promise<Nodes> {
+    const { id } = cluster;
+    if (!isUpgradable(cluster)) return { nodes: [], problem: 'Drover does not connect to this kind of cluster' };
     try {
-      const client = await this.clients.get(id, HOUR_MS, async () => {
-        const path = `/v2/getKubeconfig?cluster=${encodeURIComponent(id)}&admin=true&format=json`;
-        return new KubernetesClient(
-          this.parts.transport,
-          accessFromKubeconfig(await this.api.text(path, resourceGroup ?? undefined)),
-        );
-      });
+      const client = await this.clients.get(id, HOUR_MS, () => this.connect(cluster));
       return { nodes: await client.nodes(), client };
     } catch (error) {
       if (error instanceof ProviderError && error.code === 'PROVIDER_DENIED') {

@@ -1,12 +1,14 @@
 import type { KubeNode } from '../../kubernetes/objects.js';
-import { parseVersion, parseVersionField, type Version } from './version.js';
-import type { WireCluster, WirePool, WireVersions, WireWorker } from './wire.js';
+import { compareMinors, compareVersions, minorOf, parseVersion, parseVersionField, type Version } from './version.js';
+import type { WireAddon, WireCluster, WirePool, WireVersions, WireWorker } from './wire.js';
 
 export interface Records {
   cluster: WireCluster;
   workers: WireWorker[];
   pools: WirePool[];
   versions: WireVersions;
+  /** Read only for a plan. */
+  addons?: WireAddon[] | { problem: string };
 }
 
 export interface Master {
@@ -15,6 +17,12 @@ export interface Master {
   status: string;
   /** Tells one failure from the next, even where the text is the same. */
   stamp: string;
+  unsupported: boolean;
+}
+
+/** The newest master patch of a minor that IBM offers. */
+export interface Offer extends Version {
+  endOfSupport: string | undefined;
 }
 
 export interface Worker {
@@ -36,14 +44,43 @@ export interface Worker {
 /** IBM's records and the cluster's Nodes, joined. */
 export interface Reading {
   cluster: WireCluster;
+  openShift: boolean;
+  /** Classic workers are reimaged; those on VPC are replaced. */
+  inPlace: boolean;
   master: Master;
   workers: Worker[];
   pools: WirePool[];
-  offered: Version[];
+  offered: Offer[];
+  addons: Records['addons'];
   kubernetesProblem: string | undefined;
 }
 
 const WORKER_ID_LABEL = 'ibm-cloud.kubernetes.io/worker-id';
+
+export const isUpgradable = ({ provider }: WireCluster): boolean => provider === 'vpc-gen2' || provider === 'classic';
+
+export const dateOf = (text: string | null | undefined): string | undefined => /^\d{4}-\d\d-\d\d/.exec(text ?? '')?.[0];
+
+/** A minor as IBM's API and Terraform want it. */
+export const spellMinor = ({ openShift }: Reading, minor: string): string => (openShift ? `${minor}_openshift` : minor);
+
+export const offerFor = ({ offered }: Reading, version: Version | undefined): Offer | undefined =>
+  version && offered.find((offer) => compareMinors(offer, version) === 0);
+
+/** The offered minors, from the master's own on. */
+export const minorsAhead = ({ offered, master }: Reading): string[] =>
+  offered
+    .filter((version) => !master.version || compareMinors(version, master.version) >= 0)
+    .sort(compareMinors)
+    .map(minorOf);
+
+/** What IBM has for a worker within its own minor, if that is newer. Only for the master's minor is the fix pack known. */
+export function newerPatch(reading: Reading, { actual, desired, target }: Worker): Version | undefined {
+  const version = actual ?? desired;
+  if (!version) return undefined;
+  const newest = target && compareMinors(target, version) === 0 ? target : offerFor(reading, version);
+  return newest && compareVersions(newest, version) > 0 ? newest : undefined;
+}
 
 function readMaster(cluster: WireCluster): Master {
   const field = (key: keyof NonNullable<WireCluster['lifecycle']>): string =>
@@ -61,6 +98,7 @@ function readMaster(cluster: WireCluster): Master {
     state: failed ? 'failed' : ready ? 'ready' : 'busy',
     status: status === 'Ready' && !ready ? `${state}, health ${field('masterHealth')}` : status || state,
     stamp: `${state} ${status} ${field('masterStatusModifiedDate')}`,
+    unsupported: cluster.state === 'unsupported' || field('masterHealth') === 'unsupported',
   };
 }
 
@@ -99,13 +137,14 @@ function readWorker(worker: WireWorker, pools: WirePool[], nodes: Map<string, Ku
     actual: parseVersionField(kubeVersion?.actual).running,
     desired: parseVersion(kubeVersion?.desired?.split('-->').at(-1)),
     target: parseVersion(kubeVersion?.target?.split('-->').at(-1)),
-    operatingSystem: lifecycle?.actualOperatingSystem ?? '',
+    operatingSystem:
+      lifecycle?.actualOperatingSystem || (phaseOf(worker) !== 'deployed' && lifecycle?.desiredOperatingSystem) || '',
     node: nodes.get(id) ?? nodes.get(address ?? ''),
   };
 }
 
 export function toReading(
-  { cluster, workers, pools, versions }: Records,
+  { cluster, workers, pools, versions, addons }: Records,
   nodes: KubeNode[],
   kubernetesProblem?: string,
 ): Reading {
@@ -113,15 +152,19 @@ export function toReading(
   const order = ({ pool, zone, id }: Worker): string => `${pool}\n${zone}\n${id}`;
   return {
     cluster,
+    openShift: cluster.type === 'openshift',
+    inPlace: cluster.provider === 'classic',
     master: readMaster(cluster),
     workers: workers
       .filter(({ lifecycle }) => lifecycle?.actualState !== 'deleted')
       .map((worker) => readWorker(worker, pools, byWorker))
       .sort((a, b) => (order(a) < order(b) ? -1 : 1)),
     pools,
-    offered: (versions[cluster.type || 'kubernetes'] ?? []).flatMap(
-      ({ major, minor, patch }) => parseVersion(`${major}.${minor}.${patch}`) ?? [],
-    ),
+    offered: (versions[cluster.type || 'kubernetes'] ?? []).flatMap(({ major, minor, patch, end_of_service }) => {
+      const version = parseVersion(`${major}.${minor}.${patch}`);
+      return version ? { ...version, endOfSupport: dateOf(end_of_service) } : [];
+    }),
+    addons,
     kubernetesProblem,
   };
 }

@@ -1,8 +1,7 @@
 import { isCordoned } from '../../kubernetes/drain.js';
 import { isReady } from '../../kubernetes/objects.js';
 import type { ClusterView, NodeView } from '../port.js';
-import type { Reading, Worker } from './reading.js';
-import { compareMinors, minorOf } from './version.js';
+import { dateOf, isUpgradable, minorsAhead, newerPatch, offerFor, type Reading, type Worker } from './reading.js';
 
 export function healthOf(worker: Worker, { kubernetesProblem }: Reading): Pick<NodeView, 'health' | 'detail'> {
   const { phase, health, detail, node } = worker;
@@ -40,17 +39,15 @@ function vacanciesOf({ pools, workers }: Reading): ClusterView['vacancies'] {
 }
 
 export function toView(reading: Reading): ClusterView {
-  const { cluster, master, workers, pools, offered, kubernetesProblem } = reading;
+  const { cluster, master, workers, pools, kubernetesProblem } = reading;
   return {
     version: master.version?.text ?? '',
     state: cluster.state ?? '',
     controlPlane: { state: master.state, detail: master.status },
     kubernetesProblem,
-    availableVersions: offered
-      .filter((version) => !master.version || compareMinors(version, master.version) >= 0)
-      .sort(compareMinors)
-      .map(minorOf),
-    changes: ['kubernetes-version', 'patch'],
+    availableVersions: minorsAhead(reading),
+    endOfSupport: offerFor(reading, master.version)?.endOfSupport ?? dateOf(cluster.versionEOS),
+    changes: isUpgradable(cluster) ? ['kubernetes-version', 'patch', 'image'] : [],
     pools: pools.map((pool) => ({
       name: pool.poolName,
       size: workers.filter((worker) => worker.poolId === pool.id).length,
@@ -64,6 +61,7 @@ export function toView(reading: Reading): ClusterView {
       zone: worker.zone,
       ...healthOf(worker, reading),
       version: worker.actual?.text ?? '',
+      newest: newerPatch(reading, worker)?.text,
       image: worker.operatingSystem || undefined,
       incarnation: `${worker.actual?.text} ${worker.operatingSystem}`,
       kube: worker.node,

@@ -18,7 +18,11 @@ export interface WireCluster extends MasterFields {
   resourceGroup?: Text;
   workerCount?: number;
   masterKubeVersion?: Text;
+  versionEOS?: Text;
+  supportedOperatingSystems?: string[] | null;
   lifecycle?: MasterFields | null;
+  serviceEndpoints?: { privateServiceEndpointURL?: Text } | null;
+  privateServiceEndpointURL?: Text;
 }
 
 export interface WireWorker {
@@ -34,6 +38,7 @@ export interface WireWorker {
     pendingOperation?: Text;
     message?: Text;
     actualOperatingSystem?: Text;
+    desiredOperatingSystem?: Text;
   } | null;
   networkInterfaces?: { ipAddress?: Text; primary?: boolean }[] | null;
   networkInformation?: { privateIP?: Text } | null;
@@ -47,6 +52,13 @@ export interface WirePool {
   autoscaleEnabled?: boolean;
   operatingSystem?: Text;
   zones?: { id: string; workerCount?: number; autobalanceEnabled?: boolean }[] | null;
+}
+
+export interface WireAddon {
+  name: string;
+  version?: Text;
+  supportedKubeRange?: Text;
+  supportedOCPRange?: Text;
 }
 
 export type WireVersions = Partial<

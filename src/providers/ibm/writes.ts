@@ -1,10 +1,19 @@
 import type { IbmCall } from './api.js';
 
+/** How IBM's record and the Node looked when the request was made, to tell its effect from a stale reading. */
+export interface WorkerBefore {
+  record: string;
+  boot?: string;
+}
+
 export type IbmWrite =
   /** `statusBefore` tells an old failure from one of this request. */
   | { call: 'update-master'; version: string; statusBefore: string }
   /** `peers` were in its pool and zone before: IBM links no replacement to the worker it replaces. */
-  | { call: 'replace-worker'; worker: string; toMasterMinor: boolean; peers: string[] };
+  | { call: 'replace-worker'; worker: string; toMasterMinor: boolean; peers: string[] }
+  /** `update` brings the master's minor, and `reload` keeps the worker's own. */
+  | { call: 'reimage-worker'; worker: string; action: 'update' | 'reload'; before: WorkerBefore }
+  | { call: 'set-operating-system'; pool: string; operatingSystem: string };
 
 export function toCall(cluster: string, write: IbmWrite): IbmCall {
   switch (write.call) {
@@ -13,6 +22,18 @@ export function toCall(cluster: string, write: IbmWrite): IbmCall {
         method: 'PUT',
         path: `/v1/clusters/${encodeURIComponent(cluster)}`,
         body: { action: 'update', version: write.version, force: false },
+      };
+    case 'reimage-worker':
+      return {
+        method: 'PUT',
+        path: `/v1/clusters/${encodeURIComponent(cluster)}/workers/${encodeURIComponent(write.worker)}`,
+        body: { action: write.action },
+      };
+    case 'set-operating-system':
+      return {
+        method: 'POST',
+        path: '/v2/setWorkerPoolOperatingSystem',
+        body: { cluster, workerPool: write.pool, operatingSystem: write.operatingSystem },
       };
     case 'replace-worker':
       return {

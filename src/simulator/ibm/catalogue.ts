@@ -2,9 +2,11 @@
 export interface Release {
   master: string;
   worker: string;
+  endOfService?: string;
 }
 
-export const DEFAULT_MINOR = '1.35';
+export const DEFAULT_MINORS = { kubernetes: '1.35', openshift: '4.21' };
+export const OPERATING_SYSTEMS = { kubernetes: ['UBUNTU_24_64', 'UBUNTU_22_64'], openshift: ['RHCOS', 'RHEL_9_64'] };
 
 export const kubernetesReleases = (): Map<string, Release> =>
   new Map([
@@ -13,6 +15,19 @@ export const kubernetesReleases = (): Map<string, Release> =>
     ['1.35', { master: '1.35.9_1530', worker: '1.35.9_1533' }],
     ['1.36', { master: '1.36.5_1537', worker: '1.36.5_1540' }],
   ]);
+
+export const openShiftReleases = (): Map<string, Release> =>
+  new Map([
+    ['4.20', { master: '4.20.23_1551_openshift', worker: '4.20.24_1553_openshift' }],
+    ['4.21', { master: '4.21.35_1537_openshift', worker: '4.21.40_1540_openshift' }],
+    ['4.22', { master: '4.22.9_1518_openshift', worker: '4.22.8_1517_openshift' }],
+  ]);
+
+export const isOpenShift = (version: string): boolean => version.startsWith('4.');
+
+/** OpenShift 4.21 is built on Kubernetes 1.34. */
+export const kubeletVersionOf = (version: string): string =>
+  isOpenShift(version) ? `v1.${minorNumber(version) + 13}.9` : `v${version.split('_')[0]}+IKS`;
 
 export const minorOf = (version: string): string => version.split(/[._]/).slice(0, 2).join('.');
 export const minorNumber = (version: string): number => Number(version.split(/[._]/)[1]);

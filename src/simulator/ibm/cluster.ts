@@ -1,7 +1,8 @@
 import { SimKubernetes } from '../kubernetes/cluster.js';
 import { MINUTE, SECOND } from '../timeline.js';
 import { hex, type World } from '../world.js';
-import { minorOf, type Release } from './catalogue.js';
+import { isOpenShift, kubeletVersionOf, minorOf, OPERATING_SYSTEMS, type Release } from './catalogue.js';
+import { Reimaging } from './reimaging.js';
 
 export interface PoolSpec {
   name: string;
@@ -9,10 +10,14 @@ export interface PoolSpec {
   perZone?: number;
   autobalance?: boolean;
   autoscale?: boolean;
+  operatingSystem?: string;
 }
 
 export interface IksSpec {
   name: string;
+  /** Default vpc-gen2. */
+  provider?: 'vpc-gen2' | 'classic' | 'satellite';
+  /** A version of the 4 series makes it an OpenShift cluster. */
   master: string;
   workers: string;
   pools: PoolSpec[];
@@ -31,19 +36,24 @@ export interface SimWorker {
   health: string;
   actual: string;
   desired: string;
+  operatingSystem: string;
   /** IBM has accepted its removal, although it may not show yet. */
   condemned: boolean;
 }
 
-export type WorkerFate = 'ok' | 'provision_failed' | 'deploy_failed' | 'stuck';
+export type WorkerFate = 'ok' | 'provision_failed' | 'deploy_failed' | 'reloading_failed' | 'stuck';
 export type MasterFate = 'ok' | 'update_failed' | 'update_cancelled' | 'rolled_back';
 
-/** One IKS cluster on VPC. Its public fields are the switches for the awkward behaviours. */
+/** One IKS or OpenShift cluster. Its public fields are the switches for the awkward behaviours. */
 export class SimIksCluster {
   readonly id: string;
   readonly name: string;
+  readonly provider: NonNullable<IksSpec['provider']>;
+  readonly type: 'kubernetes' | 'openshift';
   readonly resourceGroup: string;
   readonly kube: SimKubernetes;
+  readonly reimaging: Reimaging;
+  readonly addons: { name: string; version: string; supportedKubeRange?: string; supportedOCPRange?: string }[] = [];
   readonly pools: SimPool[];
   readonly workers: SimWorker[] = [];
   readonly master: {
@@ -65,17 +75,22 @@ export class SimIksCluster {
   /** The old worker is still listed beside the new one. */
   overlap = false;
   deletedAnswer: 'deleted' | '404' = 'deleted';
+  /** The endpoints through which the Kubernetes API can be reached. */
+  endpoints: ('public' | 'private')[] = ['public', 'private'];
   /** In place of the simulator's own Kubernetes API. */
   kubeconfig: object | undefined;
   private serial = 0;
 
   constructor(
     spec: IksSpec,
-    private readonly releases: Map<string, Release>,
+    readonly releases: Map<string, Release>,
     private readonly world: World,
   ) {
     this.id = `c${hex(world, 19)}`;
     this.name = spec.name;
+    this.provider = spec.provider ?? 'vpc-gen2';
+    this.type = isOpenShift(spec.master) ? 'openshift' : 'kubernetes';
+    this.reimaging = new Reimaging(this, world);
     this.resourceGroup = hex(world, 32);
     this.kube = new SimKubernetes(spec.name, world);
     this.master = { version: spec.master, state: 'deployed', status: 'Ready', statusAt: world.timeline.now };
@@ -84,6 +99,7 @@ export class SimIksCluster {
       autobalance: true,
       autoscale: false,
       ...pool,
+      operatingSystem: pool.operatingSystem ?? OPERATING_SYSTEMS[this.type][0] ?? '',
       id: `${this.id}-${hex(world, 7)}`,
     }));
     for (const pool of this.pools) {
@@ -141,7 +157,7 @@ export class SimIksCluster {
       if (this.kube.nodes.has(worker.ip)) this.kube.vacancies += 1;
       this.kube.removeNode(worker.ip);
       timeline.after(this.overlap ? 2 * MINUTE : 0, () => (worker.state = 'deleted'));
-      if (worker.pool.autobalance)
+      if (worker.pool.autobalance && this.releases.has(minor))
         timeline.after(40 * SECOND, () => this.build(this.order(worker.pool, worker.zone, this.newestWorker(minor))));
     });
   }
@@ -152,6 +168,15 @@ export class SimIksCluster {
     this.kube.vacancies += 1;
     this.build(worker);
     return worker;
+  }
+
+  /** Turns auto-rebalance back on, and fills the gaps. */
+  rebalance(pool: SimPool): void {
+    pool.autobalance = true;
+    for (const zone of pool.zones) {
+      const present = this.liveWorkers.filter((worker) => worker.pool === pool && worker.zone === zone).length;
+      for (let made = present; made < pool.perZone; made += 1) this.build(this.order(pool, zone, this.newestWorker()));
+    }
   }
 
   removeWorker(worker: SimWorker): void {
@@ -178,6 +203,7 @@ export class SimIksCluster {
       health: '',
       actual: '',
       desired: version,
+      operatingSystem: pool.operatingSystem,
       condemned: false,
     };
     this.workers.push(worker);
@@ -212,7 +238,7 @@ export class SimIksCluster {
     };
     this.kube.addNode({
       name: worker.ip,
-      kubeletVersion: `v${worker.desired.split('_')[0]}+IKS`,
+      kubeletVersion: kubeletVersionOf(worker.desired),
       ready: false,
       providerID: `ibm://simulated///${this.id}/${worker.id}`,
       labels: Object.fromEntries(

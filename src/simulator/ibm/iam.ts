@@ -6,6 +6,8 @@ export type IbmRole = 'Viewer' | 'Operator' | 'Administrator';
 
 export class SimIam {
   readonly keys = new Map<string, IbmRole>([[API_KEY, 'Administrator']]);
+  /** Trusted profiles by id. Any key's token may assume one; a pod needs the profile's `podToken`. */
+  readonly profiles = new Map<string, { role: IbmRole; podToken?: string }>();
   tokenLifeSeconds = 3600;
   private readonly tokens = new Map<string, { role: IbmRole; expiresAt: number }>();
 
@@ -13,14 +15,13 @@ export class SimIam {
 
   issue({ body }: SimRequest): HttpAnswer {
     const form = new URLSearchParams(body);
-    const role =
-      form.get('grant_type') === 'urn:ibm:params:oauth:grant-type:apikey'
-        ? this.keys.get(form.get('apikey') ?? '')
-        : undefined;
+    const role = this.granted(form);
     if (!role)
       return json(400, {
         errorCode: 'BXNIM0415E',
-        errorMessage: 'Provided API key could not be found.',
+        errorMessage: form.has('apikey')
+          ? 'Provided API key could not be found.'
+          : 'The profile does not trust the caller.',
         context: { requestId: hex(this.world, 8) },
       });
     const token = `iam-${hex(this.world, 32)}`;
@@ -31,11 +32,29 @@ export class SimIam {
   }
 
   roleOf({ headers }: SimRequest): IbmRole | undefined {
-    const token = this.tokens.get(headers.authorization?.replace('Bearer ', '') ?? '');
-    return token && token.expiresAt > this.world.timeline.now ? token.role : undefined;
+    return this.roleOfToken(headers.authorization?.replace('Bearer ', '') ?? '');
   }
 
   expireTokens(): void {
     this.tokens.clear();
+  }
+
+  private roleOfToken(text: string): IbmRole | undefined {
+    const token = this.tokens.get(text);
+    return token && token.expiresAt > this.world.timeline.now ? token.role : undefined;
+  }
+
+  private granted(form: URLSearchParams): IbmRole | undefined {
+    const profile = this.profiles.get(form.get('profile_id') ?? '');
+    switch (form.get('grant_type')) {
+      case 'urn:ibm:params:oauth:grant-type:apikey':
+        return this.keys.get(form.get('apikey') ?? '');
+      case 'urn:ibm:params:oauth:grant-type:cr-token':
+        return profile?.podToken === form.get('cr_token') ? profile.role : undefined;
+      case 'urn:ibm:params:oauth:grant-type:assume':
+        return this.roleOfToken(form.get('access_token') ?? '') && profile?.role;
+      default:
+        return undefined;
+    }
   }
 }

@@ -1,16 +1,15 @@
 import type { HttpAnswer } from '../../platform/transport.js';
 import { json, type SimRequest, type World } from '../world.js';
-import { DEFAULT_MINOR, minorNumber, minorOf, type Release } from './catalogue.js';
-import type { SimIksCluster } from './cluster.js';
+import { DEFAULT_MINORS, minorNumber, minorOf, OPERATING_SYSTEMS } from './catalogue.js';
+import type { SimIksCluster, SimPool } from './cluster.js';
 import type { IbmRole } from './iam.js';
-import { clusterDetail, poolShape, workerShape } from './shapes.js';
+import { clusterDetail, kubeUrl, poolShape, workerShape, workerShapeV1 } from './shapes.js';
 
 export interface Call {
   cluster: SimIksCluster;
   request: SimRequest;
   body: Record<string, unknown>;
   role: IbmRole;
-  releases: Map<string, Release>;
   world: World;
 }
 
@@ -28,18 +27,24 @@ const note = ({ world, cluster }: Call, call: string, target: string): void =>
   void world.record.writes.push({ at: world.timeline.now, cluster: cluster.name, call, target });
 
 function updateMaster(call: Call): HttpAnswer {
-  const { cluster, body, releases } = call;
-  const minor = typeof body.version === 'string' && body.version ? minorOf(body.version) : DEFAULT_MINOR;
+  const { cluster, body } = call;
+  const { releases, type } = cluster;
+  const minor = typeof body.version === 'string' && body.version ? minorOf(body.version) : DEFAULT_MINORS[type];
   note(call, 'updateMaster', minor);
-  const release = releases.get(minor);
+  const misspelt = !!body.version && String(body.version).endsWith('_openshift') !== (type === 'openshift');
+  const release = misspelt ? undefined : releases.get(minor);
+  const skew = type === 'openshift' ? 1 : 2;
   const rise = minorNumber(minor) - minorNumber(cluster.master.version);
   if (cluster.master.busy) return refusal(400, 'Ef9cc', 'The master is not deployed.');
   if (release?.master === cluster.master.version)
     return refusal(409, 'E0120', 'The master is already on that version.');
   if (!release || rise < 0 || rise > 1)
     return refusal(400, 'E7a01', 'That version is not the next one for this master.');
-  if (body.force !== true && cluster.liveWorkers.some(({ desired }) => minorNumber(minor) - minorNumber(desired) > 2)) {
-    return refusal(400, 'E7a02', 'Workers would be more than two minors behind.');
+  if (
+    body.force !== true &&
+    cluster.liveWorkers.some(({ desired }) => minorNumber(minor) - minorNumber(desired) > skew)
+  ) {
+    return refusal(400, 'E7a02', 'Workers would be too many minors behind.');
   }
   cluster.updateMaster(release.master);
   return NO_CONTENT;
@@ -53,6 +58,41 @@ function replaceWorker(call: Call): HttpAnswer {
   call.cluster.replace(worker, call.body.update === true);
   return NO_CONTENT;
 }
+
+function reimageWorker(call: Call): HttpAnswer {
+  const { cluster, request, body } = call;
+  const id = request.path.split('/').at(-1) ?? '';
+  const worker = cluster.liveWorkers.find((known) => known.id === id);
+  const { action } = body;
+  if (cluster.provider === 'vpc-gen2') return refusal(400, 'E7a05', 'VPC workers do not support this action.');
+  if (action !== 'update' && action !== 'reload') return refusal(400, 'E7a10', 'That action is not known.');
+  note(call, `${action}Worker`, id);
+  if (!worker) return refusal(404, 'E0011', 'The specified worker could not be found.');
+  const version = cluster.newestWorker(minorOf(action === 'update' ? cluster.master.version : worker.actual));
+  if (!version) return refusal(400, 'E7a11', 'That version is no longer supported.');
+  cluster.reimaging.request(worker, version, action);
+  return NO_CONTENT;
+}
+
+function withPool(call: Call, name: string, given: unknown, act: (pool: SimPool) => HttpAnswer): HttpAnswer {
+  const pool = call.cluster.pools.find((known) => known.id === given || known.name === given);
+  note(call, name, pool?.name ?? String(given));
+  return pool ? act(pool) : refusal(404, 'E7a12', 'The specified worker pool could not be found.');
+}
+
+const setOperatingSystem = (call: Call): HttpAnswer =>
+  withPool(call, 'setOperatingSystem', call.body.workerPool, (pool) => {
+    const system = OPERATING_SYSTEMS[call.cluster.type].find((known) => known === call.body.operatingSystem);
+    if (!system) return refusal(400, 'E7a13', 'That operating system is not supported.');
+    call.world.timeline.after(call.cluster.lagMs, () => (pool.operatingSystem = system));
+    return { ...NO_CONTENT, status: 202 };
+  });
+
+const rebalance = (call: Call): HttpAnswer =>
+  withPool(call, 'rebalance', call.body.workerpool, (pool) => {
+    call.cluster.rebalance(pool);
+    return NO_CONTENT;
+  });
 
 function listWorkers({ cluster, request: { query }, world }: Call): HttpAnswer {
   const pool = query.get('pool');
@@ -77,13 +117,13 @@ function getWorker({ cluster, request }: Call): HttpAnswer {
 
 function getKubeconfig({ cluster, request, role }: Call): HttpAnswer {
   if (role !== 'Administrator') return refusal(403, 'E7a04', 'The admin kubeconfig needs the Administrator role.');
-  const { name, id } = cluster;
+  const { name } = cluster;
   return json(
     200,
     cluster.kubeconfig ?? {
       apiVersion: 'v1',
       kind: 'Config',
-      clusters: [{ name, cluster: { server: `${request.origin}/iks/${id}` } }],
+      clusters: [{ name, cluster: { server: kubeUrl(cluster, request.origin, 'public') } }],
       users: [{ name: 'admin', user: { token: KUBE_TOKEN } }],
       contexts: [{ name, context: { cluster: name, user: 'admin' } }],
     },
@@ -92,13 +132,25 @@ function getKubeconfig({ cluster, request, role }: Call): HttpAnswer {
 
 /** The routes of one cluster. A provider-specific path answers like its neutral twin. */
 export const clusterRoutes: Partial<Record<string, (call: Call) => HttpAnswer>> = {
-  'GET /v2/getCluster': ({ cluster }) => json(200, clusterDetail(cluster)),
+  'GET /v2/getCluster': ({ cluster, request }) => json(200, clusterDetail(cluster, request.origin)),
   'GET /v2/getWorkers': listWorkers,
   'GET /v2/getWorker': getWorker,
-  'GET /v2/getWorkerPools': ({ cluster }) => json(200, cluster.pools.map(poolShape)),
+  'GET /v2/getWorkerPools': ({ cluster }) =>
+    json(
+      200,
+      cluster.pools.map((pool) => poolShape(cluster, pool)),
+    ),
+  'GET /v1/clusters/{c}/workers': ({ cluster }) =>
+    json(
+      200,
+      cluster.liveWorkers.map((worker) => workerShapeV1(cluster, worker)),
+    ),
+  'GET /v1/clusters/{c}/addons': ({ cluster }) => json(200, cluster.addons),
+  'POST /v2/setWorkerPoolOperatingSystem': setOperatingSystem,
+  'POST /v2/rebalanceWorkerPool': rebalance,
   'GET /v2/getKubeconfig': getKubeconfig,
   'PUT /v1/clusters/{c}': updateMaster,
   'POST /v2/updateMaster': updateMaster,
   'POST /v2/replaceWorker': replaceWorker,
-  'PUT /v1/clusters/{c}/workers/{w}': () => refusal(400, 'E7a05', 'VPC workers do not support this action.'),
+  'PUT /v1/clusters/{c}/workers/{w}': reimageWorker,
 };

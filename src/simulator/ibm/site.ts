@@ -2,7 +2,7 @@ import { parseJson } from '../../platform/json.js';
 import type { HttpAnswer } from '../../platform/transport.js';
 import { failure, serveKubernetes } from '../kubernetes/api.js';
 import { json, type SimRequest, type Site, type World } from '../world.js';
-import { DEFAULT_MINOR, kubernetesReleases } from './catalogue.js';
+import { DEFAULT_MINORS, isOpenShift, kubernetesReleases, openShiftReleases, type Release } from './catalogue.js';
 import { type IksSpec, SimIksCluster } from './cluster.js';
 import { API_KEY, SimIam } from './iam.js';
 import { clusterRoutes, KUBE_TOKEN, refusal } from './routes.js';
@@ -11,11 +11,19 @@ import { clusterSummary } from './shapes.js';
 const RATE_WINDOW_MS = 10_000;
 const RATE_LIMIT = 200;
 
-/** IAM, the IKS API under /global, and each cluster's Kubernetes API under /iks/<id>. */
+const versions = (releases: Map<string, Release>): object[] =>
+  [...releases].map(([name, { master, endOfService = '' }]) => {
+    const [major, minor, patch] = master.split(/[._]/).map(Number);
+    return { major, minor, patch, default: Object.values(DEFAULT_MINORS).includes(name), end_of_service: endOfService };
+  });
+
+/** IAM, the IKS API under /global, and each cluster's Kubernetes API under /iks/<id> and /iks-private/<id>. */
 export class IbmSite implements Site {
   readonly iam: SimIam;
   readonly releases = kubernetesReleases();
+  readonly openShiftReleases = openShiftReleases();
   sendsRetryAfter = true;
+  /** As in an account that does not use Satellite. */
   satelliteListFails = true;
   requests = 0;
   throttled = 0;
@@ -27,7 +35,12 @@ export class IbmSite implements Site {
   }
 
   add(spec: IksSpec): SimIksCluster {
-    const cluster = new SimIksCluster(spec, this.releases, this.world);
+    const cluster = new SimIksCluster(
+      spec,
+      isOpenShift(spec.master) ? this.openShiftReleases : this.releases,
+      this.world,
+    );
+    if (spec.provider === 'satellite') this.satelliteListFails = false;
     this.clusters.set(cluster.id, cluster).set(cluster.name, cluster);
     return cluster;
   }
@@ -39,6 +52,19 @@ export class IbmSite implements Site {
       { name: 'edge', zones: zones.slice(0, 2) },
     ];
     this.add({ name: 'iks-vpc', master: '1.33.12_1561', workers: '1.33.11_1558', pools });
+    this.add({
+      name: 'iks-classic',
+      provider: 'classic',
+      master: '1.33.12_1561',
+      workers: '1.33.11_1558',
+      pools: [{ name: 'default', zones: ['fra02', 'fra04', 'fra05'] }],
+    });
+    this.add({
+      name: 'roks-vpc',
+      master: '4.20.23_1551_openshift',
+      workers: '4.20.23_1550_openshift',
+      pools: pools.slice(0, 1),
+    });
   }
 
   cluster(name: string): SimIksCluster {
@@ -59,9 +85,10 @@ export class IbmSite implements Site {
     const { method, path, headers } = request;
     if (method === 'POST' && path === '/identity/token') return this.iam.issue(request);
     if (path.startsWith('/global/')) return this.throttle() ?? this.iks(request, path.slice('/global'.length));
-    const [, id = '', rest = ''] = /^\/iks\/([^/]+)(\/.*)$/.exec(path) ?? [];
-    const kube = this.clusters.get(id)?.kube;
+    const [, isPrivate, id = '', rest = ''] = /^\/iks(-private)?\/([^/]+)(\/.*)$/.exec(path) ?? [];
+    const { kube, endpoints } = this.clusters.get(id) ?? {};
     if (!kube) return undefined;
+    if (!endpoints?.includes(isPrivate ? 'private' : 'public')) return { status: 503, headers: {}, body: 'no route' };
     return headers.authorization === `Bearer ${KUBE_TOKEN}`
       ? serveKubernetes(kube, rest, request)
       : failure(401, 'Unauthorized', 'Unauthorized');
@@ -82,33 +109,28 @@ export class IbmSite implements Site {
     if (!role) return refusal(401, 'E7a07', 'The token is not valid.');
     const group = headers['x-auth-resource-group'];
     const inGroup = (cluster: SimIksCluster): boolean => !group || cluster.resourceGroup === group;
-    if (path === '/v2/vpc/getClusters')
-      return json(200, [...new Set(this.clusters.values())].filter(inGroup).map(clusterSummary));
-    if (path === '/v2/classic/getClusters') return json(200, []);
-    if (path === '/v2/satellite/getClusters')
-      return this.satelliteListFails ? refusal(403, 'E7a08', 'No access to Satellite.') : json(200, []);
-    if (path === '/v1/versions') return json(200, { kubernetes: this.versions(), openshift: [] });
+    const family = /^\/v2\/(vpc|classic|satellite)\//.exec(path)?.[1];
+    const inFamily = ({ provider }: SimIksCluster): boolean => !family || provider.startsWith(family);
+    if (family && path.endsWith('/getClusters')) {
+      if (family === 'satellite' && this.satelliteListFails) return refusal(403, 'E7a08', 'No access to Satellite.');
+      return json(200, [...new Set(this.clusters.values())].filter(inFamily).filter(inGroup).map(clusterSummary));
+    }
+    if (path === '/v1/versions')
+      return json(200, { kubernetes: versions(this.releases), openshift: versions(this.openShiftReleases) });
 
     const body = (parseJson(request.body) ?? {}) as Record<string, unknown>;
     const inPath = /^\/v1\/clusters\/([^/]+)/.exec(path)?.[1];
     const pattern = path
-      .replace(/^\/v2\/vpc\//, '/v2/')
+      .replace(/^\/v2\/(vpc|classic)\//, '/v2/')
       .replace(/^\/v1\/clusters\/[^/]+/, '/v1/clusters/{c}')
       .replace(/\/workers\/[^/]+$/, '/workers/{w}');
     const route = clusterRoutes[`${method} ${pattern}`];
     if (!route) return { status: 404, headers: {}, body: '404 page not found' };
     const given = inPath ?? query.get('cluster') ?? String(body.cluster);
     const cluster = this.clusters.get(given);
-    if (!cluster || (given === cluster.name && !inGroup(cluster)))
+    if (!cluster || !inFamily(cluster) || (given === cluster.name && !inGroup(cluster)))
       return refusal(404, 'G0004', 'The specified cluster could not be found.');
     if (method !== 'GET' && role === 'Viewer') return refusal(403, 'E7a09', 'This needs the Operator role.');
-    return route({ cluster, request, body, role, releases: this.releases, world: this.world });
-  }
-
-  private versions(): object[] {
-    return [...this.releases].map(([name, { master }]) => {
-      const [major, minor, patch] = master.split(/[._]/).map(Number);
-      return { major, minor, patch, default: name === DEFAULT_MINOR, end_of_service: '' };
-    });
+    return route({ cluster, request, body, role, world: this.world });
   }
 }
