@@ -11,7 +11,9 @@ export class ServerUnreachable extends Error {}
 
 type Query = Record<string, string | undefined>;
 
-function localToken(): string | undefined {
+/** The local server's admin token is never sent to another machine. */
+function localToken(url: string): string | undefined {
+  if (!/^https?:\/\/(127\.0\.0\.1|localhost|\[::1\])(:\d+)?(\/|$)/.test(url)) return undefined;
   try {
     return readFileSync(adminTokenFile(defaultDataDir(process.env)), 'utf8').trim();
   } catch {
@@ -19,21 +21,40 @@ function localToken(): string | undefined {
   }
 }
 
+function withQuery(path: string, query: Query): string {
+  const given = Object.entries(query).filter((entry): entry is [string, string] => entry[1] !== undefined);
+  return given.length > 0 ? `${path}?${new URLSearchParams(given).toString()}` : path;
+}
+
+function parsed(text: string): unknown {
+  try {
+    return JSON.parse(text || 'null');
+  } catch {
+    return undefined;
+  }
+}
+
+/** The path of one item of a collection, such as `itemPath('upgrades', id)`. */
+export function itemPath(collection: string, name: string): string {
+  // A URL drops these, and the request would go to another route.
+  if (/^\.{0,2}$/.test(name.trim())) throw refusedInput(`"${name}" is not a name or an id.`);
+  return `/v1/${collection}/${encodeURIComponent(name.trim())}`;
+}
+
 /** The HTTP API. It uses node:http, since loading `fetch` takes longer than most commands do. */
 export class Client {
   constructor(
     private readonly url = process.env.DROVER_URL?.trim() || `http://127.0.0.1:${DEFAULT_PORT}`,
-    private readonly token = process.env.DROVER_TOKEN?.trim() || localToken(),
+    private readonly token = process.env.DROVER_TOKEN?.trim() || localToken(url),
   ) {
     if (!/^https?:\/\//.test(url) || !URL.canParse(url))
       throw refusedInput(`DROVER_URL must be a URL such as http://127.0.0.1:${DEFAULT_PORT}.`);
+    if (new URL(url).password) throw refusedInput('DROVER_URL must hold no password. Put the token in DROVER_TOKEN.');
+    if (token && /[^ -~]/.test(token)) throw refusedInput('DROVER_TOKEN holds a character that no token has.');
   }
 
   get<Answer>(path: string, query: Query = {}): Promise<Answer> {
-    const given = Object.entries(query).flatMap(([name, value]): [string, string][] =>
-      value === undefined ? [] : [[name, value]],
-    );
-    return this.send('GET', given.length > 0 ? `${path}?${new URLSearchParams(given).toString()}` : path);
+    return this.send('GET', withQuery(path, query));
   }
 
   /** Every page of a list, as one. */
@@ -48,41 +69,54 @@ export class Client {
   }
 
   async send<Answer>(method: string, path: string, body?: unknown): Promise<Answer> {
-    const { status, text } = await this.exchange(method, path, body);
-    let answer: unknown;
-    try {
-      answer = JSON.parse(text || 'null');
-    } catch {
-      throw new ServerUnreachable(`${this.url} answered HTTP ${status}, but not as Drover does. Check DROVER_URL.`);
-    }
-    if (status >= 400) throw new ApiError(answer as ProblemDocument);
-    return answer as Answer;
+    return (await this.read(await this.open(method, path, body))) as Answer;
   }
 
-  private async exchange(method: string, path: string, body: unknown): Promise<{ status: number; text: string }> {
+  /** Copies an answer that is not JSON to `out`, as it comes. */
+  async download(path: string, query: Query, out: NodeJS.WritableStream): Promise<void> {
+    const response = await this.open('GET', withQuery(path, query));
+    if (response.statusCode !== 200) return void (await this.read(response));
+    const { pipeline } = await import('node:stream/promises');
+    await pipeline(response, out, { end: false }).catch((error: NodeJS.ErrnoException) => {
+      if (error.code !== 'EPIPE') throw new Error(`The download was cut short (${error.code ?? error.message}).`);
+    });
+  }
+
+  private async read(response: IncomingMessage): Promise<unknown> {
+    let text = '';
+    try {
+      for await (const chunk of response.setEncoding('utf8')) text += chunk as string;
+    } catch (error) {
+      throw this.unreachable(error);
+    }
+    const { statusCode: status = 0 } = response;
+    const answer = parsed(text);
+    const problem = answer as Partial<ProblemDocument> | null | undefined;
+    if (status >= 400 && problem?.code && problem.detail) throw new ApiError(problem as ProblemDocument);
+    if (status >= 300 || answer === undefined)
+      throw new ServerUnreachable(`${this.url} answered HTTP ${status}, but not as Drover does. Check DROVER_URL.`);
+    return answer;
+  }
+
+  private async open(method: string, path: string, body?: unknown): Promise<IncomingMessage> {
     const { request } = await (this.url.startsWith('https') ? import('node:https') : import('node:http'));
     const headers = {
       'content-type': 'application/json',
       ...(this.token && { authorization: `Bearer ${this.token}` }),
     };
-    try {
-      const response = await new Promise<IncomingMessage>((resolve, reject) => {
-        const outgoing = request(
-          this.url.replace(/\/+$/, '') + path,
-          { method, headers, timeout: TIMEOUT_MS, agent: false },
-          resolve,
-        );
-        outgoing.on('error', reject).on('timeout', () => outgoing.destroy(new Error('no answer in time')));
-        outgoing.end(body === undefined ? undefined : JSON.stringify(body));
-      });
-      let text = '';
-      for await (const chunk of response.setEncoding('utf8')) text += chunk as string;
-      return { status: response.statusCode ?? 0, text };
-    } catch (error) {
-      const { code, message } = error as NodeJS.ErrnoException;
-      throw new ServerUnreachable(
-        `Cannot reach Drover at ${this.url} (${code ?? message}). Start it with "drover serve", or set DROVER_URL.`,
-      );
-    }
+    return new Promise((resolve, reject) => {
+      const url = this.url.replace(/\/+$/, '') + path;
+      const outgoing = request(url, { method, headers, timeout: TIMEOUT_MS, agent: false }, resolve);
+      outgoing.on('error', (error) => reject(this.unreachable(error)));
+      outgoing.on('timeout', () => outgoing.destroy(new Error('no answer in time')));
+      outgoing.end(body === undefined ? undefined : JSON.stringify(body));
+    });
+  }
+
+  private unreachable(error: unknown): ServerUnreachable {
+    const { code, message } = error as NodeJS.ErrnoException;
+    return new ServerUnreachable(
+      `Cannot reach Drover at ${this.url} (${code ?? message}). Start it with "drover serve", or set DROVER_URL.`,
+    );
   }
 }

@@ -1,6 +1,7 @@
 import { DroverError, messageOf } from '../contract/errors.js';
 import type { ProblemDocument } from '../contract/problem.js';
-import { printJson, tell } from './output.js';
+import { paragraphs, printJson, tell } from './output.js';
+import { renderFindings } from './render-parts.js';
 
 export const EXIT = { done: 0, failed: 1, refused: 2, unsuccessful: 3 } as const;
 
@@ -13,14 +14,32 @@ export class ApiError extends Error {
 
 export const refusedInput = (message: string): DroverError => new DroverError('invalid', 'INVALID_INPUT', message);
 
+function isRefusal(error: unknown): boolean {
+  if (error instanceof ApiError) return [400, 404, 409, 413, 422].includes(error.problem.status);
+  return error instanceof DroverError && ['invalid', 'unreadable', 'too-large'].includes(error.kind);
+}
+
+function explain(error: unknown): string[] {
+  if (!(error instanceof ApiError))
+    return messageOf(error)
+      .split('\n')
+      .map((line) => `Error: ${line}`);
+  const { status, findings } = error.problem;
+  if (findings?.length)
+    return paragraphs(renderFindings(findings), ['Error: The plan is blocked, so it did not start.']);
+  return [`Error: ${error.message}`, ...(status === 401 ? ['The CLI takes its token from DROVER_TOKEN.'] : [])];
+}
+
+/** A failure of the CLI's own has the `code` and `detail` of a problem document, so that scripts read both alike. */
+export function reportAsJson(error: unknown): void {
+  if (error instanceof ApiError) printJson(error.problem);
+  else if (error instanceof DroverError) printJson({ code: error.code, detail: error.message, ...error.details });
+  else printJson({ code: 'FAILED', detail: messageOf(error) });
+}
+
 /** Tells the user, and returns the exit status. */
 export function report(error: unknown, json: boolean): number {
-  tell(`Error: ${messageOf(error)}`);
-  if (error instanceof ApiError) {
-    if (json) printJson(error.problem);
-    return [400, 404, 409, 413, 422].includes(error.problem.status) ? EXIT.refused : EXIT.failed;
-  }
-  return error instanceof DroverError && ['invalid', 'unreadable', 'too-large'].includes(error.kind)
-    ? EXIT.refused
-    : EXIT.failed;
+  tell(...explain(error));
+  if (json) reportAsJson(error);
+  return isRefusal(error) ? EXIT.refused : EXIT.failed;
 }

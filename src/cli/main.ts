@@ -1,5 +1,6 @@
 import { Command, CommanderError } from 'commander';
 import { VERSION } from '../platform/version.js';
+import { addCheckCommands } from './commands/check.js';
 import { addClusterCommands } from './commands/clusters.js';
 import { addIntentCommands } from './commands/intents.js';
 import { addServerCommands } from './commands/server.js';
@@ -10,30 +11,71 @@ import { addTokenCommands } from './commands/tokens.js';
 import { addAuditCommands } from './commands/audit.js';
 import { addDoctorCommands } from './commands/doctor.js';
 import { addRebuildCommands } from './commands/rebuild.js';
-import { EXIT, report } from './failure.js';
+import { addSteeringCommands } from './commands/steering.js';
+import { EXIT, refusedInput, report, reportAsJson } from './failure.js';
+import { tell } from './output.js';
+
+const AFTER_HELP = `
+Examples:
+  drover demo
+  drover upgrade prod-eu --kube-version 1.35 --dry-run
+  drover apply -f upgrade.yaml --wait
+
+DROVER_URL and DROVER_TOKEN name the server. Unset, they mean the local one.
+
+Exit status:
+  0  done
+  2  the input was refused, or the plan is blocked
+  3  the awaited upgrade did not succeed, or check found a roll or a hold
+  1  anything else`;
+
+const GROUPS = {
+  'Plan and start:': [addIntentCommands],
+  'Follow and steer:': [addUpgradeCommands, addSteeringCommands],
+  'Clusters:': [addClusterCommands, addCheckCommands],
+  'Calendar and campaigns:': [addCalendarCommands, addCampaignCommands],
+  'Run the service:': [addServerCommands, addDoctorCommands, addTokenCommands, addAuditCommands, addRebuildCommands],
+};
 
 const program = new Command('drover')
   .description('Upgrades Kubernetes nodes one at a time, with every step on record.')
   .version(VERSION)
+  // Otherwise "drover upgrade prod --version 1.35" would print Drover's version and exit with 0.
+  .enablePositionalOptions()
+  .configureOutput({
+    outputError: (text) =>
+      tell(
+        ...text
+          .trimEnd()
+          .replace(/^error/, 'Error')
+          .split('\n'),
+      ),
+  })
+  .configureHelp({
+    subcommandTerm: (command) => `${command.name()} ${command.usage().replace('[options]', '').trim()}`,
+  })
+  .showHelpAfterError('Add --help for the options and examples.')
+  .addHelpText('after', AFTER_HELP)
   .exitOverride();
 
-for (const add of [
-  addServerCommands,
-  addClusterCommands,
-  addIntentCommands,
-  addUpgradeCommands,
-  addCalendarCommands,
-  addCampaignCommands,
-  addTokenCommands,
-  addAuditCommands,
-  addDoctorCommands,
-  addRebuildCommands,
-])
-  add(program);
+for (const [heading, adders] of Object.entries(GROUPS)) {
+  program.commandsGroup(heading);
+  for (const add of adders) add(program);
+}
+program.commandsGroup('Help:').helpCommand('help [command]', 'Show the options and examples of a command');
 
+// A reader such as head may leave early, which must not stop a file half applied.
+process.stdout.on('error', (error: NodeJS.ErrnoException) => {
+  if (error.code !== 'EPIPE') throw error;
+});
+
+const json = process.argv.includes('--json');
 try {
   await program.parseAsync();
 } catch (error) {
-  if (error instanceof CommanderError) process.exitCode = error.exitCode === 0 ? EXIT.done : EXIT.refused;
-  else process.exitCode = report(error, process.argv.includes('--json'));
+  if (!(error instanceof CommanderError)) process.exitCode = report(error, json);
+  else if (error.exitCode !== 0) {
+    if (json) reportAsJson(refusedInput(error.message.replace(/^error: /, '')));
+    process.exitCode = EXIT.refused;
+  }
 }

@@ -1,3 +1,5 @@
+import { forTerminal } from './terminal.js';
+
 /** Users' and providers' text stays text: no control character of theirs reaches the terminal. */
 export const plain = (text: string): string =>
   text.replace(
@@ -5,19 +7,36 @@ export const plain = (text: string): string =>
     (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, '0')}`,
   );
 
+function write(stream: NodeJS.WriteStream, lines: string[]): void {
+  const safe = lines.map(plain);
+  stream.write((stream.isTTY ? forTerminal(stream, safe) : safe).map((line) => `${line}\n`).join(''));
+}
+
 /** Results go to standard output, one argument a line. */
-export const print = (...lines: string[]): void =>
-  void process.stdout.write(lines.map((line) => `${plain(line)}\n`).join(''));
+export const print = (...lines: string[]): void => write(process.stdout, lines);
 
 /** Progress and errors go to standard error. */
-export const tell = (...lines: string[]): void =>
-  void process.stderr.write(lines.map((line) => `${plain(line)}\n`).join(''));
+export const tell = (...lines: string[]): void => write(process.stderr, lines);
 
-export const printJson = (value: unknown): void => print(...JSON.stringify(value, null, 2).split('\n'));
+let jsonPrinted = false;
+
+/** Standard output holds one JSON value, so an error that follows an answer adds no second one. */
+export function printJson(value: unknown): void {
+  if (!jsonPrinted) process.stdout.write(`${JSON.stringify(value, null, 2).split('\n').map(plain).join('\n')}\n`);
+  jsonPrinted = true;
+}
+
+export const indent = (lines: string[]): string[] => lines.map((line) => line && `  ${line}`);
+
+/** Joins blocks of lines, with an empty line between those that have any. */
+export const paragraphs = (...blocks: string[][]): string[] =>
+  blocks.filter((block) => block.length > 0).flatMap((block, index) => (index > 0 ? ['', ...block] : block));
+
+export const counted = (count: number, noun: string): string => `${count} ${noun}${count === 1 ? '' : 's'}`;
 
 export function table(header: string[], rows: string[][]): string[] {
   const all = [header, ...rows].map((row) => row.map(plain));
-  const widths = header.map((_, column) => Math.max(...all.map((row) => row[column]?.length ?? 0)));
+  const widths = header.map((_, column) => all.reduce((widest, row) => Math.max(widest, row[column]?.length ?? 0), 0));
   return all.map((row) =>
     row
       .map((cell, column) => cell.padEnd(widths[column] ?? 0))

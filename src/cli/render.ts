@@ -1,32 +1,116 @@
-import type { Plan } from '../contract/plan.js';
-import type { Upgrade } from '../contract/upgrade.js';
-import { table } from './output.js';
+import type { Estimate, Plan, PlanStep } from '../contract/plan.js';
+import type { Finding } from '../contract/problem.js';
+import { hasEnded } from '../contract/status.js';
+import type { Upgrade, UpgradeNode } from '../contract/upgrade.js';
+import { counted, indent, paragraphs, table } from './output.js';
+import { renderFindings, renderHolds, renderSourceChanges, roughly, shortId, shortTime } from './render-parts.js';
 
-export function renderPlan({ cluster, steps, findings }: Plan): string[] {
-  const rows = steps.map(({ action, name, pool, from, to }) => [action, name, pool ?? '', from, to]);
-  const work =
-    steps.length > 0
-      ? table(['STEP', 'NAME', 'POOL', 'FROM', 'TO'], rows)
-      : findings.length > 0
-        ? []
-        : ['It already matches.'];
-  return [
-    `Plan for ${cluster.name}:`,
-    ...work,
-    ...findings.flatMap(({ severity, code, message, hint }) => [`${severity} ${code}: ${message}`, `  ${hint}`]),
-  ];
+const STEP_NOUNS = { 'control-plane': 'control-plane step', node: 'node', group: 'node group' } as const;
+
+export const blockersOf = (findings: Finding[]): Finding[] => findings.filter(({ severity }) => severity === 'blocker');
+
+function renderSteps(steps: PlanStep[]): string[] {
+  const headingOf = ({ kind, pool }: PlanStep): string =>
+    ({ 'control-plane': 'Control plane', group: 'Node groups', node: pool ? `Pool ${pool}` : 'Nodes' })[kind];
+  const rows = steps.map(({ action, name, zone, from, to }) => [`~ ${action}`, name, `${from} -> ${to}`, zone ?? '']);
+  const lines = indent(table(['', '', '', ''], rows).slice(1));
+  const headings = steps.map(headingOf);
+  return lines.flatMap((line, index) =>
+    headings[index] === headings[index - 1] ? [line] : [...(index > 0 ? [''] : []), `${headings[index]}:`, line],
+  );
+}
+
+function renderEstimate({ seconds, start, end, windows }: Estimate): string {
+  const spread = windows === null ? '' : ` in ${counted(windows, 'window')}`;
+  const when = start && end ? `, from ${shortTime(start)} to ${shortTime(end)}` : '';
+  return `About ${roughly(seconds)} of work${spread}${when}.`;
+}
+
+function verdict({ steps, findings, estimate }: Plan): string[] {
+  const blockers = blockersOf(findings);
+  if (blockers.length > 0) return [`Blocked: ${counted(blockers.length, 'blocker')} must be settled first.`];
+  if (steps.length === 0) return ['No changes. The cluster already matches.'];
+  const counts = Object.entries(STEP_NOUNS).flatMap(([kind, noun]) => {
+    const { length } = steps.filter((step) => step.kind === kind);
+    return length > 0 ? [counted(length, noun)] : [];
+  });
+  const warnings = findings.length > 0 ? `, with ${counted(findings.length, 'warning')}` : '';
+  return [`Plan: ${counts.join(' and ')}${warnings}.`, renderEstimate(estimate)];
+}
+
+export function renderPlan(plan: Plan): string[] {
+  const { cluster, steps, findings, sourceChanges } = plan;
+  return paragraphs(
+    [`Plan for ${cluster.name} (${cluster.provider}, connection ${cluster.connection})`],
+    renderSteps(steps),
+    renderSourceChanges('Afterwards, make your Terraform match:', sourceChanges),
+    renderFindings(findings),
+    verdict(plan),
+  );
 }
 
 export const headline = ({ id, cluster, summary, status, progress }: Upgrade): string =>
-  `Upgrade ${id} of ${cluster.name} (${summary}): ${status}, ${progress.done} of ${progress.total} steps done`;
+  `Upgrade ${id} of ${cluster.name} (${summary}): ${status}, ${progress.done} of ${counted(progress.total, 'step')} done`;
+
+export const renderWait = ({ waitingOn }: Upgrade): string[] =>
+  waitingOn ? [waitingOn.message + (waitingOn.until ? ` (until ${shortTime(waitingOn.until)})` : '')] : [];
+
+export function renderNodes(nodes: UpgradeNode[]): string[] {
+  if (nodes.length === 0) return [];
+  const took = ({ startedAt, endedAt }: UpgradeNode): string =>
+    startedAt && endedAt ? roughly((Date.parse(endedAt) - Date.parse(startedAt)) / 1000) : '';
+  return table(
+    ['NODE', 'POOL', 'STATUS', 'CHANGE', 'TOOK'],
+    nodes.map((node) => [node.name, node.pool ?? '', node.status, `${node.from} -> ${node.to}`, took(node)]),
+  );
+}
+
+function renderFacts({ submittedBy, submittedAt, endedAt, intent, campaign, estimate }: Upgrade): string[] {
+  const facts = {
+    Submitted: `${shortTime(submittedAt)} by ${submittedBy.name}`,
+    Ended: endedAt && shortTime(endedAt),
+    'Work left': estimate?.seconds && `about ${roughly(estimate.seconds)}`,
+    Ticket: intent.ticket,
+    Reason: intent.reason,
+    Window: intent.window,
+    Campaign: campaign,
+  };
+  return Object.entries(facts).flatMap(([name, value]) => (value ? [`  ${`${name}:`.padEnd(11)}${value}`] : []));
+}
+
+function renderActions({ id, actions, nodes }: Upgrade): string[] {
+  if (actions.length === 0) return [];
+  const needsNode = nodes.filter(({ status }) => status === 'failed').length !== 1;
+  const choices = actions.flatMap(({ name, consequence }) => [
+    `drover ${name} ${shortId(id)}${name === 'skip' && needsNode ? ' --node NAME' : ''}`,
+    `  ${consequence}`,
+  ]);
+  return ['You can:', ...indent(choices)];
+}
+
+function terraformHeading({ status }: Upgrade): string {
+  if (status === 'succeeded') return 'Make your Terraform match before its next apply:';
+  return hasEnded(status)
+    ? 'It stopped short, so check which of these your Terraform needs:'
+    : 'Afterwards, make your Terraform match:';
+}
 
 export function renderUpgrade(upgrade: Upgrade): string[] {
-  const { waitingOn, problem, nodes } = upgrade;
-  const rows = nodes.map(({ name, pool, status, from, to }) => [name, pool ?? '', status, from, to]);
-  return [
-    headline(upgrade),
-    ...(waitingOn ? [waitingOn.message] : []),
-    ...(problem ? [`${problem.code}: ${problem.message}`, problem.hint] : []),
-    ...(rows.length > 0 ? table(['NODE', 'POOL', 'STATUS', 'FROM', 'TO'], rows) : []),
-  ];
+  const { status, problem, nodes, findings, holds, sourceChanges } = upgrade;
+  return paragraphs(
+    [headline(upgrade), ...renderFacts(upgrade)],
+    renderNodes(nodes),
+    hasEnded(status) ? [] : renderFindings(findings),
+    renderSourceChanges(terraformHeading(upgrade), sourceChanges),
+    renderHolds(holds),
+    renderWait(upgrade),
+    problem ? [`Halted ${problem.code}`, ...indent([problem.message, problem.hint])] : [],
+    renderActions(upgrade),
+  );
+}
+
+/** The answer to a command that started or steered an upgrade. */
+export function renderReceipt(upgrade: Upgrade): string[] {
+  if (upgrade.status === 'halted' || hasEnded(upgrade.status)) return renderUpgrade(upgrade);
+  return [headline(upgrade), ...renderWait(upgrade), `Follow it with: drover watch ${shortId(upgrade.id)}`];
 }

@@ -1,84 +1,61 @@
-import { readFile } from 'node:fs/promises';
-import { buffer } from 'node:stream/consumers';
 import type { Command } from 'commander';
-import { messageOf } from '../../contract/errors.js';
-import type { Plan } from '../../contract/plan.js';
-import type { Upgrade } from '../../contract/upgrade.js';
-import { Client } from '../client.js';
-import { EXIT, refusedInput } from '../failure.js';
-import { type JsonOption, show } from '../output.js';
-import { renderPlan, renderUpgrade } from '../render.js';
-import { watch } from '../watch.js';
+import { addCommand } from '../command.js';
+import type { JsonOption } from '../output.js';
+import type { UpgradeFlags } from '../run/upgrade.js';
+import { refusedInput } from '../failure.js';
+import type { WaitOption } from '../watch.js';
 
-interface Options extends JsonOption {
-  file: string;
-  wait?: boolean;
-  dryRun?: boolean;
-  kubeVersion?: string;
-  patch?: boolean;
-  pool?: string[];
-  accept?: string[];
-  window?: string;
-  ticket?: string;
-  reason?: string;
-  supersedes?: string;
+const FILE = '-f, --file <file>';
+const ABOUT_FILE = 'YAML or JSON, with one or more documents; - reads standard input';
+const ABOUT_WAIT = 'follow the work until it ends or halts';
+
+function onlyFile(file: string, earlier: string | undefined): string {
+  if (earlier !== undefined)
+    throw refusedInput('Give -f once. One file can hold several documents, with "---" between.');
+  return file;
 }
 
-const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
-
-async function readIntents(file: string): Promise<unknown[]> {
-  const { readDocuments } = await import('../../contract/documents.js');
-  const bytes = await (file === '-' ? buffer(process.stdin) : readFile(file)).catch((error: unknown) =>
-    Promise.reject(refusedInput(messageOf(error))),
-  );
-  return readDocuments(bytes, file).map(({ value }) => value);
-}
-
-async function plan(intent: unknown, options: Options): Promise<void> {
-  const answer = await new Client().send<Plan>('POST', '/v1/plans', intent);
-  show(options, answer, renderPlan);
-  if (answer.findings.some(({ severity }) => severity === 'blocker')) process.exitCode = EXIT.refused;
-}
-
-async function submit(intent: unknown, options: Options): Promise<void> {
-  const client = new Client();
-  const upgrade = await client.send<Upgrade>('POST', '/v1/upgrades', intent);
-  show(options, options.wait ? await watch(client, upgrade.id) : upgrade, renderUpgrade);
-}
-
+// The schemas and the YAML parser are loaded only by the commands that read a file, which keeps the others quick.
 export function addIntentCommands(program: Command): void {
-  const add = (name: string, description: string): Command =>
-    program.command(name).description(description).option('--json', "print the API's answer");
-  add('plan', 'Show what a file would do')
-    .requiredOption('-f, --file <file>', 'YAML or JSON; - reads standard input')
-    .action(async (options: Options) => {
-      for (const intent of await readIntents(options.file)) await plan(intent, options);
-    });
-  add('apply', 'Submit the documents of a file')
-    .requiredOption('-f, --file <file>', 'YAML or JSON; - reads standard input')
-    .option('--wait', 'follow the upgrade to its end')
-    .action(async (options: Options) => {
-      for (const intent of await readIntents(options.file)) await submit(intent, options);
-    });
-  add('upgrade <cluster>', 'Upgrade one cluster')
-    .option('--kube-version <version>', 'the version to run')
-    .option('--patch', 'bring every node to its newest patch')
-    .option('--pool <name>', 'only this pool; may be repeated', collect)
-    .option('--accept <code>', 'accept this risk; may be repeated', collect)
+  addCommand(program, 'upgrade <cluster>', 'Plan an upgrade of one cluster, ask, and start it', [
+    'drover upgrade prod-eu --kube-version 1.35 --dry-run',
+    'drover upgrade prod-eu --patch --pool edge --window weekend --ticket CHG-1234',
+    'drover upgrade dc1 --image /dc1/vm/ubuntu-24.04 --yes --wait',
+    'drover upgrade dc1 --kubelet-arg max-pods=150 --kubelet-arg v=2',
+  ])
+    .optionsGroup('The change (give one):')
+    .option('--kube-version <version>', 'the control plane, then the nodes, run this version')
+    .option('--patch', 'every node has the newest patch of its minor')
+    .option('--image <image>', 'every node is built from this image')
+    .option('--kubelet-arg <name=value...>', 'every kubelet runs with these flags')
+    .optionsGroup('Options:')
+    .option('--pool <name...>', 'only these pools (default: all)')
     .option('--window <name>', 'start nodes only inside this window')
     .option('--ticket <ticket>', 'the change ticket')
-    .option('--reason <text>', 'why')
+    .option('--reason <text>', 'why, for the record')
+    .option('--accept <code...>', 'take responsibility for these risks')
     .option('--supersedes <id>', 'take the place of this upgrade')
     .option('--dry-run', 'only show the plan')
-    .option('--yes', 'do not ask')
-    .option('--wait', 'follow the upgrade to its end')
-    .action(async (cluster: string, options: Options) => {
-      const { kubeVersion, patch, pool, accept, window, ticket, reason, supersedes } = options;
-      if (!kubeVersion === !patch) throw refusedInput('Give one of --kube-version and --patch.');
-      const change = patch ? { type: 'patch' } : { type: 'kubernetes-version', version: kubeVersion };
-      await (options.dryRun ? plan : submit)(
-        { cluster, change, pools: pool, accept, window, ticket, reason, supersedes },
-        options,
-      );
-    });
+    .option('-y, --yes', 'do not ask; needed without a terminal')
+    .option('--wait', ABOUT_WAIT)
+    .action(async (cluster: string, flags: UpgradeFlags) =>
+      (await import('../run/upgrade.js')).runUpgrade(cluster, flags),
+    );
+  addCommand(program, 'plan', 'Show what a file would do, and change nothing', [
+    'drover plan -f upgrade.yaml',
+    'drover plan -f - --json < upgrade.json',
+  ])
+    .requiredOption(FILE, ABOUT_FILE, onlyFile)
+    .action(async (options: JsonOption & { file: string }) =>
+      (await import('../run/file.js')).planFile(options.file, options),
+    );
+  addCommand(program, 'apply', 'Check a whole file, then submit its documents', [
+    'drover apply -f windows.yaml',
+    'drover apply -f upgrade.yaml --wait',
+  ])
+    .requiredOption(FILE, ABOUT_FILE, onlyFile)
+    .option('--wait', ABOUT_WAIT)
+    .action(async (options: WaitOption & { file: string }) =>
+      (await import('../run/file.js')).applyFile(options.file, options),
+    );
 }

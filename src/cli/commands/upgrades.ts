@@ -1,51 +1,74 @@
 import type { Command } from 'commander';
 import type { StoredEvent } from '../../contract/event.js';
 import type { Page } from '../../contract/page.js';
-import { COMMANDS } from '../../contract/status.js';
+import { STATUSES } from '../../contract/status.js';
 import type { Upgrade } from '../../contract/upgrade.js';
-import { Client } from '../client.js';
+import { Client, itemPath } from '../client.js';
+import { addCommand } from '../command.js';
 import { type JsonOption, show, table } from '../output.js';
-import { headline, renderUpgrade } from '../render.js';
+import { shortId, shortTime } from '../render-parts.js';
+import { renderUpgrade } from '../render.js';
 import { watch } from '../watch.js';
 
-const pathOf = (id: string): string => `/v1/upgrades/${encodeURIComponent(id)}`;
+const TELLING_FIELDS = ['step', 'node', 'hold', 'problem', 'outcome', 'status', 'message', 'detail', 'reason'];
+
+function renderList({ items, next }: Page<Upgrade>): string[] {
+  if (items.length === 0) return ['No upgrades.'];
+  const rows = items.map(({ id, cluster, summary, status, progress, submittedAt, intent }) => [
+    shortId(id),
+    cluster.name,
+    summary,
+    status,
+    `${progress.done}/${progress.total}`,
+    shortTime(submittedAt),
+    intent.ticket ?? '',
+  ]);
+  return [
+    ...table(['ID', 'CLUSTER', 'CHANGE', 'STATUS', 'STEPS', 'SUBMITTED', 'TICKET'], rows),
+    ...(next ? [`There are older ones. See them with --cursor ${next}.`] : []),
+  ];
+}
+
+/** The few words of an event that a person looks for. --json has the rest. */
+function gist({ data }: StoredEvent): string {
+  const words = TELLING_FIELDS.map((field) => {
+    const value = data[field] as string | Record<string, unknown> | null | undefined;
+    return typeof value === 'string' ? value : (value?.message ?? value?.description ?? value?.name ?? value?.kind);
+  });
+  return [...new Set(words.filter((word) => typeof word === 'string'))].join(' ');
+}
+
+const renderEvents = ({ items }: Page<StoredEvent>): string[] =>
+  table(
+    ['#', 'AT', 'EVENT', 'BY', 'DETAIL'],
+    items.map((event) => [String(event.sequence), event.at, event.type, event.actor.name, gist(event)]),
+  );
 
 export function addUpgradeCommands(program: Command): void {
-  const add = (name: string, description: string): Command =>
-    program.command(name).description(description).option('--json', "print the API's answer");
-  add('list', 'List upgrades, newest first')
-    .option('--cluster <name>')
-    .option('--status <status>')
-    .option('--ticket <ticket>')
-    .action(async ({ json, ...filter }: JsonOption) =>
-      show({ json }, await new Client().get<Page<Upgrade>>('/v1/upgrades', filter), ({ items }) =>
-        table(
-          ['ID', 'CLUSTER', 'CHANGE', 'STATUS'],
-          items.map(({ id, cluster, summary, status }) => [id, cluster.name, summary, status]),
-        ),
-      ),
+  addCommand(program, 'list', 'List upgrades, newest first', [
+    'drover list',
+    'drover list --cluster prod-eu --status halted',
+  ])
+    .option('--cluster <name>', 'only those of this cluster')
+    .option('--status <status>', `only those that are ${STATUSES.join(', ')}`)
+    .option('--ticket <ticket>', 'only those with this ticket')
+    .option('--limit <count>', 'how many, up to 500 (default: 100)')
+    .option('--cursor <cursor>', 'go on where the page before ended')
+    .action(async ({ json, ...query }: JsonOption) =>
+      show({ json }, await new Client().get<Page<Upgrade>>('/v1/upgrades', query), renderList),
     );
-  add('status <id>', 'Show an upgrade').action(async (id: string, options: JsonOption) =>
-    show(options, await new Client().get<Upgrade>(pathOf(id)), renderUpgrade),
+  addCommand(program, 'status <id>', 'Show an upgrade, and what you can do about it', [
+    'drover status 3f9c21ab',
+    'drover status 3f9c21ab --json | jq .sourceChanges',
+  ]).action(async (id: string, options: JsonOption) =>
+    show(options, await new Client().get<Upgrade>(itemPath('upgrades', id)), renderUpgrade),
   );
-  add('watch <id>', 'Follow an upgrade to its end').action(async (id: string, options: JsonOption) =>
-    show(options, await watch(new Client(), id), renderUpgrade),
+  addCommand(program, 'watch <id>', 'Follow an upgrade until it ends or halts', [
+    'drover watch 3f9c21ab',
+    'drover watch 3f9c21ab --json > result.json',
+  ]).action(async (id: string, options: JsonOption) => show(options, await watch(new Client(), id), renderUpgrade));
+  addCommand(program, 'events <id>', "List an upgrade's events", ['drover events 3f9c21ab']).action(
+    async (id: string, options: JsonOption) =>
+      show(options, await new Client().all<StoredEvent>(`${itemPath('upgrades', id)}/events`), renderEvents),
   );
-  add('events <id>', "List an upgrade's events").action(async (id: string, options: JsonOption) =>
-    show(options, await new Client().all<StoredEvent>(`${pathOf(id)}/events`), ({ items }) =>
-      table(
-        ['#', 'AT', 'EVENT', 'BY'],
-        items.map(({ sequence, at, type, actor }) => [String(sequence), at, type, actor.name]),
-      ),
-    ),
-  );
-  for (const name of [...COMMANDS, 'revert']) {
-    const command = add(`${name} <id>`, `Tell an upgrade to ${name}`).option('--reason <text>', 'why');
-    if (name === 'skip') command.option('--node <name>', 'the node to leave as it is');
-    command.action(async (id: string, { json, ...body }: JsonOption) =>
-      show({ json }, await new Client().send<Upgrade>('POST', `${pathOf(id)}/${name}`, body), (upgrade) => [
-        headline(upgrade),
-      ]),
-    );
-  }
 }

@@ -1,0 +1,80 @@
+import type { Command } from 'commander';
+import type { Cluster, ClusterRef, HoldAnswer } from '../../contract/cluster.js';
+import type { SourceChange } from '../../contract/plan.js';
+import { hasEnded } from '../../contract/status.js';
+import type { Upgrade } from '../../contract/upgrade.js';
+import { Client, itemPath } from '../client.js';
+import { addCommand } from '../command.js';
+import { EXIT } from '../failure.js';
+import { indent, type JsonOption, paragraphs, show } from '../output.js';
+import { renderHolds, renderSourceChanges } from '../render-parts.js';
+import { headline, renderWait } from '../render.js';
+import { steers } from './steering.js';
+
+/** An upgrade that may start within this time could meet a Terraform run that starts now. */
+const NEAR_MS = 2 * 3_600_000;
+const CALENDAR_WAITS = ['NOT_BEFORE', 'OUTSIDE_WINDOW', 'FROZEN'];
+
+interface Check {
+  cluster: ClusterRef;
+  clear: boolean;
+  /** Those that have not ended. */
+  upgrades: Upgrade[];
+  holds: HoldAnswer[];
+  sourceChanges: SourceChange[];
+}
+
+function startsMuchLater({ status, waitingOn, progress, nodes, holds }: Upgrade): boolean {
+  const untouched = progress.done === 0 && holds.length === 0 && nodes.every((node) => node.status === 'pending');
+  if (status !== 'waiting' || !untouched || !waitingOn?.until) return false;
+  return CALENDAR_WAITS.includes(waitingOn.reason) && Date.parse(waitingOn.until) - Date.now() > NEAR_MS;
+}
+
+/** The newest value of each attribute that an upgrade has changed. */
+function sourceChangesOf(newestFirst: Upgrade[]): SourceChange[] {
+  const changes = newestFirst
+    .filter(({ status }) => status === 'succeeded' || status === 'partial')
+    .toReversed()
+    .flatMap(({ sourceChanges }) => sourceChanges);
+  return [...new Map(changes.map((change) => [`${change.resource}\n${change.attribute}`, change])).values()];
+}
+
+async function check(client: Client, ref: string): Promise<Check> {
+  const path = itemPath('clusters', ref);
+  // In this order, an upgrade that ends between the two requests is seen either as under way or by its holds.
+  const { items } = await client.all<Upgrade>('/v1/upgrades', { cluster: ref.trim() });
+  const { id, name, provider, connection, holds } = await client.get<Cluster>(path);
+  const upgrades = items.filter(({ status }) => !hasEnded(status));
+  const clear = holds.length === 0 && upgrades.every(startsMuchLater);
+  return { cluster: { id, name, provider, connection }, clear, upgrades, holds, sourceChanges: sourceChangesOf(items) };
+}
+
+function verdict({ cluster: { name }, clear, upgrades }: Check): string {
+  if (clear) return `Clear: ${name} has no roll under way and no hold.`;
+  return upgrades.every(startsMuchLater)
+    ? `Not clear: ${name} has holds. Finish the change with a new upgrade, revert it, or run "drover hand-back ${name}".`
+    : `Not clear: an upgrade of ${name} is under way or may start at any moment. Let it end before you run Terraform.`;
+}
+
+const renderCheck = (result: Check): string[] =>
+  paragraphs(
+    result.upgrades.flatMap((upgrade) => [headline(upgrade), ...indent(renderWait(upgrade))]),
+    renderHolds(result.holds),
+    renderSourceChanges('Drover has changed these, so your Terraform should match:', result.sourceChanges),
+    [verdict(result)],
+  );
+
+export function addCheckCommands(program: Command): void {
+  addCommand(program, 'check <cluster>', 'Exit with 3 if a roll is under way or a hold stands', [
+    'drover check prod-eu && terraform apply',
+    'drover check prod-eu --json | jq .sourceChanges',
+  ]).action(async (ref: string, options: JsonOption) => {
+    const result = await check(new Client(), ref);
+    show(options, result, renderCheck);
+    if (!result.clear) process.exitCode = EXIT.unsuccessful;
+  });
+  const handBack = addCommand(program, 'hand-back <cluster>', 'Lift holds; Rancher then finishes ungated (admin)', [
+    'drover hand-back prod-eu --reason "Finishing in Rancher" --wait',
+  ]);
+  steers(handBack, (ref) => `${itemPath('clusters', ref)}/hand-back`).option('--wait', 'wait until they are lifted');
+}

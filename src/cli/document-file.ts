@@ -1,0 +1,105 @@
+import { createReadStream } from 'node:fs';
+import { z } from 'zod';
+import { calendarName, freezeSchema, windowSchema } from '../contract/calendar.js';
+import { campaignName, campaignSchema, scheduleSchema } from '../contract/campaign.js';
+import { LARGEST_FILE_BYTES, readDocuments, type UserDocument } from '../contract/documents.js';
+import { DroverError, messageOf } from '../contract/errors.js';
+import { optional } from '../contract/fields.js';
+import { intentSchema } from '../contract/intent.js';
+import type { FieldError } from '../contract/problem.js';
+import { validate } from '../contract/validate.js';
+import { refusedInput } from './failure.js';
+
+const MOST_FAULTS = 40;
+const READ_FAULTS: Record<string, string> = {
+  ENOENT: 'there is no such file',
+  EISDIR: 'it is a directory; name one file',
+  EACCES: 'permission is denied',
+};
+
+const named = <Name extends string>(
+  kind: Name,
+  name: z.ZodString,
+): { kind: z.ZodLiteral<Name>; name: z.ZodString } => ({
+  kind: z.literal(kind),
+  name,
+});
+
+/** In a file, unlike in a request, every kind but Upgrade needs its kind and its name. */
+export const FILE_SCHEMAS = {
+  Upgrade: intentSchema,
+  Window: windowSchema.safeExtend(named('Window', calendarName) as object),
+  Freeze: freezeSchema.safeExtend(named('Freeze', calendarName) as object),
+  Campaign: campaignSchema.safeExtend(named('Campaign', campaignName) as object),
+  Schedule: scheduleSchema.safeExtend(named('Schedule', campaignName) as object),
+};
+export type Kind = keyof typeof FILE_SCHEMAS;
+
+const kindSchema = z.object({ kind: optional(z.enum(Object.keys(FILE_SCHEMAS) as Kind[])) });
+
+/** A document that fits its schema. */
+export interface FileDocument {
+  kind: Kind;
+  /** For an upgrade, its cluster. */
+  name: string;
+  body: Record<string, unknown>;
+  /** `file:line` of a field, or of the document. */
+  placeOf: (pointer?: string) => string;
+}
+
+export const faultsAt = (placeOf: FileDocument['placeOf'], errors: FieldError[]): string[] =>
+  errors.map(({ pointer, message }) =>
+    [placeOf(pointer), pointer.slice(1).replaceAll('/', '.'), message].filter(Boolean).join(': '),
+  );
+
+/** Stops one byte past the limit, so that an endless input is refused too. */
+async function readBytes(file: string): Promise<Buffer> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  try {
+    for await (const chunk of (file === '-' ? process.stdin : createReadStream(file)) as AsyncIterable<Buffer>) {
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size > LARGEST_FILE_BYTES) break;
+    }
+  } catch (error) {
+    const cause = READ_FAULTS[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
+    throw refusedInput(`Cannot read ${file}: ${cause}.`);
+  }
+  return Buffer.concat(chunks);
+}
+
+function checked(document: UserDocument, placeOf: FileDocument['placeOf']): FileDocument {
+  const { kind = 'Upgrade' } = validate(kindSchema, document.value);
+  const body = document.valueFor(FILE_SCHEMAS[kind]) as Record<string, unknown>;
+  validate(FILE_SCHEMAS[kind], body);
+  return { kind, name: String(kind === 'Upgrade' ? body.cluster : body.name), body, placeOf };
+}
+
+/** Throws one error that names every fault of the file, a line each. */
+export function parseDocumentFile(bytes: Uint8Array, source: string): FileDocument[] {
+  const documents: FileDocument[] = [];
+  const faults: string[] = [];
+  const errors: FieldError[] = [];
+  for (const given of readDocuments(bytes, source)) {
+    const placeOf = (pointer = ''): string => `${source}:${given.lineOf(pointer)}`;
+    try {
+      const document = checked(given, placeOf);
+      const { kind, name } = document;
+      const twin = kind !== 'Upgrade' && documents.find((other) => other.kind === kind && other.name === name);
+      if (twin) faults.push(`${placeOf('/name')}: ${kind} "${name}" is already defined at ${twin.placeOf()}.`);
+      documents.push(document);
+    } catch (error) {
+      if (!(error instanceof DroverError && error.details.errors)) throw error;
+      errors.push(...error.details.errors);
+      faults.push(...faultsAt(placeOf, error.details.errors));
+    }
+  }
+  if (faults.length > 0)
+    throw new DroverError('invalid', 'INVALID_INPUT', faults.slice(0, MOST_FAULTS).join('\n'), { errors });
+  if (documents.length === 0) throw refusedInput(`${source} holds no document.`);
+  return documents;
+}
+
+export const readDocumentFile = async (file: string): Promise<FileDocument[]> =>
+  parseDocumentFile(await readBytes(file), file === '-' ? 'stdin' : file);

@@ -1,0 +1,69 @@
+import type { Upgrade, UpgradeNode } from '../contract/upgrade.js';
+import { plain, tell } from './output.js';
+import { roughly, shortId } from './render-parts.js';
+import { renderNodes, renderWait } from './render.js';
+import { canRedraw, LiveRegion } from './terminal.js';
+
+const BAR_WIDTH = 24;
+
+export interface Progress {
+  /** `trouble` says why the upgrade shown may be out of date. */
+  update(upgrade: Upgrade, trouble?: string): void;
+  close(): void;
+}
+
+function doing(upgrade: Upgrade): string {
+  if (upgrade.status === 'paused') return `Paused. Go on with: drover resume ${shortId(upgrade.id)}`;
+  return renderWait(upgrade)[0] ?? upgrade.status;
+}
+
+function bar({ progress: { done, total }, estimate }: Upgrade): string {
+  const filled = '█'.repeat(total > 0 ? Math.round((BAR_WIDTH * done) / total) : 0);
+  const left = estimate?.seconds ? `, about ${roughly(estimate.seconds)} of work left` : '';
+  return `${filled.padEnd(BAR_WIDTH, '░')} ${done} of ${total}${left}`;
+}
+
+/** As many rows as fit, around the node in flight. */
+function nodesWithin(nodes: UpgradeNode[], height: number): string[] {
+  if (nodes.length < height) return renderNodes(nodes);
+  const count = Math.max(height - 2, 1);
+  const current = nodes.findIndex(({ status }) => status !== 'done' && status !== 'skipped');
+  const first = Math.max(Math.min((current < 0 ? nodes.length : current) - (count >> 1), nodes.length - count), 0);
+  return [...renderNodes(nodes.slice(first, first + count)), `and ${nodes.length - count} more`];
+}
+
+function liveTable(): Progress {
+  const region = new LiveRegion(process.stderr);
+  return {
+    update(upgrade, trouble) {
+      const { id, cluster, summary, status, nodes } = upgrade;
+      const title = `Upgrade ${shortId(id)} of ${cluster.name} (${summary}): ${status}`;
+      const above = [title, bar(upgrade), ''].map(plain);
+      const below = ['', plain(trouble ?? doing(upgrade))];
+      region.draw([...above, ...nodesWithin(nodes, region.roomBelow([...above, ...below])), ...below]);
+    },
+    close: () => region.draw([]),
+  };
+}
+
+function plainLines(): Progress {
+  const told = new Map<string, string>();
+  return {
+    update(upgrade, trouble) {
+      const { cluster, progress, nodes } = upgrade;
+      const tellChange = (subject: string, line: string): void => {
+        if (told.get(subject) !== line)
+          tell(
+            `${new Date().toISOString().slice(11, 19)}Z ${cluster.name} [${progress.done}/${progress.total}] ${line}`,
+          );
+        told.set(subject, line);
+      };
+      for (const { name, status } of nodes) if (status !== 'pending') tellChange(name, `${name}: ${status}`);
+      tellChange('', trouble ?? doing(upgrade));
+    },
+    close() {},
+  };
+}
+
+/** A live table on a terminal, and one line per change anywhere else. Both go to standard error. */
+export const showProgress = (): Progress => (canRedraw(process.stderr) ? liveTable() : plainLines());

@@ -1,0 +1,68 @@
+import { createInterface } from 'node:readline';
+import type { Plan } from '../../contract/plan.js';
+import type { Upgrade } from '../../contract/upgrade.js';
+import { Client } from '../client.js';
+import { EXIT, refusedInput } from '../failure.js';
+import { print, show, tell } from '../output.js';
+import { blockersOf, renderPlan } from '../render.js';
+import { showOutcome, type WaitOption } from '../watch.js';
+
+export interface UpgradeFlags extends WaitOption {
+  kubeVersion?: string;
+  patch?: boolean;
+  image?: string;
+  kubeletArg?: string[];
+  pool?: string[];
+  window?: string;
+  ticket?: string;
+  reason?: string;
+  accept?: string[];
+  supersedes?: string;
+  dryRun?: boolean;
+  yes?: boolean;
+}
+
+function changeOf({ kubeVersion, patch, image, kubeletArg }: UpgradeFlags): object {
+  const [change, another] = [
+    kubeVersion !== undefined && { type: 'kubernetes-version', version: kubeVersion },
+    patch && { type: 'patch' },
+    image !== undefined && { type: 'image', image },
+    kubeletArg && { type: 'kubelet-args', set: kubeletArg },
+  ].filter(Boolean);
+  if (!change || another) throw refusedInput('Give exactly one of --kube-version, --patch, --image and --kubelet-arg.');
+  return change;
+}
+
+/** Ctrl-C and Ctrl-D count as no. */
+function confirm(question: string): Promise<boolean> {
+  const prompt = createInterface({ input: process.stdin, output: process.stderr });
+  return new Promise((resolve) => {
+    prompt.on('close', () => resolve(false));
+    prompt.question(`${question} [y/N] `, (answer) => {
+      resolve(/^y(es)?$/i.test(answer.trim()));
+      prompt.close();
+    });
+  });
+}
+
+export async function runUpgrade(cluster: string, flags: UpgradeFlags): Promise<void> {
+  const { pool: pools, window, ticket, reason, accept, supersedes, json, yes } = flags;
+  const intent = { cluster, change: changeOf(flags), pools, window, ticket, reason, accept, supersedes };
+  const client = new Client();
+  if (flags.dryRun || !(yes && json)) {
+    const plan = await client.send<Plan>('POST', '/v1/plans', intent);
+    const blocked = blockersOf(plan.findings).length > 0;
+    if (blocked) process.exitCode = EXIT.refused;
+    if (blocked || flags.dryRun) return show(flags, plan, renderPlan);
+    (json || !yes ? tell : print)(...renderPlan(plan), '');
+  }
+  if (!yes) {
+    if (!process.stdin.isTTY || !process.stderr.isTTY)
+      throw refusedInput('There is no terminal to ask on, so nothing was started. Pass --yes to start the upgrade.');
+    if (!(await confirm('Start this upgrade?'))) {
+      process.exitCode = EXIT.failed;
+      return tell('Nothing was started.');
+    }
+  }
+  await showOutcome(client, await client.send<Upgrade>('POST', '/v1/upgrades', intent), flags);
+}
