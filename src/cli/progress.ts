@@ -1,16 +1,13 @@
 import type { Upgrade, UpgradeNode } from '../contract/upgrade.js';
 import { plain, tell } from './output.js';
+import type { Progress } from './poll.js';
 import { roughly, shortId } from './render-parts.js';
 import { renderNodes, renderWait } from './render.js';
 import { canRedraw, LiveRegion } from './terminal.js';
 
 const BAR_WIDTH = 24;
 
-export interface Progress {
-  /** `trouble` says why the upgrade shown may be out of date. */
-  update(upgrade: Upgrade, trouble?: string): void;
-  close(): void;
-}
+type View = Omit<Progress<Upgrade>, 'command'>;
 
 function doing(upgrade: Upgrade): string {
   if (upgrade.status === 'paused') return `Paused. Go on with: drover resume ${shortId(upgrade.id)}`;
@@ -32,7 +29,7 @@ function nodesWithin(nodes: UpgradeNode[], height: number): string[] {
   return [...renderNodes(nodes.slice(first, first + count)), `and ${nodes.length - count} more`];
 }
 
-function liveTable(): Progress {
+function liveTable(): View {
   const region = new LiveRegion(process.stderr);
   return {
     update(upgrade, trouble) {
@@ -46,7 +43,7 @@ function liveTable(): Progress {
   };
 }
 
-function plainLines(): Progress {
+function plainLines(): View {
   const told = new Map<string, string>();
   return {
     update(upgrade, trouble) {
@@ -61,9 +58,11 @@ function plainLines(): Progress {
       for (const { name, status } of nodes) if (status !== 'pending') tellChange(name, `${name}: ${status}`);
       tellChange('', trouble ?? doing(upgrade));
     },
-    close() {},
   };
 }
 
 /** A live table on a terminal, and one line per change anywhere else. Both go to standard error. */
-export const showProgress = (): Progress => (canRedraw(process.stderr) ? liveTable() : plainLines());
+export const showProgress = (id: string): Progress<Upgrade> => ({
+  command: `drover watch ${shortId(id)}`,
+  ...(canRedraw(process.stderr) ? liveTable() : plainLines()),
+});
