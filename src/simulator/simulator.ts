@@ -1,6 +1,7 @@
 import { type HttpAnswer, type HttpRequest, TransportError } from '../platform/transport.js';
 import { IbmSite } from './ibm/site.js';
 import { seededRandom } from './random.js';
+import { RancherSite } from './rancher/site.js';
 import { Record as JudgeRecord } from './record.js';
 import { Timeline } from './timeline.js';
 import type { SimRequest, Site, World } from './world.js';
@@ -27,6 +28,7 @@ export class Simulator implements World {
   readonly record = new JudgeRecord();
   readonly random: () => number;
   readonly ibm: IbmSite;
+  readonly rancher: RancherSite;
   fault: Fault | undefined;
   private readonly sites: Site[];
 
@@ -34,11 +36,13 @@ export class Simulator implements World {
     this.timeline = new Timeline(now, speed);
     this.random = seededRandom(seed);
     this.ibm = new IbmSite(this);
-    this.sites = [this.ibm];
+    this.rancher = new RancherSite(this);
+    this.sites = [this.ibm, this.rancher];
   }
 
   withBuiltInFleet(): this {
     this.ibm.addBuiltInFleet();
+    this.rancher.addBuiltInFleet();
     return this;
   }
 

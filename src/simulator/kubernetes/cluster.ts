@@ -10,6 +10,8 @@ export interface SimNode {
   ready: boolean;
   /** Its disruption has begun, whatever it still reports. */
   doomed: boolean;
+  /** A surge machine that has never been Ready: the cluster loses nothing by it. */
+  joining: boolean;
   /** A person's cordon does not make it out. */
   cordonedByHand: boolean;
   cordonedAt: number | undefined;
@@ -46,6 +48,7 @@ export interface NodeSpec {
   annotations?: Record<string, string>;
   providerID?: string;
   taints?: Taint[];
+  joining?: boolean;
 }
 
 const belongsToNode = ({ owner }: Workload): boolean => owner === 'DaemonSet' || owner === 'static';
@@ -64,6 +67,8 @@ export class SimKubernetes {
   metrics = '';
   /** Rights that the client lacks, as `verb resource`. */
   readonly denied = new Set<string>();
+  /** Called after each change to a Node. */
+  onChange: (() => void) | undefined;
   private revision = 1;
 
   constructor(
@@ -71,7 +76,8 @@ export class SimKubernetes {
     readonly world: World,
   ) {}
 
-  addNode({ name, kubeletVersion, ready, labels = {}, annotations = {}, providerID, taints }: NodeSpec): SimNode {
+  addNode(spec: NodeSpec): SimNode {
+    const { name, kubeletVersion, ready, labels = {}, annotations = {}, providerID, taints, joining = false } = spec;
     const creationTimestamp = new Date(this.world.timeline.now).toISOString();
     const node: SimNode = {
       metadata: {
@@ -86,6 +92,7 @@ export class SimKubernetes {
       allocatable: { cpu: '3910m', memory: '13500Mi', pods: '110' },
       ready,
       doomed: false,
+      joining,
       cordonedByHand: false,
       cordonedAt: undefined,
     };
@@ -100,9 +107,11 @@ export class SimKubernetes {
     const node = this.nodes.get(name);
     if (!node) return;
     Object.assign(node, fields).metadata.resourceVersion = String(this.revision++);
+    if (node.ready) node.joining = false;
     if (node.ready) this.pods = this.pods.filter((pod) => pod.node !== name || !this.hasStopped(pod));
     this.schedule();
     this.judge();
+    this.onChange?.();
   }
 
   cordonByHand(name: string): void {
@@ -115,6 +124,7 @@ export class SimKubernetes {
     this.pods = this.pods.filter(({ node }) => node !== name);
     for (const pod of lost) if (pod.deletedAt === undefined) this.replace(pod);
     this.judge();
+    this.onChange?.();
   }
 
   /** The provider begins to take this node down. */
@@ -187,8 +197,8 @@ export class SimKubernetes {
     return this.vacancies + [...this.nodes.values()].filter((node) => this.isOut(node)).length;
   }
 
-  private isOut({ ready, doomed, spec, cordonedByHand }: SimNode): boolean {
-    return !ready || doomed || (spec.unschedulable === true && !cordonedByHand);
+  private isOut({ ready, doomed, joining, spec, cordonedByHand }: SimNode): boolean {
+    return !joining && (!ready || doomed || (spec.unschedulable === true && !cordonedByHand));
   }
 
   private hasStopped({ deletedAt }: SimPod): boolean {
