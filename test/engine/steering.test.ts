@@ -108,6 +108,8 @@ describe('one at a time', () => {
   it('halts and names a node that somebody else took out', async () => {
     const { world, iks, replaces } = setUp();
     iks.kube.change(iks.workers[0].ip, { ready: false });
+    // As the node controller does after five minutes; otherwise the lost pod uses up the budget for good.
+    for (const pod of iks.kube.pods.filter(({ node }) => node === iks.workers[0].ip)) iks.kube.terminate(pod);
     const { id, problem } = await world.roll({ ...intent, pools: ['edge'] });
     expect([problem.code, problem.message, replaces()]).toEqual([
       'NODE_OUT',

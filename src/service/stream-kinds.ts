@@ -1,0 +1,6 @@
+import { tokenKind } from '../auth/token-stream.js';
+import { freezeKind, windowKind } from '../calendar/streams.js';
+import type { Fact, StreamKind } from '../platform/store/journal.js';
+import { upgradeKind } from '../upgrades/engine/evolve.js';
+
+export const STREAM_KINDS: StreamKind<unknown, Fact>[] = [upgradeKind, windowKind, freezeKind, tokenKind];
