@@ -1,0 +1,31 @@
+// npm run bench [-- NAME ...]. Each benchmark has servers of its own, and prints its figures as one line of JSON.
+import { cpus, totalmem } from 'node:os';
+import { providePrograms } from '../scripts/lib/programs.js';
+import { Scope } from '../test/support/processes.js';
+import { benchCli, benchReads } from './reads.js';
+import { benchDrain } from './drain.js';
+import { benchLargeCluster } from './large-cluster.js';
+import { benchRolls } from './rolls.js';
+
+const benchmarks = {
+  drain: benchDrain,
+  cli: benchCli,
+  reads: benchReads,
+  'large-cluster': benchLargeCluster,
+  rolls: benchRolls,
+};
+const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks);
+const unknown = names.find((name) => !(name in benchmarks));
+if (unknown) throw new Error(`There is no benchmark "${unknown}". Choose from ${Object.keys(benchmarks).join(', ')}.`);
+
+process.env.PATH = providePrograms();
+console.log(`${cpus().length} x ${cpus()[0].model}, ${Math.round(totalmem() / 2 ** 30)} GiB, Node ${process.version}`);
+for (const name of names) {
+  const scope = new Scope();
+  const figures = await benchmarks[name](scope).finally(() => scope.close());
+  console.log(
+    name,
+    JSON.stringify(figures, (_key, value) => (typeof value === 'number' ? Number(value.toPrecision(4)) : value)),
+  );
+}
+process.exit();

@@ -1,0 +1,96 @@
+// Shows that the tests can fail: in a copy of the tree, takes out each guard in turn and expects them to notice.
+import { spawnSync } from 'node:child_process';
+import { cpSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { root } from './lib/run.js';
+
+const guards = [
+  {
+    name: 'the record before the call',
+    tests: ['test/ibm', '-t', 'crash'],
+    edits: [
+      [
+        'src/upgrades/pass.ts',
+        'const written = await',
+        `for (const one of decision.effects) if (one.do === 'send') await this.parts.clusters.providerOf(state.cluster).send(state.cluster, one.write, one.notAfter).then((outcome) => (one.outcome = outcome));
+         const written = await`,
+      ],
+      [
+        'src/upgrades/pass.ts',
+        'return this.send(effect, state);',
+        "return void (await this.parts.journal.update(state.id, SYSTEM, () => [{ type: 'WriteSettled', data: { ...effect, notAfter: iso(effect.notAfter) } }]));",
+      ],
+    ],
+  },
+  {
+    name: 'the version check',
+    tests: ['test/simulation'],
+    edits: [['src/platform/store/memory-store.ts', '(before?.stream.version ?? 0) !== read.version ||', '']],
+  },
+  {
+    name: "the version check in PostgreSQL's statement",
+    tests: ['test/store'],
+    edits: [
+      ['src/platform/store/postgres-store.ts', 'WHERE id = ${id} AND version = ${read.version}', 'WHERE id = ${id}'],
+      ['prisma/migrations/0001_streams/migration.sql', ',\n  PRIMARY KEY (stream_id, sequence)', ''],
+    ],
+  },
+  {
+    name: 'the cluster lock',
+    tests: ['test/engine/steering'],
+    edits: [
+      ['src/upgrades/engine/gate.ts', 'if (state.tenure) return undefined;', 'if (state) return undefined;'],
+      ['src/upgrades/engine/between.ts', 'if (tenant && (!tenant.ended', 'if (!tenant && tenant && (!tenant.ended'],
+      ['src/platform/store/memory-store.ts', '(bothTook &&', '(false &&'],
+    ],
+  },
+  {
+    name: 'the window check',
+    tests: ['test/calendar'],
+    edits: [['src/upgrades/engine/gate.ts', 'return toStop(await sight.permit(state, step));', 'return undefined;']],
+  },
+  {
+    name: 'the proof',
+    tests: ['test/engine/steering'],
+    edits: [
+      [
+        'src/upgrades/engine/step.ts',
+        "if (resend.is === 'never') return",
+        "if (resend.is === 'never') return draft.record('StepProved', { step: key, nodes: [] }) ??",
+      ],
+    ],
+  },
+];
+
+function failedTests({ name, tests, edits }) {
+  const copy = mkdtempSync(join(tmpdir(), 'drover-guard-'));
+  try {
+    for (const path of ['src', 'test', 'scripts', 'prisma', 'bin', 'package.json', 'jest.config.js'])
+      cpSync(join(root, path), join(copy, path), { recursive: true });
+    for (const path of ['node_modules', '.services', 'dist']) symlinkSync(join(root, path), join(copy, path));
+    for (const [file, before, after] of edits) {
+      const text = readFileSync(join(copy, file), 'utf8');
+      if (!text.includes(before)) throw new Error(`${name}: ${file} no longer holds "${before}".`);
+      writeFileSync(
+        join(copy, file),
+        text.replace(before, () => after),
+      );
+    }
+    spawnSync(process.execPath, ['scripts/test.js', '--json', '--outputFile=result.json', ...tests], {
+      cwd: copy,
+      stdio: 'ignore',
+    });
+    const { numFailedTests, numRuntimeErrorTestSuites } = JSON.parse(readFileSync(join(copy, 'result.json'), 'utf8'));
+    if (numRuntimeErrorTestSuites > 0) throw new Error(`${name}: the edited code does not load.`);
+    return numFailedTests;
+  } finally {
+    rmSync(copy, { recursive: true, force: true });
+  }
+}
+
+for (const guard of guards.filter(({ name }) => name.includes(process.argv[2] ?? ''))) {
+  const failed = failedTests(guard);
+  console.log(`Without ${guard.name}: ${failed > 0 ? `${failed} tests fail` : 'NOT NOTICED'}`);
+  if (failed === 0) process.exitCode = 1;
+}
