@@ -9,19 +9,19 @@ import {
   type WindowAnswer,
   type WindowDocument,
 } from '../contract/calendar.js';
-import type { Caller } from '../contract/caller.js';
+import { type Caller, hasRole } from '../contract/caller.js';
 import { DroverError, invalidField } from '../contract/errors.js';
 import { shown } from '../contract/fields.js';
 import { listSome } from '../contract/nearest.js';
-import { type Finding, warning } from '../contract/problem.js';
+import { warning } from '../contract/problem.js';
 import { validate } from '../contract/validate.js';
 import { Cache } from '../platform/cache.js';
 import { type Clock, iso } from '../platform/clock.js';
-import { matchesCluster, mayReach } from '../platform/patterns.js';
+import { canonicalJson } from '../platform/json.js';
 import type { JournalParts } from '../platform/store/journal.js';
 import { nextOccurrence, occurrencesOf, type Span } from './occurrences.js';
 import { presentFreeze, presentWindow } from './present.js';
-import { requireReach } from './reach.js';
+import { requireReach, unmatched, visibleTo } from './reach.js';
 import { Register } from './register.js';
 import { Snapshot } from './snapshot.js';
 import { type Entry, freezeKind, windowKind } from './streams.js';
@@ -78,17 +78,19 @@ export class Calendar {
     return this.glances.get('all', GLANCE_MAX_AGE_MS, () => this.read());
   }
 
-  async listWindows(): Promise<WindowAnswer[]> {
-    return (await this.windows.all()).map((entry) => presentWindow(entry, this.clock.now()));
+  async listWindows(caller?: Caller): Promise<WindowAnswer[]> {
+    return (await this.windows.all(await visibleTo(caller, this.clusters))).map((entry) =>
+      presentWindow(entry, this.clock.now()),
+    );
   }
 
-  async getWindow(name: string): Promise<WindowAnswer> {
-    return presentWindow(await this.windows.require(name), this.clock.now());
+  async getWindow(name: string, caller?: Caller): Promise<WindowAnswer> {
+    return presentWindow(await this.windows.require(name, await visibleTo(caller, this.clusters)), this.clock.now());
   }
 
   /** Beginning with the one that holds or follows `from`. */
-  async occurrences(name: string, from: number | undefined, count: number): Promise<Span[]> {
-    return occurrencesOf((await this.windows.require(name)).document, from ?? this.clock.now(), count);
+  async occurrences(name: string, from: number | undefined, count: number, caller?: Caller): Promise<Span[]> {
+    return occurrencesOf(await this.getWindow(name, caller), from ?? this.clock.now(), count);
   }
 
   async putWindow(name: string, { kind: _kind, ...given }: WindowDocument, caller: Caller): Promise<WindowAnswer> {
@@ -103,7 +105,7 @@ export class Calendar {
         requireReach(caller, `Window ${name}`, clusters);
       return window;
     });
-    return { ...presentWindow(entry, this.clock.now()), findings: await this.unmatched(window.clusters, caller) };
+    return { ...presentWindow(entry, this.clock.now()), findings: await unmatched(window, caller, this.clusters) };
   }
 
   async deleteWindow(name: string, caller: Caller): Promise<WindowAnswer> {
@@ -117,12 +119,14 @@ export class Calendar {
     return presentWindow(entry, this.clock.now());
   }
 
-  async listFreezes(): Promise<FreezeAnswer[]> {
-    return (await this.freezes.all()).map((entry) => presentFreeze(entry, this.clock.now()));
+  async listFreezes(caller?: Caller): Promise<FreezeAnswer[]> {
+    return (await this.freezes.all(await visibleTo(caller, this.clusters))).map((entry) =>
+      presentFreeze(entry, this.clock.now()),
+    );
   }
 
-  async getFreeze(name: string): Promise<FreezeAnswer> {
-    return presentFreeze(await this.freezes.require(name), this.clock.now());
+  async getFreeze(name: string, caller?: Caller): Promise<FreezeAnswer> {
+    return presentFreeze(await this.freezes.require(name, await visibleTo(caller, this.clusters)), this.clock.now());
   }
 
   async putFreeze(name: string, { kind: _kind, ...given }: FreezeDocument, caller: Caller): Promise<FreezeAnswer> {
@@ -132,10 +136,19 @@ export class Calendar {
       const from = given.from ?? beginningOf(given, standing, this.clock.now());
       if (given.to && Date.parse(given.to) <= Date.parse(from))
         throw invalidField('INVALID_INPUT', '/to', `${given.to} has already passed, so nothing would be frozen.`);
-      return { ...given, name, from };
+      const freeze = { ...given, name, from };
+      // Shortening a freeze overrides it, just as accepting FROZEN does.
+      if (standing && !hasRole(caller, 'admin') && canonicalJson(freeze) !== canonicalJson(standing.document))
+        throw new DroverError(
+          'forbidden',
+          'FORBIDDEN',
+          `Freeze ${name} exists, and changing it needs the role admin. Use another name.`,
+        );
+      return freeze;
     });
     const answer = presentFreeze(entry, this.clock.now());
-    const findings = await this.unmatched(given.clusters, caller);
+    // Only now, so that a provider that is slow to answer never delays a freeze.
+    const findings = await unmatched(given, caller, this.clusters);
     if (answer.status === 'over')
       findings.push(warning('FREEZE_OVER', `Freeze ${name} ended at ${answer.to}.`, 'Check its dates, or delete it.'));
     return { ...answer, findings };
@@ -144,23 +157,5 @@ export class Calendar {
   async deleteFreeze(name: string, caller: Caller): Promise<FreezeAnswer> {
     const check = ({ clusters }: Freeze): void => requireReach(caller, `Freeze ${name}`, clusters);
     return presentFreeze(await this.freezes.delete(name, caller.actor, check), this.clock.now());
-  }
-
-  /** Asked once the document is stored, so that a provider that is down never delays a freeze. */
-  private async unmatched(patterns: string[] = [], caller: Caller): Promise<Finding[]> {
-    const narrow = patterns.filter((pattern) => pattern !== '*');
-    if (narrow.length === 0) return [];
-    const { clusters, failures } = await this.clusters.discover();
-    const visible = clusters.filter((cluster) => mayReach(caller, cluster));
-    const among = failures.length > 0 ? ' of the connections that answered' : '';
-    return narrow
-      .filter((pattern) => !visible.some((cluster) => matchesCluster([pattern.replace(/^!/, '')], cluster)))
-      .map((pattern) =>
-        warning(
-          'NO_MATCHING_CLUSTER',
-          `The pattern ${shown(pattern)} matches no cluster${among}.`,
-          'Check it against "drover clusters". It will apply to any cluster that matches later.',
-        ),
-      );
   }
 }

@@ -1,6 +1,14 @@
+import type { Clusters } from '../clusters/clusters.js';
 import type { Caller } from '../contract/caller.js';
 import { DroverError } from '../contract/errors.js';
-import { matchesCluster } from '../platform/patterns.js';
+import { shown } from '../contract/fields.js';
+import { type Finding, warning } from '../contract/problem.js';
+import { matchesCluster, mayReach } from '../platform/patterns.js';
+
+/** Which clusters a window or a freeze binds. */
+export interface Binding {
+  clusters?: string[];
+}
 
 const isExclusion = (pattern: string): boolean => pattern.startsWith('!');
 
@@ -10,9 +18,7 @@ function liesWithin(patterns: string[], limit: string[]): boolean {
   const keepsExclusions = limit.filter(isExclusion).every((pattern) => patterns.includes(pattern));
   const isReachableName = (name: string): boolean =>
     /^[\w.-]+$/.test(name) && matchesCluster(limit, { id: name, name, provider: '', connection: '' });
-  const isCovered = (pattern: string): boolean =>
-    keepsExclusions ? limit.includes(pattern) || isReachableName(pattern) : false;
-  return wanted.length > 0 && wanted.every(isCovered);
+  return keepsExclusions && wanted.length > 0 && wanted.every((one) => limit.includes(one) || isReachableName(one));
 }
 
 /** A caller that is limited to some clusters may change only what binds those clusters alone. */
@@ -23,4 +29,31 @@ export function requireReach({ clusters: limit }: Caller, what: string, patterns
     'FORBIDDEN',
     `${what} reaches beyond the clusters of this token. Its "clusters" has to lie within: ${limit.join(', ')}.`,
   );
+}
+
+/** Such a caller sees only what can bind one of its clusters. */
+export async function visibleTo(caller: Caller | undefined, known: Clusters): Promise<(binding: Binding) => boolean> {
+  const limit = caller?.clusters;
+  if (!limit) return () => true;
+  const own = (await known.discover()).clusters.filter((cluster) => mayReach(caller, cluster));
+  return ({ clusters }) =>
+    !clusters || liesWithin(clusters, limit) || own.some((cluster) => matchesCluster(clusters, cluster));
+}
+
+/** A warning for each pattern that matches no cluster. */
+export async function unmatched({ clusters = [] }: Binding, caller: Caller, known: Clusters): Promise<Finding[]> {
+  const narrow = clusters.filter((pattern) => pattern !== '*');
+  if (narrow.length === 0) return [];
+  const discovery = await known.discover();
+  const visible = discovery.clusters.filter((cluster) => mayReach(caller, cluster));
+  const among = discovery.failures.length > 0 ? ' of the connections that answered' : '';
+  return narrow
+    .filter((pattern) => !visible.some((cluster) => matchesCluster([pattern.replace(/^!/, '')], cluster)))
+    .map((pattern) =>
+      warning(
+        'NO_MATCHING_CLUSTER',
+        `The pattern ${shown(pattern)} matches no cluster${among}.`,
+        'Check it against "drover clusters". It will apply to any cluster that matches later.',
+      ),
+    );
 }

@@ -20,15 +20,18 @@ export class Register<Document extends { name: string }> {
     this.journal = new Journal(kind, parts);
   }
 
-  async all(): Promise<Entry<Document>[]> {
+  async all(isVisible: (document: Document) => boolean = () => true): Promise<Entry<Document>[]> {
     const streams = await this.journal.find({ ended: false });
-    return streams.map(({ state }) => state).sort((a, b) => a.document.name.localeCompare(b.document.name));
+    return streams
+      .map(({ state }) => state)
+      .filter(({ document }) => isVisible(document))
+      .sort((a, b) => a.document.name.localeCompare(b.document.name));
   }
 
-  async require(name: string): Promise<Entry<Document>> {
+  async require(name: string, isVisible: (document: Document) => boolean = () => true): Promise<Entry<Document>> {
     const stream = calendarName.safeParse(name).success ? await this.journal.load(this.idOf(name)) : undefined;
-    if (stream && !stream.state.deleted) return stream.state;
-    const known = (await this.all()).map(({ document }) => document.name);
+    if (stream && !stream.state.deleted && isVisible(stream.state.document)) return stream.state;
+    const known = (await this.all(isVisible)).map(({ document }) => document.name);
     const message = `There is no ${this.kind.name} ${shown(name)}. ${suggest(name, known)}`;
     throw new DroverError('not-found', `UNKNOWN_${this.title.toUpperCase()}`, message);
   }

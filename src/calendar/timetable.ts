@@ -55,6 +55,10 @@ export class Timetable {
     return this.choices.every((choice) => closingOf(choice, start, end) >= end);
   }
 
+  fits(start: number, lengthMs: number): boolean {
+    return this.freezesDuring(start, lengthMs).length === 0 && this.staysOpen(start, lengthMs);
+  }
+
   /** The first instant from `from` on at which work of this length fits. Undefined: never, as things stand. */
   nextStart(from: number, lengthMs = 0): number | undefined {
     let start = from;

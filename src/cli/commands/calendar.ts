@@ -1,3 +1,145 @@
 import type { Command } from 'commander';
+import type { FreezeAnswer, Occurrence, WindowAnswer } from '../../contract/calendar.js';
+import type { Page } from '../../contract/page.js';
+import type { Finding } from '../../contract/problem.js';
+import { Client } from '../client.js';
+import { addCommand, addPlainCommand, collect } from '../command.js';
+import { type JsonOption, show, table } from '../output.js';
 
-export function addCalendarCommands(_program: Command): void {}
+interface CreateOptions extends JsonOption {
+  reason: string;
+  from?: string;
+  to?: string;
+  cluster?: string[];
+}
+
+const pathOf = (group: string, name: string): string => `/v1/${group}/${encodeURIComponent(name)}`;
+
+const renderFindings = (findings: Finding[] = []): string[] =>
+  findings.flatMap(({ severity, code, message, hint }) => [`${severity} ${code}: ${message}`, `  ${hint}`]);
+
+function hoursOf({ cron, duration, days, start, end, every, timezone }: WindowAnswer): string {
+  const hours = cron ? `cron "${cron}" for ${duration}` : `${days?.join(',') ?? 'daily'} ${start}-${end}`;
+  return `${hours} ${timezone}${every ? `, every ${every.weeks} weeks from ${every.from}` : ''}`;
+}
+
+const stateOf = ({ open, next }: WindowAnswer): string =>
+  next ? (open ? `open until ${next.end}` : `opens at ${next.start}`) : 'never opens again';
+
+export const renderWindow = (window: WindowAnswer): string[] => [
+  `Window ${window.name} (${hoursOf(window)}): ${stateOf(window)}`,
+  `  Binds ${window.clusters ? `every upgrade of ${window.clusters.join(', ')}, and ` : ''}intents that name it.`,
+  ...renderFindings(window.findings),
+];
+
+export const renderFreeze = ({
+  name,
+  status,
+  from,
+  to,
+  clusters,
+  reason,
+  updatedBy,
+  findings,
+}: FreezeAnswer): string[] => [
+  `Freeze ${name} (${status}): from ${from} until ${to ?? 'it is deleted'}`,
+  `  Clusters: ${clusters.join(', ')}`,
+  `  Reason: ${reason} (${updatedBy.name})`,
+  ...renderFindings(findings),
+];
+
+const renderWindows = (windows: WindowAnswer[]): string[] =>
+  table(
+    ['NAME', 'HOURS', 'CLUSTERS', 'STATE'],
+    windows.map((window) => [window.name, hoursOf(window), window.clusters?.join(',') ?? '-', stateOf(window)]),
+  );
+
+const renderFreezes = (freezes: FreezeAnswer[]): string[] =>
+  table(
+    ['NAME', 'STATUS', 'FROM', 'TO', 'CLUSTERS', 'REASON'],
+    freezes.map(({ name, status, from, to, clusters, reason }) => [
+      name,
+      status,
+      from,
+      to ?? '-',
+      clusters.join(','),
+      reason,
+    ]),
+  );
+
+/** A group with `list`, which is also its default, `show` and `delete`. */
+function addGroup<Answer>(
+  program: Command,
+  noun: 'window' | 'freeze',
+  example: string,
+  render: { one: (answer: Answer) => string[]; all: (answers: Answer[]) => string[] },
+): Command {
+  const name = `${noun}s`;
+  const group = addPlainCommand(program, name, `List, show and delete ${name}; "drover apply" saves one`, [
+    `drover ${name}`,
+    `drover ${name} show ${example}`,
+  ]);
+  group.addCommand(
+    addCommand(group.createCommand(), 'list', `List the ${name}`, [`drover ${name} list`]).action(
+      async (options: JsonOption) =>
+        show(options, await new Client().all<Answer>(`/v1/${name}`), ({ items }) =>
+          items.length > 0 ? render.all(items) : [`There are no ${name}.`],
+        ),
+    ),
+    { isDefault: true },
+  );
+  addCommand(group, 'show <name>', `Show a ${noun}`, [`drover ${name} show ${example}`]).action(
+    async (given: string, options: JsonOption) =>
+      show(options, await new Client().get<Answer>(pathOf(name, given)), render.one),
+  );
+  addCommand(group, 'delete <name>', `Delete a ${noun}`, [`drover ${name} delete ${example}`]).action(
+    async (given: string, options: JsonOption) =>
+      show(options, await new Client().send('DELETE', pathOf(name, given)), () => [`Deleted ${noun} ${given}.`]),
+  );
+  return group;
+}
+
+/** Two people who pull the brake in the same second each get a freeze of their own. */
+const freshName = (): string =>
+  `stop-${new Date().toISOString().slice(0, 19).replace(/[-:]/g, '').replace('T', '-')}-${Math.random().toString(16).slice(2, 6)}`;
+
+export function addCalendarCommands(program: Command): void {
+  const windows = addGroup(program, 'window', 'weekend', { one: renderWindow, all: renderWindows });
+  addCommand(windows, 'occurrences <name>', 'List the next openings of a window, in UTC', [
+    'drover windows occurrences weekend --count 4',
+  ])
+    .option('--from <instant>', 'begin with the opening that holds or follows it (default: now)')
+    .option('--count <number>', 'how many (default: 10)')
+    .action(async (name: string, { json, ...query }: JsonOption) =>
+      show(
+        { json },
+        await new Client().get<Page<Occurrence>>(`${pathOf('windows', name)}/occurrences`, query),
+        ({ items }) =>
+          table(
+            ['START', 'END'],
+            items.map(({ start, end }) => [start, end]),
+          ),
+      ),
+    );
+
+  const freezes = addGroup(program, 'freeze', 'year-end', { one: renderFreeze, all: renderFreezes });
+  addCommand(freezes, 'create [name]', 'Start no further step; with only --reason, on every cluster until deleted', [
+    'drover freezes create --reason "Incident 4711"',
+    'drover freezes create year-end --cluster "prod-*" --to 2027-01-04T00:00:00+01:00 --reason "Year-end close"',
+  ])
+    .requiredOption('--reason <text>', 'why; waiting upgrades show it')
+    .option('--cluster <pattern>', 'only these clusters; may be repeated', collect)
+    .option('--from <instant>', 'when it begins (default: now)')
+    .option('--to <instant>', 'when it ends (default: when it is deleted)')
+    .action(async (name: string | undefined, { json, cluster, ...freeze }: CreateOptions) => {
+      const body = { ...freeze, clusters: cluster };
+      show(
+        { json },
+        await new Client().send<FreezeAnswer>('PUT', pathOf('freezes', name ?? freshName()), body),
+        (answer) => [
+          ...renderFreeze(answer),
+          `Steps in flight are finished. To lift it: drover freezes delete ${answer.name}`,
+        ],
+      );
+    });
+}

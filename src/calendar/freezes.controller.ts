@@ -1,0 +1,45 @@
+import { Controller, Delete, Get, Param, Put } from '@nestjs/common';
+import { ApiTags } from '@nestjs/swagger';
+import { type FreezeAnswer, freezeAnswerSchema, type FreezeDocument, freezeSchema } from '../contract/calendar.js';
+import type { Caller } from '../contract/caller.js';
+import { fields } from '../contract/fields.js';
+import { type Page, pageFields, pageOf, type PageQuery, slicePage } from '../contract/page.js';
+import { Route, ValidBody, ValidQuery, Who } from '../platform/http/route.js';
+import { Calendar } from './calendar.js';
+
+const querySchema = fields(pageFields);
+const answer = freezeAnswerSchema;
+
+@ApiTags('freezes')
+@Controller('v1/freezes')
+export class FreezesController {
+  constructor(private readonly calendar: Calendar) {}
+
+  @Get()
+  @Route({ summary: 'List the freezes', access: 'viewer', query: querySchema, answer: pageOf(answer) })
+  async list(@ValidQuery(querySchema) query: PageQuery, @Who() caller: Caller): Promise<Page<FreezeAnswer>> {
+    return slicePage(await this.calendar.listFreezes(caller), query);
+  }
+
+  @Get(':name')
+  @Route({ summary: 'Read a freeze', access: 'viewer', answer })
+  get(@Param('name') name: string, @Who() caller: Caller): Promise<FreezeAnswer> {
+    return this.calendar.getFreeze(name, caller);
+  }
+
+  @Put(':name')
+  @Route({ summary: 'Create a freeze; changing one needs an admin', access: 'operator', body: freezeSchema, answer })
+  put(
+    @Param('name') name: string,
+    @ValidBody(freezeSchema) freeze: FreezeDocument,
+    @Who() caller: Caller,
+  ): Promise<FreezeAnswer> {
+    return this.calendar.putFreeze(name, freeze, caller);
+  }
+
+  @Delete(':name')
+  @Route({ summary: 'Delete a freeze, and wake what waited for it', access: 'admin', answer })
+  delete(@Param('name') name: string, @Who() caller: Caller): Promise<FreezeAnswer> {
+    return this.calendar.deleteFreeze(name, caller);
+  }
+}

@@ -1,0 +1,71 @@
+import { Controller, Delete, Get, Param, Put } from '@nestjs/common';
+import { ApiTags } from '@nestjs/swagger';
+import {
+  type Occurrence,
+  type OccurrenceQuery,
+  occurrenceQuerySchema,
+  occurrenceSchema,
+  type WindowAnswer,
+  windowAnswerSchema,
+  type WindowDocument,
+  windowSchema,
+} from '../contract/calendar.js';
+import type { Caller } from '../contract/caller.js';
+import { fields } from '../contract/fields.js';
+import { type Page, pageFields, pageOf, type PageQuery, slicePage } from '../contract/page.js';
+import { Route, ValidBody, ValidQuery, Who } from '../platform/http/route.js';
+import { Calendar } from './calendar.js';
+import { presentSpan } from './present.js';
+
+const querySchema = fields(pageFields);
+const answer = windowAnswerSchema;
+
+@ApiTags('windows')
+@Controller('v1/windows')
+export class WindowsController {
+  constructor(private readonly calendar: Calendar) {}
+
+  @Get()
+  @Route({ summary: 'List the maintenance windows', access: 'viewer', query: querySchema, answer: pageOf(answer) })
+  async list(@ValidQuery(querySchema) query: PageQuery, @Who() caller: Caller): Promise<Page<WindowAnswer>> {
+    return slicePage(await this.calendar.listWindows(caller), query);
+  }
+
+  @Get(':name')
+  @Route({ summary: 'Read a window', access: 'viewer', answer })
+  get(@Param('name') name: string, @Who() caller: Caller): Promise<WindowAnswer> {
+    return this.calendar.getWindow(name, caller);
+  }
+
+  @Get(':name/occurrences')
+  @Route({
+    summary: 'List the openings of a window, beginning with the one that holds or follows an instant',
+    access: 'viewer',
+    query: occurrenceQuerySchema,
+    answer: pageOf(occurrenceSchema),
+  })
+  async occurrences(
+    @Param('name') name: string,
+    @ValidQuery(occurrenceQuerySchema) { from, count }: OccurrenceQuery,
+    @Who() caller: Caller,
+  ): Promise<Page<Occurrence>> {
+    const spans = await this.calendar.occurrences(name, from ? Date.parse(from) : undefined, count, caller);
+    return { items: spans.map(presentSpan), next: null };
+  }
+
+  @Put(':name')
+  @Route({ summary: 'Create or change a window', access: 'admin', body: windowSchema, answer })
+  put(
+    @Param('name') name: string,
+    @ValidBody(windowSchema) window: WindowDocument,
+    @Who() caller: Caller,
+  ): Promise<WindowAnswer> {
+    return this.calendar.putWindow(name, window, caller);
+  }
+
+  @Delete(':name')
+  @Route({ summary: 'Delete a window that is not in use', access: 'admin', answer })
+  delete(@Param('name') name: string, @Who() caller: Caller): Promise<WindowAnswer> {
+    return this.calendar.deleteWindow(name, caller);
+  }
+}
