@@ -1,0 +1,36 @@
+import { stringify } from 'csv-stringify/sync';
+import type { StoredEvent } from '../../contract/event.js';
+import type { Entry } from '../audit-log.js';
+import { visible } from './visible.js';
+
+export const jsonLines = (events: StoredEvent[]): string =>
+  events.map((event) => `${visible(JSON.stringify(event))}\n`).join('');
+
+/** What a person gave as the reason for this event, if anything. */
+export function reasonOf({ actor, data }: StoredEvent): string {
+  const { reason } = (data.intent ?? data.freeze ?? data) as { reason?: unknown };
+  return actor.type !== 'system' && typeof reason === 'string' ? reason : '';
+}
+
+const COLUMNS: Record<string, (entry: Entry) => string> = {
+  at: ({ event }) => event.at,
+  streamId: ({ event }) => event.streamId,
+  sequence: ({ event }) => String(event.sequence),
+  type: ({ event }) => event.type,
+  actorType: ({ event }) => event.actor.type,
+  actorName: ({ event }) => event.actor.name,
+  cluster: ({ cluster }) => cluster ?? '',
+  ticket: ({ ticket }) => ticket ?? '',
+  reason: ({ event }) => reasonOf(event),
+  data: ({ event }) => JSON.stringify(event.data),
+  hash: ({ event }) => event.hash,
+};
+
+// Some spreadsheets trim a cell before they look for a formula.
+const cell = (text: string): string => visible(text).replace(/^(?=\s*[=+\-@＝＋－＠])/, "'");
+
+export function csvLines(entries: Entry[], withHeader: boolean): string {
+  const rows = entries.map((entry) => Object.values(COLUMNS).map((read) => cell(read(entry))));
+  // Quoted, so that a spreadsheet that splits at semicolons finds no new cell inside a text.
+  return (withHeader ? stringify([Object.keys(COLUMNS)]) : '') + stringify(rows, { quoted_match: /[;\s]/ });
+}
