@@ -66,7 +66,8 @@ export class AuditController {
     const filter = { ...query, streamId: upgrade?.id };
     if (format === 'json') return void response.json(await this.log.page(filter, query, caller));
     if (format !== 'markdown') return sendLines(this.log.batches(filter, caller), format, response);
-    if (!upgrade) throw invalidField('INVALID_INPUT', '/upgrade', 'Is required, since a report covers one upgrade. Give its id.');
+    if (!upgrade)
+      throw invalidField('INVALID_INPUT', '/upgrade', 'Is required, since a report covers one upgrade. Give its id.');
     response.type(TYPES.markdown).send(markdownReport(upgrade, await this.store.events(upgrade.id)));
   }
 

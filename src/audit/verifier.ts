@@ -27,7 +27,8 @@ function checkChain(event: StoredEvent, before: StoredEvent | undefined, faults:
 /** False when the archive has no copy of it. */
 function checkCopy(head: Head, archive: ArchiveIndex, faults: Faults): boolean {
   const copies = archive.events.get(placeOf(head))?.hashes;
-  if (copies?.some((hash) => hash !== head.hash)) faults.add('EVENT_ALTERED', head, 'differs from its copy in the archive');
+  if (copies?.some((hash) => hash !== head.hash))
+    faults.add('EVENT_ALTERED', head, 'differs from its copy in the archive');
   return copies !== undefined;
 }
 

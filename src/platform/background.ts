@@ -2,7 +2,9 @@ import type { OnApplicationBootstrap, OnModuleDestroy, ValueProvider } from '@ne
 import { repeat } from './repeat.js';
 
 /** A provider that repeats some work for as long as the application runs. */
-export function inBackground(...work: Parameters<typeof repeat>): ValueProvider<OnApplicationBootstrap & OnModuleDestroy> {
+export function inBackground(
+  ...work: Parameters<typeof repeat>
+): ValueProvider<OnApplicationBootstrap & OnModuleDestroy> {
   let stop: (() => Promise<void>) | undefined;
   return {
     provide: Symbol(work[0]),

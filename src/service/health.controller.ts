@@ -1,8 +1,11 @@
+import { setTimeout } from 'node:timers/promises';
 import { Controller, Get } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { Database } from '../platform/database/database.js';
 import { Route } from '../platform/http/route.js';
 import { databaseUnavailable } from '../platform/store/postgres-store.js';
+
+const PATIENCE_MS = 3000;
 
 @ApiTags('health')
 @Controller()
@@ -18,7 +21,9 @@ export class HealthController {
   @Get('readyz')
   @Route({ summary: 'The database answers', access: 'public' })
   async ready(): Promise<{ status: string }> {
-    if (!(await this.database.reachable())) throw databaseUnavailable(undefined);
+    // A database that hangs is as unready as one that refuses.
+    const tooLate = setTimeout(PATIENCE_MS, false, { ref: false });
+    if (!(await Promise.race([this.database.reachable(), tooLate]))) throw databaseUnavailable(undefined);
     return { status: 'ok' };
   }
 }

@@ -15,10 +15,12 @@ import { createNetworkTransport } from '../platform/network-transport.js';
 import { Doorbell } from '../platform/queue/doorbell.js';
 import type { Runtime } from '../platform/runtime.js';
 import { badSetting, type Settings } from '../platform/settings.js';
-import { PostgresStore } from '../platform/store/postgres-store.js';
+import { isLoopback } from '../platform/transport.js';
 import { VERSION } from '../platform/version.js';
 import { AppModule } from './app.module.js';
 import { createCore } from './core.js';
+import { Metrics } from './metrics/metrics.js';
+import { ObservedStore } from './metrics/observed-store.js';
 
 export interface Service {
   /** Undefined for a worker that was given no port. */
@@ -64,8 +66,9 @@ export async function serve(settings: Settings): Promise<Service> {
   };
   try {
     const doorbell = new Doorbell(log);
-    const store = new PostgresStore(database.prisma);
-    const transport = createNetworkTransport();
+    const metrics = new Metrics();
+    const store = new ObservedStore(database.prisma, metrics, log);
+    const transport = metrics.timed(createNetworkTransport());
     const runtime: Runtime = {
       settings,
       config,
@@ -77,7 +80,8 @@ export async function serve(settings: Settings): Promise<Service> {
       log,
     };
     const core = createCore(runtime);
-    app = await NestFactory.create<NestExpressApplication>(await AppModule.create(runtime, core, database, doorbell), {
+    const root = await AppModule.create(runtime, core, { database, doorbell, metrics });
+    app = await NestFactory.create<NestExpressApplication>(root, {
       logger: false,
       abortOnError: false,
       bodyParser: false,
@@ -85,12 +89,19 @@ export async function serve(settings: Settings): Promise<Service> {
       httpsOptions: settings.tls,
     });
     app.disable('x-powered-by');
+    app.use(metrics.timeRequest);
     app.use(['/v1', '/metrics'], privateAnswers);
     app.use(readJsonBody);
     app.useGlobalFilters(new ProblemFilter(log));
     if (settings.role !== 'worker') publishDocs(app);
     const url = await listen(app, settings);
     if (core.clusters.providers.length === 0) log.warn({}, HOW_TO_CONNECT);
+    if (url && !settings.tls && !isLoopback(settings.host)) {
+      log.warn(
+        { url },
+        'Tokens travel unencrypted. Set DROVER_TLS_CERT and DROVER_TLS_KEY, or put a TLS proxy in front',
+      );
+    }
     log.info(
       { url, role: settings.role, database: database.embedded ? settings.dataDir : 'DATABASE_URL' },
       'Drover is ready',

@@ -24,7 +24,8 @@ export async function checkArchive(bucket: Bucket | undefined, database: Databas
     await bucket.reach();
     lock = await bucket.lock();
   } catch (error) {
-    const hint = 'Check DROVER_ARCHIVE_BUCKET, DROVER_ARCHIVE_ENDPOINT and the credentials. No event is lost meanwhile.';
+    const hint =
+      'Check DROVER_ARCHIVE_BUCKET, DROVER_ARCHIVE_ENDPOINT and the credentials. No event is lost meanwhile.';
     return { name, status: 'failed', message: `${messageOf(error)} Events waiting: ${events}.`, hint };
   }
   const waitedMs = now - (oldestAt?.getTime() ?? now);

@@ -34,9 +34,13 @@ function retention(env: Env): number | undefined {
 export function archiveSettings(env: Env): ArchiveSettings | undefined {
   const [bucket, endpoint] = [variable(env, 'DROVER_ARCHIVE_BUCKET'), variable(env, 'DROVER_ARCHIVE_ENDPOINT')];
   if (!bucket && !endpoint) return undefined;
-  if (!bucket || !endpoint) throw badSetting('DROVER_ARCHIVE_BUCKET and DROVER_ARCHIVE_ENDPOINT', 'must be set together');
+  if (!bucket || !endpoint)
+    throw badSetting('DROVER_ARCHIVE_BUCKET and DROVER_ARCHIVE_ENDPOINT', 'must be set together');
   if (!/^[a-z\d][a-z\d.-]{1,61}[a-z\d]$/.test(bucket)) {
-    throw badSetting('DROVER_ARCHIVE_BUCKET', "must be a bucket's name: 3 to 63 small letters, digits, dots and dashes");
+    throw badSetting(
+      'DROVER_ARCHIVE_BUCKET',
+      "must be a bucket's name: 3 to 63 small letters, digits, dots and dashes",
+    );
   }
   // IBM's console shows endpoints without a scheme.
   const url = endpoint.includes('://') ? endpoint : `https://${endpoint}`;

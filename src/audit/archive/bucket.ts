@@ -45,14 +45,21 @@ export class Bucket {
         await s3.putObject({ ...object, Body: body, ContentType: 'application/x-ndjson', ...locking }).promise();
       } catch (error) {
         // A bucket with a retention policy refuses to overwrite what an earlier try has already stored.
-        const there = statusOf(error) && (await s3.getObject(object).promise().catch(() => undefined));
+        const there =
+          statusOf(error) &&
+          (await s3
+            .getObject(object)
+            .promise()
+            .catch(() => undefined));
         if (!there || (there.Body as Buffer).toString() !== body) throw error;
       }
     });
   }
 
   async get({ key, version }: StoredObject): Promise<string> {
-    const { Body } = await this.call((s3) => s3.getObject({ Bucket: this.name, Key: key, VersionId: version }).promise());
+    const { Body } = await this.call((s3) =>
+      s3.getObject({ Bucket: this.name, Key: key, VersionId: version }).promise(),
+    );
     return (Body as Buffer).toString();
   }
 
@@ -89,7 +96,9 @@ export class Bucket {
     return this.locks.get(this.name, LOCK_AGE_MS, () =>
       this.call(async (s3): Promise<Lock> => {
         try {
-          const { ObjectLockConfiguration: lock } = await s3.getObjectLockConfiguration({ Bucket: this.name }).promise();
+          const { ObjectLockConfiguration: lock } = await s3
+            .getObjectLockConfiguration({ Bucket: this.name })
+            .promise();
           if (lock?.ObjectLockEnabled !== 'Enabled') return 'none';
           return lock.Rule?.DefaultRetention ? 'enabled-with-default' : 'enabled';
         } catch (error) {
@@ -123,7 +132,9 @@ export class Bucket {
       endpoint,
       // Any region will do for signing. Left out, it and the credentials would be taken from AWS variables.
       region: 'us-east-1',
-      ...('apiKey' in credentials ? { tokenManager: tokenManager(new IamTokens(credentials, this.runtime)) } : credentials),
+      ...('apiKey' in credentials
+        ? { tokenManager: tokenManager(new IamTokens(credentials, this.runtime)) }
+        : credentials),
       s3ForcePathStyle: true,
       maxRetries: 1,
       maxRedirects: 0,

@@ -8,7 +8,7 @@ export const jsonLines = (events: StoredEvent[]): string =>
 
 /** What a person gave as the reason for this event, if anything. */
 export function reasonOf({ actor, data }: StoredEvent): string {
-  const { reason } = (data.intent ?? data.freeze ?? data) as { reason?: unknown };
+  const { reason } = (data.intent ?? data) as { reason?: unknown };
   return actor.type !== 'system' && typeof reason === 'string' ? reason : '';
 }
 

@@ -71,12 +71,25 @@ export function markdownReport(upgrade: Upgrade, events: StoredEvent[]): string 
       ['Node', 'Pool', 'Status', 'From', 'To', 'Started', 'Proved'],
       nodes.map((node) => [node.name, node.pool, node.status, node.from, node.to, node.startedAt, node.provedAt]),
     ),
-    ...section('Findings', ['Code', 'Message'], findings.map(({ code, message }) => [code, message])),
-    ...section('Holds in place', ['Hold', 'Since'], holds.map(({ description, since }) => [description, since])),
+    ...section(
+      'Findings',
+      ['Code', 'Message'],
+      findings.map(({ code, message }) => [code, message]),
+    ),
+    ...section(
+      'Holds in place',
+      ['Hold', 'Since'],
+      holds.map(({ description, since }) => [description, since]),
+    ),
     ...section(
       'To change in Terraform',
       ['Resource', 'Attribute', 'From', 'To'],
-      sourceChanges.map(({ resource, attribute, from, to }) => [resource, attribute, JSON.stringify(from), JSON.stringify(to)]),
+      sourceChanges.map(({ resource, attribute, from, to }) => [
+        resource,
+        attribute,
+        JSON.stringify(from),
+        JSON.stringify(to),
+      ]),
     ),
     ...section(
       'Timeline',

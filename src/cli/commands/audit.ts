@@ -1,3 +1,50 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
+import type { Verification } from '../../contract/audit.js';
+import type { StoredEvent } from '../../contract/event.js';
+import { Client } from '../client.js';
+import { addCommand, addPlainCommand } from '../command.js';
+import { EXIT } from '../failure.js';
+import { type JsonOption, printJson, show } from '../output.js';
 
-export function addAuditCommands(_program: Command): void {}
+function renderVerification({ ok, events, streams, archive, faults }: Verification): string[] {
+  const against = archive
+    ? `and against the bucket ${archive.bucket}. Events still on their way there: ${archive.pending}.`
+    : 'alone: no archive is set, so a chain that was rewritten as a whole would pass.';
+  return [
+    ...faults.map(({ code, message }) => `${code}: ${message}`),
+    `Checked ${events} events of ${streams} streams by their hash chains ${against}`,
+    ok ? 'The record is intact.' : 'The record is not intact. The first fault is at the top.',
+  ];
+}
+
+export function addAuditCommands(program: Command): void {
+  const audit = addPlainCommand(program, 'audit', 'Export and verify the record of events', ['drover audit verify']);
+  addCommand(audit, 'export', 'Print the events of every stream, or the report of one upgrade', [
+    'drover audit export --from 2027-01-01T00:00:00Z --format csv > events.csv',
+    'drover audit export --ticket CHG-1234',
+    'drover audit export --upgrade 3f9a --format markdown',
+  ])
+    .addOption(
+      new Option('--format <format>', 'markdown needs --upgrade')
+        .choices(['jsonl', 'csv', 'markdown'])
+        .default('jsonl')
+        .conflicts('json'),
+    )
+    .option('--from <instant>', 'at or after this instant')
+    .option('--to <instant>', 'before this instant')
+    .option('--cluster <name>', 'of this cluster')
+    .option('--actor <name>', 'caused by this token or person')
+    .option('--ticket <ticket>', 'under this ticket')
+    .option('--upgrade <id>', 'of this upgrade')
+    .action(async ({ json, ...query }: JsonOption) => {
+      if (json) printJson(await new Client().all<StoredEvent>('/v1/events', { ...query, format: 'json' }));
+      else await new Client().download('/v1/events', query, process.stdout);
+    });
+  addCommand(audit, 'verify', 'Check the hash chains against the archive; exit 1 on a fault', [
+    'drover audit verify',
+  ]).action(async (options: JsonOption) => {
+    const verification = await new Client().get<Verification>('/v1/audit/verification');
+    show(options, verification, renderVerification);
+    if (!verification.ok) process.exitCode = EXIT.failed;
+  });
+}

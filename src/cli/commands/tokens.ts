@@ -2,6 +2,7 @@ import { type Command, Option } from 'commander';
 import { ROLES } from '../../contract/caller.js';
 import type { NewToken, Token } from '../../contract/token.js';
 import { Client } from '../client.js';
+import { addCommand, addPlainCommand, collect } from '../command.js';
 import { type JsonOption, show, table, tell } from '../output.js';
 
 interface CreateOptions extends JsonOption {
@@ -32,23 +33,22 @@ async function create(name: string, { json, role, cluster, expiresIn }: CreateOp
 }
 
 export function addTokenCommands(program: Command): void {
-  const tokens = program.command('tokens').description('Make, list and revoke named tokens');
-  const add = (name: string, description: string, isDefault = false): Command =>
-    tokens.command(name, { isDefault }).description(description).option('--json', "print the API's answer");
-  add('create <name>', 'Make a token, and show it once')
+  const tokens = addPlainCommand(program, 'tokens', 'Make, list and revoke named tokens', ['drover tokens list']);
+  addCommand(tokens, 'create <name>', 'Make a token, and show it once', [
+    'drover tokens create prometheus --role viewer',
+    'drover tokens create ci --role operator --cluster "staging-*" --expires-in 90d',
+  ])
     .addOption(new Option('--role <role>', 'what it may do').choices(ROLES).makeOptionMandatory())
-    .option('--cluster <pattern>', 'limit it to these clusters; may be repeated', (one, earlier: string[] = []) => [
-      ...earlier,
-      one,
-    ])
+    .option('--cluster <pattern>', 'limit it to these clusters; may be repeated', collect)
     .option('--expires-in <duration>', 'such as 90d (default: it lasts until it is revoked)')
     .action(create);
-  add('list', 'List the tokens', true).action(async (options: JsonOption) =>
+  addCommand(tokens, 'list', 'List the tokens', ['drover tokens list']).action(async (options: JsonOption) =>
     show(options, await new Client().all<Token>('/v1/tokens'), ({ items }) => renderTokens(items)),
   );
-  add('revoke <name>', 'Revoke a token, at once').action(async (name: string, options: JsonOption) =>
-    show(options, await new Client().send<Token>('DELETE', `/v1/tokens/${encodeURIComponent(name)}`), () => [
-      `Revoked ${name}.`,
-    ]),
+  addCommand(tokens, 'revoke <name>', 'Revoke a token, at once', ['drover tokens revoke ci']).action(
+    async (name: string, options: JsonOption) =>
+      show(options, await new Client().send<Token>('DELETE', `/v1/tokens/${encodeURIComponent(name)}`), () => [
+        `Revoked ${name}.`,
+      ]),
   );
 }

@@ -1,0 +1,68 @@
+import { z } from 'zod';
+import type { Calendar } from '../calendar/calendar.js';
+import { lists } from '../calendar/snapshot.js';
+import type { ClusterRef } from '../contract/cluster.js';
+import { fields } from '../contract/fields.js';
+import type { Intent } from '../contract/intent.js';
+import { blocker, type Finding, warning } from '../contract/problem.js';
+import { clusterPatterns } from '../contract/token.js';
+import type { Config } from '../platform/config.js';
+import { matchesCluster } from '../platform/patterns.js';
+import type { Verdict } from '../upgrades/engine/sight.js';
+import type { UpgradeState } from '../upgrades/engine/state.js';
+
+const REQUIREMENTS = ['ticket', 'approval', 'window'] as const;
+const policiesSchema = z.array(fields({ clusters: clusterPatterns, require: z.array(z.enum(REQUIREMENTS)).min(1) }));
+
+interface Subject {
+  intent: Intent;
+  cluster: ClusterRef;
+}
+
+/** Change control: what the config file makes compulsory for some clusters. */
+export class Policies {
+  private readonly policies: z.output<typeof policiesSchema>;
+
+  constructor(
+    config: Config,
+    private readonly calendar: Calendar,
+  ) {
+    this.policies = config.section('policies', policiesSchema) ?? [];
+  }
+
+  requires(requirement: (typeof REQUIREMENTS)[number], cluster: ClusterRef): boolean {
+    return this.policies.some(
+      ({ clusters, require }) => require.includes(requirement) && matchesCluster(clusters, cluster),
+    );
+  }
+
+  async review(subject: Subject): Promise<Finding[]> {
+    const { intent, cluster } = subject;
+    const policy = `A policy for ${cluster.name} requires`;
+    const findings: Finding[] = [];
+    if (this.requires('ticket', cluster) && !intent.ticket?.trim()) {
+      findings.push(blocker('TICKET_REQUIRED', `${policy} a ticket.`, 'Give "ticket" in the intent, or --ticket.'));
+    }
+    if (await this.lacksWindow(subject)) {
+      const hint = 'Give "window" in the intent, or --window, or list the cluster in a window.';
+      findings.push(blocker('WINDOW_REQUIRED', `${policy} a maintenance window.`, hint));
+    }
+    if (this.requires('approval', cluster)) {
+      const hint = 'The upgrade waits until somebody else runs "drover approve".';
+      findings.push(warning('APPROVAL_REQUIRED', `${policy} a second person's approval.`, hint));
+    }
+    return findings;
+  }
+
+  /** The window that listed the cluster at submission may since have been changed or deleted. */
+  async permit(state: UpgradeState): Promise<Verdict> {
+    if (state.purpose === 'hand-back' || !(await this.lacksWindow(state))) return { is: 'go' };
+    const message = `A policy for ${state.cluster.name} requires a maintenance window, and none lists the cluster.`;
+    return { is: 'wait', wait: { reason: 'WINDOW_REQUIRED', message, until: null } };
+  }
+
+  private async lacksWindow({ intent, cluster }: Subject): Promise<boolean> {
+    if (intent.window || !this.requires('window', cluster)) return false;
+    return !(await this.calendar.read()).windows.some((window) => lists(window, cluster));
+  }
+}

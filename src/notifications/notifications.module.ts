@@ -1,0 +1,27 @@
+import { type DynamicModule, Module } from '@nestjs/common';
+import { inBackground } from '../platform/background.js';
+import type { Database } from '../platform/database/database.js';
+import type { Runtime } from '../platform/runtime.js';
+import { Courier } from './courier.js';
+import { NotificationOutbox } from './outbox.js';
+import { readTargets } from './targets.js';
+
+const PAUSE_MS = 500;
+
+@Module({})
+export class NotificationsModule {
+  static create(runtime: Runtime, database: Database): DynamicModule {
+    const { config, settings, log } = runtime;
+    const targets = readTargets(config);
+    const names = targets.map(({ name }) => name);
+    const outbox = new NotificationOutbox(database);
+    const loops = [
+      inBackground('Addressing notifications', PAUSE_MS, log, () => outbox.address(names)),
+      ...targets.map((target) => {
+        const courier = new Courier(target, outbox, runtime);
+        return inBackground(`Notifying ${target.name}`, PAUSE_MS, log, () => courier.turn());
+      }),
+    ];
+    return { module: NotificationsModule, providers: settings.role === 'api' ? [] : loops };
+  }
+}

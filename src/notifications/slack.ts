@@ -1,0 +1,21 @@
+import { visible } from '../audit/formats/visible.js';
+import type { HttpRequest } from '../platform/transport.js';
+import type { Notice } from './notice.js';
+
+/** In Slack `<` begins a mention or a link, even where formatting is off. */
+const asText = (line: string): string =>
+  visible(line).replaceAll('&', '&amp;').replaceAll('<', '&lt;').replaceAll('>', '&gt;');
+
+/** A message for an incoming webhook. */
+export function slackRequest(url: string, { data }: Notice): HttpRequest {
+  const { message, ticket, reason, submittedBy } = data;
+  const lines = [
+    message,
+    ticket && `Ticket: ${ticket}`,
+    reason && `Reason: ${reason}`,
+    `Submitted by ${submittedBy.name}`,
+  ];
+  const text = lines.flatMap((line) => (line ? [asText(line)] : [])).join('\n');
+  const body = JSON.stringify({ text, mrkdwn: false, parse: 'none', unfurl_links: false, unfurl_media: false });
+  return { method: 'POST', url, headers: { 'content-type': 'application/json' }, body };
+}

@@ -1,0 +1,54 @@
+import { z } from 'zod';
+import { fields, name, optional, text } from '../contract/fields.js';
+import { clusterPatterns } from '../contract/token.js';
+import { type Config, secretRefSchema } from '../platform/config.js';
+import { matchesCluster } from '../platform/patterns.js';
+import { keepSecret } from '../platform/secrets.js';
+import { endpointSetting } from '../platform/settings.js';
+import type { HttpRequest } from '../platform/transport.js';
+import { WebhookSigner } from '../platform/webhook.js';
+import { type Notice, NOTICE_TYPES } from './notice.js';
+import { slackRequest } from './slack.js';
+
+const common = { name, events: optional(z.array(z.enum(NOTICE_TYPES)).min(1)), clusters: optional(clusterPatterns) };
+const targetSchema = z.discriminatedUnion(
+  'type',
+  [
+    fields({ ...common, type: z.literal('webhook'), url: text(2000), secret: secretRefSchema }),
+    fields({ ...common, type: z.literal('slack'), url: secretRefSchema }),
+  ],
+  { error: 'Give the type webhook or slack.' },
+);
+const targetsSchema = z
+  .array(targetSchema)
+  .max(20)
+  .refine((all) => new Set(all.map((one) => one.name)).size === all.length, 'Two have the same name. Rename one.');
+
+export interface Target {
+  name: string;
+  wants(notice: Notice): boolean;
+  request(id: string, notice: Notice, now: number): HttpRequest;
+}
+
+function requester(target: z.output<typeof targetSchema>, field: string, config: Config): Target['request'] {
+  const url = target.type === 'slack' ? config.secret(`${field}.url`, target.url) : target.url;
+  endpointSetting(`${field}.url`, url);
+  if (target.type === 'slack') {
+    // Whoever knows the path can post, and an error may quote it without the host.
+    if (new URL(url).pathname.startsWith('/services/')) keepSecret(new URL(url).pathname);
+    return (_id, notice) => slackRequest(url, notice);
+  }
+  const signer = WebhookSigner.fromConfig(config, `${field}.secret`, target.secret);
+  return (id, notice, now) => signer.request(url, id, notice, now);
+}
+
+export function readTargets(config: Config): Target[] {
+  return (config.section('notifications', targetsSchema) ?? []).map((target, index) => {
+    const { name, events = NOTICE_TYPES, clusters = ['*'] } = target;
+    return {
+      name,
+      wants: ({ type, data }) => events.includes(type) && matchesCluster(clusters, data.cluster),
+      request: requester(target, `notifications.${index}`, config),
+    };
+  });
+}

@@ -1,0 +1,30 @@
+import { Controller, Get, Res } from '@nestjs/common';
+import { ApiTags } from '@nestjs/swagger';
+import type { Response } from 'express';
+import { Database } from '../../platform/database/database.js';
+import { Route } from '../../platform/http/route.js';
+import { Runtime } from '../../platform/runtime.js';
+import { Metrics } from './metrics.js';
+import { StateGauges } from './state-gauges.js';
+
+@ApiTags('health')
+@Controller()
+export class MetricsController {
+  private readonly state: StateGauges;
+
+  constructor(
+    private readonly metrics: Metrics,
+    runtime: Runtime,
+    database: Database,
+  ) {
+    this.state = new StateGauges(runtime, database);
+  }
+
+  @Get('metrics')
+  @Route({ summary: "Metrics in Prometheus's text format", access: 'viewer', everyCluster: true })
+  async read(@Res() response: Response): Promise<void> {
+    const { registry } = this.metrics;
+    const parts = await Promise.all([this.state.read(), registry.metrics()]);
+    response.setHeader('Content-Type', registry.contentType).end(parts.join('\n'));
+  }
+}
