@@ -16,8 +16,8 @@ const PAUSE_MS = 2000;
 @Module({})
 export class AuditModule {
   static create(runtime: Runtime, database: Database, diagnostics: Diagnostics): DynamicModule {
-    const { settings, clock, log } = runtime;
-    const archive = archiveSettings(settings.env);
+    const { settings, config, clock, log } = runtime;
+    const archive = archiveSettings(settings.env, config);
     const bucket = archive && new Bucket(archive, runtime);
     const archiver = bucket && settings.role !== 'api' && new Archiver(database, bucket, clock);
     diagnostics.add('archive', async () => [await checkArchive(bucket, database, clock.now())]);

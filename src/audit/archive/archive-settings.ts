@@ -1,7 +1,8 @@
 import { parseDuration } from '../../contract/duration.js';
+import type { Config } from '../../platform/config.js';
 import { keepSecret } from '../../platform/secrets.js';
 import { badSetting, endpointSetting, type Env, variable } from '../../platform/settings.js';
-import { type IbmConnection, ibmConnectionFromEnv } from '../../providers/ibm/connection.js';
+import { type IbmConnection, ibmConnections } from '../../providers/ibm/connection.js';
 
 const DAY_MS = 86_400_000;
 const HMAC = ['COS_HMAC_ACCESS_KEY_ID', 'COS_HMAC_SECRET_ACCESS_KEY'] as const;
@@ -14,11 +15,11 @@ export interface ArchiveSettings {
   retentionMs: number | undefined;
 }
 
-function credentials(env: Env): ArchiveSettings['credentials'] {
+function credentials(env: Env, config: Config): ArchiveSettings['credentials'] {
   const [accessKeyId, secretAccessKey] = HMAC.map((name) => keepSecret(variable(env, name)));
   if (accessKeyId && secretAccessKey) return { accessKeyId, secretAccessKey };
   if (accessKeyId ?? secretAccessKey) throw badSetting(HMAC.join(' and '), 'must be set together');
-  const connection = ibmConnectionFromEnv(env);
+  const [connection] = ibmConnections(env, config, []);
   if (!connection) throw badSetting('DROVER_ARCHIVE_BUCKET', `needs ${HMAC.join(' and ')}, or IBMCLOUD_API_KEY`);
   return connection;
 }
@@ -31,7 +32,7 @@ function retention(env: Env): number | undefined {
   throw badSetting('DROVER_ARCHIVE_RETENTION', `is "${value}", but must be a duration from 1d to 36500d`);
 }
 
-export function archiveSettings(env: Env): ArchiveSettings | undefined {
+export function archiveSettings(env: Env, config: Config): ArchiveSettings | undefined {
   const [bucket, endpoint] = [variable(env, 'DROVER_ARCHIVE_BUCKET'), variable(env, 'DROVER_ARCHIVE_ENDPOINT')];
   if (!bucket && !endpoint) return undefined;
   if (!bucket || !endpoint)
@@ -47,7 +48,7 @@ export function archiveSettings(env: Env): ArchiveSettings | undefined {
   return {
     bucket,
     endpoint: endpointSetting('DROVER_ARCHIVE_ENDPOINT', url),
-    credentials: credentials(env),
+    credentials: credentials(env, config),
     retentionMs: retention(env),
   };
 }

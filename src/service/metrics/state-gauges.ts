@@ -19,7 +19,7 @@ export class StateGauges {
     private readonly runtime: Runtime,
     private readonly database: Database,
   ) {
-    this.hasArchive = archiveSettings(runtime.settings.env) !== undefined;
+    this.hasArchive = archiveSettings(runtime.settings.env, runtime.config) !== undefined;
     this.targets = readTargets(runtime.config).map(({ name }) => name);
   }
 
