@@ -1,5 +1,4 @@
 import { join } from 'node:path';
-import sdk from 'ibm-cos-sdk';
 import { eventually, findProgram, freePort } from '../support/processes.js';
 import { writeJson } from './support.js';
 
@@ -31,9 +30,12 @@ export async function startSeaweed(scope, { accessKeyId, secretAccessKey }) {
     for (const port of ['port', 'port.grpc']) flags[`${part}.${port}`] = await freePort();
   }
   const args = Object.entries(flags).map(([name, value]) => `-${name}=${value}`);
-  const process = scope.spawn(findProgram('weed'), ['server', ...args], { cwd: directory, env: { HOME: directory } });
+  const server = scope.spawn(findProgram('weed'), ['server', ...args], { cwd: directory, env: { HOME: directory } });
   const endpoint = `http://127.0.0.1:${flags['s3.port']}`;
+  // On loading, the SDK logs in with any credentials that it finds in the home directory.
+  process.env.HOME = directory;
+  const { default: sdk } = await import('ibm-cos-sdk');
   const s3 = new sdk.S3({ endpoint, accessKeyId, secretAccessKey, region: 'us-east-1', s3ForcePathStyle: true });
   await eventually(() => s3.listBuckets().promise());
-  return { endpoint, s3, process };
+  return { endpoint, s3, server };
 }

@@ -1,5 +1,5 @@
 import type { AWSError, S3 } from 'ibm-cos-sdk';
-import { DroverError, messageOf } from '../../contract/errors.js';
+import { DroverError } from '../../contract/errors.js';
 import { Cache } from '../../platform/cache.js';
 import type { Runtime } from '../../platform/runtime.js';
 import { redact } from '../../platform/secrets.js';
@@ -19,6 +19,12 @@ export interface StoredObject {
 export type Lock = 'none' | 'unknown' | 'enabled' | 'enabled-with-default';
 
 const statusOf = (error: unknown): number | undefined => (error as Partial<AWSError>).statusCode;
+
+/** The SDK wraps some errors, and gives others no message. */
+function causeOf(error: unknown): string {
+  const { code, message, originalError } = error as Partial<AWSError>;
+  return [code, (originalError?.message ?? message)?.replace(/\.$/, '')].filter(Boolean).join(': ');
+}
 
 /** The archive's bucket. Nothing else knows the SDK, which is loaded at first use. */
 export class Bucket {
@@ -118,9 +124,7 @@ export class Bucket {
       this.locks.forget(this.name);
       // A new client asks IAM for a new token.
       if ([401, 403].includes(statusOf(error) ?? 0)) this.client = undefined;
-      const { code, originalError = error } = error as Partial<AWSError>;
-      const cause = [code, messageOf(originalError).replace(/\.$/, '')].filter(Boolean).join(': ');
-      const message = `Could not use the bucket ${this.name} at ${this.settings.endpoint} (${cause}).`;
+      const message = `Could not use the bucket ${this.name} at ${this.settings.endpoint} (${causeOf(error)}).`;
       throw new DroverError('unavailable', 'ARCHIVE_UNAVAILABLE', redact(message));
     }
   }
