@@ -64,5 +64,5 @@ function plainLines(): View {
 /** A live table on a terminal, and one line per change anywhere else. Both go to standard error. */
 export const showProgress = (id: string): Progress<Upgrade> => ({
   command: `drover watch ${shortId(id)}`,
-  ...(canRedraw(process.stderr) ? liveTable() : plainLines()),
+  ...(process.stdout.isTTY && canRedraw(process.stderr) ? liveTable() : plainLines()),
 });

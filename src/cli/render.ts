@@ -52,16 +52,20 @@ export function renderPlan(plan: Plan): string[] {
 export const headline = ({ id, cluster, summary, status, progress }: Upgrade): string =>
   `Upgrade ${id} of ${cluster.name} (${summary}): ${status}, ${progress.done} of ${counted(progress.total, 'step')} done`;
 
-export const renderWait = ({ waitingOn }: Upgrade): string[] =>
-  waitingOn ? [waitingOn.message + (waitingOn.until ? ` (until ${shortTime(waitingOn.until)})` : '')] : [];
+export function renderWait({ waitingOn }: Upgrade): string[] {
+  if (!waitingOn) return [];
+  const { message, until } = waitingOn;
+  const namesTheTime = !until || message.includes(until.slice(0, 10));
+  return [namesTheTime ? message : `${message} (Waits until ${shortTime(until)}.)`];
+}
 
 export function renderNodes(nodes: UpgradeNode[]): string[] {
   if (nodes.length === 0) return [];
   const took = ({ startedAt, endedAt }: UpgradeNode): string =>
     startedAt && endedAt ? roughly((Date.parse(endedAt) - Date.parse(startedAt)) / 1000) : '';
   return table(
-    ['NODE', 'POOL', 'STATUS', 'CHANGE', 'TOOK'],
-    nodes.map((node) => [node.name, node.pool ?? '', node.status, `${node.from} -> ${node.to}`, took(node)]),
+    ['NODE', 'STATUS', 'POOL', 'CHANGE', 'TOOK'],
+    nodes.map((node) => [node.name, node.status, node.pool ?? '', `${node.from} -> ${node.to}`, took(node)]),
   );
 }
 
