@@ -36,6 +36,9 @@ function settleScalar({ text, value, fromJson }: BareScalar, allowed: Shape[]): 
 
 function settle(tree: unknown, allowed: Shape[]): unknown {
   if (tree instanceof BareScalar) return settleScalar(tree, allowed);
+  // YAML's own timestamps, and the libraries that write them, put a space between date and time.
+  if (typeof tree === 'string' && allowed.some(({ format }) => format === 'date-time'))
+    return tree.replace(/^([\d-]{10}) /, '$1T');
   if (typeof tree !== 'object' || tree === null) return tree;
   if (Array.isArray(tree)) {
     const ofItems = allowed.flatMap(({ items }) => alternatives(items));

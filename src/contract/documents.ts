@@ -13,6 +13,7 @@ import {
   type Node,
   Parser,
   visit,
+  type YAMLError,
   type YAMLMap,
 } from 'yaml';
 import type { z } from 'zod';
@@ -58,6 +59,21 @@ function targetsOfAliases(document: Document): Map<Alias, Node | undefined> {
   return targets;
 }
 
+const SLIPS: [RegExp, string][] = [
+  [/^\s*```/, 'This is a Markdown fence. Remove the lines that start with ```.'],
+  [/^\s*\/[/*]/, 'Comments start with #.'],
+  [/(^ *|[:-])\u00a0/, 'This line holds a no-break space, as text copied from a page may. Type a plain space.'],
+];
+
+function explain({ code, message, pos: [offset] }: YAMLError, text: string): string {
+  const [line = ''] = text.slice(text.slice(0, offset).lastIndexOf('\n') + 1).split('\n', 1);
+  const slip = SLIPS.find(([pattern]) => pattern.test(line));
+  if (slip) return slip[1];
+  return ['BLOCK_AS_IMPLICIT_KEY', 'MULTILINE_IMPLICIT_KEY', 'BAD_SCALAR_START'].includes(code)
+    ? `${message}. Check the indentation and the space after each colon. Text that holds ": " or starts with a symbol needs quotes.`
+    : `${message}.`;
+}
+
 /** What is known while one document is turned into values. */
 interface Walk {
   json: boolean;
@@ -95,12 +111,7 @@ class FileReader {
     const tag = document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
     if (tag) throw this.unreadable(tag.pos[0], `YAML reads ${shown(text.slice(...tag.pos))} as a tag. ${QUOTE_IT}`);
     const [error] = document.errors;
-    if (error) {
-      const hint = ['BLOCK_AS_IMPLICIT_KEY', 'BAD_SCALAR_START'].includes(error.code)
-        ? ' Check the indentation, and put text that holds ": " or starts with a symbol in quotes.'
-        : '';
-      throw this.unreadable(error.pos[0], `${error.message}.${hint}`);
-    }
+    if (error) throw this.unreadable(error.pos[0], explain(error, text));
     const start = document.contents?.range?.[0] ?? 0;
     const walk: Walk = { json: isJson(document), targets: targetsOfAliases(document), lines: new Map() };
     if (walk.targets.size > MOST_ALIASES)

@@ -78,7 +78,10 @@ it('exits with 3 at a halt, gives the cause and the choices, and fails check', a
   const [, id] = /drover retry (\w+)\n +Looks again/.exec(stdout);
   expect([status, stdout]).toEqual([3, expect.stringMatching(/Halted [A-Z_]+\n {2}\S/)]);
   const checked = await cli('check iks-vpc --json');
-  expect([checked.status, JSON.parse(checked.stdout)]).toMatchObject([3, { clear: false, upgrades: [{ status: 'halted' }] }]);
+  expect([checked.status, JSON.parse(checked.stdout)]).toMatchObject([
+    3,
+    { clear: false, upgrades: [{ status: 'halted' }] },
+  ]);
   await abort(id);
   await eventually(async () => (await drover.api('GET', `/v1/upgrades/${id}`)).body.status === 'aborted');
 });
@@ -92,7 +95,10 @@ it('upgrades with --yes --wait, in plain lines, and then reminds of Terraform', 
   const reminder = { status: 0, stdout: expect.stringContaining('kube_version = "1.33" -> "1.34"') };
   expect(await cli(`status ${upgrade.id.slice(0, 6)}`)).toMatchObject(reminder);
   expect(await cli('check iks-vpc')).toMatchObject(reminder);
-  expect(await cli(`revert ${upgrade.id}`)).toMatchObject({ status: 2, stderr: expect.stringContaining('no way back') });
+  expect(await cli(`revert ${upgrade.id}`)).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('no way back'),
+  });
   expect(await cli('hand-back iks-vpc')).toMatchObject({ status: 2, stderr: expect.stringContaining('no holds') });
 });
 

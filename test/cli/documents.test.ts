@@ -55,13 +55,26 @@ describe('a bare scalar', () => {
       'kind: Window\nname: 2027\ntimezone: UTC\nstart: 22:00\nend: 04:00\nevery: {weeks: 2, from: 2027-01-09}\n---\n' +
         'kind: Campaign\nname: c\nwaves: [{name: 1, clusters: [a], concurrency: 2, intent: {change: {type: kubernetes-version, version: 1.40}}}]',
     );
-    expect(window).toMatchObject({ name: '2027', start: '22:00', end: '04:00', every: { weeks: 2, from: '2027-01-09' } });
+    expect(window).toMatchObject({
+      name: '2027',
+      start: '22:00',
+      end: '04:00',
+      every: { weeks: 2, from: '2027-01-09' },
+    });
     expect(campaign.waves[0]).toMatchObject({ name: '1', concurrency: 2, intent: { change: { version: '1.40' } } });
   });
 
   it('loses nothing where no schema is known', () => {
     const [{ value }] = readDocuments(Buffer.from('{a: 3, b: 0.5, c: 1.10, d: true, e: ~}'), 'f');
     expect(value).toEqual({ a: 3, b: 0.5, c: '1.10', d: true, e: null });
+  });
+});
+
+it('reads a YAML timestamp as an instant, and leaves other text that looks like one', () => {
+  const at = '2027-01-09 02:00:00+01:00';
+  expect(intentOf(`${PATCH}notBefore: ${at}\nreason: ${at}`)).toMatchObject({
+    notBefore: '2027-01-09T02:00:00+01:00',
+    reason: at,
   });
 });
 
@@ -79,14 +92,20 @@ const tenfold = (merge) =>
   }).join('\n');
 
 it.each([
-  ['{"cluster": "a",\n"change": {"type": "kubernetes-version", "version": 1.40}}', /f.yaml:2: change.version: .*ambiguous/],
+  [
+    '{"cluster": "a",\n"change": {"type": "kubernetes-version", "version": 1.40}}',
+    /f.yaml:2: change.version: .*ambiguous/,
+  ],
   [`${PATCH}---\n${PATCH}pool: [a]`, 'f.yaml:6: pool: Unknown field "pool". Did you mean "pools"?'],
   [`${PATCH}pools:\n  - a\n  - [b]`, 'f.yaml:5: pools.1: Must be text'],
   ['\n\ncluster: a\nchange:\n  type: kubernetes-version', 'f.yaml:4: change.version: Is required'],
   ['cluster: a\n---\nchange: {type: patch}', /f.yaml:1: change: .*\nf.yaml:3: cluster: Is required/],
   ['kind: Windwo', 'f.yaml:1: kind: "Windwo" is not allowed. Did you mean "Window"?'],
   ['kind: Freeze\nreason: x', 'f.yaml:1: name: Is required'],
-  ['kind: Freeze\nname: a\nreason: x\n---\nkind: Freeze\nname: a\nreason: y', 'f.yaml:6: Freeze "a" is already defined'],
+  [
+    'kind: Freeze\nname: a\nreason: x\n---\nkind: Freeze\nname: a\nreason: y',
+    'f.yaml:6: Freeze "a" is already defined',
+  ],
   [`${PATCH}${PATCH}`, 'f.yaml:3: The field "cluster" is given twice'],
   [`${PATCH}__proto__: {ticket: a}`, 'f.yaml:3: __proto__: Unknown field'],
   [`${PATCH}pools: [a, !b ]`, 'f.yaml:3: YAML reads "!b" as a tag'],
@@ -94,6 +113,9 @@ it.each([
   [`${PATCH}ticket: {{ ticket }}`, 'f.yaml:3: A field name must be plain text'],
   ['cluster: a\nchange:\n\ttype: patch', 'f.yaml:3: Tabs are not allowed'],
   [Buffer.from(CLEAN, 'latin1'), 'f.yaml:5: This is not UTF-8 or UTF-16 text'],
+  [`\`\`\`yaml\n${PATCH}\`\`\``, 'f.yaml:1: This is a Markdown fence'],
+  [PATCH.replace(' ', '\u00a0'), 'f.yaml:1: This line holds a no-break space'],
+  ['// why\n{"cluster": "a"}', 'f.yaml:1: Comments start with #'],
   ['# nothing\n---\n', 'f.yaml holds no document'],
   ['#'.repeat(1024 * 1024 + 1), 'larger than the limit of 1 MiB'],
   ['['.repeat(500_000), 'deeper than the limit of 32 levels'],

@@ -20,7 +20,9 @@ it('wraps prose under its indentation, and leaves rows and commands whole', () =
 });
 
 it("colours its own words, while users' escape codes stay text", () => {
-  expect(forTerminal(terminal({ colours: true }), [plain('Error: \x1b[2J')])).toEqual(['\x1b[31mError:\x1b[39m \\u001b[2J']);
+  expect(forTerminal(terminal({ colours: true }), [plain('Error: \x1b[2J')])).toEqual([
+    '\x1b[31mError:\x1b[39m \\u001b[2J',
+  ]);
 });
 
 it('erases exactly the rows that it drew, and draws no more than fit', () => {
