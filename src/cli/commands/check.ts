@@ -13,7 +13,7 @@ import { steers } from './steering.js';
 
 /** An upgrade that may start within this time could meet a Terraform run that starts now. */
 const NEAR_MS = 2 * 3_600_000;
-const CALENDAR_WAITS = ['NOT_BEFORE', 'OUTSIDE_WINDOW', 'FROZEN'];
+const CALENDAR_WAITS = ['NOT_BEFORE', 'WINDOW', 'FREEZE'];
 
 interface Check {
   cluster: ClusterRef;
