@@ -24,10 +24,10 @@ function explain(error: unknown): string[] {
     return messageOf(error)
       .split('\n')
       .map((line) => `Error: ${line}`);
-  const { status, findings } = error.problem;
+  const { findings } = error.problem;
   if (findings?.length)
     return paragraphs(renderFindings(findings), ['Error: The plan is blocked, so it did not start.']);
-  return [`Error: ${error.message}`, ...(status === 401 ? ['The CLI takes its token from DROVER_TOKEN.'] : [])];
+  return [`Error: ${error.message}`];
 }
 
 /** A failure of the CLI's own has the `code` and `detail` of a problem document, so that scripts read both alike. */

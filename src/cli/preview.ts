@@ -1,6 +1,8 @@
 import type { FreezeDocument, WindowAnswer, WindowDocument } from '../contract/calendar.js';
 import type { CampaignPlan, ScheduleDocument } from '../contract/campaign.js';
+import type { ClusterRef } from '../contract/cluster.js';
 import type { Plan } from '../contract/plan.js';
+import { matchesCluster } from '../platform/patterns.js';
 import { renderCampaignPlan } from './campaign-view.js';
 import type { Client } from './client.js';
 import type { FileDocument } from './document-file.js';
@@ -14,12 +16,20 @@ export interface Preview {
   blocked: boolean;
 }
 
-/** The windows that the file defines and the server does not know yet. */
-export async function newWindows(client: Client, documents: FileDocument[]): Promise<string[]> {
-  const defined = documents.filter(({ kind }) => kind === 'Window').map(({ name }) => name);
-  if (defined.length === 0) return [];
-  const { items } = await client.all<WindowAnswer>('/v1/windows');
-  return defined.filter((name) => !items.some((saved) => saved.name === name));
+/** The windows that a file defines. */
+export interface FileWindows {
+  /** The names that the server does not know yet. */
+  unsaved: string[];
+  list(cluster: ClusterRef): boolean;
+}
+
+export async function windowsOf(client: Client, documents: FileDocument[]): Promise<FileWindows> {
+  const defined = documents.filter(({ kind }) => kind === 'Window');
+  const saved = defined.length > 0 ? (await client.all<WindowAnswer>('/v1/windows')).items : [];
+  return {
+    unsaved: defined.map(({ name }) => name).filter((name) => !saved.some((window) => window.name === name)),
+    list: (cluster) => defined.some(({ body }) => matchesCluster((body as WindowDocument).clusters ?? [], cluster)),
+  };
 }
 
 /** The server cannot plan with a window that it does not know, so it plans the same work without it. */
@@ -39,18 +49,32 @@ function withoutWindows({ kind, name, body }: FileDocument, windows: string[]): 
   return { body: { kind: 'Campaign', name, intent: rest.intent, waves }, dropped: [...dropped] };
 }
 
+/** A policy that requires a window is met once the file's own windows are saved, so it blocks nothing. */
+function withoutWindowBlocker<Answer extends Plan | CampaignPlan>(
+  plan: Answer,
+  getsWindow: FileWindows['list'],
+): Answer {
+  const without = (code: string): Answer => ({ ...plan, findings: plan.findings.filter((one) => one.code !== code) });
+  if (!('waves' in plan)) return getsWindow(plan.cluster) ? without('WINDOW_REQUIRED') : plan;
+  const leftOut = plan.waves.flatMap((wave) => wave.leftOut);
+  return leftOut.some(({ cluster, reason }) => reason.code === 'WINDOW_REQUIRED' && getsWindow(cluster))
+    ? without('NO_CLUSTERS')
+    : plan;
+}
+
 function previewOfEntry({ kind, name, body }: FileDocument): Preview {
   const { kind: _kind, name: _name, ...settings } = body as WindowDocument | FreezeDocument;
   const lines = Object.entries(settings).map(([field, value]) => `${field} = ${JSON.stringify(value)}`);
   return { answer: body, lines: [`${kind} ${name} will be saved as:`, ...indent(lines)], blocked: false };
 }
 
-export async function preview(client: Client, document: FileDocument, windows: string[]): Promise<Preview> {
+export async function preview(client: Client, document: FileDocument, windows: FileWindows): Promise<Preview> {
   const { kind, name } = document;
   if (kind === 'Window' || kind === 'Freeze') return previewOfEntry(document);
-  const { body, dropped } = withoutWindows(document, windows);
-  const answer = await client.send<Plan | CampaignPlan>('POST', '/v1/plans', body);
+  const { body, dropped } = withoutWindows(document, windows.unsaved);
+  const plan = await client.send<Plan | CampaignPlan>('POST', '/v1/plans', body);
+  const answer = withoutWindowBlocker(plan, (cluster) => dropped.length > 0 || windows.list(cluster));
   const lines = 'waves' in answer ? [`Plan for ${kind} ${name}`, ...renderCampaignPlan(answer)] : renderPlan(answer);
-  const notes = dropped.map((window) => `These times leave out window "${window}", which is not saved yet.`);
+  const notes = dropped.map((window) => `This plan leaves out window "${window}", which is not saved yet.`);
   return { answer, lines: [...lines, ...notes], blocked: blockersOf(answer.findings).length > 0 };
 }

@@ -1,5 +1,7 @@
 import { once } from 'node:events';
+import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
+import { join } from 'node:path';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { BIN, runCli, startDrover, startSimulator, TOKEN } from '../support/drover.js';
 import { eventually, Scope } from '../support/processes.js';
@@ -13,7 +15,9 @@ let drover, simulator;
 
 beforeAll(async () => {
   simulator = await startSimulator(scope, { speed: 3000 });
-  drover = await startDrover(scope, simulator.variables);
+  const config = join(scope.directory(), 'drover.yaml');
+  writeFileSync(config, 'policies: [{ clusters: [iks-classic], require: [window] }]');
+  drover = await startDrover(scope, simulator.variables, ['--config', config]);
 });
 afterAll(() => scope.close());
 
@@ -49,6 +53,16 @@ describe('what is refused starts nothing', () => {
     expect([status, stderr]).toEqual([2, expect.stringContaining(cause)]);
     expect([await count('windows'), await count('upgrades')]).toEqual([0, 0]);
   });
+});
+
+it("counts a file's own window towards a policy that requires one", async () => {
+  const upgrade = UPGRADE.replace('iks-vpc', 'iks-classic');
+  const campaign =
+    'kind: Campaign\nname: c\nintent: {change: {type: patch}}\nwaves: [{name: a, clusters: [iks-classic]}]';
+  const listing = WINDOW.replace('---', 'clusters: [iks-c*]\n---');
+  expect((await cli('plan -f -', `${WINDOW}${upgrade}`)).stdout).toContain('Blocker WINDOW_REQUIRED');
+  expect((await cli('plan -f -', `${WINDOW}${upgrade}window: nights`)).status).toBe(0);
+  expect((await cli('plan -f -', `${listing}${upgrade}---\n${campaign}`)).status).toBe(0);
 });
 
 it('plans and applies a file whose documents name a window that it defines further down', async () => {

@@ -10,7 +10,11 @@ import { shortId, shortTime } from '../render-parts.js';
 import { renderUpgrade } from '../render.js';
 import { watch } from '../watch.js';
 
-const TELLING_FIELDS = ['step', 'node', 'hold', 'problem', 'outcome', 'status', 'message', 'detail', 'reason'];
+/** Of each list, the first field that an event has is shown: what it is about, and what happened. */
+const TELLING_FIELDS = [
+  ['request', 'node', 'step', 'hold'],
+  ['problem', 'outcome', 'status', 'message', 'detail', 'reason'],
+];
 
 function renderList({ items, next }: Page<Upgrade>): string[] {
   if (items.length === 0) return ['No upgrades.'];
@@ -31,11 +35,15 @@ function renderList({ items, next }: Page<Upgrade>): string[] {
 
 /** The few words of an event that a person looks for. --json has the rest. */
 function gist({ data }: StoredEvent): string {
-  const words = TELLING_FIELDS.map((field) => {
+  const wordsOf = (field: string): unknown => {
     const value = data[field] as string | Record<string, unknown> | null | undefined;
-    return typeof value === 'string' ? value : (value?.message ?? value?.description ?? value?.name ?? value?.kind);
-  });
-  return [...new Set(words.filter((word) => typeof word === 'string'))].join(' ');
+    return typeof value === 'string'
+      ? value
+      : (value?.message ?? value?.summary ?? value?.description ?? value?.name ?? value?.is);
+  };
+  return TELLING_FIELDS.flatMap((fields) => fields.map(wordsOf).find((words) => typeof words === 'string') ?? []).join(
+    ': ',
+  );
 }
 
 const renderEvents = ({ items }: Page<StoredEvent>): string[] =>

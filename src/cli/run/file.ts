@@ -4,11 +4,11 @@ import { DroverError } from '../../contract/errors.js';
 import type { Upgrade } from '../../contract/upgrade.js';
 import { renderCampaign, renderSchedule, watchCampaign } from '../campaign-view.js';
 import { Client, itemPath } from '../client.js';
+import { renderFreeze, renderWindow } from '../commands/calendar.js';
 import { faultsAt, type FileDocument, readDocumentFile } from '../document-file.js';
 import { ApiError, EXIT } from '../failure.js';
 import { type JsonOption, paragraphs, print, printJson, tell } from '../output.js';
-import { newWindows, preview, type Preview } from '../preview.js';
-import { renderFindings } from '../render-parts.js';
+import { windowsOf, preview, type Preview } from '../preview.js';
 import { renderReceipt, renderUpgrade } from '../render.js';
 import { follow, type WaitOption } from '../watch.js';
 
@@ -39,7 +39,7 @@ function showResults({ json }: JsonOption, results: Result[]): void {
 export async function planFile(file: string, options: JsonOption): Promise<void> {
   const documents = await readDocumentFile(file);
   const client = new Client();
-  const windows = await newWindows(client, documents);
+  const windows = await windowsOf(client, documents);
   const previews: Preview[] = [];
   for (const document of documents) previews.push(await located(document, preview(client, document, windows)));
   showResults(options, previews);
@@ -67,11 +67,9 @@ async function apply(client: Client, { kind, name, body }: FileDocument): Promis
     case 'Schedule':
       return result(await put<Schedule>(), renderSchedule);
     case 'Window':
+      return result(await put<WindowAnswer>(), renderWindow);
     case 'Freeze':
-      return result(await put<WindowAnswer | FreezeAnswer>(), ({ findings = [] }) => [
-        `Saved ${kind} ${name}.`,
-        ...renderFindings(findings),
-      ]);
+      return result(await put<FreezeAnswer>(), renderFreeze);
   }
 }
 
@@ -87,7 +85,7 @@ async function isStartedCampaign(client: Client, { kind, name }: FileDocument): 
 }
 
 async function checkWhole(client: Client, documents: FileDocument[]): Promise<void> {
-  const windows = await newWindows(client, documents);
+  const windows = await windowsOf(client, documents);
   const blocked: string[] = [];
   for (const document of documents) {
     // Sent again, a campaign changes nothing if it is equal and is refused if it is not.
