@@ -60,6 +60,13 @@ const scalarMap = z.record(z.string(), z.unknown()).superRefine(
 function flagFault(item: string): string | undefined {
   const { name, value } = parseFlag(item);
   if (!FLAG_NAME.test(name)) return `${shown(item)} is not a kubelet flag. Write it as name=value, as in max-pods=200.`;
+  const reserved =
+    name === 'node-labels' &&
+    value
+      .split(',')
+      .map((pair) => reservedFault(pair.split('=')[0] ?? ''))
+      .find(Boolean);
+  if (reserved) return reserved;
   if (value.length > 4096) return `The value of ${name} is longer than the limit of 4096 characters.`;
   return /[\p{Cc}\p{Surrogate}]/u.test(value)
     ? `The value of ${name} holds a control character. Remove it.`
@@ -113,7 +120,7 @@ const ownedFault = (key: string): string | undefined =>
     : undefined;
 
 const reservedFault = (key: string): string | undefined =>
-  RESERVED_LABEL.test(key) && !OPEN_TO_KUBELETS.test(key)
+  RESERVED_LABEL.test(key) && !OPEN_TO_KUBELETS.test(key) && !OWNED_LABEL.test(key)
     ? `A kubelet may not set the label ${key}, and would refuse to start. Use a key under node.kubernetes.io/ or one of your own, such as example.com/role.`
     : undefined;
 

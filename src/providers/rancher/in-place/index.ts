@@ -1,26 +1,85 @@
 import type { ClusterRef } from '../../../contract/cluster.js';
-import { blocker } from '../../../contract/problem.js';
-import type { ClusterView, Focus, Observation, Outcome } from '../../port.js';
+import type { Finding } from '../../../contract/problem.js';
+import { Cache } from '../../../platform/cache.js';
+import {
+  type ClusterView,
+  type Focus,
+  type Goal,
+  type Mechanism,
+  type Observation,
+  type Outcome,
+  ProviderError,
+} from '../../port.js';
 import type { RancherApi } from '../api.js';
 import type { Reading } from '../reading.js';
 import type { ApiWrite } from '../writes.js';
+import { kubeletMechanism } from './kubelet/mechanism.js';
+import { metadataMechanism } from './metadata.js';
+import { isSingleNode } from './nodes.js';
+import { type Handshake, readHandshakes } from './planner/handshake.js';
+import { readReleases } from './releases.js';
+import { versionMechanism } from './version.js';
+import { completeView } from './view.js';
+
+const RELEASES_LAST_MS = 10 * 60_000;
+
+function mechanismFor(
+  goal: Goal,
+  reading: Reading,
+  handshakes: Handshake[] | undefined,
+  releases: string[],
+): Mechanism | Finding {
+  const { change } = goal;
+  switch (change.type) {
+    case 'kubelet-args':
+      return kubeletMechanism({ ...goal, change }, reading);
+    case 'node-metadata':
+      return metadataMechanism({ ...goal, change }, reading, handshakes);
+    case 'image':
+      throw new Error('An image is not changed in place.');
+    default:
+      return versionMechanism({ ...goal, change }, reading, handshakes, releases);
+  }
+}
 
 /** The changes that restart a node where it stands. */
 export class InPlace {
-  constructor(private readonly api: RancherApi) {}
+  private readonly releases: Cache<string[]>;
 
-  /** Reads what else `focus` needs, and completes the view. */
-  observe(reading: Reading, view: ClusterView, _focus: Focus): Promise<Pick<Observation, 'view' | 'mechanism'>> {
-    const refusal = blocker(
-      'UNSUPPORTED_CHANGE',
-      `Cluster ${reading.name} cannot take this change.`,
-      'Make it in Rancher.',
-    );
-    return Promise.resolve({ view, mechanism: () => refusal });
+  constructor(private readonly api: RancherApi) {
+    this.releases = new Cache(api.clock);
   }
 
-  /** Gets each write that has no `method`. */
+  /** Reads what else `focus` needs, and completes the view. */
+  async observe(reading: Reading, view: ClusterView, focus: Focus): Promise<Pick<Observation, 'view' | 'mechanism'>> {
+    const type = focus.change?.type;
+    const usesPlanner = type === 'kubernetes-version' || type === 'patch' || type === 'node-metadata';
+    const [handshakes, releases] = await Promise.all([
+      usesPlanner ? readHandshakes(this.api, reading) : undefined,
+      this.releasesFor(reading, focus),
+    ]);
+    return {
+      view: completeView(reading, view, focus, releases),
+      mechanism(goal) {
+        const mechanism = mechanismFor(goal, reading, handshakes, releases);
+        return 'plan' in mechanism && isSingleNode(reading) ? { ...mechanism, defaultDrain: 'none' } : mechanism;
+      },
+    };
+  }
+
   send(_cluster: ClusterRef, write: ApiWrite, notAfter: number): Promise<Outcome> {
     return this.api.send(write, notAfter);
+  }
+
+  private async releasesFor({ distribution }: Reading, { change, purpose }: Focus): Promise<string[]> {
+    if (change && change.type !== 'kubernetes-version' && change.type !== 'patch') return [];
+    const maxAgeMs = purpose === 'plan' ? 0 : RELEASES_LAST_MS;
+    try {
+      return await this.releases.get(distribution, maxAgeMs, () => readReleases(this.api, distribution));
+    } catch (error) {
+      // An inventory is still worth having without them.
+      if (change || !(error instanceof ProviderError)) throw error;
+      return [];
+    }
   }
 }

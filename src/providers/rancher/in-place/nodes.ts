@@ -1,0 +1,124 @@
+import { blocker, type Finding, warning } from '../../../contract/problem.js';
+import { cordonOwner, isCordoned } from '../../../kubernetes/drain.js';
+import { isReady } from '../../../kubernetes/objects.js';
+import { parseJson } from '../../../platform/json.js';
+import type { Goal, History, Move, Request, Step } from '../../port.js';
+import { isServer, type Machine, type Reading } from '../reading.js';
+import { healthOf, zoneOf } from '../view.js';
+import { annotationOf, conditionOf } from '../wire.js';
+import { type ApiWrite, jsonPatch, mergePatch, type PatchOperation } from '../writes.js';
+
+export type InPlaceMove = Move<ApiWrite>;
+
+export const write = (
+  key: string,
+  summary: string,
+  request: ApiWrite,
+  effect: Request['effect'] = 'harmless',
+): InPlaceMove => ({
+  do: 'write',
+  key,
+  summary,
+  write: request,
+  effect,
+  repeatable: true,
+});
+
+export const wait = (message: string): InPlaceMove => ({ do: 'wait', message, soon: true });
+
+export const fail = (code: string, message: string, hint: string): InPlaceMove => ({
+  do: 'fail',
+  problem: { code, message, hint },
+});
+
+/** The generation moves with the spec alone, so it guards every list place without copying a value into an event. */
+export const patchSpec = ({ cluster, clusterPath }: Reading, operations: PatchOperation[]): ApiWrite =>
+  jsonPatch(clusterPath, [
+    { op: 'test', path: '/metadata/generation', value: cluster.metadata.generation },
+    ...operations,
+  ]);
+
+export const patchNode = ({ id }: Reading, { name }: Machine, body: object): ApiWrite => ({
+  ...mergePatch(`/api/v1/nodes/${encodeURIComponent(name)}`, body),
+  downstream: id,
+});
+
+export const terraformResource = ({ name }: Reading): string => `rancher2_cluster_v2.${name}`;
+
+/** The Machines that have joined and are staying. Any other gets its settings without a restart, or needs none. */
+export const joined = ({ machines }: Reading): Machine[] =>
+  machines.filter(({ deleting, object }) => !deleting && object.status?.nodeRef);
+
+/** The values of one option at the service's last start, as its Node tells them. Undefined while that is not known. */
+export function startedWith({ distribution }: Reading, { node }: Machine, option: string): string[] | undefined {
+  const args = node && parseJson(annotationOf(node, `${distribution}.io/node-args`) ?? '');
+  return Array.isArray(args)
+    ? args.flatMap((arg, index) => (args[index - 1] === `--${option}` ? [String(arg)] : []))
+    : undefined;
+}
+
+/** Why this node is not back in service, if it is not. */
+export function unready(reading: Reading, machine: Machine): string | undefined {
+  if (reading.kubernetesProblem) return "the cluster's Kubernetes API is out of reach";
+  const { health, detail } = healthOf(machine, reading);
+  return health === 'ready' ? undefined : detail;
+}
+
+export function planFailure({ name, object }: Machine): InPlaceMove | undefined {
+  const applied = conditionOf(object.status?.conditions, 'PlanApplied');
+  if (applied?.status !== 'False') return undefined;
+  return fail(
+    'NODE_FAILED',
+    `Rancher could not apply the change on ${name}: ${applied.message ?? 'it gives no reason'}.`,
+    'Read the logs of rancher-system-agent on the node. Mend the cause and retry, or revert where the change has a way back.',
+  );
+}
+
+export const isCordonedByHand = ({ node }: Machine): boolean => !!node && isCordoned(node) && !cordonOwner(node);
+
+/** After a restart Rancher lifts any cordon, whoever placed it. */
+export function cordonAgain(reading: Reading, machine: Machine): InPlaceMove | undefined {
+  const { node, name } = machine;
+  if (!node || isCordoned(node) || !isReady(node)) return undefined;
+  const request = patchNode(reading, machine, { spec: { unschedulable: true } });
+  return write('cordon-again', `put back the cordon that Rancher lifted from ${name}`, request);
+}
+
+export const nodeStep = (machine: Machine, fields: Pick<Step, 'action' | 'from' | 'to'> & Partial<Step>): Step => ({
+  key: `node ${machine.id}`,
+  kind: 'node',
+  stage: 'nodes',
+  name: machine.name,
+  node: machine.id,
+  pool: machine.pool,
+  zone: zoneOf(machine),
+  ...fields,
+});
+
+export const isSingleNode = (reading: Reading): boolean => joined(reading).length === 1;
+
+/** What any change in place has to say about the nodes that it restarts. */
+export function restartFindings(
+  { rollout, accept }: Goal,
+  reading: Reading,
+  { holds }: History,
+  restarted: Machine[],
+): Finding[] {
+  const { name, cluster, kubernetesProblem } = reading;
+  if (kubernetesProblem && holds.length === 0 && accept.includes('CANNOT_DRAIN')) {
+    const message = `Only its Nodes can prove this change, and the Kubernetes API of ${name} is out of reach: ${kubernetesProblem}.`;
+    return [blocker('CANNOT_PROVE', message, "Restore the cluster agent's connection to Rancher.")];
+  }
+  if (restarted.length === 0) return [];
+  const strategy = cluster.spec.rkeConfig?.upgradeStrategy;
+  const rancherDrains = restarted.some(
+    (machine) => (isServer(machine) ? strategy?.controlPlaneDrainOptions : strategy?.workerDrainOptions)?.enabled,
+  );
+  if (isSingleNode(reading)) {
+    const message = `${name} has one node, so rollout.drain defaults to none. Its pods keep running, but its Kubernetes API is away during the restart.`;
+    return [warning('SINGLE_NODE_CLUSTER', message, 'Set rollout.drain to evict to stop the pods first.')];
+  }
+  if (rollout.drain !== 'none' || !rancherDrains) return [];
+  const message = `rollout.drain is none, but the upgrade strategy of ${name} has Rancher drain each node itself.`;
+  return [warning('RANCHER_DRAINS', message, 'To keep the pods in place, turn the drain off in Rancher.')];
+}

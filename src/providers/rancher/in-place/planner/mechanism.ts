@@ -1,0 +1,148 @@
+import { listSome } from '../../../../contract/nearest.js';
+import { blocker, type Finding, warning } from '../../../../contract/problem.js';
+import type { Goal, History, Mechanism, MechanismPlan, Restore, Step, StepContext } from '../../../port.js';
+import type { Machine, Reading } from '../../reading.js';
+import { shreddedLists } from '../kubelet/lists.js';
+import { fail, type InPlaceMove, isSingleNode, joined, nodeStep, restartFindings } from '../nodes.js';
+import { arm, disarm, upkeepMove } from './arm.js';
+import type { Handshake } from './handshake.js';
+import { isPaused, type Roll, type SpecChange, strategyOf } from './roll.js';
+import { CANNOT_SKIP_HINT, nextRestart } from './step.js';
+import { hasAnyHook } from './strategy.js';
+
+/** One kind of change that goes through Rancher's planner. */
+export interface PlannedChange {
+  change: SpecChange;
+  describe(machine: Machine): Pick<Step, 'action' | 'from' | 'to'>;
+  /** Whether it can take over these holds. */
+  adopts(history: History): boolean;
+  /** Completes the plan, given the steps that the planner needs. */
+  plan(steps: Step[], history: History): MechanismPlan;
+  /** For the steps that `plan` adds. */
+  next(step: Step, context: StepContext): InPlaceMove;
+}
+
+const unseenStep = (kind: 'prepare' | 'idle', key: string, name: string): Step => ({
+  key,
+  kind,
+  stage: key,
+  name,
+  action: key,
+  from: '',
+  to: '',
+});
+
+const isRestart = ({ stage }: Step): boolean => stage.startsWith('restart ');
+
+function tierOf({ roles, windows }: Machine): number {
+  return roles.includes('etcd') ? 0 : roles.includes('control-plane') ? 1 : windows ? 3 : 2;
+}
+
+/** As Rancher will take them: whoever it has begun, then by tier and by name. */
+function inRanchersOrder(machines: Machine[], handshakes: Handshake[]): Machine[] {
+  const rank = (machine: Machine): number =>
+    handshakes.some((one) => one.machine === machine.id)
+      ? -2
+      : machine.object.metadata.labels?.['rke.cattle.io/init-node']
+        ? -1
+        : tierOf(machine);
+  return machines.toSorted((a, b) => rank(a) - rank(b));
+}
+
+const denied = ({ namespace }: Reading): Finding =>
+  blocker(
+    'MISSING_RIGHTS',
+    `Rancher asks before each node through its plan secret, and the token may not list Secrets in ${namespace}.`,
+    "Give the token's user list and patch on secrets there, as docs/rancher-in-place.md shows.",
+  );
+
+function findingsFor({ reading, handshakes }: Roll, due: Machine[], { holds, skipped }: History): Finding[] {
+  const findings = shreddedLists(reading);
+  if (holds.length === 0 && (isPaused(reading) || hasAnyHook(strategyOf(reading)))) {
+    const hint = 'Find out who holds it. "Letting go by hand" in docs/rancher-in-place.md says how to free it.';
+    findings.push(
+      blocker(
+        'PLANNER_HELD',
+        `Rancher's planner for ${reading.name} is paused or hooked, but by no upgrade that this Drover knows.`,
+        hint,
+      ),
+    );
+  }
+  const windows = due.filter((machine) => machine.windows).map(({ name }) => name);
+  if (windows.length > 0) {
+    const message = `Rancher calls no drain hook for Windows workers, so it would restart ${listSome(windows)} ungated.`;
+    findings.push(blocker('WINDOWS_WORKERS', message, 'Make this change in Rancher.'));
+  }
+  const [first] = due;
+  const canPass = handshakes.some(
+    ({ machine, phase }) => machine === first?.id && (phase === 'restarted' || phase === 'closing'),
+  );
+  const inTheWay = due.slice(canPass ? 1 : 0).find(({ id }) => skipped.includes(id));
+  if (inTheWay && due.slice(canPass ? 1 : 0)[0] === inTheWay && due.some(({ id }) => !skipped.includes(id)))
+    findings.push(
+      blocker('CANNOT_SKIP', `Rancher takes no other node until it has finished ${inTheWay.name}.`, CANNOT_SKIP_HINT),
+    );
+  const message = `Between two nodes Drover pauses Rancher's planner, so no other change in place can proceed on ${reading.name} until this one ends.`;
+  return [
+    ...findings,
+    warning(
+      'PLANNER_PAUSED',
+      message,
+      'While a new machine joins, the pause is lifted, and Rancher cordons its next node early.',
+    ),
+  ];
+}
+
+/** Gates Rancher's planner with both drain hooks, and keeps it paused between two nodes. */
+export function plannerMechanism(
+  goal: Goal,
+  reading: Reading,
+  handshakes: Handshake[] | undefined,
+  planned: PlannedChange,
+): Mechanism {
+  const { change } = planned;
+  const roll: Roll = { reading, handshakes: handshakes ?? [], change };
+  return {
+    plan(history) {
+      const adoptsHolds = history.holds.length > 0 && planned.adopts(history);
+      const open = adoptsHolds ? roll.handshakes : [];
+      const willRestart = adoptsHolds || change.operations.length > 0;
+      const isDue = (machine: Machine): boolean =>
+        (willRestart &&
+          change.isDue(machine) &&
+          (machine.node !== undefined || !history.proved.includes(machine.id))) ||
+        open.some((one) => one.machine === machine.id);
+      const due = inRanchersOrder(joined(reading).filter(isDue), open);
+      const rehearseDrain = !isSingleNode(reading);
+      const steps = due.map((machine) =>
+        nodeStep(machine, { ...planned.describe(machine), stage: `restart ${machine.id}`, rehearseDrain }),
+      );
+      if (steps.length === 0 && change.operations.length > 0)
+        steps.push(unseenStep('prepare', 'write', "Writing the Cluster's spec"));
+      const plan = planned.plan(steps, history);
+      const findings = [
+        ...plan.findings,
+        ...(steps.length === 0 ? [] : handshakes ? findingsFor(roll, due, history) : [denied(reading)]),
+        ...restartFindings(goal, reading, history, due),
+      ];
+      return { ...plan, findings, adoptsHolds };
+    },
+
+    next(step, context) {
+      const usesPlanner = isRestart(step) || step.key === 'write' || step.kind === 'restore' || step.kind === 'idle';
+      if (!usesPlanner) return planned.next(step, context);
+      if (!handshakes) {
+        const { code, message, hint } = denied(reading);
+        return fail(code, message, hint);
+      }
+      if (step.kind === 'restore') return disarm(roll, step.data as Restore, context);
+      if (isRestart(step)) return nextRestart(roll, step, context);
+      return (step.kind === 'idle' ? upkeepMove(roll) : arm(roll, context)) ?? { do: 'done', proved: [] };
+    },
+
+    upkeep: ({ holds }) =>
+      handshakes && holds.some(({ id }) => id === change.holdId) && upkeepMove(roll)
+        ? unseenStep('idle', 'upkeep', "Looking after Rancher's planner")
+        : undefined,
+  };
+}
