@@ -48,8 +48,13 @@ export class LiveRegion {
 
   /** The lines must hold no control characters. What does not fit is cut, since it could not be erased again. */
   draw(lines: string[]): void {
-    const rows = forTerminal(this.stream, lines).slice(0, this.roomBelow([]));
+    const width = widthOf(this.stream);
+    const rows = lines
+      .flatMap((line) => wrapped(line, width))
+      .slice(0, this.roomBelow([]))
+      .map((row) => coloured(this.stream, row.length > width ? `${row.slice(0, width - 1)}…` : row));
     const erase = this.height > 0 ? `\x1b[${this.height}A\r\x1b[J` : '';
+    // Wide characters take more columns than they count, and must not wrap either.
     const [noWrap, wrap] = ['\x1b[?7l', '\x1b[?7h'];
     this.stream.write(erase + noWrap + rows.map((row) => `${row}\n`).join('') + wrap);
     this.height = rows.length;

@@ -49,15 +49,17 @@ export async function runUpgrade(cluster: string, flags: UpgradeFlags): Promise<
   const { pool: pools, window, ticket, reason, accept, supersedes, json, yes } = flags;
   const intent = { cluster, change: changeOf(flags), pools, window, ticket, reason, accept, supersedes };
   const client = new Client();
+  const canAsk = process.stdin.isTTY && process.stderr.isTTY;
   if (flags.dryRun || !(yes && json)) {
     const plan = await client.send<Plan>('POST', '/v1/plans', intent);
     const blocked = blockersOf(plan.findings).length > 0;
     if (blocked) process.exitCode = EXIT.refused;
-    if (blocked || flags.dryRun) return show(flags, plan, renderPlan);
+    const nothingToAsk = canAsk && !yes && plan.steps.length === 0 && !supersedes;
+    if (blocked || flags.dryRun || nothingToAsk) return show(flags, plan, renderPlan);
     (json || !yes ? tell : print)(...renderPlan(plan), '');
   }
   if (!yes) {
-    if (!process.stdin.isTTY || !process.stderr.isTTY)
+    if (!canAsk)
       throw refusedInput('There is no terminal to ask on, so nothing was started. Pass --yes to start the upgrade.');
     if (!(await confirm('Start this upgrade?'))) {
       process.exitCode = EXIT.failed;
