@@ -5,15 +5,31 @@ import type { Upgrade, UpgradeNode } from '../contract/upgrade.js';
 import { counted, indent, paragraphs, table } from './output.js';
 import { renderFindings, renderHolds, renderSourceChanges, roughly, shortId, shortTime } from './render-parts.js';
 
+const MARGIN = 2;
+const SHORTEST_NAME = 17;
 const STEP_NOUNS = { 'control-plane': 'control-plane step', node: 'node', group: 'node group' } as const;
 
 export const blockersOf = (findings: Finding[]): Finding[] => findings.filter(({ severity }) => severity === 'blocker');
+
+/** A table whose long names lose their start where a terminal is too narrow, since nodes differ at the end. */
+function tableOfNames(header: string[], rows: string[][], column: number): string[] {
+  const lines = table(header, rows);
+  const room = (process.stdout.isTTY && process.stdout.columns) || Infinity;
+  const excess = Math.max(...lines.map(({ length }) => length)) + MARGIN - room;
+  if (excess <= 0) return lines;
+  const width = Math.max(Math.max(...rows.map((row) => row[column]?.length ?? 0)) - excess, SHORTEST_NAME);
+  const shortened = (name = ''): string => (name.length > width ? `…${name.slice(1 - width)}` : name);
+  return table(
+    header,
+    rows.map((row) => row.with(column, shortened(row[column]))),
+  );
+}
 
 function renderSteps(steps: PlanStep[]): string[] {
   const headingOf = ({ kind, pool }: PlanStep): string =>
     ({ 'control-plane': 'Control plane', group: 'Node groups', node: pool ? `Pool ${pool}` : 'Nodes' })[kind];
   const rows = steps.map(({ action, name, zone, from, to }) => [`~ ${action}`, name, `${from} -> ${to}`, zone ?? '']);
-  const lines = indent(table(['', '', '', ''], rows).slice(1));
+  const lines = indent(tableOfNames(['', '', '', ''], rows, 1).slice(1));
   const headings = steps.map(headingOf);
   return lines.flatMap((line, index) =>
     headings[index] === headings[index - 1] ? [line] : [...(index > 0 ? [''] : []), `${headings[index]}:`, line],
@@ -63,9 +79,10 @@ export function renderNodes(nodes: UpgradeNode[]): string[] {
   if (nodes.length === 0) return [];
   const took = ({ startedAt, endedAt }: UpgradeNode): string =>
     startedAt && endedAt ? roughly((Date.parse(endedAt) - Date.parse(startedAt)) / 1000) : '';
-  return table(
+  return tableOfNames(
     ['NODE', 'STATUS', 'POOL', 'CHANGE', 'TOOK'],
     nodes.map((node) => [node.name, node.status, node.pool ?? '', `${node.from} -> ${node.to}`, took(node)]),
+    0,
   );
 }
 
