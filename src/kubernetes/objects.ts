@@ -37,12 +37,23 @@ export interface KubeNode {
   };
 }
 
+export interface Container {
+  image?: string;
+  resources?: { requests?: Record<string, string> };
+}
+
+export interface Toleration extends Partial<Taint> {
+  operator?: string;
+}
+
 export interface Pod {
   metadata: Metadata;
   spec?: {
     nodeName?: string;
     volumes?: { name: string; emptyDir?: object }[];
-    containers?: { image?: string; resources?: { requests?: Record<string, string> } }[];
+    containers?: Container[];
+    nodeSelector?: Record<string, string>;
+    tolerations?: Toleration[];
   };
   status?: { phase?: string };
 }

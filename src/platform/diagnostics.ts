@@ -3,8 +3,8 @@ import type { Check, DiagnosticsReport } from '../contract/diagnostics.js';
 import { messageOf } from '../contract/errors.js';
 import { redact } from './secrets.js';
 
-/** Changes nothing, and tells the caller only of clusters that it may reach. */
-export type Probe = (caller: Caller) => Promise<Check[]>;
+/** Changes nothing, and tells the caller only of clusters that it may reach. `cluster` is the only one asked about. */
+export type Probe = (caller: Caller, cluster?: string) => Promise<Check[]>;
 
 /** What `drover doctor` runs. Each feature adds its own probe. */
 export class Diagnostics {
@@ -15,10 +15,10 @@ export class Diagnostics {
     this.probes.set(name, probe);
   }
 
-  async run(caller: Caller): Promise<DiagnosticsReport> {
+  async run(caller: Caller, cluster?: string): Promise<DiagnosticsReport> {
     const results = await Promise.all(
       [...this.probes].map(([name, probe]) =>
-        probe(caller).catch((error: unknown): Check[] => [
+        probe(caller, cluster).catch((error: unknown): Check[] => [
           { name, status: 'failed', message: messageOf(error), hint: 'Mend what the message names, and check again.' },
         ]),
       ),

@@ -1,20 +1,38 @@
-import { Agent, type Dispatcher, request } from 'undici';
+import { Agent, type Dispatcher, ProxyAgent, request } from 'undici';
 import { messageOf } from '../contract/errors.js';
+import { type ProxyChoice, proxyFromEnv } from './proxy.js';
 import { type Tls, type Transport, TransportError } from './transport.js';
 
 const DEFAULT_TIMEOUT_MS = 20_000;
 const NEVER_SENT = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT|.*CERT.*|UNABLE_TO_.*)$/;
+const TUNNEL_REFUSED = /^Proxy response \((\d+)\)/;
 
-function createDispatcher({ ca, cert, key, serverName }: Tls): Dispatcher {
-  return new Agent({ keepAliveTimeout: 30_000, connect: { ca, cert, key, servername: serverName } });
+function createDispatcher({ ca, cert, key, serverName }: Tls, proxy: string | undefined): Dispatcher {
+  const [keepAliveTimeout, tls] = [30_000, { ca, cert, key, servername: serverName }];
+  return proxy
+    ? new ProxyAgent({ keepAliveTimeout, uri: proxy, requestTls: tls })
+    : new Agent({ keepAliveTimeout, connect: tls });
+}
+
+function failure(error: unknown, proxy: string | undefined): TransportError {
+  const code = String((error as { code?: unknown }).code);
+  const message = messageOf(error) || code;
+  const refusal = TUNNEL_REFUSED.exec(message)?.[1];
+  const cause = refusal ? `the tunnel was refused with HTTP ${refusal}` : message;
+  return new TransportError(
+    proxy ? `${cause}, through the proxy ${new URL(proxy).host}` : cause,
+    !refusal && !NEVER_SENT.test(code),
+  );
 }
 
 /** The real network. Connections are pooled per `tls` object, so a client keeps its own. */
-export function createNetworkTransport(): Transport {
+export function createNetworkTransport(proxyFor: ProxyChoice = proxyFromEnv(process.env)): Transport {
   const systemTrust: Tls = {};
-  const dispatchers = new WeakMap<Tls, Dispatcher>();
+  const pools = { direct: new WeakMap<Tls, Dispatcher>(), proxied: new WeakMap<Tls, Dispatcher>() };
   return async ({ method, url, headers, body, tls = systemTrust, timeoutMs = DEFAULT_TIMEOUT_MS }) => {
-    const dispatcher = dispatchers.get(tls) ?? createDispatcher(tls);
+    const proxy = proxyFor(url);
+    const dispatchers = proxy ? pools.proxied : pools.direct;
+    const dispatcher = dispatchers.get(tls) ?? createDispatcher(tls, proxy);
     dispatchers.set(tls, dispatcher);
     const abort = new AbortController();
     const timer = setTimeout(() => abort.abort(new Error(`no answer within ${timeoutMs / 1000} s`)), timeoutMs);
@@ -32,8 +50,7 @@ export function createNetworkTransport(): Transport {
         body: await answer.body.text(),
       };
     } catch (error) {
-      const code = String((error as { code?: unknown }).code);
-      throw new TransportError(messageOf(error) || code, !NEVER_SENT.test(code));
+      throw failure(error, proxy);
     } finally {
       clearTimeout(timer);
     }

@@ -1,3 +1,32 @@
 import type { Command } from 'commander';
+import type { DiagnosticsReport } from '../../contract/diagnostics.js';
+import { Client } from '../client.js';
+import { addCommand } from '../command.js';
+import { EXIT } from '../failure.js';
+import { type JsonOption, show, table } from '../output.js';
 
-export function addDoctorCommands(_program: Command): void {}
+function render({ ok, checks }: DiagnosticsReport): string[] {
+  const rows = checks.flatMap(({ name, status, message, hint }) => [
+    [status, name, message],
+    ...(hint ? [['', '', `Fix: ${hint}`]] : []),
+  ]);
+  const failed = checks.filter(({ status }) => status === 'failed').length;
+  return [
+    ...table(['STATUS', 'CHECK', 'RESULT'], rows),
+    '',
+    ok ? 'No check failed.' : `${failed} of ${checks.length} checks failed.`,
+  ];
+}
+
+export function addDoctorCommands(program: Command): void {
+  addCommand(
+    program,
+    'doctor [cluster]',
+    "Check the database, the queue, each connection and each cluster's Kubernetes API",
+    ['drover doctor', 'drover doctor prod-eu'],
+  ).action(async (cluster: string | undefined, options: JsonOption) => {
+    const report = await new Client().get<DiagnosticsReport>('/v1/diagnostics', { cluster });
+    show(options, report, render);
+    if (!report.ok) process.exitCode = EXIT.failed;
+  });
+}

@@ -1,0 +1,24 @@
+import type { NodeView, Step } from '../../providers/port.js';
+import type { Proposal } from '../rules.js';
+
+/** A step that names no node may take any of its pool. */
+function nodesOf({ steps, observation }: Proposal, kind: Step['kind']): NodeView[] {
+  const ofKind = steps.filter((step) => step.kind === kind);
+  const named = new Set(ofKind.map(({ node }) => node));
+  const pools = new Set(ofKind.flatMap(({ node, pool }) => (node ? [] : pool)));
+  return observation.view.nodes.filter(({ id, pool }) => named.has(id) || pools.has(pool));
+}
+
+/** The nodes that Drover itself will drain. */
+export const drainedNodes = (proposal: Proposal): NodeView[] =>
+  proposal.drain === 'none' ? [] : nodesOf(proposal, 'node');
+
+/** The nodes of hosted groups, which their cloud drains. */
+export const groupNodes = (proposal: Proposal): NodeView[] => nodesOf(proposal, 'group');
+
+/** IBM takes a worker away before anything comes in its place. */
+export const isIbm = ({ cluster }: Proposal): boolean => cluster.provider === 'iks' || cluster.provider === 'roks';
+
+/** A new node is there before the old one is drained. */
+export const surges = (proposal: Proposal): boolean =>
+  !isIbm(proposal) && (proposal.intent.change.type === 'image' || proposal.steps.some(({ kind }) => kind === 'group'));
