@@ -22,6 +22,7 @@ export class Config {
     private readonly env: Env,
     private readonly content: Record<string, unknown> = {},
     private readonly file = 'The config',
+    private readonly lineOf?: (pointer: string) => number,
   ) {}
 
   static read(env: Env, file: string | undefined): Config {
@@ -29,7 +30,12 @@ export class Config {
     try {
       const [first, second] = readDocuments(readFileSync(file), file);
       if (second) throw new Error('it holds more than one document');
-      return new Config(env, validate(configSchema, first?.value ?? {}), file);
+      return new Config(
+        env,
+        validate(configSchema, first?.value ?? {}),
+        file,
+        first && ((pointer) => first.lineOf(pointer)),
+      );
     } catch (error) {
       throw badSetting('--config', `${file} cannot be used: ${messageOf(error).replace(/\.$/, '')}`);
     }
@@ -43,7 +49,9 @@ export class Config {
         section
       ];
     } catch (error) {
-      throw new DroverError('invalid', 'BAD_SETTING', `${this.file}: ${messageOf(error)}`);
+      const pointer = error instanceof DroverError ? error.details.errors?.[0]?.pointer : undefined;
+      const line = pointer && this.lineOf ? `:${this.lineOf(pointer)}` : '';
+      throw new DroverError('invalid', 'BAD_SETTING', `${this.file}${line}: ${messageOf(error)}`);
     }
   }
 

@@ -51,7 +51,7 @@ export function createCore(runtime: Runtime): Core {
     dispatcher,
     diagnostics: new Diagnostics(),
   };
-  wirePolicies(runtime, engine);
   const calendar = wireCalendar(runtime, engine);
+  wirePolicies(runtime, engine, calendar);
   return { ...engine, ...calendar, ...wireCampaigns(runtime, engine, calendar) };
 }

@@ -42,15 +42,6 @@ export class UpgradePass {
     }
     const written = await this.parts.journal.append(id, stream, decision.events, decision.wakeAt);
     if (!written) return;
-    for (const { type, data } of decision.events) {
-      const level =
-        type === 'UpgradeHalted'
-          ? 'warn'
-          : ['StepStarted', 'StepCompleted', 'UpgradeEnded'].includes(type)
-            ? 'info'
-            : 'debug';
-      this.log[level]({ upgrade: id, cluster: state.cluster.name, ...data }, type);
-    }
     for (const effect of decision.effects) if (effect.do === 'send' || !isOld()) await this.act(effect, state, sight);
   }
 
