@@ -66,16 +66,16 @@ export class Calendar {
 
   /** Read from the store, so fit for a decision. */
   async read(): Promise<Snapshot> {
-    const [windows, freezes] = await Promise.all([this.windows.all(), this.freezes.all()]);
-    return new Snapshot(
-      windows.map(({ document }) => document),
-      freezes,
-    );
+    return new Snapshot(...(await Promise.all([this.windows.allOrNone(), this.freezes.allOrNone()])));
   }
 
   /** For display only: it may miss what another process changed in the last second. */
   glance(): Promise<Snapshot> {
-    return this.glances.get('all', GLANCE_MAX_AGE_MS, () => this.read());
+    return this.glances.get(
+      'all',
+      GLANCE_MAX_AGE_MS,
+      async () => new Snapshot(...(await Promise.all([this.windows.all(), this.freezes.all()]))),
+    );
   }
 
   async listWindows(caller?: Caller): Promise<WindowAnswer[]> {

@@ -14,10 +14,16 @@ export class Register<Document extends { name: string }> {
   constructor(
     private readonly title: 'Window' | 'Freeze',
     private readonly kind: EntryKind<Document>,
-    parts: JournalParts,
+    private readonly parts: JournalParts,
     private readonly onChange: () => void,
   ) {
     this.journal = new Journal(kind, parts);
+  }
+
+  /** Throws `UnreadableStream` where `all` leaves one out: a freeze that cannot be read must not count as lifted. */
+  async allOrNone(): Promise<Entry<Document>[]> {
+    const streams = await this.parts.store.find({ kind: this.kind.name, ended: false });
+    return Promise.all(streams.map(async (stream) => (await this.journal.open(stream)).state));
   }
 
   async all(isVisible: (document: Document) => boolean = () => true): Promise<Entry<Document>[]> {

@@ -12,10 +12,14 @@ export const lists = ({ clusters }: Window, cluster: ClusterRef): boolean =>
 
 /** Every window and freeze at one moment. */
 export class Snapshot {
+  readonly windows: Window[];
+
   constructor(
-    readonly windows: Window[],
+    windows: Entry<Window>[],
     private readonly freezes: Entry<Freeze>[],
-  ) {}
+  ) {
+    this.windows = windows.map(({ document }) => document);
+  }
 
   window(name: string): Window | undefined {
     return this.windows.find((window) => window.name === name);

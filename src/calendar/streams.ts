@@ -21,6 +21,7 @@ export type EntryKind<Document extends object> = StreamKind<Entry<Document>, Ent
 const entryKind = <Document extends object>(name: string): EntryKind<Document> => ({
   name,
   schemaVersion: 1,
+  isWhole: (state) => typeof (state as Partial<Entry<{ name?: unknown }>> | null)?.document?.name === 'string',
   evolve: (_state, { type, data, at, actor }) => ({
     document: data,
     deleted: type.endsWith('Deleted'),

@@ -2,6 +2,7 @@ import { Calendar } from '../calendar/calendar.js';
 import { freezeKind, windowKind } from '../calendar/streams.js';
 import type { Runtime } from '../platform/runtime.js';
 import { upgradeKind } from '../upgrades/engine/evolve.js';
+import { checkPatterns } from '../upgrades/hooks/pattern-check.js';
 import { Timekeeper } from '../upgrades/forecast/timekeeper.js';
 import { readHooks } from '../upgrades/hooks/hook.js';
 import { Hooks } from '../upgrades/hooks/hooks.js';
@@ -11,7 +12,10 @@ export interface CalendarParts {
   calendar: Calendar;
 }
 
-export function wireCalendar(runtime: Runtime, { clusters, journal, dispatcher, rules }: Engine): CalendarParts {
+export function wireCalendar(
+  runtime: Runtime,
+  { clusters, journal, dispatcher, rules, diagnostics }: Engine,
+): CalendarParts {
   const { store, clock, config, transport } = runtime;
   const calendar = new Calendar(runtime, clusters);
   calendar.dependants.push(upgradeKind.name);
@@ -29,8 +33,10 @@ export function wireCalendar(runtime: Runtime, { clusters, journal, dispatcher, 
   rules.permits.push((state, step) => timekeeper.permit(state, step));
   rules.forecast = (outlook, now) => timekeeper.forecast(outlook, now);
 
-  const hooks = new Hooks(readHooks(config), transport, clock);
+  const configured = readHooks(config);
+  const hooks = new Hooks(configured, transport, clock);
   rules.checks.push((moment, state, step, nodes) => hooks.check(moment, state, step, nodes));
   rules.isChecked = (cluster) => hooks.of(cluster).length > 0;
+  diagnostics.add('calendar', (caller) => checkPatterns(calendar, configured, clusters, caller));
   return { calendar };
 }

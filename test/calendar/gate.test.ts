@@ -216,6 +216,16 @@ describe('freezes', () => {
     ]);
   });
 
+  it('does not take a freeze that cannot be read as lifted', async () => {
+    const world = busyWorld();
+    const id = await world.submit(EDGE);
+    await putFreeze(world, 'stop');
+    const find = world.store.find.bind(world.store);
+    world.store.find = async (query) =>
+      (await find(query)).map((stream) => (stream.kind === 'freeze' ? { ...stream, schemaVersion: 99 } : stream));
+    expect([(await world.settle(id)).problem.code, world.record.writes]).toEqual(['NEWER_EVENT', []]);
+  });
+
   it('keeps its beginning when applied again, and warns of a pattern that matches nothing', async () => {
     const world = busyWorld();
     const freeze = { clusters: ['iks-*', 'prdo-*'], to: iso(START + DAY) };

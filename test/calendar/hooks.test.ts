@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { expect, it } from '@jest/globals';
 import { TransportError } from '../../src/platform/transport.js';
-import { brokenPromises, ORIGIN, PATCH, World } from '../support/world.js';
+import { ADMIN, brokenPromises, ORIGIN, PATCH, World } from '../support/world.js';
 import { MINUTE, putFreeze } from './support.js';
 
 const EDGE = { cluster: 'iks-vpc', change: PATCH, pools: ['edge'] };
@@ -122,6 +122,13 @@ it.each([
   [{ timeout: '5m' }, 'limit of 20s'],
 ])('stops at start-up on %j', (hook, message) => {
   expect(() => hooked(hook)).toThrow(message);
+});
+
+it('has the doctor name a pattern that matches no cluster', async () => {
+  const { checks } = await hooked({ clusters: ['iks-*', 'prdo-*'] }).core.diagnostics.run(ADMIN);
+  expect(checks.filter(({ name }) => name === 'hook storage')).toMatchObject([
+    { status: 'warning', message: expect.stringContaining('"prdo-*"') },
+  ]);
 });
 
 it('takes no hook from an intent', () => {

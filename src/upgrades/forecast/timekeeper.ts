@@ -9,6 +9,7 @@ import { suggest } from '../../contract/nearest.js';
 import type { Estimate } from '../../contract/plan.js';
 import type { Finding } from '../../contract/problem.js';
 import type { Clock } from '../../platform/clock.js';
+import { UnreadableStream } from '../../platform/store/journal.js';
 import type { Store } from '../../platform/store/store.js';
 import type { Step } from '../../providers/port.js';
 import type { Verdict } from '../engine/sight.js';
@@ -68,7 +69,14 @@ export class Timekeeper {
   /** The gate's question. Everything is read anew, and the clock last. */
   async permit(state: UpgradeState, step: Step): Promise<Verdict> {
     const { window, accept } = state.intent;
-    const snapshot = await this.calendar.read();
+    const snapshot = await this.calendar.read().catch((error: unknown) => {
+      if (error instanceof UnreadableStream) return error;
+      throw error;
+    });
+    if (snapshot instanceof UnreadableStream) {
+      const hint = 'No step starts while a window or a freeze cannot be read. Mend that, then retry.';
+      return { is: 'fail', problem: { code: snapshot.code, message: snapshot.message, hint } };
+    }
     if (window && !snapshot.window(window) && !accept?.includes('OUTSIDE_WINDOW')) {
       const message = `Window ${window} no longer exists.`;
       return { is: 'fail', problem: { code: 'UNKNOWN_WINDOW', message, hint: 'Apply the window again, then retry.' } };
