@@ -1,10 +1,10 @@
 import type { Command } from 'commander';
 import type { FreezeAnswer, Occurrence, WindowAnswer } from '../../contract/calendar.js';
 import type { Page } from '../../contract/page.js';
-import type { Finding } from '../../contract/problem.js';
 import { Client } from '../client.js';
 import { addCommand, addPlainCommand, collect } from '../command.js';
 import { type JsonOption, show, table } from '../output.js';
+import { renderFindings } from '../render-parts.js';
 
 interface CreateOptions extends JsonOption {
   reason: string;
@@ -14,9 +14,6 @@ interface CreateOptions extends JsonOption {
 }
 
 const pathOf = (group: string, name: string): string => `/v1/${group}/${encodeURIComponent(name)}`;
-
-const renderFindings = (findings: Finding[] = []): string[] =>
-  findings.flatMap(({ severity, code, message, hint }) => [`${severity} ${code}: ${message}`, `  ${hint}`]);
 
 function hoursOf({ cron, duration, days, start, end, every, timezone }: WindowAnswer): string {
   const hours = cron ? `cron "${cron}" for ${duration}` : `${days?.join(',') ?? 'daily'} ${start}-${end}`;
@@ -29,7 +26,7 @@ const stateOf = ({ open, next }: WindowAnswer): string =>
 export const renderWindow = (window: WindowAnswer): string[] => [
   `Window ${window.name} (${hoursOf(window)}): ${stateOf(window)}`,
   `  Binds ${window.clusters ? `every upgrade of ${window.clusters.join(', ')}, and ` : ''}intents that name it.`,
-  ...renderFindings(window.findings),
+  ...renderFindings(window.findings ?? []),
 ];
 
 export const renderFreeze = ({
@@ -40,7 +37,7 @@ export const renderFreeze = ({
   clusters,
   reason,
   updatedBy,
-  findings,
+  findings = [],
 }: FreezeAnswer): string[] => [
   `Freeze ${name} (${status}): from ${from} until ${to ?? 'it is deleted'}`,
   `  Clusters: ${clusters.join(', ')}`,

@@ -1,0 +1,58 @@
+import { expect, it } from '@jest/globals';
+import { brokenPromises, PATCH, World } from '../support/world.js';
+import { at, DAY, finding, HOUR, iso, MINUTE, putFreeze, putWindow } from './support.js';
+
+const WEEK = 7 * DAY;
+const FIRST_OPENING = at('2027-01-09T22:00:00+01:00');
+/** It takes the second weekend away. */
+const FREEZE = { from: '2027-01-15T00:00:00+01:00', to: '2027-01-18T00:00:00+01:00' };
+
+// Each row's window and soak let a third of its steps through in a weekend.
+const MECHANISMS = [
+  { title: 'IKS on VPC', cluster: 'iks-vpc', change: PATCH, minutes: 17, disruptions: 5 },
+  { title: 'IKS classic', cluster: 'iks-classic', change: PATCH, minutes: 17, soak: '10m', disruptions: 3 },
+  { title: 'ROKS on VPC', cluster: 'roks-vpc', change: PATCH, minutes: 32, soak: '22m', disruptions: 3 },
+];
+
+/** Standing holds are looked at every minute, so the week passes in long strides. */
+async function passWeekUntil(world, opening) {
+  for (const stride of [12 * HOUR, HOUR, 5 * MINUTE]) {
+    world.lagMs = stride;
+    await world.runFor(opening - stride - 1 - world.now);
+  }
+  world.lagMs = 5000;
+}
+
+it.each(MECHANISMS)('$title rolls over three weekends and a freeze, inside the window', async (row) => {
+  const { cluster, change, pools, accept, soak, minutes, disruptions, holds = false } = row;
+  const world = new World();
+  await putWindow(world, 'weekend', { timezone: 'Europe/Berlin', cron: '0 22 * * sat', duration: `${minutes}m` });
+  await putFreeze(world, 'audit', FREEZE);
+  const id = await world.submit({ cluster, change, pools, accept, window: 'weekend', rollout: { soak } });
+  expect(finding(await world.get(id), 'HOLD_BETWEEN_WINDOWS') !== undefined).toBe(holds);
+
+  const seen = [];
+  for (const week of [0, 1, 2, 3]) {
+    await passWeekUntil(world, FIRST_OPENING + week * WEEK);
+    await world.runFor((minutes + 15) * MINUTE + 2 * (soak ? parseInt(soak) * MINUTE : 0));
+    const { status, waitingOn, problem, holds: standing } = await world.get(id);
+    seen.push([problem?.message ?? waitingOn?.reason ?? status, standing.length > 0]);
+    world.restart();
+  }
+  expect(seen).toEqual([
+    ['FREEZE', holds],
+    ['FREEZE', holds],
+    ['WINDOW', holds],
+    ['succeeded', false],
+  ]);
+
+  const { record } = world;
+  const starts = [...record.disruptions, ...record.calls('cordon'), ...record.calls('evict')].map(
+    (one) => one.at - FIRST_OPENING,
+  );
+  expect(starts.filter((ms) => ms < 0 || ms % WEEK >= minutes * MINUTE).map((ms) => iso(FIRST_OPENING + ms))).toEqual(
+    [],
+  );
+  expect(new Set(starts.map((ms) => Math.floor(ms / WEEK)))).toEqual(new Set([0, 2, 3]));
+  expect([record.disruptions.length, brokenPromises(record)]).toEqual([disruptions, []]);
+});
