@@ -84,6 +84,8 @@ export interface Reading extends ImageRecords {
   controlPlanePath: string;
   /** Empty on a custom cluster. */
   pools: MachinePool[];
+  /** Also those of pools that were removed, while they last. */
+  deployments: WireDeployment[];
   /** By name. */
   machines: Machine[];
   kubernetesProblem: string | undefined;
@@ -172,6 +174,7 @@ export function toReading(records: Records, { nodes, problem }: Downstream): Rea
     controlPlane,
     controlPlanePath: pathOf('rke.cattle.io/v1', namespace, 'rkecontrolplanes', name),
     pools: poolsOf(cluster).map((spec, index) => toPool(spec, index, records, machines)),
+    deployments: records.deployments,
     machines,
     configs,
     built,

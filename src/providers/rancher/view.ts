@@ -3,7 +3,7 @@ import { isReady } from '../../kubernetes/objects.js';
 import type { ClusterView, NodeView } from '../port.js';
 import { driverOf, imageOf } from './drivers.js';
 import type { Machine, MachinePool, Reading } from './reading.js';
-import { conditionOf, type WireCluster } from './wire.js';
+import { annotationOf, conditionOf, PRE_DRAIN_HOOK, type WireCluster } from './wire.js';
 
 const AUTOSCALER_MAX = 'cluster.provisioning.cattle.io/autoscaler-max-size';
 
@@ -27,13 +27,16 @@ export function stateOf({ metadata, status }: WireCluster): string {
 }
 
 export function healthOf(
-  { object, node, deleting }: Machine,
+  { object, node, deleting, roles }: Machine,
   { kubernetesProblem }: Reading,
 ): Pick<NodeView, 'health' | 'detail'> {
   const phase = object.status?.phase ?? 'Pending';
   if (!object.status?.nodeRef) return { health: 'down', detail: `its Machine is ${phase}, with no Node` };
   if (!kubernetesProblem && !node) return { health: 'down', detail: 'its Node is gone' };
   if (node && !isReady(node)) return { health: 'down', detail: 'its Node is not Ready' };
+  // Under our hook it serves on, but an etcd member is removed as soon as its Machine is marked.
+  if (deleting && annotationOf(object, PRE_DRAIN_HOOK) !== undefined && !roles.includes('etcd'))
+    return { health: 'ready', detail: 'its Machine is marked for deletion, and held' };
   if (deleting) return { health: 'unsure', detail: 'its Machine is being deleted' };
   return { health: phase === 'Running' ? 'ready' : 'unsure', detail: `its Machine is ${phase}` };
 }

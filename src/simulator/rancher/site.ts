@@ -17,7 +17,7 @@ export const RANCHER_TOKEN = 'token-sim:simulated-rancher-secret';
 /** Asked first, for a request with a good token. `cluster` is `local`, a downstream id, or undefined for Rancher's own paths. */
 export type Route = (request: SimRequest, cluster: string | undefined) => HttpAnswer | undefined;
 
-const OWN_PATHS = /^\/(k8s\/clusters\/|apis?\/|v1\/|v3(\/|$)|v1-(rke2|k3s)-release\/|rancherversion$)/;
+const OWN_PATHS = /^\/(k8s\/clusters\/|meta\/|apis?\/|v1\/|v3(\/|$)|v1-(rke2|k3s)-release\/|rancherversion$)/;
 
 /** A Rancher server: its management cluster, and the proxy to each downstream one. */
 export class RancherSite implements Site {

@@ -25,5 +25,8 @@ export async function sendClone(
   if (!source) return { is: 'stale', detail: 'the machine config to copy is gone' };
   const { metadata: _metadata, status: _status, ...content } = source;
   const body = { ...content, ...set, metadata: { name } };
-  return api.send({ method: 'POST', path: cloneOf.slice(0, cloneOf.lastIndexOf('/')), body }, notAfter);
+  const folder = cloneOf.slice(0, cloneOf.lastIndexOf('/'));
+  const outcome = await api.send({ method: 'POST', path: folder, body }, notAfter);
+  // The name is this step's own, so a conflict means that an earlier try has landed.
+  return outcome.is === 'stale' && outcome.detail.includes('already exists') ? { is: 'accepted' } : outcome;
 }

@@ -1,7 +1,40 @@
-import { blocker, type Finding } from '../../../contract/problem.js';
-import type { Goal, Mechanism } from '../../port.js';
+import type { Mechanism, Move, Restore, Step } from '../../port.js';
 import type { Reading } from '../reading.js';
+import { guard, rebrake } from './guard.js';
+import { type ImageGoal, Job } from './job.js';
+import { liftRemoved, restore } from './lift.js';
+import type { StepJob } from './moves.js';
+import { planImage } from './plan.js';
+import { firstMove } from './prepare.js';
+import { nextForReplace } from './replace-step.js';
 
-export function imageMechanism(_goal: Goal, { name }: Reading): Mechanism | Finding {
-  return blocker('UNSUPPORTED_CHANGE', `Cluster ${name} cannot take this change.`, 'Make it in Rancher.');
+const UPKEEP: Step = {
+  key: 'upkeep',
+  kind: 'idle',
+  stage: 'upkeep',
+  name: 'Keeping the pools parked',
+  action: 'upkeep',
+  from: '',
+  to: '',
+};
+
+const keepParked = (job: StepJob): Move =>
+  liftRemoved(job) ??
+  guard(job) ??
+  firstMove(job.reading.pools, (pool) => (job.holds(pool) ? rebrake(job, pool) : undefined)) ?? {
+    do: 'done',
+    proved: [],
+  };
+
+/** Replaces machines through Cluster API, which is let run for one machine at a time. */
+export function imageMechanism(goal: ImageGoal, reading: Reading): Mechanism {
+  return {
+    plan: (history) => planImage(new Job(goal, reading, history)),
+    upkeep: () => UPKEEP,
+    next(step, context) {
+      const job = new Job(goal, reading, context);
+      if (step.kind === 'restore') return restore(job, step.data as Restore);
+      return step.kind === 'idle' ? keepParked(job) : nextForReplace(job, step);
+    },
+  };
 }
