@@ -1,19 +1,50 @@
-import { Controller, Post } from '@nestjs/common';
+import { Body, Controller, Post } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
+import { z } from 'zod';
 import type { Caller } from '../contract/caller.js';
-import { type Intent, intentSchema } from '../contract/intent.js';
+import { type CampaignPlan, campaignPlanSchema, campaignSchema, scheduleSchema } from '../contract/campaign.js';
+import { optional } from '../contract/fields.js';
+import { intentSchema } from '../contract/intent.js';
 import { type Plan, planSchema } from '../contract/plan.js';
-import { Route, ValidBody, Who } from '../platform/http/route.js';
+import { validate } from '../contract/validate.js';
+import { Route, Who } from '../platform/http/route.js';
 import { Planner } from '../upgrades/planner.js';
+import { Campaigns } from './campaigns.js';
+import { Schedules } from './schedules.js';
+
+const kindSchema = z.looseObject({ kind: optional(z.enum(['Upgrade', 'Campaign', 'Schedule'])) });
+
+/** The kind may be left out, as on the other routes. */
+function kindOf(body: unknown): 'Upgrade' | 'Campaign' | 'Schedule' {
+  const { kind, cluster, waves, intent, window } = validate(kindSchema, body);
+  if (kind ?? cluster ?? !(waves ?? intent)) return kind ?? 'Upgrade';
+  return window ? 'Schedule' : 'Campaign';
+}
 
 @ApiTags('plans')
 @Controller('v1/plans')
 export class PlansController {
-  constructor(private readonly planner: Planner) {}
+  constructor(
+    private readonly planner: Planner,
+    private readonly campaigns: Campaigns,
+    private readonly schedules: Schedules,
+  ) {}
 
   @Post()
-  @Route({ summary: 'Plan an intent, and write nothing', access: 'viewer', body: intentSchema, answer: planSchema })
-  plan(@ValidBody(intentSchema) intent: Intent, @Who() caller: Caller): Promise<Plan> {
-    return this.planner.preview(intent, caller);
+  @Route({
+    summary: 'Plan an intent, a campaign or the next run of a schedule, and write nothing',
+    access: 'viewer',
+    body: z.union([intentSchema, campaignSchema, scheduleSchema]),
+    answer: z.union([planSchema, campaignPlanSchema]),
+  })
+  plan(@Body() body: unknown = {}, @Who() caller: Caller): Promise<Plan | CampaignPlan> {
+    switch (kindOf(body)) {
+      case 'Upgrade':
+        return this.planner.preview(validate(intentSchema, body), caller);
+      case 'Campaign':
+        return this.campaigns.preview(validate(campaignSchema, body), caller);
+      case 'Schedule':
+        return this.schedules.preview(validate(scheduleSchema, body), caller);
+    }
   }
 }

@@ -1,20 +1,12 @@
-import { setTimeout } from 'node:timers/promises';
 import type { Campaign, CampaignPlan, CampaignWave, Schedule } from '../contract/campaign.js';
-import { formatDuration } from '../contract/duration.js';
 import type { Estimate } from '../contract/plan.js';
 import type { Finding } from '../contract/problem.js';
-import { hasEnded } from '../contract/status.js';
-import type { Client } from './client.js';
-import { EXIT } from './failure.js';
-import { table, tell } from './output.js';
+import { type Client, itemPath } from './client.js';
+import { counted, indent, table, tell } from './output.js';
+import { poll } from './poll.js';
+import { roughly, shortId, shortTime } from './render-parts.js';
 
-const POLL_MS = 500;
 type Wave = Pick<CampaignWave, 'name' | 'summary' | 'concurrency' | 'soak' | 'approval' | 'leftOut'>;
-
-export const campaignPath = (name: string): string => `/v1/campaigns/${encodeURIComponent(name)}`;
-export const minuteOf = (instant: string): string => `${instant.slice(0, 16).replace('T', ' ')} UTC`;
-
-const indent = (lines: string[]): string[] => lines.map((line) => `  ${line}`);
 
 function waveTitle({ name, summary, concurrency, soak, approval }: Wave): string {
   const terms = [
@@ -35,12 +27,12 @@ const leftOutLines = ({ leftOut }: Wave): string[] =>
 const findingLines = (findings: Finding[], prefix = ''): string[] =>
   findings.flatMap(({ severity, code, message, hint }) => [`${prefix}${severity} ${code}: ${message}`, `  ${hint}`]);
 
-const work = ({ seconds }: Estimate): string => formatDuration(Math.ceil(seconds / 60) * 60_000);
+const work = ({ seconds }: Estimate): string => roughly(seconds);
 
 function forecastLine(estimate: Estimate): string {
   const { start, end, windows } = estimate;
-  const when = start && end ? `from ${minuteOf(start)} to about ${minuteOf(end)}` : 'with no end in sight';
-  const openings = windows ? `, in ${windows} ${windows === 1 ? 'window' : 'windows'}` : '';
+  const when = start && end ? `from ${shortTime(start)} to about ${shortTime(end)}` : 'with no end in sight';
+  const openings = windows ? `, in ${counted(windows, 'window')}` : '';
   return `Forecast: ${work(estimate)} of work, ${when}${openings}.`;
 }
 
@@ -77,7 +69,7 @@ export function renderCampaign(campaign: Campaign): string[] {
       cluster.name,
       status,
       progress ? `${progress.done}/${progress.total}` : '',
-      upgrade ?? '',
+      shortId(upgrade ?? ''),
     ]);
     const members = rows.length > 0 ? table(['CLUSTER', 'STATUS', 'STEPS', 'UPGRADE'], rows) : [];
     return ['', `${waveTitle(wave)}: ${wave.status}`, ...indent([...members, ...leftOutLines(wave)])];
@@ -85,7 +77,7 @@ export function renderCampaign(campaign: Campaign): string[] {
   const offers = actions.map((action) => [`drover campaigns ${action.name} ${name}`, action.consequence]);
   return [
     campaignHeadline(campaign),
-    ...(waitingOn ? [waitingOn.message + (waitingOn.until ? ` Until ${minuteOf(waitingOn.until)}.` : '')] : []),
+    ...(waitingOn ? [waitingOn.message + (waitingOn.until ? ` Until ${shortTime(waitingOn.until)}.` : '')] : []),
     ...(problem ? [`${problem.code}: ${problem.message}`, problem.hint] : []),
     ...findingLines(findings),
     ...waveLines,
@@ -94,9 +86,9 @@ export function renderCampaign(campaign: Campaign): string[] {
 }
 
 export function renderSchedule({ name, window, waves, nextRun, problem, runs }: Schedule): string[] {
-  const history = runs.map((run) => [minuteOf(run.opening), run.campaign ?? `none: ${run.problem?.message ?? ''}`]);
+  const history = runs.map((run) => [shortTime(run.opening), run.campaign ?? `none: ${run.problem?.message ?? ''}`]);
   return [
-    `Schedule ${name}: at each opening of window ${window}${nextRun ? `, next ${minuteOf(nextRun)}` : ''}`,
+    `Schedule ${name}: at each opening of window ${window}${nextRun ? `, next ${shortTime(nextRun)}` : ''}`,
     ...(problem ? [`${problem.code}: ${problem.message}`, problem.hint] : []),
     ...table(
       ['WAVE', 'CLUSTERS'],
@@ -108,14 +100,13 @@ export function renderSchedule({ name, window, waves, nextRun, problem, runs }: 
 
 /** Follows a campaign until it ends or halts, and sets the exit status. */
 export async function watchCampaign(client: Client, name: string): Promise<Campaign> {
-  for (let last = ''; ; await setTimeout(POLL_MS)) {
-    const campaign = await client.get<Campaign>(campaignPath(name));
-    const { status, progress, waitingOn } = campaign;
-    if (hasEnded(status) || status === 'halted') {
-      if (status !== 'succeeded') process.exitCode = EXIT.unsuccessful;
-      return campaign;
-    }
-    const line = `[${progress.done}/${progress.total}] ${waitingOn?.message ?? status}`;
-    if (line !== last) tell((last = line));
-  }
+  const read = (): Promise<Campaign> => client.get<Campaign>(itemPath('campaigns', name));
+  let last = '';
+  return poll(await read(), read, {
+    command: `drover campaigns watch ${name}`,
+    update({ status, progress, waitingOn }, trouble) {
+      const line = trouble ?? `[${progress.done}/${progress.total}] ${waitingOn?.message ?? status}`;
+      if (line !== last) tell((last = line));
+    },
+  });
 }

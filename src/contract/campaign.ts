@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import { calendarName } from './calendar.js';
 import { changeSchema } from './changes.js';
 import { clusterRefSchema } from './cluster.js';
 import { actorSchema } from './event.js';
@@ -11,12 +12,7 @@ import { STATUSES } from './status.js';
 import { waitSchema } from './upgrade.js';
 
 /** It has no "@", which keeps users' names apart from those of the campaigns that schedules start. */
-export const campaignName = z
-  .string()
-  .max(100)
-  .regex(/^[A-Za-z0-9][\w.-]*$/, {
-    error: ({ input }) => `${shown(input)} is not a name. Use letters, digits, ".", "_" and "-".`,
-  });
+export const campaignName = calendarName;
 
 const { cluster: _cluster, supersedes: _supersedes, ...sharedFields } = intentFields;
 const sharedIntentSchema = fields({ ...sharedFields, change: optional(changeSchema) });
@@ -77,6 +73,14 @@ export const scheduleSchema = fields({
   if (!document.waves === !document.clusters)
     context.addIssue({ code: 'custom', path: ['waves'], message: 'Give either waves or clusters.' });
   else checkWaves(document, context);
+  const intents = [document.intent, ...(document.waves ?? []).map((wave) => wave.intent)];
+  for (const [index, { accept, notAfter } = {}] of intents.entries()) {
+    const refuse = (field: string, message: string): void =>
+      context.addIssue({ code: 'custom', path: [...(index ? ['waves', index - 1] : []), 'intent', field], message });
+    if (accept?.includes('FROZEN'))
+      refuse('accept', 'A schedule cannot accept FROZEN, since every later run would then ignore every freeze.');
+    if (notAfter) refuse('notAfter', 'A schedule has no end. Remove the field, and delete the schedule to stop it.');
+  }
 });
 export type ScheduleDocument = z.output<typeof scheduleSchema>;
 

@@ -30,22 +30,47 @@ const nodeSchema = z.object({
   ready: z.boolean(),
   cordoned: z.boolean(),
   version: z.string(),
+  newest: z.string().optional().describe('The newest patch for it, where that is newer than its version.'),
   image: z.string().optional(),
   kubeletArgs: z.array(z.string()).optional(),
 });
 
-export const clusterSummarySchema = clusterRefSchema.extend({
+const attentionSchema = z.object({
+  code: z.enum(['BEHIND', 'MIXED_VERSIONS', 'END_OF_SUPPORT', 'HELD']),
+  message: z.string(),
+});
+export type Attention = z.infer<typeof attentionSchema>;
+
+export const clusterSchema = clusterRefSchema.extend({
   version: z.string(),
   state: z.string(),
   nodeCount: z.number(),
   holds: z.array(holdSchema),
-});
-export type ClusterSummary = z.infer<typeof clusterSummarySchema>;
-
-export const clusterSchema = clusterSummarySchema.extend({
+  attention: z.array(attentionSchema),
+  endOfSupport: z.string().nullable(),
+  nextWindow: z
+    .object({ start: z.string().nullable(), end: z.string().nullable() })
+    .nullable()
+    .describe('When disruptions may start, by its windows and freezes. Null: at any time. A null start: not known.'),
+  upgrade: z.object({ id: z.string(), status: z.string() }).nullable().describe('The upgrade that has it now.'),
+  reading: z.object({
+    at: z.string(),
+    ageSeconds: z.number(),
+    detailed: z.boolean().describe('False until its pools and nodes have been read; those lists are empty till then.'),
+    problem: z.string().nullable().describe('Why the provider gave no newer reading.'),
+  }),
   availableVersions: z.array(z.string()),
   changes: z.array(z.string()).describe('The kinds of change that this cluster can take.'),
   pools: z.array(poolSchema),
   nodes: z.array(nodeSchema),
 });
 export type Cluster = z.infer<typeof clusterSchema>;
+
+export const fleetSchema = z.object({
+  items: z.array(clusterSchema),
+  next: z.string().nullable(),
+  problems: z
+    .array(z.object({ connection: z.string(), code: z.string(), message: z.string() }))
+    .describe('The connections that did not answer. Their clusters are as last read, or missing.'),
+});
+export type FleetPage = z.infer<typeof fleetSchema>;

@@ -1,9 +1,9 @@
 import { Controller, Get, Param } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import type { Caller } from '../contract/caller.js';
-import { type Cluster, clusterSchema, type ClusterSummary, clusterSummarySchema } from '../contract/cluster.js';
+import { type Cluster, clusterSchema, type FleetPage, fleetSchema } from '../contract/cluster.js';
 import { fields } from '../contract/fields.js';
-import { type Page, pageFields, pageOf, type PageQuery } from '../contract/page.js';
+import { pageFields, type PageQuery } from '../contract/page.js';
 import { Route, ValidQuery, Who } from '../platform/http/route.js';
 import { Fleet } from './fleet.js';
 
@@ -19,9 +19,9 @@ export class ClustersController {
     summary: 'List the clusters of every connection',
     access: 'viewer',
     query: querySchema,
-    answer: pageOf(clusterSummarySchema),
+    answer: fleetSchema,
   })
-  list(@ValidQuery(querySchema) query: PageQuery, @Who() caller: Caller): Promise<Page<ClusterSummary>> {
+  list(@ValidQuery(querySchema) query: PageQuery, @Who() caller: Caller): Promise<FleetPage> {
     return this.fleet.list(query, caller);
   }
 

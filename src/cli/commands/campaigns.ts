@@ -1,3 +1,105 @@
 import type { Command } from 'commander';
+import type { Campaign, CampaignCommandName, Schedule } from '../../contract/campaign.js';
+import type { Page } from '../../contract/page.js';
+import { campaignHeadline, renderCampaign, renderSchedule, watchCampaign } from '../campaign-view.js';
+import { Client, itemPath } from '../client.js';
+import { addCommand, addPlainCommand } from '../command.js';
+import { type JsonOption, show, table } from '../output.js';
+import { shortTime } from '../render-parts.js';
 
-export function addCampaignCommands(_program: Command): void {}
+const STEERING: Record<CampaignCommandName, string> = {
+  approve: 'Let the next wave start, or go on with a newer fix pack',
+  pause: "Start no more clusters, and pause the campaign's upgrades",
+  resume: 'Go on with a paused campaign',
+  retry: 'Look again at the clusters that halted a campaign',
+  skip: 'Go on without the clusters that halted a campaign',
+  abort: 'End a campaign, and abort its upgrades',
+};
+
+function renderCampaigns({ items, next }: Page<Campaign>): string[] {
+  if (items.length === 0) return ['There are no campaigns. "drover apply -f FILE" submits one.'];
+  const rows = items.map(({ name, summary, status, progress, waves, problem, waitingOn }) => [
+    name,
+    summary,
+    status,
+    `${progress.done}/${progress.total}`,
+    String(waves.flatMap(({ leftOut }) => leftOut).length),
+    problem?.code ?? waitingOn?.reason ?? '',
+  ]);
+  return [
+    ...table(['NAME', 'CHANGE', 'STATUS', 'CLUSTERS', 'LEFT OUT', 'WHY'], rows),
+    ...(next ? ['Older ones are not shown. Narrow the list with --status or --schedule.'] : []),
+  ];
+}
+
+function renderSchedules({ items }: Page<Schedule>): string[] {
+  if (items.length === 0) return ['There are no schedules. "drover apply -f FILE" saves one.'];
+  const rows = items.map(({ name, window, nextRun, problem, runs: [last] }) => [
+    name,
+    window,
+    (nextRun ? shortTime(nextRun) : 'never') + (problem ? ` (${problem.code})` : ''),
+    last ? (last.campaign ?? `none (${last.problem?.code})`) : '',
+  ]);
+  return table(['NAME', 'WINDOW', 'NEXT RUN', 'LAST CAMPAIGN'], rows);
+}
+
+/** Without a subcommand, a group lists; with a name in its place, it shows that one. */
+function addGroup<Item>(
+  program: Command,
+  collection: string,
+  description: string,
+  render: { one: (item: Item) => string[]; all: (page: Page<Item>) => string[] },
+): { group: Command; list: Command } {
+  const group = addPlainCommand(program, collection, description, [
+    `drover ${collection}`,
+    `drover ${collection} show NAME`,
+  ]);
+  const showOne = async (name: string, options: JsonOption): Promise<void> =>
+    show(options, await new Client().get<Item>(itemPath(collection, name)), render.one);
+  const list = group
+    .command('list [name]', { isDefault: true })
+    .description(`List the ${collection}`)
+    .option('--json', "print the API's answer and nothing else")
+    .addHelpText('after', `\nExamples:\n  drover ${collection} list`)
+    .action(async (name: string | undefined, { json, ...filter }: JsonOption) => {
+      if (name) return showOne(name, { json });
+      show({ json }, await new Client().get<Page<Item>>(`/v1/${collection}`, filter), render.all);
+    });
+  addCommand(group, 'show <name>', 'Show one', [`drover ${collection} show NAME`]).action(showOne);
+  return { group, list };
+}
+
+export function addCampaignCommands(program: Command): void {
+  const { group, list } = addGroup(program, 'campaigns', 'List, follow and steer campaigns', {
+    one: renderCampaign,
+    all: renderCampaigns,
+  });
+  list
+    .option('--status <status>', 'only those with this status')
+    .option('--schedule <name>', 'only those of this schedule');
+  addCommand(group, 'watch <name>', 'Follow a campaign until it ends or halts', [
+    'drover campaigns watch to-1-35',
+  ]).action(async (name: string, options: JsonOption) =>
+    show(options, await watchCampaign(new Client(), name), renderCampaign),
+  );
+  for (const [command, description] of Object.entries(STEERING)) {
+    addCommand(group, `${command} <name>`, description, [`drover campaigns ${command} to-1-35 --reason "CHG-1234"`])
+      .option('--reason <text>', 'why, for the record')
+      .action(async (name: string, { json, ...body }: JsonOption) => {
+        const campaign = await new Client().send<Campaign>('POST', `${itemPath('campaigns', name)}/${command}`, body);
+        show({ json }, campaign, (answer) => [campaignHeadline(answer)]);
+      });
+  }
+
+  const schedules = addGroup(program, 'schedules', 'List and delete schedules', {
+    one: renderSchedule,
+    all: renderSchedules,
+  }).group;
+  addCommand(schedules, 'delete <name>', 'Delete a schedule; a campaign that it has started goes on', [
+    'drover schedules delete weekly-patch',
+  ]).action(async (name: string, options: JsonOption) =>
+    show(options, await new Client().send<Schedule>('DELETE', itemPath('schedules', name)), () => [
+      `Deleted schedule ${name}. A campaign that it has started goes on.`,
+    ]),
+  );
+}

@@ -1,27 +1,104 @@
 import type { Command } from 'commander';
-import type { Cluster, ClusterSummary } from '../../contract/cluster.js';
-import { Client } from '../client.js';
-import { type JsonOption, show, table } from '../output.js';
+import type { Attention, Cluster, FleetPage } from '../../contract/cluster.js';
+import { Client, itemPath } from '../client.js';
+import { addCommand } from '../command.js';
+import { type JsonOption, show, table, tell } from '../output.js';
+import { roughly, shortTime } from '../render-parts.js';
+
+const LABELS: Record<Attention['code'], string> = {
+  BEHIND: 'behind',
+  MIXED_VERSIONS: 'mixed versions',
+  END_OF_SUPPORT: 'end of support',
+  HELD: 'held',
+};
+
+const ageOf = ({ reading }: Cluster): string => roughly(reading.ageSeconds);
+
+function windowOf({ nextWindow }: Cluster): string {
+  if (!nextWindow) return 'any time';
+  const { start, end } = nextWindow;
+  if (!start) return 'none in sight';
+  if (Date.parse(start) > Date.now()) return shortTime(start);
+  return end ? `open until ${shortTime(end)}` : 'open';
+}
+
+function notesOf({ attention, upgrade, reading }: Cluster): string {
+  const notes = attention.map(({ code }) => LABELS[code]);
+  if (upgrade) notes.push(`upgrade ${upgrade.status}`);
+  if (!reading.detailed) notes.push('nodes not read yet');
+  return notes.join(', ') || '-';
+}
+
+function renderFleet({ items }: FleetPage): string[] {
+  if (items.length === 0) return ['There are no clusters. "drover doctor" checks the connections.'];
+  const counts = new Map<string, number>();
+  for (const { name } of items) counts.set(name, (counts.get(name) ?? 0) + 1);
+  return table(
+    ['NAME', 'PROVIDER', 'VERSION', 'NODES', 'STATE', 'ATTENTION', 'NEXT WINDOW', 'READ'],
+    items.map((one) => [
+      counts.get(one.name) === 1 ? one.name : `${one.connection}:${one.name}`,
+      one.provider,
+      one.version,
+      String(one.nodeCount),
+      one.state,
+      notesOf(one),
+      windowOf(one),
+      `${ageOf(one)} ago${one.reading.problem ? ' (stale)' : ''}`,
+    ]),
+  );
+}
+
+function renderCluster(cluster: Cluster): string[] {
+  const { name, id, provider, connection, version, state, upgrade, reading, pools, nodes } = cluster;
+  const facts: [string, string | null | undefined][] = [
+    ['Version', `${version} (${state})`],
+    ['Offered', cluster.availableVersions.join(', ')],
+    ['Support ends', cluster.endOfSupport?.slice(0, 10)],
+    ['Can change', cluster.changes.join(', ')],
+    ['Next window', windowOf(cluster)],
+    ['Upgrade', upgrade && `${upgrade.id} (${upgrade.status})`],
+    ...cluster.attention.map(({ code, message }): [string, string] => ['Attention', `${LABELS[code]}: ${message}`]),
+    ['Stale', reading.problem && `Read ${ageOf(cluster)} ago. ${reading.problem}`],
+  ];
+  const poolRows = pools.map((pool) => [
+    pool.name,
+    `${pool.size}${pool.autoscaled ? ' (autoscaled)' : ''}`,
+    pool.roles?.join(',') ?? '',
+    pool.image ?? '',
+  ]);
+  const nodeRows = nodes.map((node) => [
+    node.name,
+    node.pool,
+    node.zone ?? '',
+    (node.ready ? 'yes' : 'no') + (node.cordoned ? ', cordoned' : ''),
+    node.version,
+    node.newest ?? '',
+    node.image ?? '',
+  ]);
+  const flags = new Set(
+    nodes.flatMap(({ pool, kubeletArgs }) => (kubeletArgs?.length ? `${pool}: ${kubeletArgs.join(' ')}` : [])),
+  );
+  return [
+    `Cluster ${name} (${provider}, ${connection}:${id})`,
+    ...facts.flatMap(([label, value]) => (value ? `${`${label}:`.padEnd(14)}${value}` : [])),
+    '',
+    ...table(['POOL', 'SIZE', 'ROLES', 'IMAGE'], poolRows),
+    '',
+    ...table(['NODE', 'POOL', 'ZONE', 'READY', 'VERSION', 'NEWEST', 'IMAGE'], nodeRows),
+    ...(flags.size > 0 ? ['', 'Kubelet flags:', ...flags] : []),
+  ];
+}
 
 export function addClusterCommands(program: Command): void {
-  program
-    .command('clusters [cluster]')
-    .description('List the clusters, or show one')
-    .option('--json', "print the API's answer")
-    .action(async (name: string | undefined, options: JsonOption) => {
-      if (name) {
-        return show(options, await new Client().get<Cluster>(`/v1/clusters/${encodeURIComponent(name)}`), ({ nodes }) =>
-          table(
-            ['NODE', 'POOL', 'ZONE', 'READY', 'VERSION'],
-            nodes.map((node) => [node.name, node.pool, node.zone ?? '', node.ready ? 'yes' : 'no', node.version]),
-          ),
-        );
-      }
-      show(options, await new Client().all<ClusterSummary>('/v1/clusters'), ({ items }) =>
-        table(
-          ['NAME', 'PROVIDER', 'VERSION', 'NODES', 'STATE'],
-          items.map((one) => [one.name, one.provider, one.version, String(one.nodeCount), one.state]),
-        ),
-      );
-    });
+  addCommand(program, 'clusters [cluster]', 'List the clusters and what needs attention, or show one', [
+    'drover clusters',
+    'drover clusters prod-eu',
+    'drover clusters --json > fleet.json',
+  ]).action(async (name: string | undefined, options: JsonOption) => {
+    const client = new Client();
+    if (name) return show(options, await client.get<Cluster>(itemPath('clusters', name)), renderCluster);
+    const fleet = (await client.all<Cluster>('/v1/clusters')) as FleetPage;
+    show(options, fleet, renderFleet);
+    tell(...fleet.problems.map(({ message }) => `Warning: ${message} Its clusters are as last read, or missing.`));
+  });
 }

@@ -1,0 +1,126 @@
+import type { Clusters } from '../clusters/clusters.js';
+import type { ClusterRef } from '../contract/cluster.js';
+import { DroverError, messageOf } from '../contract/errors.js';
+import type { Actor } from '../contract/event.js';
+import type { Runtime } from '../platform/runtime.js';
+import { redact } from '../platform/secrets.js';
+import { SYSTEM } from '../platform/store/journal.js';
+import type { Stream } from '../platform/store/store.js';
+import { type ClusterView, ProviderError } from '../providers/port.js';
+import { actionsOf, decideCommand } from '../upgrades/engine/commands.js';
+import { blockersIn } from '../upgrades/engine/findings.js';
+import type { Planner } from '../upgrades/planner.js';
+import type { Submissions } from '../upgrades/submissions.js';
+import type { UpgradeJournal } from '../upgrades/upgrade-journal.js';
+import type { CampaignJournal } from './campaign-journal.js';
+import { reasonOf } from './campaign-planner.js';
+import { decide } from './engine/decide.js';
+import type { Relayed } from './engine/draft.js';
+import type { CampaignEvent, MovedPatch } from './engine/events.js';
+import { campaignId, type CampaignState, intentOf, type Member, memberOf, type Wave } from './engine/state.js';
+import { cannotPin, movedPatch, releaseOf, testedOn } from './engine/tested.js';
+
+/** After these, an upgrade that its campaign held back may go on. */
+const RELEASES = ['CampaignRecovered', 'CampaignUpgradesResumed'];
+
+export interface PassParts {
+  clusters: Clusters;
+  journal: UpgradeJournal;
+  planner: Planner;
+  submissions: Submissions;
+}
+
+/** One short turn of one campaign: look, decide, append, and only then act. */
+export class CampaignPass {
+  constructor(
+    private readonly campaigns: CampaignJournal,
+    private readonly parts: PassParts,
+    private readonly runtime: Pick<Runtime, 'clock' | 'log' | 'settings'>,
+  ) {}
+
+  async run(stream: Stream<CampaignState>): Promise<void> {
+    const { journal } = this.parts;
+    const { clock, log, settings } = this.runtime;
+    const { state, events, effects, wakeAt } = await decide(stream.state, {
+      upgrades: await this.campaigns.upgradesOf(stream.state),
+      now: clock.now(),
+      pollIntervalMs: settings.pollIntervalMs,
+      upgrade: async (id) => (await journal.load(id))?.state,
+      view: (cluster) => this.view(cluster),
+    });
+    if (!(await this.campaigns.append(stream.id, stream, events, wakeAt))) return;
+    for (const { type, data } of events.filter(({ type }) => type !== 'CampaignWaitChanged'))
+      log[type === 'CampaignHalted' ? 'warn' : 'info']({ campaign: state.name, ...data }, type);
+    for (const effect of effects) {
+      if (effect.do === 'start') await this.start(state, effect.wave, effect.member);
+      else await this.relay(state, effect.command, effect.upgrade, effect.actor);
+    }
+    // A command clears the wait.
+    if (!stream.state.waiting || events.some(({ type }) => RELEASES.includes(type)))
+      await journal.wake({ parent: stream.id, status: 'waiting' });
+  }
+
+  private async view(cluster: ClusterRef): Promise<ClusterView | string> {
+    try {
+      return (await this.parts.clusters.providerOf(cluster).observe(cluster, { purpose: 'inventory' })).view;
+    } catch (error) {
+      if (error instanceof ProviderError) return error.message;
+      throw error;
+    }
+  }
+
+  private async relay({ name: campaign }: CampaignState, name: Relayed, id: string, actor: Actor): Promise<void> {
+    const command = { name, actor, reason: `Through campaign ${campaign}.` };
+    await this.parts.journal.update(
+      id,
+      actor,
+      (state) => (state && actionsOf(state).some((one) => one.name === name) ? decideCommand(state, command) : []),
+      { wake: true },
+    );
+  }
+
+  private async start(state: CampaignState, wave: Wave, member: Member): Promise<void> {
+    const outcome = await this.submit(state, wave, member).catch((error: unknown) => this.failure(member, error));
+    const isNews = (now: CampaignState): boolean => {
+      const { upgrade, deferred, skipped } = memberOf(now, member.key) ?? member;
+      if (now.ended ?? upgrade) return false;
+      return outcome.type === 'ClusterStarted' || !(skipped ?? (outcome.type === 'ClusterDeferred' && deferred));
+    };
+    const record = (now = state): CampaignEvent[] => (isNews(now) ? [outcome] : []);
+    const written = await this.campaigns.update(campaignId(state.name), SYSTEM, record, { wake: true });
+    // The campaign may have been aborted while the upgrade was being planned.
+    if (outcome.type === 'ClusterStarted' && written?.state.abortedBy)
+      await this.relay(state, 'abort', outcome.data.upgrade, written.state.abortedBy);
+  }
+
+  /** The key makes every repeat, after a crash or in another process, find the same upgrade. */
+  private async submit(state: CampaignState, wave: Wave, member: Member): Promise<CampaignEvent> {
+    const moved = await this.moved(state, wave, member);
+    if (moved) return { type: 'PatchMoved', data: moved };
+    const parent = campaignId(state.name);
+    const options = { parent, idempotencyKey: `${parent}/${member.key}`, pinned: member.pinned };
+    const submitted = await this.parts.submissions.submit(intentOf(state.name, wave, member), state.caller, options);
+    return { type: 'ClusterStarted', data: { cluster: member.key, upgrade: submitted.state.id } };
+  }
+
+  private async moved(state: CampaignState, wave: Wave, member: Member): Promise<MovedPatch | undefined> {
+    const { cluster } = member;
+    if (!cannotPin(cluster, wave.intent.change) || testedOn(state, cluster.provider).length === 0) return undefined;
+    const { steps } = await this.parts.planner.plan(intentOf(state.name, wave, member), cluster, state.caller);
+    return movedPatch(state, cluster.provider, steps.flatMap(releaseOf));
+  }
+
+  private failure({ key: cluster }: Member, error: unknown): CampaignEvent {
+    if (!(error instanceof DroverError)) {
+      this.runtime.log.error({ cluster, err: error }, 'A campaign met a fault');
+      const message = `Drover met a fault of its own: ${redact(messageOf(error))}`;
+      const problem = { code: 'INTERNAL_ERROR', message, hint: "Report it with the server's log." };
+      return { type: 'ClusterRefused', data: { cluster, problem } };
+    }
+    const { kind, code, message, details } = error;
+    if (kind === 'unavailable') throw error;
+    if (kind === 'provider' && code !== 'CLUSTER_GONE') return { type: 'ClusterDeferred', data: { cluster, message } };
+    const problem = reasonOf(details.findings ? blockersIn(details.findings) : [{ code, message, hint: 'Mend that.' }]);
+    return { type: 'ClusterRefused', data: { cluster, problem } };
+  }
+}

@@ -1,0 +1,79 @@
+import type { Caller } from '../../contract/caller.js';
+import type { CampaignDocument, SharedIntent } from '../../contract/campaign.js';
+import type { Change } from '../../contract/changes.js';
+import type { ClusterRef } from '../../contract/cluster.js';
+import type { Finding, Problem } from '../../contract/problem.js';
+import type { Ending } from '../../contract/status.js';
+import type { Wait } from '../../contract/upgrade.js';
+
+export interface PlannedMember {
+  cluster: ClusterRef;
+  /** The cluster's key, by which the other events name it. */
+  key: string;
+  /** The releases that were resolved once for all waves. */
+  pinned?: unknown;
+}
+
+export interface PlannedWave {
+  name: string;
+  intent: SharedIntent & { change: Change };
+  concurrency: number;
+  soak: string;
+  /** Why a person has to let it start. `policy` asks for somebody other than the submitter. */
+  approval?: 'asked' | 'policy' | 'untested';
+  members: PlannedMember[];
+  leftOut: { cluster: ClusterRef; reason: Problem }[];
+}
+
+export interface CampaignSubmission {
+  name: string;
+  document: Pick<CampaignDocument, 'intent' | 'waves'>;
+  /** Its upgrades are submitted as this caller, so that its role and its limits hold. */
+  caller: Caller;
+  schedule?: string;
+  waves: PlannedWave[];
+  findings: Finding[];
+}
+
+/** A fix pack that IBM would now install in place of the one that earlier waves ran. */
+export interface MovedPatch {
+  provider: string;
+  version: string;
+  tested: string[];
+}
+
+export interface Halt {
+  problem: Problem;
+  /** The keys of the clusters that `skip` would leave. */
+  culprits: string[];
+  retryable: boolean;
+}
+
+interface Data {
+  CampaignSubmitted: CampaignSubmission;
+  WaveApproved: { wave: string; reason?: string };
+  WaveStarted: { wave: string };
+  PatchMoved: MovedPatch;
+  ClusterDeferred: { cluster: string; message: string };
+  ClusterRefused: { cluster: string; problem: Problem };
+  ClusterStarted: { cluster: string; upgrade: string };
+  /** `versions` are the fix packs that it has put to the test. */
+  ClusterEnded: { cluster: string; status: Ending; progress: { done: number; total: number }; versions: string[] };
+  ClustersSkipped: { clusters: string[]; reason?: string };
+  WaveHealthy: { wave: string };
+  /** Not being able to look breaks no soak, but lets none end. */
+  WaveUnwell: { wave: string; clusters: string[]; message: string; breaksSoak: boolean };
+  WaveCompleted: { wave: string };
+  CampaignWaitChanged: Wait;
+  CampaignHalted: Halt;
+  CampaignRecovered: object;
+  CampaignRetried: { reason?: string };
+  /** `alreadyPaused` are upgrades that a person had paused, which resuming the campaign leaves paused. */
+  CampaignPaused: { alreadyPaused: string[]; reason?: string };
+  CampaignResumed: { reason?: string };
+  CampaignUpgradesResumed: object;
+  CampaignAbortRequested: { reason?: string };
+  CampaignEnded: { status: Ending };
+}
+
+export type CampaignEvent = { [Type in keyof Data]: { type: Type; data: Data[Type] } }[keyof Data];

@@ -1,0 +1,113 @@
+import type { Stamped, StreamKind } from '../../platform/store/journal.js';
+import type { CampaignEvent } from './events.js';
+import { type CampaignState, currentWave, type Member, scheduleId, statusOf, type Wave } from './state.js';
+
+function withWave(state: CampaignState, name: string | undefined, change: Partial<Wave>): CampaignState {
+  return { ...state, waves: state.waves.map((wave) => (wave.name === name ? { ...wave, ...change } : wave)) };
+}
+
+function withMembers(state: CampaignState, keys: string[], change: Partial<Member>): CampaignState {
+  const waves = state.waves.map((wave) => ({
+    ...wave,
+    members: wave.members.map((member) => (keys.includes(member.key) ? { ...member, ...change } : member)),
+  }));
+  return { ...state, waves };
+}
+
+/** A person has dealt with the halt, so its clusters and the soak get new deadlines. */
+function mended(state: CampaignState, keys: string[], change: Partial<Member> = {}): CampaignState {
+  const cleared = withMembers(state, keys, { refusal: undefined, deferred: undefined, ...change });
+  return { ...withWave(cleared, currentWave(state)?.name, { unwell: undefined }), halt: undefined };
+}
+
+function evolve(state: CampaignState | undefined, event: Stamped<CampaignEvent>): CampaignState {
+  const { at, actor } = event;
+  if (event.type === 'CampaignSubmitted') {
+    const waves = event.data.waves.map((wave) => ({ ...wave, phase: 'pending' as const }));
+    return { ...event.data, waves, submittedAt: at, approvedPatches: [] };
+  }
+  if (!state) throw new Error(`A campaign cannot begin with ${event.type}.`);
+  switch (event.type) {
+    case 'WaveApproved': {
+      const approved = { ...withWave(state, event.data.wave, { approvedBy: actor }), waiting: undefined };
+      if (!state.moved) return approved;
+      return {
+        ...state,
+        waiting: undefined,
+        moved: undefined,
+        approvedPatches: [...state.approvedPatches, state.moved],
+      };
+    }
+    case 'WaveStarted':
+      return withWave(state, event.data.wave, { phase: 'running' });
+    case 'PatchMoved':
+      return { ...state, moved: event.data };
+    case 'ClusterDeferred':
+      return withMembers(state, [event.data.cluster], { deferred: { since: at, message: event.data.message } });
+    case 'ClusterRefused':
+      return withMembers(state, [event.data.cluster], { refusal: event.data.problem, deferred: undefined });
+    case 'ClusterStarted':
+      return withMembers(state, [event.data.cluster], {
+        upgrade: event.data.upgrade,
+        deferred: undefined,
+        refusal: undefined,
+      });
+    case 'ClusterEnded': {
+      const { cluster, ...ended } = event.data;
+      return withMembers(state, [cluster], { ended });
+    }
+    case 'ClustersSkipped':
+      return mended(state, event.data.clusters, { skipped: true });
+    case 'WaveHealthy': {
+      const soakFrom = currentWave(state)?.soakFrom ?? at;
+      return withWave(state, event.data.wave, { phase: 'soaking', soakFrom, unwell: undefined });
+    }
+    case 'WaveUnwell': {
+      const { wave, clusters, message, breaksSoak } = event.data;
+      const before = currentWave(state);
+      return withWave(state, wave, {
+        phase: 'soaking',
+        soakFrom: breaksSoak ? undefined : before?.soakFrom,
+        unwell: { since: before?.unwell?.since ?? at, clusters, message },
+      });
+    }
+    case 'WaveCompleted':
+      return { ...withWave(state, event.data.wave, { phase: 'done' }), moved: undefined };
+    case 'CampaignWaitChanged':
+      return { ...state, waiting: event.data };
+    case 'CampaignHalted':
+      return { ...state, halt: event.data, waiting: undefined };
+    case 'CampaignRecovered':
+      return { ...state, halt: undefined };
+    case 'CampaignRetried':
+      return mended(state, state.halt?.culprits ?? []);
+    case 'CampaignPaused':
+      // Upgrades that have yet to hear of a resume were paused by the campaign, not by a person.
+      return { ...state, pause: { by: actor, alreadyPaused: state.pause?.alreadyPaused ?? event.data.alreadyPaused } };
+    case 'CampaignResumed':
+      return { ...state, pause: state.pause && { ...state.pause, resumedBy: actor }, waiting: undefined };
+    case 'CampaignUpgradesResumed':
+      return { ...state, pause: undefined };
+    case 'CampaignAbortRequested':
+      return { ...state, abortedBy: actor, halt: undefined };
+    case 'CampaignEnded':
+      return { ...state, ended: { status: event.data.status, at }, waiting: undefined, halt: undefined };
+  }
+}
+
+export const campaignKind: StreamKind<CampaignState, CampaignEvent> = {
+  name: 'campaign',
+  schemaVersion: 1,
+  evolve,
+  index(state) {
+    const schedule = state.schedule && scheduleId(state.schedule);
+    // With the fingerprint, the store allows one open campaign per schedule.
+    return {
+      status: statusOf(state),
+      ended: state.ended !== undefined,
+      ticket: state.document.intent?.ticket,
+      parent: schedule,
+      fingerprint: schedule,
+    };
+  },
+};

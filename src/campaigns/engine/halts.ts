@@ -1,0 +1,55 @@
+import { formatDuration } from '../../contract/duration.js';
+import { rolloutOf } from '../../contract/rollout.js';
+import type { UpgradeState } from '../../upgrades/engine/state.js';
+import type { Halt } from './events.js';
+import type { CampaignState, Member, Wave } from './state.js';
+
+/** It is mended at the upgrade, and the campaign then goes on by itself. */
+export function haltedUpgrade(upgrades: UpgradeState[]): Halt | undefined {
+  const { id, cluster, halt } = upgrades.find((upgrade) => upgrade.halt && !upgrade.ended) ?? {};
+  if (!halt || !cluster) return undefined;
+  const problem = {
+    code: 'UPGRADE_HALTED',
+    message: `Upgrade ${id} of ${cluster.name} has halted: ${halt.problem.message}`,
+    hint: `No other cluster starts. See "drover status ${id}"; after "drover retry ${id}" the campaign goes on by itself.`,
+  };
+  return { problem, culprits: [], retryable: false };
+}
+
+const retryOrSkip = ({ name }: CampaignState): string =>
+  `Then run "drover campaigns retry ${name}", or go on without it: "drover campaigns skip ${name}".`;
+
+function haltOf(state: CampaignState, member: Member, limitMs: number, now: number): Halt | undefined {
+  const { key, cluster, upgrade, ended, refusal, deferred } = member;
+  const halt = (code: string, message: string, hint: string, retryable = true): Halt => ({
+    problem: { code, message, hint },
+    culprits: [key],
+    retryable,
+  });
+  if (ended?.status === 'aborted') {
+    const hint = `Abort the campaign too, or go on without that cluster: "drover campaigns skip ${state.name}".`;
+    return halt('UPGRADE_ABORTED', `Upgrade ${upgrade} of ${cluster.name} was aborted.`, hint, false);
+  }
+  if (refusal)
+    return halt(
+      refusal.code,
+      `${cluster.name} cannot start: ${refusal.message}`,
+      `${refusal.hint} ${retryOrSkip(state)}`,
+    );
+  if (!deferred || now < deferred.since + limitMs) return undefined;
+  const message = `${cluster.name} could not be read for ${formatDuration(limitMs)}. ${deferred.message}`;
+  return halt('PROVIDER_UNREACHABLE', message, `Restore access to it. ${retryOrSkip(state)}`);
+}
+
+/** What has gone wrong in a wave that only a command to the campaign can mend. */
+export function haltedWave(state: CampaignState, wave: Wave, now: number): Halt | undefined {
+  const limitMs = rolloutOf(wave.intent).nodeTimeoutMs;
+  const [halt] = wave.members.flatMap((member) => (!member.skipped && haltOf(state, member, limitMs, now)) || []);
+  if (halt || !wave.unwell || now < wave.unwell.since + limitMs) return halt;
+  const problem = {
+    code: 'SOAK_FAILED',
+    message: `Wave ${wave.name} has not been healthy for ${formatDuration(limitMs)}. ${wave.unwell.message}`,
+    hint: `Mend the cluster. ${retryOrSkip(state)}`,
+  };
+  return { problem, culprits: wave.unwell.clusters, retryable: true };
+}

@@ -1,0 +1,70 @@
+import { durationMs } from '../../contract/duration.js';
+import { listSome } from '../../contract/nearest.js';
+import { rolloutOf } from '../../contract/rollout.js';
+import { describeOut, outNodes } from '../../upgrades/engine/out.js';
+import type { Draft } from './draft.js';
+import type { Sight } from './sight.js';
+import { currentWave, type Member, type Wave } from './state.js';
+
+const LONGEST_GAP_MS = 300_000;
+const UNWELL_GAP_MS = 60_000;
+/** The least gap for each cluster looked at, so that a large wave leaves the provider's rate limit to others. */
+const GAP_PER_CLUSTER_MS = 500;
+
+interface Ailment {
+  key: string;
+  text: string;
+  /** False when the cluster could not be seen. */
+  certain: boolean;
+}
+
+async function ailmentOf({ key, cluster, upgrade }: Member, sight: Sight): Promise<Ailment | undefined> {
+  const ailing = (text: string, certain: boolean): Ailment => ({ key, text: `${cluster.name}: ${text}`, certain });
+  const view = await sight.view(cluster);
+  if (typeof view === 'string') return ailing('its provider does not answer', false);
+  // The upgrade knows which nodes a person has skipped.
+  const state = await sight.upgrade(upgrade ?? '');
+  const out = state ? outNodes(state, view, []) : [];
+  if (view.controlPlane.state === 'failed') return ailing('its control plane has failed', true);
+  if (view.kubernetesProblem && !state?.intent.accept?.includes('CANNOT_DRAIN'))
+    return ailing('its Kubernetes API is out of reach', false);
+  return out.length > 0 ? ailing(`out of service: ${describeOut(out)}`, true) : undefined;
+}
+
+/** True once the wave's clusters have been healthy, without a break, for its soak. */
+export async function soak(draft: Draft, wave: Wave): Promise<boolean> {
+  const { sight } = draft;
+  const soakMs = durationMs(wave.soak);
+  const watched = wave.members.filter(({ skipped }) => !skipped);
+  if (soakMs === 0 || watched.length === 0) return true;
+  const ailments: Ailment[] = [];
+  for (const member of watched) ailments.push(...[await ailmentOf(member, sight)].filter((one) => one !== undefined));
+  const lookIn = (gapMs: number): void =>
+    draft.wakeIn(
+      Math.max(Math.min(gapMs, sight.pollIntervalMs ?? Infinity), (watched.length - 1) * GAP_PER_CLUSTER_MS),
+    );
+
+  if (ailments.length > 0) {
+    const message = `${listSome(
+      ailments.map(({ text }) => text),
+      3,
+    )}.`;
+    const breaksSoak = ailments.some(({ certain }) => certain);
+    if (message !== wave.unwell?.message || (breaksSoak && wave.soakFrom !== undefined)) {
+      const clusters = ailments.map(({ key }) => key);
+      draft.record({ type: 'WaveUnwell', data: { wave: wave.name, clusters, message, breaksSoak } });
+    }
+    draft.wait('WAVE_UNHEALTHY', `Wave ${wave.name} has to be healthy to soak. ${message}`);
+    lookIn(UNWELL_GAP_MS);
+    draft.wakeIn((wave.unwell?.since ?? sight.now) + rolloutOf(wave.intent).nodeTimeoutMs - sight.now);
+    return false;
+  }
+
+  if (wave.soakFrom === undefined || wave.unwell) draft.record({ type: 'WaveHealthy', data: { wave: wave.name } });
+  const end = (currentWave(draft.state)?.soakFrom ?? sight.now) + soakMs;
+  if (sight.now >= end) return true;
+  draft.wait('SOAK', `Wave ${wave.name} has to stay healthy for ${wave.soak}.`, end);
+  lookIn(Math.min(LONGEST_GAP_MS, Math.max(250, soakMs / 20)));
+  draft.wakeIn(end - sight.now);
+  return false;
+}

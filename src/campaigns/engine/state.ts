@@ -1,0 +1,67 @@
+import type { Actor } from '../../contract/event.js';
+import type { Intent } from '../../contract/intent.js';
+import type { Problem } from '../../contract/problem.js';
+import type { Ending, Status } from '../../contract/status.js';
+import type { Wait } from '../../contract/upgrade.js';
+import type { CampaignSubmission, Halt, MovedPatch, PlannedMember, PlannedWave } from './events.js';
+
+export interface Member extends PlannedMember {
+  /** Its provider did not answer when its turn came. */
+  deferred?: { since: number; message: string };
+  refusal?: Problem;
+  upgrade?: string;
+  ended?: { status: Ending; progress: { done: number; total: number }; versions: string[] };
+  skipped?: boolean;
+}
+
+export interface Wave extends PlannedWave {
+  members: Member[];
+  phase: 'pending' | 'running' | 'soaking' | 'done';
+  approvedBy?: Actor;
+  /** Since when its clusters have been healthy without a break. */
+  soakFrom?: number;
+  unwell?: { since: number; clusters: string[]; message: string };
+}
+
+export interface CampaignState extends Omit<CampaignSubmission, 'waves'> {
+  waves: Wave[];
+  submittedAt: number;
+  /** It waits for approval. */
+  moved?: MovedPatch;
+  approvedPatches: MovedPatch[];
+  waiting?: Wait;
+  halt?: Halt;
+  /** With `resumedBy`, the campaign goes on and its upgrades have yet to be told. */
+  pause?: { by: Actor; alreadyPaused: string[]; resumedBy?: Actor };
+  abortedBy?: Actor;
+  ended?: { status: Ending; at: number };
+}
+
+export const campaignId = (name: string): string => `campaign:${name}`;
+export const scheduleId = (name: string): string => `schedule:${name}`;
+
+export const currentWave = ({ waves }: CampaignState): Wave | undefined => waves.find(({ phase }) => phase !== 'done');
+export const membersOf = ({ waves }: CampaignState): Member[] => waves.flatMap(({ members }) => members);
+export const memberOf = (state: CampaignState, key: string): Member | undefined =>
+  membersOf(state).find((member) => member.key === key);
+
+export const isOpen = ({ upgrade, ended }: Member): boolean => upgrade !== undefined && !ended;
+export const isPaused = ({ pause }: CampaignState): boolean => pause !== undefined && !pause.resumedBy;
+export const awaitsApproval = ({ approval, approvedBy, members }: Wave): boolean =>
+  approval !== undefined && !approvedBy && members.length > 0;
+export const isSubmitter = ({ caller }: CampaignState, { type, name }: Actor): boolean =>
+  caller.actor.type === type && caller.actor.name === name;
+
+export function statusOf(state: CampaignState): Status {
+  if (state.ended) return state.ended.status;
+  if (state.halt) return 'halted';
+  if (state.waiting?.reason === 'UPGRADING') return 'running';
+  return isPaused(state) && !state.abortedBy ? 'paused' : 'waiting';
+}
+
+/** The name keeps it apart from an equal intent of a user's, whose upgrade the campaign must not steer. */
+export const intentOf = (campaign: string, wave: Pick<Wave, 'intent'>, { cluster }: PlannedMember): Intent => ({
+  ...wave.intent,
+  name: campaign,
+  cluster: `${cluster.connection}:${cluster.id}`,
+});

@@ -1,0 +1,44 @@
+import type { Change } from '../../contract/changes.js';
+import type { ClusterRef } from '../../contract/cluster.js';
+import { listSome } from '../../contract/nearest.js';
+import type { Step } from '../../providers/port.js';
+import type { MovedPatch } from './events.js';
+import type { CampaignState } from './state.js';
+
+const IBM = ['iks', 'roks', 'satellite'];
+
+export const minorOf = (version: string): string => /\d+\.\d+/.exec(version)?.[0] ?? version;
+
+/** IBM installs its newest fix pack, whichever was tested. */
+export const cannotPin = ({ provider }: ClusterRef, { type }: Change): boolean =>
+  IBM.includes(provider) && (type === 'patch' || type === 'kubernetes-version');
+
+/** What a step would put on a worker, as exactly as IBM says. */
+export const releaseOf = ({ kind, to, release }: Pick<Step, 'kind' | 'to'> & { release?: string }): string[] =>
+  kind === 'node' ? [release ?? to] : [];
+
+/** A plan may name only the minor or the patch, so 1.35.9 agrees with 1.35.9_1533. */
+function agree(a: string, b: string): boolean {
+  const [left = [], right = []] = [a, b].map((version) => version.match(/\d+/g) ?? []);
+  return left.every((part, index) => part === (right[index] ?? part));
+}
+
+export const testedOn = ({ waves }: CampaignState, provider: string): string[] => [
+  ...new Set(
+    waves
+      .flatMap(({ phase, members }) => (phase === 'done' ? members : []))
+      .flatMap(({ cluster, skipped, ended }) => (cluster.provider === provider && !skipped && ended?.versions) || []),
+  ),
+];
+
+/** The first of these versions that differs from what earlier waves ran on its minor, and that nobody has approved. */
+export function movedPatch(state: CampaignState, provider: string, versions: string[]): MovedPatch | undefined {
+  const everyTested = testedOn(state, provider);
+  const approved = state.approvedPatches.filter((one) => one.provider === provider).map(({ version }) => version);
+  return versions
+    .map((version) => ({ provider, version, tested: everyTested.filter((one) => minorOf(one) === minorOf(version)) }))
+    .find(({ version, tested }) => tested.length > 0 && ![...tested, ...approved].some((one) => agree(one, version)));
+}
+
+export const describeMoved = ({ version, tested }: MovedPatch): string =>
+  `IBM's newest fix pack has moved to ${version}, and earlier waves ran ${listSome(tested)}. IBM cannot install the older one.`;

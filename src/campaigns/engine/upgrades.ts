@@ -1,0 +1,79 @@
+import type { Actor } from '../../contract/event.js';
+import { listSome } from '../../contract/nearest.js';
+import { actionsOf } from '../../upgrades/engine/commands.js';
+import { statusOf, type UpgradeState } from '../../upgrades/engine/state.js';
+import { presentUpgrade } from '../../upgrades/present.js';
+import type { Draft, Relayed } from './draft.js';
+import type { Sight } from './sight.js';
+import { type CampaignState, currentWave, isSubmitter, memberOf } from './state.js';
+import { cannotPin } from './tested.js';
+
+// An upgrade wakes its campaign when its status changes. These looks make up for a wake-up that a crash lost.
+const WHILE_RUNNING_MS = 300_000;
+const WHILE_WAITING_MS = 3_600_000;
+
+async function versionsTested({ cluster, intent, finished }: UpgradeState, sight: Sight): Promise<string[]> {
+  if (!cannotPin(cluster, intent.change)) return [];
+  const done = finished.filter(({ step, status }) => step.kind === 'node' && status === 'done');
+  if (done.length > 0 || intent.change.type !== 'patch') return done.map(({ step, result }) => result ?? step.to);
+  // A cluster that was already up to date vouches for what it runs.
+  const view = await sight.view(cluster);
+  const nodes = typeof view === 'string' ? [] : view.nodes;
+  return nodes.flatMap(({ pool, version }) => ((intent.pools?.includes(pool) ?? true) && version) || []);
+}
+
+/** Records what has become of the campaign's upgrades, and returns those that have not ended. */
+export async function follow(draft: Draft): Promise<UpgradeState[]> {
+  for (const upgrade of draft.sight.upgrades) {
+    const { id, clusterKey: cluster, ended } = upgrade;
+    const member = memberOf(draft.state, cluster);
+    if (!member?.upgrade) draft.record({ type: 'ClusterStarted', data: { cluster, upgrade: id } });
+    if (!ended || member?.ended) continue;
+    const versions = ended.status === 'aborted' ? [] : [...new Set(await versionsTested(upgrade, draft.sight))];
+    const { progress } = presentUpgrade(upgrade, null);
+    draft.record({ type: 'ClusterEnded', data: { cluster, status: ended.status, progress, versions } });
+  }
+  const open = draft.sight.upgrades.filter(({ ended }) => !ended);
+  if (open.some((upgrade) => statusOf(upgrade) === 'running')) draft.poll(WHILE_RUNNING_MS);
+  else if (open.length > 0) draft.poll(WHILE_WAITING_MS);
+  return open;
+}
+
+function owed(state: CampaignState, upgrade: UpgradeState): [Relayed, Actor] | undefined {
+  const { abortedBy, pause, caller } = state;
+  const approver = currentWave(state)?.approvedBy;
+  const unwanted = abortedBy ?? (memberOf(state, upgrade.clusterKey)?.skipped ? caller.actor : undefined);
+  if (unwanted) return upgrade.abort ? undefined : ['abort', unwanted];
+  if (pause && !pause.resumedBy) return ['pause', pause.by];
+  if (pause?.resumedBy && upgrade.pause && !pause.alreadyPaused.includes(upgrade.id))
+    return ['resume', pause.resumedBy];
+  return approver && !isSubmitter(state, approver) ? ['approve', approver] : undefined;
+}
+
+/** Passes on to the upgrades what people have told the campaign, in those people's names. */
+export function relay(draft: Draft, open: UpgradeState[]): void {
+  let resumeOwed = false;
+  for (const upgrade of open) {
+    const [command, actor] = owed(draft.state, upgrade) ?? [];
+    resumeOwed ||= command === 'resume';
+    if (command && actor && actionsOf(upgrade).some(({ name }) => name === command))
+      draft.effects.push({ do: 'relay', command, upgrade: upgrade.id, actor });
+  }
+  if (draft.state.pause?.resumedBy && !resumeOwed) draft.record({ type: 'CampaignUpgradesResumed', data: {} });
+}
+
+/** Says what the upgrades that have not ended are doing. */
+export function waitForUpgrades(draft: Draft, open: UpgradeState[], then = ''): void {
+  const running = open.filter((upgrade) => statusOf(upgrade) === 'running');
+  const [first] = open;
+  if (running.length > 0 || !first?.waiting || first.pause) {
+    const paused = running.length === 0 && open.every(({ pause }) => pause);
+    const names = listSome((running.length > 0 ? running : open).map(({ cluster }) => cluster.name));
+    if (paused) return draft.wait('UPGRADE_PAUSED', `The upgrade of ${names} is paused.${then}`);
+    // A new upgrade finds its reason to wait without a change of status, which would wake the campaign.
+    if (running.length === 0) draft.wakeIn(Math.max(1000, draft.sight.now - (first?.submittedAt ?? 0)));
+    return draft.wait('UPGRADING', `Upgrading ${names}.${then}`);
+  }
+  const { reason, message, until } = first.waiting;
+  draft.wait(reason, `${first.cluster.name} (upgrade ${first.id}): ${message}${then}`, until);
+}

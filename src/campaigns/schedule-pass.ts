@@ -1,0 +1,105 @@
+import type { Calendar } from '../calendar/calendar.js';
+import type { Span } from '../calendar/occurrences.js';
+import type { Caller } from '../contract/caller.js';
+import { DroverError } from '../contract/errors.js';
+import type { Problem } from '../contract/problem.js';
+import { iso } from '../platform/clock.js';
+import type { Runtime } from '../platform/runtime.js';
+import { SYSTEM } from '../platform/store/journal.js';
+import type { Stream } from '../platform/store/store.js';
+import type { CampaignJournal } from './campaign-journal.js';
+import type { Campaigns } from './campaigns.js';
+import { nextOpening, runName, type ScheduleEvent, type ScheduleState } from './engine/schedule.js';
+import { campaignId, scheduleId } from './engine/state.js';
+import { campaignOf, type ScheduleJournal } from './schedules.js';
+
+const AGAIN_MS = { provider: 60_000, other: 900_000 };
+
+const MISSED: Problem = {
+  code: 'MISSED',
+  message: 'Drover was not running while the window was open.',
+  hint: 'The next opening starts a campaign as usual.',
+};
+
+interface Turn {
+  event?: ScheduleEvent;
+  wakeAt: number | null;
+}
+
+/** One turn of one schedule. The campaign is created first and recorded after, since creating it can be repeated. */
+export class SchedulePass {
+  constructor(
+    private readonly schedules: ScheduleJournal,
+    private readonly journal: CampaignJournal,
+    private readonly campaigns: Campaigns,
+    private readonly calendar: Calendar,
+    /** Throws if the caller's token no longer has the rights that it had. */
+    private readonly requireStanding: (caller: Caller) => Promise<void>,
+    private readonly runtime: Pick<Runtime, 'clock' | 'log' | 'settings'>,
+  ) {}
+
+  async run(stream: Stream<ScheduleState>): Promise<void> {
+    const { event, wakeAt } = await this.decide(stream);
+    const events = event ? [this.schedules.stamp(event, SYSTEM)] : [];
+    if ((await this.schedules.append(stream.id, stream, events, wakeAt)) && event)
+      this.runtime.log[event.type === 'RunStarted' ? 'info' : 'warn'](
+        { schedule: stream.state.name, ...event.data },
+        event.type,
+      );
+  }
+
+  private async decide({ state, wakeAt }: Stream<ScheduleState>): Promise<Turn> {
+    const now = this.runtime.clock.now();
+    const window = state.deleted ? undefined : (await this.calendar.read()).window(state.window);
+    if (!window) return { wakeAt: null };
+    const next = nextOpening(window, state, now);
+    // The opening that it was due for, which is over if the service has been down since.
+    const due = nextOpening(
+      window,
+      state,
+      Math.min(now, state.delay ? Date.parse(state.delay.opening) : (wakeAt ?? now)),
+    );
+    if (due && due.end <= now) {
+      const through = Math.min(now, (next?.start ?? Infinity) - 1);
+      return this.close(state, due, through, state.delay?.problem ?? MISSED);
+    }
+    return next && next.start <= now ? this.open(state, next) : { wakeAt: next?.start ?? null };
+  }
+
+  private async open(state: ScheduleState, opening: Span): Promise<Turn> {
+    const { clock, settings } = this.runtime;
+    const now = clock.now();
+    try {
+      await this.requireStanding(state.caller);
+      const [going] = await this.journal.find({ parent: scheduleId(state.name), ended: false });
+      if (!going)
+        await this.campaigns.submit(runName(state.name, opening.start), campaignOf(state), state.caller, state.name);
+      const message = `${going ? `Campaign ${going.state.name}` : 'The last campaign'} was still going.`;
+      const hint = 'Its upgrades go on in this opening. The first opening after its end starts a new campaign.';
+      return await this.close(state, opening, now, { code: 'STILL_GOING', message, hint });
+    } catch (error) {
+      if (!(error instanceof DroverError) || error.kind === 'unavailable') throw error;
+      const problem = { code: error.code, message: error.message, hint: 'It tries again while the window is open.' };
+      const againMs = Math.min(
+        AGAIN_MS[error.kind === 'provider' ? 'provider' : 'other'],
+        (settings.pollIntervalMs ?? Infinity) * 10,
+      );
+      const data = { opening: iso(opening.start), problem };
+      const isKnown = state.delay?.problem.code === error.code;
+      return {
+        event: isKnown ? undefined : { type: 'RunDelayed', data },
+        wakeAt: Math.min(now + againMs, opening.end),
+      };
+    }
+  }
+
+  /** Records the opening's campaign, whoever created it, or else why it has none. */
+  private async close({ name }: ScheduleState, { start }: Span, through: number, problem: Problem): Promise<Turn> {
+    const campaign = runName(name, start);
+    const data = { opening: iso(start), through: iso(through) };
+    const event: ScheduleEvent = (await this.journal.load(campaignId(campaign)))
+      ? { type: 'RunStarted', data: { ...data, campaign } }
+      : { type: 'RunSkipped', data: { ...data, problem } };
+    return { event, wakeAt: this.runtime.clock.now() };
+  }
+}

@@ -1,0 +1,42 @@
+import type { Attention, HoldAnswer } from '../contract/cluster.js';
+import { listSome } from '../contract/nearest.js';
+import { minorOf } from '../campaigns/engine/tested.js';
+import type { Details, Reading } from './reading.js';
+
+const DAY_MS = 86_400_000;
+const NEAR_END_DAYS = 90;
+
+const distinct = (values: string[]): string[] => [...new Set(values)].filter(Boolean).sort();
+
+function behind({ nodes }: Details): string | undefined {
+  const outdated = nodes.flatMap(({ newest }) => newest ?? []);
+  if (outdated.length === 0) return undefined;
+  return `${outdated.length} of ${nodes.length} nodes lack the newest patch, ${listSome(distinct(outdated))}.`;
+}
+
+/** A managed control plane has a patch series of its own, so only its minor is compared. */
+function mixed(controlPlane: string, { nodes, pools }: Details): string | undefined {
+  const versions = distinct(nodes.length > 0 ? nodes.map((node) => node.version) : pools.map((p) => p.version ?? ''));
+  const [only, another] = versions;
+  if (another) return `Its nodes run ${listSome(versions)}.`;
+  return only && controlPlane && minorOf(only) !== minorOf(controlPlane)
+    ? `Its nodes run ${only}, and its control plane ${controlPlane}.`
+    : undefined;
+}
+
+function support(version: string, { endOfSupport }: Details, now: number): string | undefined {
+  const days = Math.ceil((Date.parse(endOfSupport ?? '') - now) / DAY_MS);
+  if (!endOfSupport || !(days <= NEAR_END_DAYS)) return undefined;
+  return `Support for ${minorOf(version)} ${days > 0 ? 'ends' : 'ended'} on ${endOfSupport.slice(0, 10)}.`;
+}
+
+/** What a person should know about a cluster. */
+export function attentionOf({ listed, details }: Reading, holds: HoldAnswer[], now: number): Attention[] {
+  const notes: [Attention['code'], string | undefined][] = [
+    ['BEHIND', details && behind(details)],
+    ['MIXED_VERSIONS', details && mixed(listed.version, details)],
+    ['END_OF_SUPPORT', details && support(listed.version, details, now)],
+    ['HELD', holds.map(({ description }) => description).join(' ')],
+  ];
+  return notes.flatMap(([code, message]) => (message ? [{ code, message }] : []));
+}

@@ -1,0 +1,148 @@
+import { clusterKey, type Clusters, refOf } from '../clusters/clusters.js';
+import { DroverError, messageOf } from '../contract/errors.js';
+import type { Clock } from '../platform/clock.js';
+import type { Log } from '../platform/log.js';
+import { type ListedCluster, type Provider, ProviderError } from '../providers/port.js';
+import { detailsOf, type Reading, type ReadingStore } from './reading.js';
+
+// Reading a cluster costs IBM three requests, so this pace takes 15 of its 200 requests per 10 s.
+const READ_EVERY_MS = 2000;
+const BURST = 15;
+const SAVE_LIST_EVERY_MS = 300_000;
+
+export interface InventoryParts {
+  clusters: Clusters;
+  saved: ReadingStore;
+  clock: Clock;
+  log: Log;
+}
+
+/** The last reading of each cluster of one connection, renewed at a pace that leaves its rate limit to the upgrades. */
+export class Inventory {
+  /** Why the last attempt to list the clusters failed. */
+  failure: DroverError | undefined;
+  /** When the request for the list that is under way was sent. */
+  listingSince: number | undefined;
+  /** How long the last request for the list took. */
+  listingTookMs = 0;
+  private readings = new Map<string, Reading>();
+  private readonly attempts = new Map<string, { at: number; problem?: string }>();
+  private listing: Promise<void> = Promise.resolve();
+  private restoring: Promise<void> | undefined;
+  private askedAt = -Infinity;
+  private listedAt = -Infinity;
+  private savedAt = -Infinity;
+  /** Each reading of a cluster moves this on by `READ_EVERY_MS`. */
+  private spentUntil = -Infinity;
+
+  constructor(
+    readonly provider: Provider,
+    private readonly parts: InventoryParts,
+  ) {}
+
+  get all(): Reading[] {
+    return [...this.readings.values()];
+  }
+
+  /** It has something to show, if only that there are no clusters. */
+  get isKnown(): boolean {
+    return this.readings.size > 0 || this.listedAt > -Infinity;
+  }
+
+  problemOf({ id }: ListedCluster): string | undefined {
+    return this.attempts.get(id)?.problem;
+  }
+
+  restore(): Promise<void> {
+    this.restoring ??= this.quietly(async () => {
+      const saved = await this.parts.saved.load(this.provider.connection);
+      this.readings = new Map(saved.map((reading) => [reading.listed.id, reading]));
+    });
+    return this.restoring;
+  }
+
+  list(maxAgeMs: number, retryAfterMs = 0): Promise<void> {
+    const now = this.parts.clock.now();
+    const isYoung = now - this.askedAt < (this.failure ? retryAfterMs : maxAgeMs);
+    if (this.listingSince !== undefined || isYoung) return this.listing;
+    this.listingSince = this.askedAt = now;
+    this.listing = this.readList().finally(() => {
+      this.listingTookMs = this.parts.clock.now() - now;
+      this.listingSince = undefined;
+    });
+    return this.listing;
+  }
+
+  /** Reads as many clusters as the pace allows: first those that an upgrade has changed, then the longest unread. */
+  async renew(maxAgeMs: number, changedAt = new Map<string, number>()): Promise<void> {
+    if (this.failure || this.listingSince !== undefined) return;
+    const now = this.parts.clock.now();
+    const due = this.all
+      .map(({ listed, details }) => {
+        const triedAt = this.attempts.get(listed.id)?.at ?? details?.at ?? 0;
+        return { listed, triedAt, changed: (changedAt.get(clusterKey(listed)) ?? 0) > triedAt };
+      })
+      .filter(({ triedAt, changed }) => changed || now - triedAt >= maxAgeMs)
+      .sort((a, b) => Number(b.changed) - Number(a.changed) || a.triedAt - b.triedAt);
+    this.spentUntil = Math.max(this.spentUntil, now - BURST * READ_EVERY_MS);
+    const chosen = due.slice(0, Math.max(0, Math.floor((now - this.spentUntil) / READ_EVERY_MS)));
+    this.spentUntil += chosen.length * READ_EVERY_MS;
+    await Promise.allSettled(chosen.map(({ listed }) => this.read(listed)));
+  }
+
+  async read(listed: ListedCluster): Promise<Reading> {
+    const { clock, saved } = this.parts;
+    this.attempts.set(listed.id, { at: clock.now(), problem: this.problemOf(listed) });
+    try {
+      const { view } = await this.provider.observe(refOf(listed), { purpose: 'inventory' });
+      const { version, state, nodes } = view;
+      const at = clock.now();
+      const reading = {
+        listed: { ...listed, version, state, nodeCount: nodes.length || listed.nodeCount },
+        listedAt: at,
+        details: detailsOf(view, at),
+      };
+      this.readings.set(listed.id, reading);
+      this.attempts.set(listed.id, { at });
+      await this.quietly(() => saved.save([reading]));
+      return reading;
+    } catch (error) {
+      this.attempts.set(listed.id, { at: clock.now(), problem: this.explain(error).message });
+      throw error;
+    }
+  }
+
+  private async readList(): Promise<void> {
+    const { clusters, clock, saved } = this.parts;
+    const found = await clusters
+      .discover(0, [this.provider])
+      .catch((error: unknown) => ({ clusters: [], failures: [this.explain(error)] }));
+    [this.failure] = found.failures;
+    if (this.failure) return;
+    const listedAt = (this.listedAt = clock.now());
+    const known = this.readings;
+    this.readings = new Map(found.clusters.map((listed) => [listed.id, { ...known.get(listed.id), listed, listedAt }]));
+    for (const id of this.attempts.keys()) if (!this.readings.has(id)) this.attempts.delete(id);
+    const same = known.size === this.readings.size && found.clusters.every(({ id }) => known.has(id));
+    if (same && listedAt - this.savedAt < SAVE_LIST_EVERY_MS) return;
+    this.savedAt = listedAt;
+    await this.quietly(async () => {
+      await saved.save(this.all);
+      await saved.keepOnly(this.provider.connection, [...this.readings.keys()]);
+    });
+  }
+
+  /** An answer that Drover cannot make sense of must not take the other connections' clusters out of view. */
+  private explain(error: unknown): DroverError {
+    if (error instanceof DroverError) return error;
+    const { connection } = this.provider;
+    this.parts.log.error({ connection, err: error }, 'Could not read a connection');
+    return new ProviderError('PROVIDER_UNREACHABLE', connection, 'it could not be read', "See the server's log.");
+  }
+
+  private async quietly(work: () => Promise<void>): Promise<void> {
+    await work().catch((error: unknown) =>
+      this.parts.log.warn({ cause: messageOf(error) }, 'Could not use the saved readings of the fleet'),
+    );
+  }
+}

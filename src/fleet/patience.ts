@@ -1,0 +1,7 @@
+/** Whether `work` settled in time. It goes on either way. */
+export async function settlesWithin(ms: number, work: Promise<unknown>): Promise<boolean> {
+  let timer: NodeJS.Timeout | undefined;
+  const late = new Promise<boolean>((resolve) => (timer = setTimeout(resolve, Math.max(0, ms), false)));
+  const settled = (): boolean => true;
+  return Promise.race([work.then(settled, settled), late]).finally(() => clearTimeout(timer));
+}
