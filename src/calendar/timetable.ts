@@ -6,6 +6,8 @@ import { DAY_MS } from './wall-clock.js';
 const HORIZON_MS = 400 * DAY_MS;
 const FEWEST_TRIES = 30;
 const MOST_TRIES = 1500;
+/** People write the year 9999 to mean for ever, and a date past it cannot be stored. */
+const END_OF_TIME = Date.UTC(9999, 0);
 
 export const spanOf = ({ from, to }: Freeze): Span => ({
   start: Date.parse(from),
@@ -65,7 +67,7 @@ export class Timetable {
     for (let tries = 0; tries < MOST_TRIES && (tries < FEWEST_TRIES || start < from + HORIZON_MS); tries += 1) {
       const next = this.pastObstacles(start, Math.max(1, lengthMs));
       if (next === start) return start;
-      if (next === Infinity) return undefined;
+      if (next >= END_OF_TIME) return undefined;
       start = next;
     }
     return undefined;

@@ -226,6 +226,15 @@ describe('freezes', () => {
     expect([(await world.settle(id)).problem.code, world.record.writes]).toEqual(['NEWER_EVENT', []]);
   });
 
+  it('takes the year 9999 as no end', async () => {
+    const world = busyWorld();
+    await putWindow(world, 'nightly', NIGHTLY);
+    await putFreeze(world, 'stop', { to: '9999-12-31T23:59:59Z' });
+    const id = await world.submit({ ...EDGE, window: 'nightly' });
+    await world.runFor('1m');
+    expect(await waitOf(world, id)).toMatchObject({ reason: 'FREEZE', until: null });
+  });
+
   it('keeps its beginning when applied again, and warns of a pattern that matches nothing', async () => {
     const world = busyWorld();
     const freeze = { clusters: ['iks-*', 'prdo-*'], to: iso(START + DAY) };

@@ -77,11 +77,12 @@ function addGroup<Answer>(
     `drover ${name} show ${example}`,
   ]);
   group.addCommand(
-    addCommand(group.createCommand(), 'list', `List the ${name}`, [`drover ${name} list`]).action(
-      async (options: JsonOption) =>
-        show(options, await new Client().all<Answer>(`/v1/${name}`), ({ items }) =>
-          items.length > 0 ? render.all(items) : [`There are no ${name}.`],
-        ),
+    addCommand(group.createCommand().copyInheritedSettings(group), 'list', `List the ${name}`, [
+      `drover ${name} list`,
+    ]).action(async (options: JsonOption) =>
+      show(options, await new Client().all<Answer>(`/v1/${name}`), ({ items }) =>
+        items.length > 0 ? render.all(items) : [`There are no ${name}.`],
+      ),
     ),
     { isDefault: true },
   );
