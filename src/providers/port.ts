@@ -150,6 +150,8 @@ export interface Step {
   action: string;
   from: string;
   to: string;
+  /** The exact release that the provider would install now, where `to` does not name it. */
+  release?: string;
   node?: NodeId;
   pool?: string;
   zone?: string | null;

@@ -90,7 +90,7 @@ export class Planner {
     }
     for (const review of this.rules.reviews) findings.push(...(await review(proposal)));
     const needsApproval = this.rules.approvals.some((needs) => needs(proposal));
-    return { ...plan, pinned: pinned ?? plan.pinned, cluster, findings: weigh(findings, intent.accept), needsApproval };
+    return { ...plan, pinned: plan.pinned ?? pinned, cluster, findings: weigh(findings, intent.accept), needsApproval };
   }
 
   async preview(intent: Intent, caller: Caller): Promise<Plan> {

@@ -18,7 +18,8 @@ import { Store } from '../store/store.js';
 import { Dispatcher } from './dispatcher.js';
 import { Doorbell, QUEUE, type Wakeup } from './doorbell.js';
 
-const CONCURRENCY = 200;
+const CONCURRENCY = 100;
+const PLACE_KEPT_MS = 500;
 const SWEEP_MS = 1000;
 const SWEEP_LIMIT = 2000;
 
@@ -52,8 +53,19 @@ function passWorker(embedded: boolean, log: Log): Type {
       super();
     }
 
+    /** A slow pass gives up its place and runs on, so that one dead provider cannot fill every place. */
+    process({ data: { id } }: Job<Wakeup>): Promise<void> {
+      return new Promise((resolve) => {
+        const timer = setTimeout(resolve, PLACE_KEPT_MS);
+        void this.run(id).finally(() => {
+          clearTimeout(timer);
+          resolve();
+        });
+      });
+    }
+
     /** One pass per stream at a time in this process; a wake-up that comes meanwhile runs right after it. */
-    async process({ data: { id } }: Job<Wakeup>): Promise<void> {
+    private async run(id: string): Promise<void> {
       const running = this.inHand.get(id);
       if (running) return void (running.again = true);
       const turn = { done: Promise.resolve(), again: true };

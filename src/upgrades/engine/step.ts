@@ -5,7 +5,7 @@ import { canonicalJson } from '../../platform/json.js';
 import type { Learned, Mechanism, Move, Request, Restore } from '../../providers/port.js';
 import { type Draft, type Pace, waitFor } from './draft.js';
 import { drain, rehearseDrain } from './drain.js';
-import { gate, nodesOut, othersOut, type Stop, unreachable } from './gate.js';
+import { gate, nodesOut, othersOut, permission, type Stop, unreachable } from './gate.js';
 import { refOfNode } from './out.js';
 import { whenToSend } from './resend.js';
 import { type ActiveStep, goalOf, historyOf, isCommitted, isVisible, nodesOf } from './state.js';
@@ -69,8 +69,17 @@ function holdBack(draft: Draft, key: string, stop: Stop): void {
   else failStep(draft, key, stop.problem);
 }
 
+/** The gate was passed, but nothing came of it: a commitment that never showed, or a drain that Drover slept through. */
+function startsAnew({ now, rollout }: Draft, active: ActiveStep, { key, effect }: Request): boolean {
+  if (effect !== 'commits')
+    return !isCommitted(active) && now > (active.drain?.since ?? now) + 2 * rollout.drainTimeoutMs;
+  const commitments = active.sent.filter((sent) => sent.effect !== 'harmless');
+  return commitments.length > 0 && commitments.every((sent) => sent.key === key && sent.outcome !== 'accepted');
+}
+
 /** Everything that must hold before a committing or disrupting write. */
-async function clearedFor(draft: Draft, key: string, { effect }: Request): Promise<boolean> {
+async function clearedFor(draft: Draft, key: string, request: Request): Promise<boolean> {
+  const { effect } = request;
   const { view } = await draft.sight.cluster();
   const active = draft.active(key);
   const target = typeof effect === 'object' ? effect.disrupts : active.step.node;
@@ -90,6 +99,11 @@ async function clearedFor(draft: Draft, key: string, { effect }: Request): Promi
     if (active.step.rehearseDrain && node && !isCommitted(active) && !(await rehearseDrain(draft, key, node)))
       return false;
     draft.record('GatePassed', { step: key });
+  }
+  const lapsed = active.gated && startsAnew(draft, active, request) ? await permission(draft, active.step) : undefined;
+  if (lapsed) {
+    holdBack(draft, key, 'wait' in lapsed ? { ...lapsed, pace: 'later' } : lapsed);
+    return false;
   }
   if (typeof effect !== 'object') return true;
   if (!node) throw new Error(`The mechanism would disrupt ${effect.disrupts}, which the cluster does not show.`);
