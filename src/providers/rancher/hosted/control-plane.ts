@@ -1,0 +1,40 @@
+import type { Step } from '../../port.js';
+import { harmOfList } from './guard.js';
+import { versionHold } from './holds.js';
+import { type Reading, wantedList } from './reading.js';
+import type { Subject } from './subject.js';
+import { hasReached } from './versions.js';
+import { CLOUDS } from './wire.js';
+
+export function controlPlaneSubject({ to }: Step, reading: Reading): Subject {
+  const { cloud, config, upstream, serverVersion, resourceVersion } = reading;
+  const actual = upstream?.kubernetesVersion ?? '';
+  const seen = hasReached(serverVersion ?? '', to);
+  const list = wantedList(reading);
+  // Any write sets the operator to work on the whole config, the list included.
+  const harm = list ? harmOfList(list, reading) : undefined;
+  return {
+    name: 'the control plane',
+    to,
+    wanted: config.kubernetesVersion ?? undefined,
+    armed: hasReached(config.kubernetesVersion ?? '', to),
+    actual,
+    arrived: hasReached(actual, to),
+    begun: seen || hasReached(actual, to),
+    unproved: seen ? undefined : serverVersion ? `Its API still reports ${serverVersion}.` : 'Its API is out of reach.',
+    seen,
+    proved: [],
+    result: actual,
+    obstacle: harm === undefined ? undefined : {
+      code: 'UNSAFE_NODE_GROUPS',
+      message: `The control plane was left alone: in Rancher's config, ${harm}.`,
+      hint: `Make the list match ${CLOUDS[cloud].title}, then retry.`,
+    },
+    disproof: undefined,
+    fragile: false,
+    hold: versionHold(reading),
+    isNull: config.kubernetesVersion == null,
+    write: { call: 'set-version', version: to, resourceVersion },
+    withdrawal: { call: 'set-version', version: actual, resourceVersion },
+  };
+}

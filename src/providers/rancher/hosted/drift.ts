@@ -1,0 +1,65 @@
+import { isAutoscaled } from './groups.js';
+import {
+  cloudList,
+  entryNamed,
+  isUpdating,
+  listOf,
+  nameOf,
+  namesOf,
+  type Reading,
+  sameValue,
+  wantedList,
+} from './reading.js';
+import type { Entry } from './wire.js';
+import type { Drift } from './writes.js';
+
+export interface Watch {
+  /** The group that is rolling. The cloud shows it with its surge and in passing states, so it is never copied. */
+  rolling?: string;
+  /** The list was null, so nothing in it is anybody's wish. */
+  borrowed: boolean;
+  /** What earlier writes of this step have copied. */
+  followed: Drift[];
+}
+
+/**
+ * While the operator works, Rancher stops copying the cloud into the list, and afterwards it undoes whatever differs.
+ * This finds those differences, leaving out what a person has changed through Rancher meanwhile.
+ */
+export function driftOf(reading: Reading, { rolling, borrowed, followed }: Watch): Drift | undefined {
+  const { cloud } = reading;
+  const list = wantedList(reading);
+  if (!list || reading.operator === 'cloud-unread') return undefined;
+  const [inCloud, before] = [cloudList(reading), listOf(cloud, reading.applied)];
+  const isCopy = (name: string): boolean => borrowed || followed.some(({ added }) => added.includes(name));
+  const wasListed = (name: string): boolean => entryNamed(cloud, before, name) !== undefined;
+  const added = namesOf(cloud, inCloud).filter((name) => !entryNamed(cloud, list, name));
+  const removed = namesOf(cloud, list).filter((name) => !entryNamed(cloud, inCloud, name));
+  // A person is adding or removing a group through Rancher, and the guard lets no such list out.
+  if (!borrowed && (added.some(wasListed) || removed.some((name) => !wasListed(name) && !isCopy(name)))) return undefined;
+
+  const isUntouched = (entry: Entry, field: string): boolean => {
+    const name = nameOf(cloud, entry);
+    return (
+      isCopy(name) ||
+      followed.some(({ changed }) => changed.some(({ group, fields }) => group === name && fields.includes(field))) ||
+      sameValue(entry[field], entryNamed(cloud, before, name)?.[field])
+    );
+  };
+  const changed = list.flatMap((entry) => {
+    const group = nameOf(cloud, entry);
+    const actual = entryNamed(cloud, inCloud, group);
+    if (!actual || group === rolling || isUpdating(cloud, actual)) return [];
+    const isIgnored = (field: string): boolean =>
+      field === 'desiredSize' ? entry.desiredSize == null : field === 'count' && isAutoscaled(entry) && isAutoscaled(actual);
+    const fields = Object.keys({ ...entry, ...actual }).filter(
+      (field) => !isIgnored(field) && !sameValue(entry[field], actual[field]) && isUntouched(entry, field),
+    );
+    return fields.length > 0 ? [{ group, fields }] : [];
+  });
+  // An autoscaler can move between two refreshes, so its size is let go before it does.
+  const pinsSize = list.some((entry) => entry.desiredSize != null && isAutoscaled(entry));
+  const wouldLoseWish = list.some((entry) => entry.desiredSize != null && !isUntouched(entry, 'desiredSize'));
+  const urgent = added.length + removed.length > 0;
+  return urgent || ((changed.length > 0 || pinsSize) && !wouldLoseWish) ? { added, removed, changed } : undefined;
+}

@@ -1,0 +1,94 @@
+import { listSome } from '../../../contract/nearest.js';
+import type { Problem } from '../../../contract/problem.js';
+import { isReady, type KubeNode } from '../../../kubernetes/objects.js';
+import type { Goal } from '../../port.js';
+import { carries, contradicts, describeValue, type Edit, meets, valueOf, valueOnNode } from './edit.js';
+import { ignoredEdit, unmanagedList } from './findings.js';
+import { type Group, isOnRanchersTemplate } from './groups.js';
+import { harmOfList } from './guard.js';
+import { listHold } from './holds.js';
+import type { Context } from './moves.js';
+import { cloudList, entryNamed, isUpdating, namesOf, type Reading, wantedList } from './reading.js';
+import type { Subject } from './subject.js';
+import { CLOUDS } from './wire.js';
+
+/** Enough of a uid to tell the Nodes of one group apart. */
+const markOf = ({ metadata }: KubeNode): string => (metadata.uid ?? metadata.name).slice(-12);
+const namesOfNodes = (nodes: KubeNode[]): string => listSome(nodes.map(({ metadata }) => metadata.name), 3);
+
+function obstacleTo(edit: Edit, group: Group, goal: Goal, reading: Reading): Problem | undefined {
+  const { cloud } = reading;
+  const { title } = CLOUDS[cloud];
+  const list = wantedList(reading);
+  const finding =
+    ignoredEdit(edit, group) ?? (list || goal.accept.includes('UNMANAGED_NODE_GROUPS') ? undefined : unmanagedList(reading));
+  if (finding) return { code: finding.code, message: finding.message, hint: finding.hint };
+  const updating = namesOf(cloud, cloudList(reading).filter((entry) => isUpdating(cloud, entry)));
+  const harm =
+    updating.length > 0 ? `${title} is updating ${listSome(updating)}` : harmOfList(list ?? cloudList(reading), reading);
+  if (harm) {
+    return {
+      code: 'UNSAFE_NODE_GROUPS',
+      message: `Node group ${group.name} was left alone: ${harm}.`,
+      hint: `Retry once Rancher and ${title} show the same groups, and none is changing.`,
+    };
+  }
+  if (group.nodes.length > 0 || !group.size) return undefined;
+  return {
+    code: 'NODES_NOT_FOUND',
+    message: `Node group ${group.name} should have ${group.size} nodes, but no Node is labelled as one of them, so its roll could not be proved.`,
+    hint: `Have its nodes join with the label ${CLOUDS[cloud].groupLabel}=${group.name} and retry, or skip the group.`,
+  };
+}
+
+function lackOf(edit: Edit, { nodes, size }: Group, outdated: KubeNode[]): string | undefined {
+  if (outdated.length > 0) return `Not yet on ${describeValue(edit.field, edit.to)}: ${namesOfNodes(outdated)}.`;
+  const unfit = nodes.filter((node) => !isReady(node) || node.spec?.unschedulable);
+  if (unfit.length > 0) return `Not Ready or not schedulable: ${namesOfNodes(unfit)}.`;
+  return nodes.length === 0 && size ? 'None of its nodes has joined.' : undefined;
+}
+
+export function groupSubject(edit: Edit, group: Group, goal: Goal, { notes }: Context, reading: Reading): Subject {
+  const { cloud, resourceVersion } = reading;
+  const { field } = edit;
+  const { nodes, entry } = group;
+  // Labels of a custom AMI can be missing or hard-coded, so no Node from before the write may remain either.
+  const before = new Set(notes.nodesBefore?.split(' '));
+  const [old, fresh] = [nodes.filter((node) => before.has(markOf(node))), nodes.filter((node) => !before.has(markOf(node)))];
+  const outdated = nodes.filter((node) => contradicts(node, edit) || old.includes(node));
+  const unproved = reading.nodes ? lackOf(edit, group, outdated) : 'The Kubernetes API is out of reach.';
+  const mislabelled = field !== 'version' && old.length === 0 ? outdated[0] : undefined;
+  const listed = entryNamed(cloud, wantedList(reading), group.name);
+  const wanted = valueOf(cloud, listed, field);
+  const actual = valueOf(cloud, entry, field);
+  const arrived = meets(edit, actual) && !isUpdating(cloud, entry);
+  const fragile = isOnRanchersTemplate(group.kind);
+  const to = describeValue(field, edit.to);
+  const toReplace = nodes.filter((node) => field !== 'version' || contradicts(node, edit));
+  return {
+    name: `node group ${group.name}`,
+    group: group.name,
+    to,
+    wanted: wanted === undefined ? undefined : describeValue(field, wanted),
+    armed: carries(cloud, listed, edit),
+    actual: describeValue(field, actual),
+    arrived,
+    begun: arrived || isUpdating(cloud, entry) || fresh.some((node) => !contradicts(node, edit)),
+    unproved,
+    seen: !unproved && nodes.length > 0,
+    proved: nodes.map(({ metadata }) => metadata.name),
+    result: nodes.length > 0 ? to : `${to} (as ${CLOUDS[cloud].title} reports it: the group has no node to show it)`,
+    obstacle: obstacleTo(edit, group, goal, reading),
+    disproof: mislabelled && {
+      code: 'NODES_DISAGREE',
+      message: `${CLOUDS[cloud].title} shows node group ${group.name} on ${to}, but the label of ${mislabelled.metadata.name} says ${describeValue(field, valueOnNode(mislabelled, field))}.`,
+      hint: 'Check the instance in AWS. If the user data hard-codes that label and the instance is right, skip the group.',
+    },
+    fragile,
+    hold: listHold(reading, { edit, fragile }),
+    isNull: wantedList(reading) === null,
+    write: { call: 'edit-group', edit, resourceVersion },
+    withdrawal: { call: 'edit-group', edit: { ...edit, to: actual ?? edit.to }, resourceVersion },
+    notes: { nodesBefore: toReplace.map(markOf).join(' ') },
+  };
+}

@@ -1,0 +1,58 @@
+import type { KubeNode } from '../../../kubernetes/objects.js';
+import { cloudList, groupOfNode, nameOf, type Reading } from './reading.js';
+import { type Cloud, CLOUDS, type Entry } from './wire.js';
+
+/** On EKS the kind decides which field Rancher obeys. It ignores the others without a word. */
+export type GroupKind = 'stock-ami' | 'custom-ami' | 'user-template' | 'no-template' | 'node-pool';
+
+export interface Group {
+  name: string;
+  kind: GroupKind;
+  /** As the cloud showed it at the last refresh. */
+  entry: Entry;
+  version: string;
+  nodes: KubeNode[];
+  /** How many nodes the cloud means it to have. GKE does not tell Rancher. */
+  size: number | undefined;
+  autoscaled: boolean;
+}
+
+export function kindOf(cloud: Cloud, { launchTemplate, resourceTags, imageId }: Entry): GroupKind {
+  if (cloud !== 'eks') return 'node-pool';
+  if (launchTemplate) return 'user-template';
+  if (resourceTags == null) return 'no-template';
+  return imageId ? 'custom-ami' : 'stock-ami';
+}
+
+export const isOnRanchersTemplate = (kind: GroupKind): boolean => kind === 'stock-ami' || kind === 'custom-ami';
+
+export const kubeletVersionOf = ({ status }: KubeNode): string =>
+  status?.nodeInfo?.kubeletVersion?.replace(/^v/, '') ?? '';
+
+export const amiOf = ({ metadata }: KubeNode): string | undefined =>
+  metadata.labels?.['eks.amazonaws.com/nodegroup-image'];
+
+export const imageOf = (node: KubeNode): string | undefined => amiOf(node) ?? node.status?.nodeInfo?.osImage;
+
+export const isAutoscaled = ({ minSize, maxSize, enableAutoScaling, autoscaling }: Entry): boolean =>
+  enableAutoScaling ?? autoscaling?.enabled ?? (minSize ?? 0) < (maxSize ?? 0);
+
+export function groupsOf(reading: Reading): Group[] {
+  const { cloud, nodes = [] } = reading;
+  return cloudList(reading).map((entry) => {
+    const name = nameOf(cloud, entry);
+    const own = nodes.filter((node) => groupOfNode(cloud, node) === name);
+    return {
+      name,
+      kind: kindOf(cloud, entry),
+      entry,
+      version: entry[CLOUDS[cloud].version] ?? (own[0] ? kubeletVersionOf(own[0]) : ''),
+      nodes: own,
+      size: entry.desiredSize ?? entry.count,
+      autoscaled: isAutoscaled(entry),
+    };
+  });
+}
+
+export const groupNamed = (reading: Reading, name: string): Group | undefined =>
+  groupsOf(reading).find((group) => group.name === name);

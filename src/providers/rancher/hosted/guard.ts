@@ -1,0 +1,42 @@
+import { listSome } from '../../../contract/nearest.js';
+import { cloudList, namesOf, type Reading, unlistedGroups, wantedList } from './reading.js';
+import { CLOUDS, type Entry, type GroupList } from './wire.js';
+import type { Patch } from './writes.js';
+
+const hasEntries = (list: Entry[]): list is GroupList => list.length > 0;
+
+/** What the operator would do to the cloud's groups on seeing this list, if that is any harm. */
+export function harmOfList(list: Entry[], reading: Reading): string | undefined {
+  const { cloud } = reading;
+  if (!hasEntries(list)) return 'the list of node groups is empty, so Rancher would delete every group';
+  const names = namesOf(cloud, list);
+  const inCloud = [...namesOf(cloud, cloudList(reading)), ...unlistedGroups(reading)];
+  const missing = inCloud.filter((name) => !names.includes(name));
+  if (missing.length > 0) return `the list of node groups lacks ${listSome(missing)}, which Rancher would delete`;
+  if (names.includes('') || new Set(names).size < names.length) return 'a name in the list is empty or repeated';
+  const extra = names.filter((name) => !inCloud.includes(name));
+  if (extra.length > 0) return `the list of node groups holds ${listSome(extra)}, which Rancher would create`;
+  if (list.some((entry) => entry[CLOUDS[cloud].version] === ''))
+    return 'a node group has an empty version, so it would follow the control plane ungated';
+  const incomplete = ({ config, launchTemplate }: Entry): boolean =>
+    cloud === 'gke' ? config == null : launchTemplate != null && launchTemplate.version == null;
+  return list.some(incomplete) ? "a node group lacks a field without which Rancher's operator stops" : undefined;
+}
+
+/** The last check before the wire: why this very body must not be sent, if there is a reason. */
+export function refusalOf({ metadata, spec }: Patch, reading: Reading): string | undefined {
+  if (!metadata.resourceVersion || metadata.resourceVersion !== reading.resourceVersion)
+    return 'it is not tied to the version of the cluster that was read';
+  if (!spec) return undefined;
+  const { cloud, config, upstream, nodes } = reading;
+  const [field, ...others] = Object.entries(spec[`${cloud}Config`] ?? {});
+  if (!field || others.length > 0 || Object.keys(spec).length > 1) return 'it does not change exactly one field';
+
+  const [key, value] = field;
+  if (key === 'kubernetesVersion') return value === '' ? 'the version is empty' : undefined;
+  if (key !== CLOUDS[cloud].list || typeof value === 'string') return `Drover never writes ${key} like that`;
+  if (value === null) return config.imported ? undefined : 'Rancher needs the list of a cluster that it created';
+  if (!upstream) return "the cloud's node groups are not known";
+  if (!nodes && wantedList(reading) === null) return 'the Nodes cannot be read, so a node group could be overlooked';
+  return harmOfList(value, reading);
+}

@@ -1,0 +1,71 @@
+import { mayHaveLanded, type Move, type Sent, type StepContext } from '../../port.js';
+import { driftOf, type Watch } from './drift.js';
+import { harmOfList } from './guard.js';
+import { type Reading, unlistedGroups, wantedList } from './reading.js';
+import { CLOUDS } from './wire.js';
+import { type HostedWrite, patchFor } from './writes.js';
+
+export type HostedMove = Move<HostedWrite>;
+export type Context = StepContext<HostedWrite>;
+type Purpose = Extract<HostedWrite, { call: 'refresh' }>['purpose'];
+
+/** How long a refresh counts as fresh. */
+export const FRESH_MS = 60_000;
+/** The least gap between two refreshes for a group that only its Nodes show. */
+const HASTE_MS = 10_000;
+
+export const fail = (code: string, message: string, hint: string): HostedMove => ({
+  do: 'fail',
+  problem: { code, message, hint },
+});
+
+/** A write that starts no roll. Its key moves on with each one that was accepted, so it can be needed again. */
+export function harmless(name: string, summary: string, write: HostedWrite, { sent }: Context): HostedMove {
+  const accepted = sent.filter(({ key, outcome }) => key.startsWith(`${name} `) && outcome === 'accepted').length;
+  return { do: 'write', key: `${name} ${accepted + 1}`, summary, write, effect: 'harmless', repeatable: true };
+}
+
+export const refresh = (purpose: Purpose, context: Context, { cloud, resourceVersion }: Reading): HostedMove =>
+  harmless(
+    'refresh',
+    `Read the cluster from ${CLOUDS[cloud].title} again`,
+    { call: 'refresh', purpose, resourceVersion },
+    context,
+  );
+
+/**
+ * Rancher's stamp is on another clock and counts whole seconds. So a refresh is known to be made when Drover's
+ * removal of the stamp was accepted, and a stamp is there again.
+ */
+export function freshRefresh({ sent, now }: Context, purpose?: Purpose): Sent<HostedWrite> | undefined {
+  const last = sent.findLast(({ write, outcome }) => write.call === 'refresh' && outcome === 'accepted');
+  if (last?.write.call !== 'refresh' || last.retried || now - last.at >= FRESH_MS) return undefined;
+  return purpose === undefined || last.write.purpose === purpose ? last : undefined;
+}
+
+export const awaitRefresh = ({ cloud }: Reading): HostedMove => ({
+  do: 'wait',
+  message: `Rancher is reading the cluster from ${CLOUDS[cloud].title}.`,
+  soon: true,
+});
+
+/** Brings a list that is in force in line with the cloud, if it has fallen behind. */
+export function followCloud(watch: Omit<Watch, 'followed'>, context: Context, reading: Reading): HostedMove | undefined {
+  const followed = context.sent.flatMap((one) =>
+    one.write.call === 'follow-cloud' && mayHaveLanded(one) ? [one.write.drift] : [],
+  );
+  const drift = driftOf(reading, { ...watch, followed });
+  if (!drift) return undefined;
+  const write: HostedWrite = { call: 'follow-cloud', drift, resourceVersion: reading.resourceVersion };
+  const list = patchFor(write, reading).spec?.[`${reading.cloud}Config`]?.[CLOUDS[reading.cloud].list];
+  if (!Array.isArray(list) || harmOfList(list, reading)) return undefined;
+  return harmless('follow', `Keep the list of node groups in line with ${CLOUDS[reading.cloud].title}`, write, context);
+}
+
+/** While a list is in force, a group that nobody has seen is in danger. Only a refresh shows one that has no Nodes. */
+export function lookOut(since: number, context: Context, reading: Reading): HostedMove | undefined {
+  if (!wantedList(reading) || !reading.stamped) return undefined;
+  const age = context.now - Math.max(since, freshRefresh(context)?.at ?? 0);
+  const due = unlistedGroups(reading).length > 0 ? age >= HASTE_MS : reading.operator !== 'idle' && age >= FRESH_MS;
+  return due ? refresh('during', context, reading) : undefined;
+}

@@ -1,0 +1,88 @@
+import type { Change } from '../../../contract/changes.js';
+import type { SourceChange } from '../../../contract/plan.js';
+import { blocker } from '../../../contract/problem.js';
+import type { Goal, History, MechanismPlan, Step } from '../../port.js';
+import { type Edit, valueOf } from './edit.js';
+import { configFindings, rollFindings, unmanagedList } from './findings.js';
+import { groupNamed, groupsOf } from './groups.js';
+import { isHeld, LIST_HOLD, VERSION_HOLD } from './holds.js';
+import { planImage } from './plan-image.js';
+import { planVersion } from './plan-version.js';
+import { type Reading, wantedList } from './reading.js';
+import { type Draft, refuse } from './steps.js';
+import { type Cloud, CLOUDS } from './wire.js';
+
+export const changesOf = (cloud: Cloud): Change['type'][] =>
+  cloud === 'eks' ? ['kubernetes-version', 'image'] : ['kubernetes-version'];
+
+function draftOf(goal: Goal, reading: Reading, history: History): Draft {
+  const { change } = goal;
+  const { cloud, name, upstream } = reading;
+  const { title } = CLOUDS[cloud];
+  if (!upstream?.kubernetesVersion) {
+    const hint = "Wait until the cluster is active in Rancher, or mend the cluster's cloud credential.";
+    return refuse(blocker('CLUSTER_NOT_READ', `Rancher has not read ${name} from ${title} yet.`, hint));
+  }
+  if (change.type === 'kubernetes-version') return planVersion(change, goal, reading, history);
+  if (change.type === 'image' && cloud === 'eks') return planImage(change, goal, reading, history);
+  const message = `Rancher offers no way to make a change of type ${change.type} on ${title}.`;
+  return refuse(blocker('UNSUPPORTED_CHANGE', message, `Use ${changesOf(cloud).join(' or ')}.`));
+}
+
+/** A field that is null in Rancher belongs to the cloud's own Terraform resource. */
+function sourceChangeOf(step: Step, reading: Reading, history: History): SourceChange {
+  const { cloud, config, upstream, name } = reading;
+  const inRancher = (attribute: string): Pick<SourceChange, 'resource' | 'attribute'> => ({
+    resource: `rancher2_cluster.${name}`,
+    attribute: `${cloud}_config_v2.${attribute}`,
+  });
+  if (step.kind === 'control-plane') {
+    const [resource, attribute] = {
+      eks: ['aws_eks_cluster', 'version'] as const,
+      aks: ['azurerm_kubernetes_cluster', 'kubernetes_version'] as const,
+      gke: ['google_container_cluster', 'min_master_version'] as const,
+    }[cloud];
+    const managed = config.kubernetesVersion != null && !isHeld(history, VERSION_HOLD);
+    const place = managed ? inRancher('kubernetes_version') : { resource: `${resource}.${name}`, attribute };
+    return { ...place, from: upstream?.kubernetesVersion, to: step.to };
+  }
+  const { group, field, to } = step.data as Edit;
+  const attribute = {
+    version: cloud === 'aks' ? 'orchestrator_version' : 'version',
+    imageId: 'image_id',
+    'launchTemplate.version': 'launch_template.version',
+  }[field];
+  const resource = {
+    eks: 'aws_eks_node_group',
+    aks: 'azurerm_kubernetes_cluster_node_pool',
+    gke: 'google_container_node_pool',
+  }[cloud];
+  const place =
+    wantedList(reading) && !isHeld(history, LIST_HOLD)
+      ? inRancher(`${cloud === 'eks' ? 'node_groups' : 'node_pools'}["${group}"].${attribute}`)
+      : { resource: `${resource}.${group}`, attribute };
+  return { ...place, from: valueOf(cloud, groupNamed(reading, group)?.entry, field) ?? null, to };
+}
+
+export function planHosted(goal: Goal, reading: Reading, history: History): MechanismPlan {
+  const draft = draftOf(goal, reading, history);
+  const { steps } = draft;
+  const findings = [...draft.findings];
+  const rolled = groupsOf(reading).filter(({ name }) => steps.some(({ pool }) => pool === name));
+  if (steps.length > 0) findings.push(...configFindings(reading, steps.some(({ kind }) => kind === 'control-plane')));
+  if (rolled.length > 0) findings.push(...rollFindings(rolled, goal, reading));
+  if (rolled.length > 0 && isHeld(history, LIST_HOLD) && wantedList(reading)) findings.push(unmanagedList(reading));
+  const undone = steps.find(({ key }) => history.completed.includes(key));
+  if (undone && reading.nodes) {
+    findings.unshift(
+      blocker(
+        'CHANGE_PUT_BACK',
+        `Drover brought ${undone.name} to ${undone.to}, and it is on ${undone.from} again.`,
+        'Find out who put it back, such as Terraform, and change it there. Then abort this upgrade and submit it again.',
+      ),
+    );
+  }
+  const lastOfEach = new Map(steps.map((step) => [step.node, step]));
+  const sourceChanges = [...lastOfEach.values()].map((step) => sourceChangeOf(step, reading, history));
+  return { ...draft, findings, sourceChanges, adoptsHolds: true };
+}

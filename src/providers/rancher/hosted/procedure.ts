@@ -1,0 +1,221 @@
+import { formatDuration } from '../../../contract/duration.js';
+import { mayHaveLanded, type Sent, type Step } from '../../port.js';
+import { isHeld, LIST_HOLD, liftedHolds, putNullBack } from './holds.js';
+import {
+  awaitRefresh,
+  type Context,
+  fail,
+  followCloud,
+  freshRefresh,
+  harmless,
+  type HostedMove,
+  lookOut,
+  refresh,
+} from './moves.js';
+import { isApplied, type Reading, unlistedGroups, unsettled } from './reading.js';
+import type { Subject } from './subject.js';
+import { CLOUDS } from './wire.js';
+import type { HostedWrite } from './writes.js';
+
+const CHANGE = 'change';
+/** By then Rancher's own refresher has run, so a forced refresh can revert nothing that it has not. */
+const REACTION_MS = 6 * 60_000;
+/** Rancher retries a failed call, so an error gets this long to clear: before the roll, and once it is under way. */
+const PATIENCE_MS = { refused: 15_000, rolling: 5 * 60_000 };
+
+interface Turn {
+  step: Step;
+  subject: Subject;
+  context: Context;
+  reading: Reading;
+}
+
+/** What has been seen of the write in hand. Each stays true once it was seen. */
+interface Progress {
+  request: Sent<HostedWrite>;
+  reacted: boolean;
+  begun: boolean;
+}
+
+const isBorrowed = ({ subject, context }: Turn): boolean => isHeld(context, subject.hold.id) && !subject.isNull;
+
+const release = ({ subject, context, reading }: Turn): HostedMove => putNullBack(subject.hold.id, context, reading);
+
+const follow = ({ subject, context, reading }: Turn): HostedMove | undefined =>
+  followCloud({ rolling: subject.group, borrowed: isHeld(context, LIST_HOLD) }, context, reading);
+
+/** The cloud is idle and a fresh reading of it shows the target. What is left is the cluster's own word. */
+function conclude(turn: Turn): HostedMove {
+  const { subject, reading } = turn;
+  if (subject.disproof) return { do: 'fail', problem: subject.disproof };
+  if (subject.unproved) {
+    const message = `${CLOUDS[reading.cloud].title} shows ${subject.name} on ${subject.to}. ${subject.unproved}`;
+    return { do: 'wait', message };
+  }
+  return isBorrowed(turn) ? release(turn) : { do: 'done', proved: subject.proved, result: subject.result };
+}
+
+/** Up to the write: an idle operator, a forced refresh, and a list that matches the cloud. */
+function prepare(turn: Turn): HostedMove {
+  const { subject, context, reading } = turn;
+  const tries = context.sent.filter(({ key }) => key === CHANGE);
+  const earlier = tries.findLast(mayHaveLanded);
+  const why = unsettled(reading) ?? (reading.nodes ? undefined : 'The Kubernetes API is out of reach');
+  // The gate was passed for a write that did not land, and this wait may outlast the window.
+  if (why && tries.length > 0 && !earlier) return { do: 'obsolete', reason: `${why}.` };
+  if (why) {
+    const care = earlier && (follow(turn) ?? lookOut(earlier.at, context, reading));
+    return care ?? { do: 'wait', message: `${why}.`, soon: reading.operator === 'idle' };
+  }
+  if (!reading.stamped) return awaitRefresh(reading);
+  const awaitsNodes = subject.arrived && subject.unproved !== undefined && !subject.disproof;
+  if (!awaitsNodes && !freshRefresh(context, 'before')) return refresh('before', context, reading);
+  if (subject.arrived) return conclude(turn);
+  if (subject.obstacle) return { do: 'fail', problem: subject.obstacle };
+  return {
+    do: 'write',
+    key: CHANGE,
+    summary: `Update ${subject.name} to ${subject.to}`,
+    write: subject.write,
+    effect: 'commits',
+    repeatable: true,
+    places: subject.isNull ? [subject.hold] : [],
+    notes: subject.notes,
+  };
+}
+
+/** A refused write stays armed, and would fire outside any window once its cause clears. So it is taken back. */
+function giveUp(turn: Turn, { request, reacted, begun }: Progress, cause: string): HostedMove {
+  const { subject, context, reading } = turn;
+  const { title } = CLOUDS[reading.cloud];
+  const mayWithdraw = !begun && !(subject.fragile && reacted);
+  if (mayWithdraw && subject.armed) {
+    const notes = { [`refused ${request.at}`]: cause };
+    if (isBorrowed(turn)) return { ...release(turn), notes };
+    return { ...harmless('withdraw', `Take back the change of ${subject.name}`, subject.withdrawal, context), notes };
+  }
+  return subject.armed || begun
+    ? fail(
+        'UPDATE_FAILED',
+        `${title} could not update ${subject.name} to ${subject.to}: ${cause}`,
+        `Mend the cause in ${title}, then retry.${subject.armed ? ' The change stays in Rancher, which keeps trying it whatever the window.' : ''}`,
+      )
+    : fail(
+        'CHANGE_REFUSED',
+        `Rancher accepted ${subject.to} for ${subject.name}, and then failed: ${cause}`,
+        'The change was taken back. Mend the cause and retry, or abort.',
+      );
+}
+
+function notApplied(turn: Turn, { begun }: Progress): HostedMove {
+  const { subject, reading } = turn;
+  if (isBorrowed(turn) && !(subject.fragile && begun)) return release(turn);
+  const { title } = CLOUDS[reading.cloud];
+  return fail(
+    'CHANGE_NOT_APPLIED',
+    `Drover asked for ${subject.to}, but Rancher is idle and ${title} shows ${subject.name} on ${subject.actual}.`,
+    begun
+      ? `The update began, and then failed or was undone. Its history in ${title} says why. Mend that, then retry.`
+      : "Rancher ignored the change or put it back. Its operator's log says why. A retry writes it once more.",
+  );
+}
+
+/** The operator is idle, which means done, not yet begun, or ignored. Only a refresh made now tells which. */
+function prove(turn: Turn, progress: Progress): HostedMove {
+  const { subject, context, reading } = turn;
+  const { request, reacted, begun } = progress;
+  // A refresh before the operator has reacted would revert the write.
+  const mayAsk = reacted || subject.seen || subject.arrived || context.now - request.at >= REACTION_MS;
+  if (!reading.stamped) return awaitRefresh(reading);
+  const proof = freshRefresh(context, 'proof');
+  const isFresh = proof !== undefined && proof.at > request.at && context.notes.outdated !== proof.key;
+  if (isFresh) return subject.arrived ? conclude(turn) : notApplied(turn, progress);
+  if (!mayAsk || !isApplied(reading))
+    return { do: 'wait', message: `Rancher has yet to act on the change of ${subject.name}.`, soon: !begun };
+  return subject.arrived && subject.unproved && !subject.disproof ? conclude(turn) : refresh('proof', context, reading);
+}
+
+function overdue({ step, subject, reading }: Turn): HostedMove {
+  const { title } = CLOUDS[reading.cloud];
+  const armed = subject.armed ? ' The change stays in Rancher, which may start a failed roll again whatever the window.' : '';
+  const fragile = subject.fragile ? ' Do not take it back: Rancher could delete the launch template version in use.' : '';
+  return fail(
+    'NODE_TIMEOUT',
+    `The roll of ${subject.name} to ${subject.to} was not done within ${formatDuration(step.timeoutMs ?? 0)}. ${subject.unproved ?? ''}`.trim(),
+    `Rancher does not report a failed roll; its history in ${title} does.${armed}${fragile} Mend the cause, then retry.`,
+  );
+}
+
+function watch(turn: Turn, progress: Progress): HostedMove {
+  const { step, subject, context, reading } = turn;
+  const { request, reacted, begun } = progress;
+  const { now, notes } = context;
+  const refusal = notes[`refused ${request.at}`];
+  if (refusal !== undefined) return giveUp(turn, progress, refusal);
+
+  const putBack = subject.wanted !== undefined && !subject.armed;
+  const care = follow(turn);
+  const inDanger = care !== undefined || unlistedGroups(reading).length > 0;
+  // Once the list is null the roll goes on, while deletions and retries become impossible.
+  if (subject.group && isBorrowed(turn) && !subject.fragile && ((reacted && begun) || inDanger) && !putBack)
+    return release(turn);
+  if (putBack) {
+    return fail(
+      'CHANGE_PUT_BACK',
+      `Drover set ${subject.name} to ${subject.to}, but Rancher's config holds ${subject.wanted} again.`,
+      'Find out who put it back: Terraform, a person, or Rancher after its operator ignored it. A retry writes it once more.',
+    );
+  }
+  const upkeep = care ?? lookOut(request.at, context, reading);
+  if (upkeep) return upkeep;
+
+  if (reading.operator === 'failing') {
+    const lasted = now - Number(notes.failingSince || now);
+    if (lasted >= PATIENCE_MS[begun ? 'rolling' : 'refused']) {
+      // Taking back a change that the cloud has begun would roll the group a second time.
+      if (!reading.stamped) return awaitRefresh(reading);
+      const known = (freshRefresh(context)?.at ?? 0) > Number(notes.failingSince);
+      return known ? giveUp(turn, progress, reading.operatorMessage) : refresh('during', context, reading);
+    }
+  }
+  const trouble = reading.operator === 'busy' ? '' : ` Rancher reports: ${reading.operatorMessage}`;
+  const message = `${CLOUDS[reading.cloud].title} is updating ${subject.name} to ${subject.to}.${trouble}`;
+  const move: HostedMove =
+    reading.operator === 'idle' ? prove(turn, progress) : { do: 'wait', message, soon: isBorrowed(turn) && !begun };
+  return move.do === 'wait' && step.timeoutMs && now >= request.at + step.timeoutMs ? overdue(turn) : move;
+}
+
+/** The next move of a control-plane or group step. */
+export function nextForChange(step: Step, subject: Subject, context: Context, reading: Reading): HostedMove {
+  const turn = { step, subject, context, reading };
+  const { sent, notes, now } = context;
+  const tries = sent.filter((one) => one.key === CHANGE && !one.retried && mayHaveLanded(one));
+  const [request] = tries;
+  const stamp = String(request?.at);
+  const landed = notes.landed === stamp || subject.armed || tries.some(({ outcome }) => outcome === 'accepted');
+  if (!request || !landed) {
+    const move = prepare(turn);
+    // A write that is still on its way must find its hold standing.
+    return request || move.places?.length ? move : { ...move, lifted: liftedHolds(reading) };
+  }
+
+  const reacted = notes.reacted === stamp || reading.operator === 'busy';
+  const begun = notes.begun === stamp || subject.begun;
+  const move = watch(turn, { request, reacted, begun });
+  const proof = freshRefresh(context, 'proof');
+  const failing = reading.operator === 'failing';
+  return {
+    ...move,
+    lifted: liftedHolds(reading),
+    notes: {
+      landed: stamp,
+      ...(reacted && { reacted: stamp }),
+      ...(begun && { begun: stamp }),
+      ...(proof && reading.operator !== 'idle' && { outdated: proof.key }),
+      ...((failing || notes.failingSince) && {
+        failingSince: failing ? (Number(notes.failingSince) > request.at && notes.failingSince) || String(now) : '',
+      }),
+      ...move.notes,
+    },
+  };
+}

@@ -1,0 +1,108 @@
+import type { KubeNode } from '../../../kubernetes/objects.js';
+import { canonicalJson } from '../../../platform/json.js';
+import { redact } from '../../../platform/secrets.js';
+import { type Cloud, CLOUDS, type Entry, type HostedConfig, type HostedObject, REFRESH_STAMP } from './wire.js';
+
+/** What Rancher's `Updated` condition says. `idle` may also mean that the operator has not reacted yet. */
+export type OperatorState = 'idle' | 'busy' | 'failing' | 'unhealthy-group' | 'cloud-unread';
+
+/** What the cluster itself, and the cloud's catalogue, have shown. */
+export interface Surroundings {
+  /** Undefined when the Kubernetes API is out of reach. */
+  nodes?: KubeNode[];
+  serverVersion?: string;
+  /** The exact versions that AKS or GKE offers, if they were read. */
+  offered?: string[];
+}
+
+export interface Reading extends Surroundings {
+  cloud: Cloud;
+  name: string;
+  resourceVersion: string;
+  config: HostedConfig;
+  /** The config that the operator last finished with. */
+  applied: HostedConfig | undefined;
+  /** The cloud, as of the last refresh. */
+  upstream: HostedConfig | undefined;
+  /** False from a forced refresh until Rancher has made it. */
+  stamped: boolean;
+  ready: boolean;
+  operator: OperatorState;
+  operatorMessage: string;
+}
+
+export const cloudOf = ({ spec }: HostedObject): Cloud | undefined =>
+  (['eks', 'aks', 'gke'] as const).find((cloud) => spec?.[`${cloud}Config`]);
+
+function operatorState(status: string | undefined, message: string): OperatorState {
+  if (status === 'True') return 'idle';
+  if (status !== 'False') return 'busy';
+  if (message.includes('[Syncing error: syncing failed]')) return 'cloud-unread';
+  return message.includes('[Syncing error]') ? 'unhealthy-group' : 'failing';
+}
+
+export function readingOf(cloud: Cloud, { metadata, spec, status }: HostedObject, around: Surroundings): Reading {
+  const [ready, updated] = ['Ready', 'Updated'].map((type) => status?.conditions?.find((one) => one.type === type));
+  return {
+    ...around,
+    cloud,
+    name: spec?.displayName ?? metadata.name,
+    resourceVersion: metadata.resourceVersion ?? '',
+    config: spec?.[`${cloud}Config`] ?? {},
+    applied: status?.appliedSpec?.[`${cloud}Config`] ?? undefined,
+    upstream: status?.[`${cloud}Status`]?.upstreamSpec ?? undefined,
+    stamped: metadata.annotations?.[REFRESH_STAMP] !== undefined,
+    ready: ready?.status === 'True',
+    operator: operatorState(updated?.status, updated?.message ?? ''),
+    operatorMessage: redact(updated?.message ?? '').slice(0, 500),
+  };
+}
+
+/** Equal as Rancher sees it: absent and null are one, and empty is something else. */
+export function sameValue(a: unknown, b: unknown): boolean {
+  const text = (value: unknown): string =>
+    canonicalJson(JSON.parse(JSON.stringify([value]), (_key, item: unknown) => item ?? undefined));
+  return text(a) === text(b);
+}
+
+export const isApplied = ({ config, applied }: Reading): boolean => sameValue(config, applied);
+
+export const listOf = (cloud: Cloud, config: HostedConfig | undefined): Entry[] | null =>
+  config?.[CLOUDS[cloud].list] ?? null;
+
+/** The list in the config, or null where Rancher leaves the groups alone. */
+export const wantedList = ({ cloud, config }: Reading): Entry[] | null => listOf(cloud, config);
+
+export const cloudList = ({ cloud, upstream }: Reading): Entry[] => listOf(cloud, upstream) ?? [];
+
+export const nameOf = (cloud: Cloud, entry: Entry): string => entry[CLOUDS[cloud].name] ?? '';
+
+export const namesOf = (cloud: Cloud, list: Entry[]): string[] => list.map((entry) => nameOf(cloud, entry));
+
+export const entryNamed = (cloud: Cloud, list: Entry[] | null, name: string): Entry | undefined =>
+  list?.find((entry) => nameOf(cloud, entry) === name);
+
+/** Undefined for Fargate, Karpenter and self-managed nodes. */
+export const groupOfNode = (cloud: Cloud, { metadata }: KubeNode): string | undefined =>
+  metadata.labels?.[CLOUDS[cloud].groupLabel] || undefined;
+
+/** Groups that Nodes name and the last refresh did not show. */
+export function unlistedGroups(reading: Reading): string[] {
+  const { cloud, nodes = [] } = reading;
+  const known = namesOf(cloud, cloudList(reading));
+  return [...new Set(nodes.flatMap((node) => groupOfNode(cloud, node) ?? []))].filter((name) => !known.includes(name));
+}
+
+/** EKS shows no version for a group while it updates it. */
+export const isUpdating = (cloud: Cloud, entry: Entry): boolean => cloud === 'eks' && entry.version == null;
+
+/** Why no change may be written now, if there is a reason. */
+export function unsettled(reading: Reading): string | undefined {
+  const { cloud, upstream, ready, operator, operatorMessage } = reading;
+  const { title } = CLOUDS[cloud];
+  if (!upstream) return `Rancher has not read the cluster from ${title} yet`;
+  if (operator === 'busy') return `Rancher or ${title} is updating the cluster`;
+  if (operator !== 'idle') return `Rancher reports: ${operatorMessage.replace(/\.$/, '')}`;
+  if (!ready) return 'Rancher does not show the cluster as Ready';
+  return isApplied(reading) ? undefined : 'Rancher has not applied the last change to the cluster yet';
+}

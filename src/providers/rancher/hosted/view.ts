@@ -1,0 +1,54 @@
+import type { Pool } from '../../../contract/cluster.js';
+import { isReady, type KubeNode } from '../../../kubernetes/objects.js';
+import type { ClusterView, NodeView } from '../../port.js';
+import { type Group, groupsOf, imageOf, kubeletVersionOf } from './groups.js';
+import { changesOf } from './plan.js';
+import { groupOfNode, type Reading, unsettled } from './reading.js';
+import { compareVersions } from './versions.js';
+import type { Cloud } from './wire.js';
+
+function poolOf({ name, kind, version, nodes, size, autoscaled }: Group, nodesKnown: boolean): Pool {
+  // Rancher does not know the AMI of a user's template, and may show one that no node runs.
+  const images = [...new Set(nodes.flatMap((node) => imageOf(node) ?? []))];
+  return { name, kind, version, size: nodesKnown ? nodes.length : (size ?? 0), image: images.join(', ') || undefined, autoscaled };
+}
+
+function nodeOf(cloud: Cloud, kube: KubeNode): NodeView {
+  const { name, uid, labels } = kube.metadata;
+  const ready = isReady(kube);
+  return {
+    id: name,
+    name,
+    pool: groupOfNode(cloud, kube) ?? '',
+    zone: labels?.['topology.kubernetes.io/zone'] ?? null,
+    health: ready ? 'ready' : 'down',
+    detail: ready ? '' : 'not Ready',
+    version: kubeletVersionOf(kube),
+    image: imageOf(kube),
+    incarnation: uid ?? name,
+    kube,
+  };
+}
+
+export function stateOf({ operator, ready }: Reading): string {
+  if (operator === 'idle') return ready ? 'active' : 'unavailable';
+  return operator === 'busy' ? 'updating' : 'error';
+}
+
+export function viewOf(reading: Reading, kubernetesProblem: string | undefined): ClusterView {
+  const { cloud, upstream, nodes, offered = [] } = reading;
+  const version = upstream?.kubernetesVersion ?? '';
+  const why = unsettled(reading);
+  return {
+    version,
+    state: stateOf(reading),
+    // Never `failed`, which would let a control-plane step start: no write is safe until Rancher's error has cleared.
+    controlPlane: { state: why ? 'busy' : 'ready', detail: why ?? '' },
+    kubernetesProblem,
+    availableVersions: offered.filter((one) => compareVersions(one, version) > 0).sort(compareVersions),
+    changes: changesOf(cloud),
+    pools: groupsOf(reading).map((group) => poolOf(group, nodes !== undefined)),
+    nodes: nodes?.map((node) => nodeOf(cloud, node)) ?? [],
+    vacancies: [],
+  };
+}

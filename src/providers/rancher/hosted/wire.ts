@@ -1,0 +1,102 @@
+import type { Condition, Metadata } from '../../../kubernetes/objects.js';
+
+export type Cloud = 'eks' | 'aks' | 'gke';
+
+/** Rancher's word for "not managed": absent or null. Any other value, an empty one too, is the whole wanted state. */
+export type Unmanaged = null | undefined;
+
+/** An EKS node group, or an AKS or GKE node pool. It is always copied whole, with the keys that are not named here. */
+export interface Entry {
+  [field: string]: unknown;
+  nodegroupName?: string | null;
+  name?: string | null;
+  version?: string | null;
+  orchestratorVersion?: string | null;
+  imageId?: string | null;
+  launchTemplate?: { id?: string | null; name?: string | null; version?: number | null } | null;
+  resourceTags?: Record<string, string> | null;
+  userData?: string | null;
+  desiredSize?: number | null;
+  minSize?: number | null;
+  maxSize?: number | null;
+  mode?: string;
+  count?: number;
+  enableAutoScaling?: boolean;
+  autoscaling?: { enabled?: boolean } | null;
+  management?: { autoUpgrade?: boolean } | null;
+  config?: object | null;
+}
+
+/** The only kind of list that may be written. */
+export type GroupList = [Entry, ...Entry[]];
+
+export interface HostedConfig {
+  imported?: boolean;
+  kubernetesVersion?: string | Unmanaged;
+  nodeGroups?: Entry[] | Unmanaged;
+  nodePools?: Entry[] | Unmanaged;
+  azureCredentialSecret?: string;
+  resourceLocation?: string;
+  authorizedIpRanges?: string[] | Unmanaged;
+  googleCredentialSecret?: string;
+  projectID?: string;
+  region?: string;
+  zone?: string;
+  locations?: string[] | Unmanaged;
+  autopilotConfig?: { enabled?: boolean } | null;
+}
+
+type Configs = Partial<Record<`${Cloud}Config`, HostedConfig | null>>;
+
+/** A `management.cattle.io/v3` Cluster. */
+export interface HostedObject {
+  metadata: Metadata;
+  spec?: Configs & { displayName?: string };
+  status?: Partial<Record<`${Cloud}Status`, { upstreamSpec?: HostedConfig | null }>> & {
+    appliedSpec?: Configs;
+    conditions?: Condition[];
+  };
+}
+
+export const REFRESH_STAMP = 'clusters.management.cattle.io/ke-last-refresh';
+
+interface Dialect {
+  title: string;
+  list: 'nodeGroups' | 'nodePools';
+  name: 'nodegroupName' | 'name';
+  version: 'version' | 'orchestratorVersion';
+  groupLabel: string;
+  /** How many minors a group may be behind the control plane. */
+  skew: number;
+  drain: string;
+}
+
+export const CLOUDS: Record<Cloud, Dialect> = {
+  eks: {
+    title: 'EKS',
+    list: 'nodeGroups',
+    name: 'nodegroupName',
+    version: 'version',
+    groupLabel: 'eks.amazonaws.com/nodegroup',
+    skew: 3,
+    drain: 'It fails the roll when a PodDisruptionBudget blocks a drain for 15 minutes.',
+  },
+  aks: {
+    title: 'AKS',
+    list: 'nodePools',
+    name: 'name',
+    version: 'orchestratorVersion',
+    groupLabel: 'kubernetes.azure.com/agentpool',
+    skew: 2,
+    drain: 'By default it fails the roll when a PodDisruptionBudget blocks a drain for 30 minutes.',
+  },
+  gke: {
+    title: 'GKE',
+    list: 'nodePools',
+    name: 'name',
+    version: 'version',
+    groupLabel: 'cloud.google.com/gke-nodepool',
+    skew: 2,
+    drain: 'It honours a PodDisruptionBudget for one hour, and then evicts the pods anyway.',
+  },
+};

@@ -1,0 +1,66 @@
+import { type Edit, edited } from './edit.js';
+import { cloudList, entryNamed, nameOf, type Reading, wantedList } from './reading.js';
+import { CLOUDS, type Entry, REFRESH_STAMP } from './wire.js';
+
+/** What has changed in the cloud since a list was written, by name. The operator would undo each of these. */
+export interface Drift {
+  added: string[];
+  removed: string[];
+  changed: { group: string; fields: string[] }[];
+}
+
+/** Entries hold user data, so a write only names what it changes. Its body is built from the same `resourceVersion`. */
+export type HostedWrite = { resourceVersion: string } & (
+  | { call: 'refresh'; purpose: 'before' | 'during' | 'proof' }
+  | { call: 'set-version'; version: string | null }
+  | { call: 'edit-group'; edit: Edit }
+  | { call: 'follow-cloud'; drift: Drift }
+  | { call: 'release-list' }
+);
+
+/** A merge patch of the cluster. A key that is left out stays as it is, and null removes one. */
+export interface Patch {
+  metadata: { resourceVersion: string; annotations?: { [REFRESH_STAMP]: null } };
+  spec?: Record<string, Record<string, Entry[] | string | null>>;
+}
+
+function followed(reading: Reading, list: Entry[], { added, removed, changed }: Drift): Entry[] {
+  const { cloud } = reading;
+  const inCloud = (name: string): Entry | undefined => entryNamed(cloud, cloudList(reading), name);
+  const kept = list
+    .filter((entry) => !removed.includes(nameOf(cloud, entry)))
+    .map((entry) => {
+      const name = nameOf(cloud, entry);
+      const fields = changed.find(({ group }) => group === name)?.fields ?? [];
+      return { ...entry, ...Object.fromEntries(fields.map((field) => [field, inCloud(name)?.[field]])) };
+    });
+  return [...kept, ...added.flatMap((name) => inCloud(name) ?? [])];
+}
+
+export function patchFor(write: HostedWrite, reading: Reading): Patch {
+  const { cloud } = reading;
+  const metadata = { resourceVersion: write.resourceVersion };
+  const setting = (key: string, value: Entry[] | string | null): Patch => ({
+    metadata,
+    spec: { [`${cloud}Config`]: { [key]: value } },
+  });
+  // A stale desiredSize would undo the autoscaler, and that scale-down ignores disruption budgets.
+  const listing = (list: Entry[]): Patch =>
+    setting(CLOUDS[cloud].list, cloud === 'eks' ? list.map((entry) => ({ ...entry, desiredSize: null })) : list);
+  const base = wantedList(reading) ?? cloudList(reading);
+
+  switch (write.call) {
+    case 'refresh':
+      return { metadata: { ...metadata, annotations: { [REFRESH_STAMP]: null } } };
+    case 'set-version':
+      return setting('kubernetesVersion', write.version);
+    case 'release-list':
+      return setting(CLOUDS[cloud].list, null);
+    case 'follow-cloud':
+      return listing(followed(reading, base, write.drift));
+    case 'edit-group':
+      return listing(
+        base.map((entry) => (nameOf(cloud, entry) === write.edit.group ? edited(cloud, entry, write.edit) : entry)),
+      );
+  }
+}
