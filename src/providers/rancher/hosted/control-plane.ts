@@ -25,11 +25,14 @@ export function controlPlaneSubject({ to }: Step, reading: Reading): Subject {
     seen,
     proved: [],
     result: actual,
-    obstacle: harm === undefined ? undefined : {
-      code: 'UNSAFE_NODE_GROUPS',
-      message: `The control plane was left alone: in Rancher's config, ${harm}.`,
-      hint: `Make the list match ${CLOUDS[cloud].title}, then retry.`,
-    },
+    obstacle:
+      harm === undefined
+        ? undefined
+        : {
+            code: 'UNSAFE_NODE_GROUPS',
+            message: `The control plane was left alone: in Rancher's config, ${harm}.`,
+            hint: `Make the list match ${CLOUDS[cloud].title}, then retry.`,
+          },
     disproof: undefined,
     fragile: false,
     hold: versionHold(reading),

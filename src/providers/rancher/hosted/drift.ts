@@ -36,7 +36,8 @@ export function driftOf(reading: Reading, { rolling, borrowed, followed }: Watch
   const added = namesOf(cloud, inCloud).filter((name) => !entryNamed(cloud, list, name));
   const removed = namesOf(cloud, list).filter((name) => !entryNamed(cloud, inCloud, name));
   // A person is adding or removing a group through Rancher, and the guard lets no such list out.
-  if (!borrowed && (added.some(wasListed) || removed.some((name) => !wasListed(name) && !isCopy(name)))) return undefined;
+  if (!borrowed && (added.some(wasListed) || removed.some((name) => !wasListed(name) && !isCopy(name))))
+    return undefined;
 
   const isUntouched = (entry: Entry, field: string): boolean => {
     const name = nameOf(cloud, entry);
@@ -51,7 +52,9 @@ export function driftOf(reading: Reading, { rolling, borrowed, followed }: Watch
     const actual = entryNamed(cloud, inCloud, group);
     if (!actual || group === rolling || isUpdating(cloud, actual)) return [];
     const isIgnored = (field: string): boolean =>
-      field === 'desiredSize' ? entry.desiredSize == null : field === 'count' && isAutoscaled(entry) && isAutoscaled(actual);
+      field === 'desiredSize'
+        ? entry.desiredSize == null
+        : field === 'count' && isAutoscaled(entry) && isAutoscaled(actual);
     const fields = Object.keys({ ...entry, ...actual }).filter(
       (field) => !isIgnored(field) && !sameValue(entry[field], actual[field]) && isUntouched(entry, field),
     );

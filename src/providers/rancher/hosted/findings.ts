@@ -20,7 +20,11 @@ export const obeys = ({ kind }: Group, field: Edit['field']): boolean => OBEYED[
 export function ignoredEdit({ field }: Edit, group: Group): Finding | undefined {
   if (obeys(group, field)) return undefined;
   const { name, kind, entry } = group;
-  const asked = { version: 'a Kubernetes version', imageId: 'an AMI', 'launchTemplate.version': 'a launch template version' }[field];
+  const asked = {
+    version: 'a Kubernetes version',
+    imageId: 'an AMI',
+    'launchTemplate.version': 'a launch template version',
+  }[field];
   const template = entry.launchTemplate?.name ?? entry.launchTemplate?.id;
   switch (kind) {
     case 'user-template':
@@ -123,7 +127,11 @@ export function rollFindings(groups: Group[], { rollout }: Goal, reading: Readin
         `How many nodes of a group go at once is a setting of the group in ${title}.`,
       ),
     empty &&
-      warning('EMPTY_GROUP', `No Node belongs to ${empty}, so only ${title}'s own word can prove the change.`, 'Check the first node that joins.'),
+      warning(
+        'EMPTY_GROUP',
+        `No Node belongs to ${empty}, so only ${title}'s own word can prove the change.`,
+        'Check the first node that joins.',
+      ),
     unchecked &&
       warning(
         'TEMPLATE_UNCHECKED',
@@ -131,8 +139,16 @@ export function rollFindings(groups: Group[], { rollout }: Goal, reading: Readin
         'Make sure in AWS that the version exists, and that its AMI is not newer than the control plane.',
       ),
     selfMoving &&
-      warning('AUTO_UPGRADE', `GKE also upgrades ${selfMoving} on its own, outside Drover's windows.`, 'Set a maintenance window in GKE.'),
+      warning(
+        'AUTO_UPGRADE',
+        `GKE also upgrades ${selfMoving} on its own, outside Drover's windows.`,
+        'Set a maintenance window in GKE.',
+      ),
     loose.length > 0 &&
-      warning('NODES_OUTSIDE_GROUPS', `In no node group, and so left as they are: ${listSome(loose)}.`, 'Upgrade them with the tool that made them.'),
+      warning(
+        'NODES_OUTSIDE_GROUPS',
+        `In no node group, and so left as they are: ${listSome(loose)}.`,
+        'Upgrade them with the tool that made them.',
+      ),
   ].filter((finding) => typeof finding === 'object');
 }

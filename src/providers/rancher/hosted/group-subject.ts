@@ -14,18 +14,28 @@ import { CLOUDS } from './wire.js';
 
 /** Enough of a uid to tell the Nodes of one group apart. */
 const markOf = ({ metadata }: KubeNode): string => (metadata.uid ?? metadata.name).slice(-12);
-const namesOfNodes = (nodes: KubeNode[]): string => listSome(nodes.map(({ metadata }) => metadata.name), 3);
+const namesOfNodes = (nodes: KubeNode[]): string =>
+  listSome(
+    nodes.map(({ metadata }) => metadata.name),
+    3,
+  );
 
 function obstacleTo(edit: Edit, group: Group, goal: Goal, reading: Reading): Problem | undefined {
   const { cloud } = reading;
   const { title } = CLOUDS[cloud];
   const list = wantedList(reading);
   const finding =
-    ignoredEdit(edit, group) ?? (list || goal.accept.includes('UNMANAGED_NODE_GROUPS') ? undefined : unmanagedList(reading));
+    ignoredEdit(edit, group) ??
+    (list || goal.accept.includes('UNMANAGED_NODE_GROUPS') ? undefined : unmanagedList(reading));
   if (finding) return { code: finding.code, message: finding.message, hint: finding.hint };
-  const updating = namesOf(cloud, cloudList(reading).filter((entry) => isUpdating(cloud, entry)));
+  const updating = namesOf(
+    cloud,
+    cloudList(reading).filter((entry) => isUpdating(cloud, entry)),
+  );
   const harm =
-    updating.length > 0 ? `${title} is updating ${listSome(updating)}` : harmOfList(list ?? cloudList(reading), reading);
+    updating.length > 0
+      ? `${title} is updating ${listSome(updating)}`
+      : harmOfList(list ?? cloudList(reading), reading);
   if (harm) {
     return {
       code: 'UNSAFE_NODE_GROUPS',
@@ -54,7 +64,10 @@ export function groupSubject(edit: Edit, group: Group, goal: Goal, { notes }: Co
   const { nodes, entry } = group;
   // Labels of a custom AMI can be missing or hard-coded, so no Node from before the write may remain either.
   const before = new Set(notes.nodesBefore?.split(' '));
-  const [old, fresh] = [nodes.filter((node) => before.has(markOf(node))), nodes.filter((node) => !before.has(markOf(node)))];
+  const [old, fresh] = [
+    nodes.filter((node) => before.has(markOf(node))),
+    nodes.filter((node) => !before.has(markOf(node))),
+  ];
   const outdated = nodes.filter((node) => contradicts(node, edit) || old.includes(node));
   const unproved = reading.nodes ? lackOf(edit, group, outdated) : 'The Kubernetes API is out of reach.';
   const mislabelled = field !== 'version' && old.length === 0 ? outdated[0] : undefined;

@@ -42,7 +42,12 @@ export const liftedHolds = (reading: Reading): string[] => [
 export function putNullBack(id: string, context: Context, { cloud, resourceVersion }: Reading): HostedMove {
   return id === LIST_HOLD
     ? harmless('release', `Put ${CLOUDS[cloud].list} back to null`, { call: 'release-list', resourceVersion }, context)
-    : harmless('unset', 'Put kubernetesVersion back to null', { call: 'set-version', version: null, resourceVersion }, context);
+    : harmless(
+        'unset',
+        'Put kubernetesVersion back to null',
+        { call: 'set-version', version: null, resourceVersion },
+        context,
+      );
 }
 
 function mayLift({ id, data }: Hold, reading: Reading): boolean {
@@ -50,7 +55,8 @@ function mayLift({ id, data }: Hold, reading: Reading): boolean {
   const { edit, fragile } = data as ListHoldData;
   const { cloud, operator } = reading;
   const actual = entryNamed(cloud, cloudList(reading), edit.group);
-  const isOver = carries(cloud, actual, edit) || !carries(cloud, entryNamed(cloud, wantedList(reading), edit.group), edit);
+  const isOver =
+    carries(cloud, actual, edit) || !carries(cloud, entryNamed(cloud, wantedList(reading), edit.group), edit);
   return !fragile || !actual || (operator === 'idle' && isApplied(reading) && isOver);
 }
 

@@ -1,21 +1,100 @@
 import type { ClusterRef } from '../../../contract/cluster.js';
-import type { Focus, ListedCluster, Observation, Outcome } from '../../port.js';
-import type { RancherApi } from '../api.js';
-import type { ApiWrite } from '../writes.js';
+import { KubernetesError } from '../../../kubernetes/client.js';
+import { type Focus, type ListedCluster, type Observation, type Outcome, ProviderError } from '../../port.js';
+import type { Downstream, RancherApi } from '../api.js';
+import { mergePatch } from '../writes.js';
+import { refusalOf } from './guard.js';
+import { hostedMechanism } from './mechanism.js';
+import { cloudOf, type Reading, readingOf } from './reading.js';
+import { stateOf, viewOf } from './view.js';
+import type { HostedObject } from './wire.js';
+import { type HostedWrite, patchFor } from './writes.js';
+
+const CLUSTERS = '/apis/management.cattle.io/v3/clusters';
+const pathOf = ({ id }: ClusterRef): string => `${CLUSTERS}/${encodeURIComponent(id)}`;
+
+/** For a reading that the rest can do without. */
+const optional = <Value>(reading: Promise<Value>): Promise<Value | undefined> =>
+  reading.catch((error: unknown) => {
+    if (error instanceof KubernetesError) return undefined;
+    throw error;
+  });
 
 /** The EKS, AKS and GKE clusters of one Rancher server. */
 export class HostedClusters {
   constructor(private readonly api: RancherApi) {}
 
-  list(): Promise<ListedCluster[]> {
-    return Promise.resolve([]);
+  async list(): Promise<ListedCluster[]> {
+    const { api } = this;
+    const objects = await api.read(api.unless([403], api.management.list<HostedObject>(CLUSTERS)));
+    return (objects ?? []).flatMap((object) => {
+      const cloud = cloudOf(object);
+      if (!cloud) return [];
+      const reading = readingOf(cloud, object, {});
+      return {
+        id: object.metadata.name,
+        name: reading.name,
+        provider: cloud,
+        connection: api.connection.name,
+        version: reading.upstream?.kubernetesVersion ?? '',
+        state: stateOf(reading),
+        nodeCount: object.status?.nodeCount ?? 0,
+      };
+    });
   }
 
-  observe({ name }: ClusterRef, _focus: Focus): Promise<Observation> {
-    return Promise.reject(this.api.gone(name));
+  async observe(cluster: ClusterRef, { purpose, steps = [] }: Focus): Promise<Observation<HostedWrite>> {
+    const { reading, downstream } = await this.read(cluster);
+    // A plan pins its versions, so an upgrade under way needs no catalogue.
+    if (purpose === 'plan' || purpose === 'inventory') reading.offered = await this.offered(reading);
+    if (downstream.client && steps.some(({ kind }) => kind === 'control-plane'))
+      reading.serverVersion = (await optional(downstream.client.get<{ gitVersion?: string }>('/version')))?.gitVersion;
+    return {
+      view: viewOf(reading, downstream.problem),
+      kubernetes: downstream.client,
+      mechanism: (goal) => hostedMechanism(goal, reading),
+    };
   }
 
-  send(_cluster: ClusterRef, write: ApiWrite, notAfter: number): Promise<Outcome> {
-    return this.api.send(write, notAfter);
+  /** Every write to a hosted cluster leaves here, and only past the guard. */
+  async send(cluster: ClusterRef, write: HostedWrite, notAfter: number): Promise<Outcome> {
+    let reading: Reading;
+    try {
+      ({ reading } = await this.read(cluster));
+    } catch (error) {
+      if (!(error instanceof ProviderError)) throw error;
+      return { is: 'deferred', detail: error.message };
+    }
+    if (reading.resourceVersion !== write.resourceVersion)
+      return { is: 'stale', detail: 'the cluster has changed in Rancher since it was read' };
+    const patch = patchFor(write, reading);
+    const refusal = refusalOf(patch, reading);
+    if (refusal) return { is: 'refused', detail: `Drover did not send it, since ${refusal}.` };
+    return this.api.send(mergePatch(pathOf(cluster), patch), notAfter);
+  }
+
+  private async read(cluster: ClusterRef): Promise<{ reading: Reading; downstream: Downstream }> {
+    // The Nodes come first, so that the object's version is as new as it can be when a write is tied to it.
+    const downstream = await this.api.nodes(cluster.id);
+    const object = await this.api.find<HostedObject>(pathOf(cluster));
+    const cloud = object && cloudOf(object);
+    if (!cloud) throw this.api.gone(cluster.name);
+    return { reading: readingOf(cloud, object, { nodes: downstream.client && downstream.nodes }), downstream };
+  }
+
+  /** The lists behind the version picker of Rancher's UI. There is none for EKS, which takes only a minor. */
+  private async offered({ cloud, config }: Reading): Promise<string[] | undefined> {
+    if (cloud === 'eks') return undefined;
+    const { azureCredentialSecret = '', resourceLocation = '' } = config;
+    const { googleCredentialSecret = '', projectID = '', zone, region = '' } = config;
+    const query = new URLSearchParams(
+      cloud === 'aks'
+        ? { cloudCredentialId: azureCredentialSecret, region: resourceLocation }
+        : { cloudCredentialId: googleCredentialSecret, projectId: projectID, ...(zone ? { zone } : { region }) },
+    );
+    const path = `/meta/${cloud}Versions?${query.toString()}`;
+    const answer = await optional(this.api.root.get<{ validMasterVersions?: unknown }>(path));
+    const versions: unknown = cloud === 'aks' ? answer : answer?.validMasterVersions;
+    return Array.isArray(versions) ? versions.filter((version) => typeof version === 'string') : undefined;
   }
 }

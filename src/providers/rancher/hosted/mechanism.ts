@@ -17,7 +17,11 @@ function nextForGroup(step: Step, goal: Goal, context: Context, reading: Reading
   if (group) return nextForChange(step, groupSubject(edit, group, goal, context, reading), context, reading);
   const reason = `${CLOUDS[reading.cloud].title} no longer shows node group ${edit.group}.`;
   return context.sent.some((one) => one.effect === 'commits' && mayHaveLanded(one))
-    ? fail('GROUP_GONE', reason, "Make sure that Rancher's list does not hold it, or Rancher creates it again. Then skip it.")
+    ? fail(
+        'GROUP_GONE',
+        reason,
+        "Make sure that Rancher's list does not hold it, or Rancher creates it again. Then skip it.",
+      )
     : { do: 'obsolete', reason };
 }
 

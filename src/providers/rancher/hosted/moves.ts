@@ -50,7 +50,11 @@ export const awaitRefresh = ({ cloud }: Reading): HostedMove => ({
 });
 
 /** Brings a list that is in force in line with the cloud, if it has fallen behind. */
-export function followCloud(watch: Omit<Watch, 'followed'>, context: Context, reading: Reading): HostedMove | undefined {
+export function followCloud(
+  watch: Omit<Watch, 'followed'>,
+  context: Context,
+  reading: Reading,
+): HostedMove | undefined {
   const followed = context.sent.flatMap((one) =>
     one.write.call === 'follow-cloud' && mayHaveLanded(one) ? [one.write.drift] : [],
   );

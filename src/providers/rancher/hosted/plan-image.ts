@@ -28,7 +28,9 @@ function userDataFindings({ name, entry }: Group): Finding[] {
 export function planImage(change: ChangeOf<'image'>, goal: Goal, reading: Reading, history: History): Draft {
   const { image, launchTemplateVersion } = change;
   if (image !== undefined && !/^ami-[0-9a-f]{8,17}$/.test(image))
-    return refuse(blocker('INVALID_IMAGE', `${shown(image)} is not the id of an AMI.`, 'Give one such as ami-0123456789abcdef0.'));
+    return refuse(
+      blocker('INVALID_IMAGE', `${shown(image)} is not the id of an AMI.`, 'Give one such as ami-0123456789abcdef0.'),
+    );
   const field = image === undefined ? 'launchTemplate.version' : 'imageId';
   const targets = goal.pinned as Targets | undefined;
   const runsImage = ({ nodes }: Group): boolean =>

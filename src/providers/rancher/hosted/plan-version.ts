@@ -43,7 +43,8 @@ function route(current: string, wanted: string, { cloud, offered }: Reading): st
 
 /** The intents that together bring a cluster with several kinds of group to a version. */
 function sequence(wanted: string, groups: Group[]): string {
-  const names = (kind: Group['kind']): string[] => groups.filter((group) => group.kind === kind).map(({ name }) => name);
+  const names = (kind: Group['kind']): string[] =>
+    groups.filter((group) => group.kind === kind).map(({ name }) => name);
   const stock = names('stock-ami');
   const intents = [
     stock.length > 0
@@ -51,7 +52,8 @@ function sequence(wanted: string, groups: Group[]): string {
       : `change {type: kubernetes-version, version: "${wanted}", scope: control-plane}`,
     ...names('custom-ami').map((name) => `change {type: image, image: <an AMI for ${wanted}>} with pools: [${name}]`),
     ...names('user-template').map(
-      (name) => `change {type: image, launchTemplateVersion: <a version with an AMI for ${wanted}>} with pools: [${name}]`,
+      (name) =>
+        `change {type: image, launchTemplateVersion: <a version with an AMI for ${wanted}>} with pools: [${name}]`,
     ),
     ...names('no-template').map((name) => `update ${name} in AWS`),
   ];
@@ -61,12 +63,27 @@ function sequence(wanted: string, groups: Group[]): string {
 function refusalOf(current: string, wanted: string, { cloud }: Reading): Finding | undefined {
   const { title } = CLOUDS[cloud];
   if (cloud === 'eks' && !EXACT.eks.test(wanted))
-    return blocker('VERSION_UNAVAILABLE', `EKS picks the patch itself, so it cannot be asked for ${wanted}.`, `Use ${minorOf(wanted)}.`);
+    return blocker(
+      'VERSION_UNAVAILABLE',
+      `EKS picks the patch itself, so it cannot be asked for ${wanted}.`,
+      `Use ${minorOf(wanted)}.`,
+    );
   if (!isWithin(current, wanted) && compareVersions(current, wanted) > 0)
-    return blocker('DOWNGRADE', `The control plane runs ${current}, and ${title} cannot go back to ${wanted} through Rancher.`, `Use ${minorOf(current)} or later.`);
+    return blocker(
+      'DOWNGRADE',
+      `The control plane runs ${current}, and ${title} cannot go back to ${wanted} through Rancher.`,
+      `Use ${minorOf(current)} or later.`,
+    );
   // Nothing lists the versions of EKS, and a slip of the finger must not start a march through every minor.
-  if (wanted.split('.')[0] !== current.split('.')[0] || (cloud === 'eks' && minorNumber(wanted) - minorNumber(current) > 3))
-    return blocker('VERSION_UNAVAILABLE', `${wanted} is too far from ${current} for one upgrade.`, 'Check the version, or go up to three minors at a time.');
+  if (
+    wanted.split('.')[0] !== current.split('.')[0] ||
+    (cloud === 'eks' && minorNumber(wanted) - minorNumber(current) > 3)
+  )
+    return blocker(
+      'VERSION_UNAVAILABLE',
+      `${wanted} is too far from ${current} for one upgrade.`,
+      'Check the version, or go up to three minors at a time.',
+    );
   return undefined;
 }
 
@@ -93,13 +110,16 @@ export function planVersion(
   const refusal = pinned ? undefined : refusalOf(current, wanted, reading);
   const whole = refusal ?? pinned ?? (isWithin(current, wanted) ? [] : route(current, wanted, reading));
   if (!Array.isArray(whole)) return refuse(whole);
-  const hops = whole.filter((hop) => !hasReached(current, hop) && !isWithin(current, minorOf(hop) === wanted ? wanted : hop));
+  const hops = whole.filter(
+    (hop) => !hasReached(current, hop) && !isWithin(current, minorOf(hop) === wanted ? wanted : hop),
+  );
 
   const editTo = ({ name }: Group, to: string): Edit => ({ group: name, field: 'version', to });
   const all = groupsOf(reading);
   const chosen = scope === 'control-plane' ? [] : chosenGroups(goal, reading);
   const behind = chosen.filter(
-    (group) => !history.skipped.includes(idOfGroup(group.name)) && !isDone(editTo(group, wanted), group, reading, history),
+    (group) =>
+      !history.skipped.includes(idOfGroup(group.name)) && !isDone(editTo(group, wanted), group, reading, history),
   );
   const movable = behind.filter((group) => obeys(group, 'version'));
   const findings = behind.flatMap((group) => {
@@ -112,14 +132,17 @@ export function planVersion(
   const versions = new Map(all.map(({ name, version }) => [name, version]));
   const roll = (group: Group, to: string): void => {
     const version = versions.get(group.name) ?? '';
-    steps.push(groupStep(editTo(group, hasReached(version, wanted) ? version : to), { ...group, version }, goal, reading));
+    steps.push(
+      groupStep(editTo(group, hasReached(version, wanted) ? version : to), { ...group, version }, goal, reading),
+    );
     versions.set(group.name, to);
   };
   const lagging = (hop: string, most: number): Group[] =>
     all.filter(({ name }) => minorNumber(hop) - minorNumber(versions.get(name) ?? hop) > most);
   let controlPlane = current;
   for (const hop of hops) {
-    for (const group of movable) if (lagging(hop, skew).some(({ name }) => name === group.name)) roll(group, controlPlane);
+    for (const group of movable)
+      if (lagging(hop, skew).some(({ name }) => name === group.name)) roll(group, controlPlane);
     const left = lagging(hop, skew).map(({ name }) => name);
     if (left.length > 0) {
       findings.push(

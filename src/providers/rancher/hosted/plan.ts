@@ -69,7 +69,13 @@ export function planHosted(goal: Goal, reading: Reading, history: History): Mech
   const { steps } = draft;
   const findings = [...draft.findings];
   const rolled = groupsOf(reading).filter(({ name }) => steps.some(({ pool }) => pool === name));
-  if (steps.length > 0) findings.push(...configFindings(reading, steps.some(({ kind }) => kind === 'control-plane')));
+  if (steps.length > 0)
+    findings.push(
+      ...configFindings(
+        reading,
+        steps.some(({ kind }) => kind === 'control-plane'),
+      ),
+    );
   if (rolled.length > 0) findings.push(...rollFindings(rolled, goal, reading));
   if (rolled.length > 0 && isHeld(history, LIST_HOLD) && wantedList(reading)) findings.push(unmanagedList(reading));
   const undone = steps.find(({ key }) => history.completed.includes(key));

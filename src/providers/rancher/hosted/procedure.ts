@@ -137,8 +137,12 @@ function prove(turn: Turn, progress: Progress): HostedMove {
 
 function overdue({ step, subject, reading }: Turn): HostedMove {
   const { title } = CLOUDS[reading.cloud];
-  const armed = subject.armed ? ' The change stays in Rancher, which may start a failed roll again whatever the window.' : '';
-  const fragile = subject.fragile ? ' Do not take it back: Rancher could delete the launch template version in use.' : '';
+  const armed = subject.armed
+    ? ' The change stays in Rancher, which may start a failed roll again whatever the window.'
+    : '';
+  const fragile = subject.fragile
+    ? ' Do not take it back: Rancher could delete the launch template version in use.'
+    : '';
   return fail(
     'NODE_TIMEOUT',
     `The roll of ${subject.name} to ${subject.to} was not done within ${formatDuration(step.timeoutMs ?? 0)}. ${subject.unproved ?? ''}`.trim(),
@@ -170,11 +174,11 @@ function watch(turn: Turn, progress: Progress): HostedMove {
   if (upkeep) return upkeep;
 
   if (reading.operator === 'failing') {
-    const lasted = now - Number(notes.failingSince || now);
-    if (lasted >= PATIENCE_MS[begun ? 'rolling' : 'refused']) {
+    const since = Number(notes.failingSince);
+    if (since > request.at && now - since >= PATIENCE_MS[begun ? 'rolling' : 'refused']) {
       // Taking back a change that the cloud has begun would roll the group a second time.
       if (!reading.stamped) return awaitRefresh(reading);
-      const known = (freshRefresh(context)?.at ?? 0) > Number(notes.failingSince);
+      const known = (freshRefresh(context)?.at ?? 0) > since;
       return known ? giveUp(turn, progress, reading.operatorMessage) : refresh('during', context, reading);
     }
   }
@@ -203,7 +207,8 @@ export function nextForChange(step: Step, subject: Subject, context: Context, re
   const begun = notes.begun === stamp || subject.begun;
   const move = watch(turn, { request, reacted, begun });
   const proof = freshRefresh(context, 'proof');
-  const failing = reading.operator === 'failing';
+  // Between two failed tries the operator can look busy, which is no sign that the error has cleared.
+  const [failing, wasFailing] = [reading.operator === 'failing', Number(notes.failingSince) > request.at];
   return {
     ...move,
     lifted: liftedHolds(reading),
@@ -212,9 +217,8 @@ export function nextForChange(step: Step, subject: Subject, context: Context, re
       ...(reacted && { reacted: stamp }),
       ...(begun && { begun: stamp }),
       ...(proof && reading.operator !== 'idle' && { outdated: proof.key }),
-      ...((failing || notes.failingSince) && {
-        failingSince: failing ? (Number(notes.failingSince) > request.at && notes.failingSince) || String(now) : '',
-      }),
+      ...(failing && !wasFailing && { failingSince: String(now) }),
+      ...(!failing && wasFailing && (begun || reading.operator === 'idle') && { failingSince: '' }),
       ...move.notes,
     },
   };

@@ -6,7 +6,8 @@ export const minorOf = (version: string): string => /\d+\.\d+/.exec(version)?.[0
 export const minorNumber = (version: string): number => Number(minorOf(version).split('.')[1]);
 
 export function compareVersions(a: string, b: string): number {
-  const parse = (version: string): semver.SemVer | string => semver.coerce(version, { includePrerelease: true }) ?? '0.0.0';
+  const parse = (version: string): semver.SemVer | string =>
+    semver.coerce(version, { includePrerelease: true }) ?? '0.0.0';
   return semver.compare(parse(a), parse(b));
 }
 

@@ -10,7 +10,14 @@ import type { Cloud } from './wire.js';
 function poolOf({ name, kind, version, nodes, size, autoscaled }: Group, nodesKnown: boolean): Pool {
   // Rancher does not know the AMI of a user's template, and may show one that no node runs.
   const images = [...new Set(nodes.flatMap((node) => imageOf(node) ?? []))];
-  return { name, kind, version, size: nodesKnown ? nodes.length : (size ?? 0), image: images.join(', ') || undefined, autoscaled };
+  return {
+    name,
+    kind,
+    version,
+    size: nodesKnown ? nodes.length : (size ?? 0),
+    image: images.join(', ') || undefined,
+    autoscaled,
+  };
 }
 
 function nodeOf(cloud: Cloud, kube: KubeNode): NodeView {

@@ -55,6 +55,7 @@ export interface HostedObject {
   status?: Partial<Record<`${Cloud}Status`, { upstreamSpec?: HostedConfig | null }>> & {
     appliedSpec?: Configs;
     conditions?: Condition[];
+    nodeCount?: number;
   };
 }
 

@@ -1,8 +1,61 @@
+import type { HttpAnswer } from '../../../platform/transport.js';
+import { json, type SimRequest } from '../../world.js';
 import type { RancherSite } from '../site.js';
+import { SimHostedCluster } from './cluster.js';
+import { builtInClusters, type HostedSpec } from './spec.js';
 
 /** The EKS, AKS and GKE clusters of a site. */
 export class SimHosted {
-  constructor(readonly site: RancherSite) {}
+  /** By management cluster id. */
+  readonly clusters = new Map<string, SimHostedCluster>();
+  /** Whether the token may use the cloud credentials, which the version lists need. */
+  listsVersions = true;
 
-  addBuiltInFleet(): void {}
+  constructor(readonly site: RancherSite) {
+    site.store.watch((object) => {
+      const cluster = this.clusters.get(object.metadata.name);
+      if (cluster?.object === object) cluster.notice();
+    });
+    site.routes.push((request, cluster) => this.serve(request, cluster));
+  }
+
+  /** A cluster that is settled and healthy. */
+  add(spec: HostedSpec): SimHostedCluster {
+    const cluster = new SimHostedCluster(spec, this.site);
+    this.clusters.set(cluster.id, cluster);
+    this.site.downstream.set(cluster.id, cluster.cloud.kube);
+    return cluster;
+  }
+
+  addBuiltInFleet(): void {
+    for (const spec of builtInClusters()) this.add(spec);
+  }
+
+  cluster(name: string): SimHostedCluster {
+    const cluster = [...this.clusters.values()].find(({ object }) => object.spec.displayName === name);
+    if (!cluster) throw new Error(`The simulator has no EKS, AKS or GKE cluster ${name}.`);
+    return cluster;
+  }
+
+  private serve(request: SimRequest, id: string | undefined): HttpAnswer | undefined {
+    const { path } = request;
+    if (id === undefined) return this.versions(request);
+    if (id === 'local') this.clusters.get(path.split('/').at(-1) ?? '')?.wake();
+    const cloud = this.clusters.get(id)?.cloud;
+    return path === '/version' && cloud?.kube.reachable
+      ? json(200, { gitVersion: cloud.gitVersionOf(cloud.version) })
+      : undefined;
+  }
+
+  private versions({ path, query }: SimRequest): HttpAnswer | undefined {
+    const provider = /^\/meta\/(aks|gke)Versions$/.exec(path)?.[1];
+    if (!provider) return undefined;
+    if (!this.listsVersions) return json(401, { error: 'unauthorized' });
+    const needed = provider === 'aks' ? ['cloudCredentialId', 'region'] : ['cloudCredentialId', 'projectId'];
+    const missing = needed.find((name) => !query.get(name));
+    if (missing) return json(400, { error: `${missing} is required` });
+    const clouds = [...this.clusters.values()].map(({ cloud }) => cloud).filter((cloud) => cloud.provider === provider);
+    const versions = [...new Set(clouds.flatMap(({ offered }) => offered))];
+    return json(200, provider === 'aks' ? versions : { validMasterVersions: versions, validNodeVersions: versions });
+  }
 }
