@@ -29,12 +29,12 @@ function followed(reading: Reading, list: Entry[], { added, removed, changed }: 
   const inCloud = (name: string): Entry | undefined => entryNamed(cloud, cloudList(reading), name);
   const kept = list
     .filter((entry) => !removed.includes(nameOf(cloud, entry)))
-    .map((entry) => {
+    .map((entry): Entry => {
       const name = nameOf(cloud, entry);
       const fields = changed.find(({ group }) => group === name)?.fields ?? [];
-      return { ...entry, ...Object.fromEntries(fields.map((field) => [field, inCloud(name)?.[field]])) };
+      return { ...entry, ...Object.fromEntries(fields.map((field) => [field, inCloud(name)?.[field]] as const)) };
     });
-  return [...kept, ...added.flatMap((name) => inCloud(name) ?? [])];
+  return [...kept, ...cloudList(reading).filter((entry) => added.includes(nameOf(cloud, entry)))];
 }
 
 export function patchFor(write: HostedWrite, reading: Reading): Patch {
