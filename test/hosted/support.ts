@@ -1,4 +1,5 @@
-import { World } from '../support/world.js';
+import { Fleet } from '../../src/fleet/fleet.js';
+import { ADMIN, World } from '../support/world.js';
 
 export { FIRST_AMI, SECOND_AMI } from '../../src/simulator/rancher/hosted/spec.js';
 import { builtInClusters } from '../../src/simulator/rancher/hosted/spec.js';
@@ -17,6 +18,8 @@ export function hostedWorld(spec, options = {}) {
     typeof spec === 'string' ? builtInClusters().find(({ name }) => name === spec) : { name: 'shop', ...spec };
   world.cluster = world.sim.rancher.hosted.add(whole);
   world.cloud = world.cluster.cloud;
+  // A look every 20 s keeps a long roll cheap.
+  world.lagMs = 20_000;
   world.patches = [];
   world.intercept = (_patch, serve) => serve();
   world.sim.fault = (request, serve) => {
@@ -34,7 +37,8 @@ export const configWrites = ({ patches }) => patches.flatMap(({ spec }) => Objec
 export const rolls = ({ record }) => record.disruptions.map(({ node }) => node);
 export const blockers = ({ findings }) => findings.filter(({ severity }) => severity === 'blocker');
 export const codes = (findings) => findings.map(({ code }) => code);
-export const holds = async (world) => (await world.core.fleet.get(world.cluster.id, { role: 'admin' })).holds;
+export const shown = ({ core, cluster }) => new Fleet(core.clusters, core.journal).get(cluster.id, ADMIN);
+export const holds = async (world) => (await shown(world)).holds;
 export const kubelets = ({ cloud }) => [
   ...new Set([...cloud.kube.nodes.values()].map(({ nodeInfo }) => nodeInfo.kubeletVersion)),
 ];

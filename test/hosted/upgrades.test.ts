@@ -12,13 +12,14 @@ import {
   kubelets,
   rolls,
   SECOND_AMI,
+  shown,
   template,
 } from './support.js';
 
 describe('an imported EKS cluster whose list is null', () => {
   test('is discovered and planned without one write', async () => {
     const world = hostedWorld('eks-imported');
-    const cluster = await world.core.fleet.get('eks-imported', ADMIN);
+    const cluster = await shown(world);
     const plan = await world.plan(world.intent(template(2)));
 
     expect(cluster).toMatchObject({ provider: 'eks', version: '1.33', state: 'active', nodeCount: 7 });

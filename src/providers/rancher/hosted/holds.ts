@@ -1,7 +1,7 @@
 import type { History, Hold, Restore, Step } from '../../port.js';
 import { carries, type Edit } from './edit.js';
-import { type Context, followCloud, harmless, type HostedMove } from './moves.js';
-import { cloudList, entryNamed, isApplied, type Reading, wantedList } from './reading.js';
+import { awaitRefresh, type Context, followCloud, harmless, type HostedMove, lastRefresh, refresh } from './moves.js';
+import { cloudList, entryNamed, isApplied, type Reading, unlistedGroups, wantedList } from './reading.js';
 import { CLOUDS } from './wire.js';
 
 export const LIST_HOLD = 'node-group-list';
@@ -60,6 +60,12 @@ function mayLift({ id, data }: Hold, reading: Reading): boolean {
   return !fragile || !actual || (operator === 'idle' && isApplied(reading) && isOver);
 }
 
+function keepComplete(rolling: string, context: Context, reading: Reading): HostedMove | undefined {
+  if (!reading.stamped && lastRefresh(context)) return awaitRefresh(reading);
+  if (unlistedGroups(reading).length > 0 && !lastRefresh(context)) return refresh('during', context, reading);
+  return followCloud({ rolling, borrowed: true }, context, reading);
+}
+
 /** With no change in flight: puts null back wherever that is safe, and keeps a list that has to stay complete. */
 export function nextForHolds(step: Step, context: Context, reading: Reading): HostedMove {
   const lifted = liftedHolds(reading);
@@ -68,7 +74,7 @@ export function nextForHolds(step: Step, context: Context, reading: Reading): Ho
   const next = standing.find((hold) => forced || mayLift(hold, reading));
   if (next) return { ...putNullBack(next.id, context, reading), lifted };
   const rolling = (standing[0]?.data as ListHoldData | undefined)?.edit.group;
-  const follow = rolling === undefined ? undefined : followCloud({ rolling, borrowed: true }, context, reading);
+  const follow = rolling === undefined ? undefined : keepComplete(rolling, context, reading);
   return { ...(follow ?? { do: 'done', proved: [] }), lifted };
 }
 

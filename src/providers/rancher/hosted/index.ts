@@ -43,11 +43,11 @@ export class HostedClusters {
     });
   }
 
-  async observe(cluster: ClusterRef, { purpose, steps = [] }: Focus): Promise<Observation<HostedWrite>> {
+  async observe(cluster: ClusterRef, { purpose, change }: Focus): Promise<Observation<HostedWrite>> {
     const { reading, downstream } = await this.read(cluster);
     // A plan pins its versions, so an upgrade under way needs no catalogue.
     if (purpose === 'plan' || purpose === 'inventory') reading.offered = await this.offered(reading);
-    if (downstream.client && steps.some(({ kind }) => kind === 'control-plane'))
+    if (downstream.client && change?.type === 'kubernetes-version')
       reading.serverVersion = (await optional(downstream.client.get<{ gitVersion?: string }>('/version')))?.gitVersion;
     return {
       view: viewOf(reading, downstream.problem),

@@ -3,8 +3,8 @@ import { controlPlaneSubject } from './control-plane.js';
 import type { Edit } from './edit.js';
 import { groupSubject } from './group-subject.js';
 import { groupNamed } from './groups.js';
-import { nextForHolds, UPKEEP } from './holds.js';
-import { type Context, fail, type HostedMove } from './moves.js';
+import { isHeld, LIST_HOLD, nextForHolds, UPKEEP } from './holds.js';
+import { type Context, fail, followCloud, type HostedMove } from './moves.js';
 import { planHosted } from './plan.js';
 import { nextForChange } from './procedure.js';
 import type { Reading } from './reading.js';
@@ -15,14 +15,12 @@ function nextForGroup(step: Step, goal: Goal, context: Context, reading: Reading
   const edit = step.data as Edit;
   const group = groupNamed(reading, edit.group);
   if (group) return nextForChange(step, groupSubject(edit, group, goal, context, reading), context, reading);
+  // Left in the list, it would be created again.
+  const dropping = followCloud({ borrowed: isHeld(context, LIST_HOLD) }, context, reading);
+  const hasWritten = context.sent.some((one) => one.effect === 'commits' && mayHaveLanded(one));
+  if (hasWritten && dropping) return dropping;
   const reason = `${CLOUDS[reading.cloud].title} no longer shows node group ${edit.group}.`;
-  return context.sent.some((one) => one.effect === 'commits' && mayHaveLanded(one))
-    ? fail(
-        'GROUP_GONE',
-        reason,
-        "Make sure that Rancher's list does not hold it, or Rancher creates it again. Then skip it.",
-      )
-    : { do: 'obsolete', reason };
+  return hasWritten ? fail('GROUP_GONE', reason, 'If it was meant to go, skip it.') : { do: 'obsolete', reason };
 }
 
 export function hostedMechanism(goal: Goal, reading: Reading): Mechanism<HostedWrite> {

@@ -10,7 +10,7 @@ export type Context = StepContext<HostedWrite>;
 type Purpose = Extract<HostedWrite, { call: 'refresh' }>['purpose'];
 
 /** How long a refresh counts as fresh. */
-export const FRESH_MS = 60_000;
+const FRESH_MS = 60_000;
 /** The least gap between two refreshes for a group that only its Nodes show. */
 const HASTE_MS = 10_000;
 
@@ -37,10 +37,15 @@ export const refresh = (purpose: Purpose, context: Context, { cloud, resourceVer
  * Rancher's stamp is on another clock and counts whole seconds. So a refresh is known to be made when Drover's
  * removal of the stamp was accepted, and a stamp is there again.
  */
-export function freshRefresh({ sent, now }: Context, purpose?: Purpose): Sent<HostedWrite> | undefined {
+export function lastRefresh({ sent }: Context, purpose?: Purpose): Sent<HostedWrite> | undefined {
   const last = sent.findLast(({ write, outcome }) => write.call === 'refresh' && outcome === 'accepted');
-  if (last?.write.call !== 'refresh' || last.retried || now - last.at >= FRESH_MS) return undefined;
+  if (last?.write.call !== 'refresh' || last.retried) return undefined;
   return purpose === undefined || last.write.purpose === purpose ? last : undefined;
+}
+
+export function freshRefresh(context: Context, purpose?: Purpose): Sent<HostedWrite> | undefined {
+  const last = lastRefresh(context, purpose);
+  return last && context.now - last.at < FRESH_MS ? last : undefined;
 }
 
 export const awaitRefresh = ({ cloud }: Reading): HostedMove => ({

@@ -128,7 +128,9 @@ export function planVersion(
     return ignored ? [{ ...ignored, hint: sequence(wanted, behind) }] : stuckGroup(edit, group, reading);
   });
 
-  const steps: Step[] = [];
+  // AKS shows a version as soon as the upgrade to it begins.
+  const served = reading.serverVersion?.replace(/^v/, '') ?? current;
+  const steps = hasReached(served, current) ? [] : [controlPlaneStep(served, current)];
   const versions = new Map(all.map(({ name, version }) => [name, version]));
   const roll = (group: Group, to: string): void => {
     const version = versions.get(group.name) ?? '';

@@ -78,7 +78,7 @@ export function planHosted(goal: Goal, reading: Reading, history: History): Mech
     );
   if (rolled.length > 0) findings.push(...rollFindings(rolled, goal, reading));
   if (rolled.length > 0 && isHeld(history, LIST_HOLD) && wantedList(reading)) findings.push(unmanagedList(reading));
-  const undone = steps.find(({ key }) => history.completed.includes(key));
+  const undone = steps.find(({ key, from, to }) => from !== to && history.completed.includes(key));
   if (undone && reading.nodes) {
     findings.unshift(
       blocker(

@@ -9,6 +9,7 @@ import {
   freshRefresh,
   harmless,
   type HostedMove,
+  lastRefresh,
   lookOut,
   refresh,
 } from './moves.js';
@@ -18,6 +19,7 @@ import { CLOUDS } from './wire.js';
 import type { HostedWrite } from './writes.js';
 
 const CHANGE = 'change';
+const MOST_REFRESHES = 10;
 /** By then Rancher's own refresher has run, so a forced refresh can revert nothing that it has not. */
 const REACTION_MS = 6 * 60_000;
 /** Rancher retries a failed call, so an error gets this long to clear: before the roll, and once it is under way. */
@@ -55,6 +57,18 @@ function conclude(turn: Turn): HostedMove {
   return isBorrowed(turn) ? release(turn) : { do: 'done', proved: subject.proved, result: subject.result };
 }
 
+function refreshFirst({ subject, context, reading }: Turn): HostedMove {
+  const made = context.sent.filter(
+    ({ write, outcome, retried }) => write.call === 'refresh' && outcome === 'accepted' && !retried,
+  );
+  if (made.length < MOST_REFRESHES) return refresh('before', context, reading);
+  return fail(
+    'NO_FRESH_READING',
+    `Drover left ${subject.name} alone: ${MOST_REFRESHES} times its reading of the cloud was over a minute old before it could write.`,
+    "Check that Rancher answers promptly and that Drover's workers keep up, then retry.",
+  );
+}
+
 /** Up to the write: an idle operator, a forced refresh, and a list that matches the cloud. */
 function prepare(turn: Turn): HostedMove {
   const { subject, context, reading } = turn;
@@ -69,7 +83,7 @@ function prepare(turn: Turn): HostedMove {
   }
   if (!reading.stamped) return awaitRefresh(reading);
   const awaitsNodes = subject.arrived && subject.unproved !== undefined && !subject.disproof;
-  if (!awaitsNodes && !freshRefresh(context, 'before')) return refresh('before', context, reading);
+  if (!awaitsNodes && !freshRefresh(context, 'before')) return refreshFirst(turn);
   if (subject.arrived) return conclude(turn);
   if (subject.obstacle) return { do: 'fail', problem: subject.obstacle };
   return {
@@ -127,7 +141,7 @@ function prove(turn: Turn, progress: Progress): HostedMove {
   // A refresh before the operator has reacted would revert the write.
   const mayAsk = reacted || subject.seen || subject.arrived || context.now - request.at >= REACTION_MS;
   if (!reading.stamped) return awaitRefresh(reading);
-  const proof = freshRefresh(context, 'proof');
+  const proof = lastRefresh(context, 'proof');
   const isFresh = proof !== undefined && proof.at > request.at && context.notes.outdated !== proof.key;
   if (isFresh) return subject.arrived ? conclude(turn) : notApplied(turn, progress);
   if (!mayAsk || !isApplied(reading))
@@ -170,8 +184,9 @@ function watch(turn: Turn, progress: Progress): HostedMove {
       'Find out who put it back: Terraform, a person, or Rancher after its operator ignored it. A retry writes it once more.',
     );
   }
-  const upkeep = care ?? lookOut(request.at, context, reading);
-  if (upkeep) return upkeep;
+  if (care) return care;
+  const late = step.timeoutMs !== undefined && now >= request.at + step.timeoutMs;
+  if (late && reading.operator !== 'idle') return overdue(turn);
 
   if (reading.operator === 'failing') {
     const since = Number(notes.failingSince);
@@ -182,11 +197,13 @@ function watch(turn: Turn, progress: Progress): HostedMove {
       return known ? giveUp(turn, progress, reading.operatorMessage) : refresh('during', context, reading);
     }
   }
+  const look = lookOut(request.at, context, reading);
+  if (look) return look;
   const trouble = reading.operator === 'busy' ? '' : ` Rancher reports: ${reading.operatorMessage}`;
   const message = `${CLOUDS[reading.cloud].title} is updating ${subject.name} to ${subject.to}.${trouble}`;
   const move: HostedMove =
     reading.operator === 'idle' ? prove(turn, progress) : { do: 'wait', message, soon: isBorrowed(turn) && !begun };
-  return move.do === 'wait' && step.timeoutMs && now >= request.at + step.timeoutMs ? overdue(turn) : move;
+  return late && move.do === 'wait' && reading.stamped ? overdue(turn) : move;
 }
 
 /** The next move of a control-plane or group step. */
@@ -206,7 +223,7 @@ export function nextForChange(step: Step, subject: Subject, context: Context, re
   const reacted = notes.reacted === stamp || reading.operator === 'busy';
   const begun = notes.begun === stamp || subject.begun;
   const move = watch(turn, { request, reacted, begun });
-  const proof = freshRefresh(context, 'proof');
+  const proof = lastRefresh(context, 'proof');
   // Between two failed tries the operator can look busy, which is no sign that the error has cleared.
   const [failing, wasFailing] = [reading.operator === 'failing', Number(notes.failingSince) > request.at];
   return {
