@@ -81,10 +81,13 @@ describe('a change that does not hold', () => {
     expect((await world.settle(id)).status).toBe('succeeded');
   });
 
-  test('forces no refresh while a slow operator has yet to react', async () => {
+  test('forces no refresh that would revert the write of a slow operator', async () => {
     const world = hostedWorld(eks('user-template'));
     world.cluster.operator.reactionMs = 2 * MINUTE;
-    expect((await world.roll(onWeb(world, template(2)))).status).toBe('succeeded');
+    await world.submit(onWeb(world, template(2)));
+    await world.runFor('290s');
+
+    expect(world.patches.map(({ spec }) => (spec ? 'change' : 'refresh'))).toEqual(['refresh', 'change']);
     expect(rolls(world)).toEqual(['web to 2']);
   });
 
@@ -331,10 +334,13 @@ describe('somebody else working on the cluster', () => {
     const world = hostedWorld(eks('custom-ami', IMPORTED));
     const web = world.cloud.group('web');
     const id = await world.submit(onWeb(world, ami(SECOND_AMI)));
-    await world.runUntil(() => web.roll);
-    while (web.roll) world.sim.timeline.advanceTo((world.now += 1000));
-    world.cloud.create({ name: 'unseen', size: 0 });
-    world.sim.timeline.advanceTo((world.now += 30_000));
+    const old = web.nodes;
+    world.cloud.kube.onChange = () => {
+      if (web.nodes.some((node) => old.includes(node))) return;
+      world.cloud.kube.onChange = undefined;
+      // The roll ends two minutes after its last old node has gone.
+      world.sim.timeline.after(2 * MINUTE - 1000, () => world.cloud.create({ name: 'unseen', size: 0 }));
+    };
     await world.settle(id);
 
     expect(world.record.violations).toEqual(['shop: node group unseen was deleted.']);
@@ -367,10 +373,11 @@ describe('an upgrade that is cut short', () => {
 
   test('by a node that is down starts no group', async () => {
     const world = hostedWorld(eks('user-template', IMPORTED));
+    world.cloud.kube.workloads[0].budget = undefined;
     const id = await world.submit(world.intent(template(2), { accept: ACCEPT }));
     await world.runUntil(() => rolls(world).length === 1);
     world.cloud.kube.change(world.cloud.group('jobs').nodes[0].metadata.name, { ready: false });
-    await world.runFor('30m');
+    await world.runFor('45m');
 
     expect((await world.get(id)).waitingOn.reason).toBe('NODE_OUT');
     expect([rolls(world), world.cluster.list]).toEqual([['web to 2'], null]);

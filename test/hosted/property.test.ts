@@ -1,4 +1,5 @@
 import fc from 'fast-check';
+import { lostAnswer } from '../../src/simulator/simulator.js';
 import { brokenPromises, version } from '../support/world.js';
 import { ACCEPT, ami, configWrites, holds, hostedWorld, SECOND_AMI, template } from './support.js';
 
@@ -25,6 +26,7 @@ const cases = fc.record({
   }),
   edits: fc.array(outsideEdit, { maxLength: 4 }),
   crashes: fc.uniqueArray(fc.nat(150), { maxLength: 4 }),
+  lostAnswers: fc.uniqueArray(fc.nat(20), { maxLength: 5 }),
   abortAfter: fc.option(fc.nat(40), { freq: 2 }),
   seed: fc.nat(),
 });
@@ -43,7 +45,7 @@ test('no cluster shape, intent, crash or outside edit makes Rancher delete, recr
   const endings = new Set();
   const property = fc.asyncProperty(
     cases,
-    async ({ provider, imported, kind, chosen, others, edits, crashes, abortAfter, seed }) => {
+    async ({ provider, imported, kind, chosen, others, edits, crashes, lostAnswers, abortAfter, seed }) => {
       const groups = [
         ...chosen.map((group, index) => ({ ...group, kind, name: `chosen${index}` })),
         ...others.map((group, index) => ({ ...group, name: `other${index}` })),
@@ -55,6 +57,11 @@ test('no cluster shape, intent, crash or outside edit makes Rancher delete, recr
 
       let updates = 0;
       world.crashAt = (_name, at) => crashes.includes(at);
+      world.intercept = (_patch, serve) => {
+        const answer = serve();
+        if (lostAnswers.includes(world.patches.length)) throw lostAnswer();
+        return answer;
+      };
       edits.forEach((edit, index) => edit.when === 'before' && editOutside(world, edit, index));
       world.cloud.onStart = () => {
         for (const [index, edit] of edits.entries())

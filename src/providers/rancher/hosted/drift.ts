@@ -29,7 +29,7 @@ export interface Watch {
 export function driftOf(reading: Reading, { rolling, borrowed, followed }: Watch): Drift | undefined {
   const { cloud } = reading;
   const list = wantedList(reading);
-  if (!list || reading.operator === 'cloud-unread') return undefined;
+  if (!list || reading.operator === 'idle' || reading.operator === 'cloud-unread') return undefined;
   const [inCloud, before] = [cloudList(reading), listOf(cloud, reading.applied)];
   const isCopy = (name: string): boolean => borrowed || followed.some(({ added }) => added.includes(name));
   const wasListed = (name: string): boolean => entryNamed(cloud, before, name) !== undefined;

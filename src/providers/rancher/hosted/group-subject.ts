@@ -58,16 +58,26 @@ function lackOf(edit: Edit, { nodes, size }: Group, outdated: KubeNode[]): strin
   return nodes.length === 0 && size ? 'None of its nodes has joined.' : undefined;
 }
 
+/** A failed roll leaves some Nodes done already. A label can say so only if it differs between Nodes. */
+function census(edit: Edit, nodes: KubeNode[]): Record<string, string> {
+  const telling = edit.field === 'version' || nodes.some((node) => contradicts(node, edit));
+  const isDone = (node: KubeNode): boolean => telling && meets(edit, valueOnNode(node, edit.field));
+  const marks = (done: boolean): string =>
+    nodes
+      .filter((node) => isDone(node) === done)
+      .map(markOf)
+      .join(' ');
+  return { nodesToGo: marks(false), nodesToStay: marks(true) };
+}
+
 export function groupSubject(edit: Edit, group: Group, goal: Goal, { notes }: Context, reading: Reading): Subject {
   const { cloud, resourceVersion } = reading;
   const { field } = edit;
   const { nodes, entry } = group;
   // Labels of a custom AMI can be missing or hard-coded, so no Node from before the write may remain either.
-  const before = new Set(notes.nodesBefore?.split(' '));
-  const [old, fresh] = [
-    nodes.filter((node) => before.has(markOf(node))),
-    nodes.filter((node) => !before.has(markOf(node))),
-  ];
+  const [toGo, toStay] = [new Set(notes.nodesToGo?.split(' ')), new Set(notes.nodesToStay?.split(' '))];
+  const old = nodes.filter((node) => toGo.has(markOf(node)));
+  const fresh = nodes.filter((node) => !toGo.has(markOf(node)) && !toStay.has(markOf(node)));
   const outdated = nodes.filter((node) => contradicts(node, edit) || old.includes(node));
   const unproved = reading.nodes ? lackOf(edit, group, outdated) : 'The Kubernetes API is out of reach.';
   const mislabelled = field !== 'version' && old.length === 0 ? outdated[0] : undefined;
@@ -77,7 +87,7 @@ export function groupSubject(edit: Edit, group: Group, goal: Goal, { notes }: Co
   const arrived = meets(edit, actual) && !isUpdating(cloud, entry);
   const fragile = isOnRanchersTemplate(group.kind);
   const to = describeValue(field, edit.to);
-  const toReplace = nodes.filter((node) => field !== 'version' || contradicts(node, edit));
+
   return {
     name: `node group ${group.name}`,
     group: group.name,
@@ -102,6 +112,6 @@ export function groupSubject(edit: Edit, group: Group, goal: Goal, { notes }: Co
     isNull: wantedList(reading) === null,
     write: { call: 'edit-group', edit, resourceVersion },
     withdrawal: { call: 'edit-group', edit: { ...edit, to: actual ?? edit.to }, resourceVersion },
-    notes: { nodesBefore: toReplace.map(markOf).join(' ') },
+    notes: census(edit, nodes),
   };
 }

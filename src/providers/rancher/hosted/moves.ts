@@ -1,7 +1,7 @@
 import { mayHaveLanded, type Move, type Sent, type StepContext } from '../../port.js';
 import { driftOf, type Watch } from './drift.js';
 import { harmOfList } from './guard.js';
-import { type Reading, unlistedGroups, wantedList } from './reading.js';
+import { isApplied, type Reading, unlistedGroups, wantedList } from './reading.js';
 import { CLOUDS } from './wire.js';
 import { type HostedWrite, patchFor } from './writes.js';
 
@@ -75,6 +75,8 @@ export function followCloud(
 export function lookOut(since: number, context: Context, reading: Reading): HostedMove | undefined {
   if (!wantedList(reading) || !reading.stamped) return undefined;
   const age = context.now - Math.max(since, freshRefresh(context)?.at ?? 0);
-  const due = unlistedGroups(reading).length > 0 ? age >= HASTE_MS : reading.operator !== 'idle' && age >= FRESH_MS;
+  // Once Rancher counts the config as applied, a refresh would overwrite the change.
+  const frozen = reading.operator !== 'idle' && !isApplied(reading);
+  const due = unlistedGroups(reading).length > 0 ? age >= HASTE_MS : frozen && age >= FRESH_MS;
   return due ? refresh('during', context, reading) : undefined;
 }
