@@ -321,13 +321,13 @@ describe('somebody else working on the cluster', () => {
     const world = hostedWorld(eks('user-template'));
     world.intercept = (patch, serve) => {
       if (patch.spec && listWrites(world).length === 1)
-        world.cluster.edit(({ nodeGroups }) => (nodeGroups[1].futureField = 7));
+        world.sim.rancher.store.annotate(world.cluster.object, { touched: 'yes' });
       return serve();
     };
 
     expect((await world.roll(onWeb(world, template(2)))).status).toBe('succeeded');
     const versions = world.patches.filter(({ spec }) => spec).map(({ metadata }) => metadata.resourceVersion);
-    expect(new Set(versions).size).toBe(2);
+    expect([versions.length, new Set(versions).size]).toEqual([2, 2]);
   });
 
   test('cannot be seen in time at the very end of a roll: the race that stays open', async () => {
