@@ -16,7 +16,7 @@ import type { ApiWrite } from '../writes.js';
 import { kubeletMechanism } from './kubelet/mechanism.js';
 import { metadataMechanism } from './metadata.js';
 import { isSingleNode } from './nodes.js';
-import { type Handshake, readHandshakes } from './planner/handshake.js';
+import { type PlanSecrets, readPlanSecrets } from './planner/handshake.js';
 import { readReleases } from './releases.js';
 import { versionMechanism } from './version.js';
 import { completeView } from './view.js';
@@ -26,7 +26,7 @@ const RELEASES_LAST_MS = 10 * 60_000;
 function mechanismFor(
   goal: Goal,
   reading: Reading,
-  handshakes: Handshake[] | undefined,
+  secrets: PlanSecrets | undefined,
   releases: string[],
 ): Mechanism | Finding {
   const { change } = goal;
@@ -34,11 +34,11 @@ function mechanismFor(
     case 'kubelet-args':
       return kubeletMechanism({ ...goal, change }, reading);
     case 'node-metadata':
-      return metadataMechanism({ ...goal, change }, reading, handshakes);
+      return metadataMechanism({ ...goal, change }, reading, secrets);
     case 'image':
       throw new Error('An image is not changed in place.');
     default:
-      return versionMechanism({ ...goal, change }, reading, handshakes, releases);
+      return versionMechanism({ ...goal, change }, reading, secrets, releases);
   }
 }
 
@@ -54,14 +54,14 @@ export class InPlace {
   async observe(reading: Reading, view: ClusterView, focus: Focus): Promise<Pick<Observation, 'view' | 'mechanism'>> {
     const type = focus.change?.type;
     const usesPlanner = type === 'kubernetes-version' || type === 'patch' || type === 'node-metadata';
-    const [handshakes, releases] = await Promise.all([
-      usesPlanner ? readHandshakes(this.api, reading) : undefined,
+    const [secrets, releases] = await Promise.all([
+      usesPlanner ? readPlanSecrets(this.api, reading) : undefined,
       this.releasesFor(reading, focus),
     ]);
     return {
       view: completeView(reading, view, focus, releases),
       mechanism(goal) {
-        const mechanism = mechanismFor(goal, reading, handshakes, releases);
+        const mechanism = mechanismFor(goal, reading, secrets, releases);
         return 'plan' in mechanism && isSingleNode(reading) ? { ...mechanism, defaultDrain: 'none' } : mechanism;
       },
     };

@@ -23,7 +23,7 @@ import {
   wait,
   write,
 } from './nodes.js';
-import type { Handshake } from './planner/handshake.js';
+import type { PlanSecrets } from './planner/handshake.js';
 import { type PlannedChange, plannerMechanism } from './planner/mechanism.js';
 import { holdDataIn, type SpecChange } from './planner/roll.js';
 
@@ -260,9 +260,9 @@ class MetadataChange implements PlannedChange {
 export function metadataMechanism(
   goal: MetadataGoal,
   reading: Reading,
-  handshakes: Handshake[] | undefined,
+  secrets: PlanSecrets | undefined,
 ): Mechanism | Finding {
-  if (reading.pools.length > 0) return plannerMechanism(goal, reading, handshakes, new MetadataChange(goal, reading));
+  if (reading.pools.length > 0) return plannerMechanism(goal, reading, secrets, new MetadataChange(goal, reading));
   const message = `${reading.name} is a custom cluster: it has no pools, and its labels and taints come from each machine's registration.`;
   return blocker(
     'UNSUPPORTED_CHANGE',

@@ -7,7 +7,7 @@ import { flagsOfMinor, minorOf, tableWarnings } from './flag-checks.js';
 import { nameOf } from './flags.js';
 import { configuredFlags } from './kubelet/lists.js';
 import { joined, terraformResource } from './nodes.js';
-import type { Handshake } from './planner/handshake.js';
+import type { PlanSecrets } from './planner/handshake.js';
 import { plannerMechanism } from './planner/mechanism.js';
 import { holdDataIn, type SpecChange, strategyOf } from './planner/roll.js';
 import { hasAnyHook } from './planner/strategy.js';
@@ -100,7 +100,7 @@ function specChange({ cluster, controlPlane }: Reading, target: string): SpecCha
 export function versionMechanism(
   goal: VersionGoal,
   reading: Reading,
-  handshakes: Handshake[] | undefined,
+  secrets: PlanSecrets | undefined,
   releases: string[],
 ): Mechanism | Finding {
   const current = reading.cluster.spec.kubernetesVersion ?? '';
@@ -116,7 +116,7 @@ export function versionMechanism(
 
   const change = specChange(reading, target);
   const adopts = ({ holds }: History): boolean => holds.every(({ id }) => id === HOLD);
-  return plannerMechanism(goal, reading, handshakes, {
+  return plannerMechanism(goal, reading, secrets, {
     change,
     adopts,
     describe: (machine) => ({ action: 'upgrade', from: versionOf(machine), to: target }),

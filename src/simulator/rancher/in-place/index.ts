@@ -1,37 +1,33 @@
-import type { NodeSpec } from '../../kubernetes/cluster.js';
+import type { HttpAnswer } from '../../../platform/transport.js';
+import { json } from '../../world.js';
 import type { SimRancherCluster } from '../cluster.js';
-import { hasRole, isPaused, type MachineObject } from '../objects.js';
 import type { RancherSite } from '../site.js';
+import { SimPlanner } from './planner.js';
+import { builtInReleases, serveReleases } from './releases.js';
 
-/** Rancher's planner for one cluster. It owns the RKEControlPlane's status and the Cluster's conditions. */
-export class SimPlanner {
-  constructor(private readonly cluster: SimRancherCluster) {}
-
-  /** Asked again after each change, while a booted machine waits. */
-  mayJoin(_machine: MachineObject): boolean {
-    return !isPaused(this.cluster.controlPlane);
-  }
-
-  /** The machine joins now, with these settings. */
-  join(machine: MachineObject): Pick<NodeSpec, 'kubeletVersion' | 'labels' | 'annotations' | 'taints'> {
-    const taints = hasRole(machine, 'worker')
-      ? undefined
-      : [{ key: 'node-role.kubernetes.io/control-plane', effect: 'NoSchedule' }];
-    return { kubeletVersion: this.cluster.controlPlane.spec.kubernetesVersion, taints };
-  }
-
-  /** Runs once at the founding, and a second after any change to the cluster's objects or Nodes. */
-  reconcile(): void {
-    const { store, controlPlane } = this.cluster;
-    store.update(controlPlane, ({ spec, status }) => (status.appliedSpec = structuredClone(spec)));
-  }
-}
+export type { SimPlanner };
 
 /** What all planners of a site share. */
 export class SimInPlace {
-  constructor(readonly site: RancherSite) {}
+  /** The releases that Rancher lists. Any other fails on the first node. */
+  readonly releases = builtInReleases();
+
+  constructor(private readonly site: RancherSite) {
+    site.routes.push(({ path }, cluster) =>
+      cluster ? this.serveConfigz(cluster, path) : serveReleases(this.releases, path),
+    );
+  }
 
   plannerFor(cluster: SimRancherCluster): SimPlanner {
     return new SimPlanner(cluster);
+  }
+
+  private serveConfigz(id: string, path: string): HttpAnswer | undefined {
+    const [, node] = /^\/api\/v1\/nodes\/([^/]+)\/proxy\/configz$/.exec(path) ?? [];
+    if (!node) return undefined;
+    const cluster = [...this.site.clusters.values()].find((one) => one.id === id && one.kube.reachable);
+    const args = cluster?.planner.kubeletArgs(node);
+    const maxPods = args?.findLast((item) => /^(--)?max-pods=/.test(item))?.split('=')[1] ?? 110;
+    return args && json(200, { kubeletconfig: { maxPods: Number(maxPods) } });
   }
 }

@@ -5,6 +5,7 @@ import { type ApiWrite, mergePatch } from '../../writes.js';
 
 export const PRE_DRAIN_HOOK = 'drover.io/pre-drain';
 export const POST_DRAIN_HOOK = 'drover.io/post-drain';
+const MACHINE_NAME = 'rke.cattle.io/machine-name';
 
 /** Rancher's talk with Drover about one node, in the annotations of its plan secret. */
 export interface Handshake {
@@ -25,7 +26,7 @@ function handshakeIn({ name, namespace = '', resourceVersion, labels, annotation
   const after = has(POST_DRAIN_HOOK) ? 'closing' : 'restarted';
   return [
     {
-      machine: labels?.['rke.cattle.io/machine-name'] ?? '',
+      machine: labels?.[MACHINE_NAME] ?? '',
       phase: has('rke.cattle.io/post-drain') ? after : before,
       isAnswered: has(PRE_DRAIN_HOOK) && has(POST_DRAIN_HOOK),
       drainError: annotations['rke.cattle.io/drain-error'] || undefined,
@@ -38,9 +39,17 @@ function handshakeIn({ name, namespace = '', resourceVersion, labels, annotation
   ];
 }
 
+export interface PlanSecrets {
+  handshakes: Handshake[];
+  /** The Machine that Rancher takes first. */
+  initNode: string | undefined;
+}
+
 /** Asks for metadata alone, since a plan secret holds the join token. Undefined without the right to list Secrets. */
-export async function readHandshakes(api: RancherApi, { name, namespace }: Reading): Promise<Handshake[] | undefined> {
+export async function readPlanSecrets(api: RancherApi, { name, namespace }: Reading): Promise<PlanSecrets | undefined> {
   const query = { labelSelector: `rke.cattle.io/cluster-name=${name}` };
   const listing = api.management.list<{ metadata: Metadata }>(pathOf('v1', namespace, 'secrets'), query, METADATA_LIST);
-  return (await api.read(api.unless([403], listing)))?.flatMap(({ metadata }) => handshakeIn(metadata));
+  const secrets = (await api.read(api.unless([403], listing)))?.map(({ metadata }) => metadata);
+  const init = secrets?.find(({ labels }) => labels?.['rke.cattle.io/init-node'] === 'true');
+  return secrets && { handshakes: secrets.flatMap(handshakeIn), initNode: init?.labels?.[MACHINE_NAME] };
 }

@@ -5,7 +5,7 @@ import type { Machine, Reading } from '../../reading.js';
 import { shreddedLists } from '../kubelet/lists.js';
 import { fail, type InPlaceMove, isSingleNode, joined, nodeStep, restartFindings } from '../nodes.js';
 import { arm, disarm, upkeepMove } from './arm.js';
-import type { Handshake } from './handshake.js';
+import type { Handshake, PlanSecrets } from './handshake.js';
 import { isPaused, type Roll, type SpecChange, strategyOf } from './roll.js';
 import { CANNOT_SKIP_HINT, nextRestart } from './step.js';
 import { hasAnyHook } from './strategy.js';
@@ -39,13 +39,9 @@ function tierOf({ roles, windows }: Machine): number {
 }
 
 /** As Rancher will take them: whoever it has begun, then by tier and by name. */
-function inRanchersOrder(machines: Machine[], handshakes: Handshake[]): Machine[] {
-  const rank = (machine: Machine): number =>
-    handshakes.some((one) => one.machine === machine.id)
-      ? -2
-      : machine.object.metadata.labels?.['rke.cattle.io/init-node']
-        ? -1
-        : tierOf(machine);
+function inRanchersOrder(machines: Machine[], handshakes: Handshake[], initNode: string | undefined): Machine[] {
+  const isBegun = ({ id }: Machine): boolean => handshakes.some(({ machine }) => machine === id);
+  const rank = (machine: Machine): number => (isBegun(machine) ? -2 : machine.id === initNode ? -1 : tierOf(machine));
   return machines.toSorted((a, b) => rank(a) - rank(b));
 }
 
@@ -97,11 +93,11 @@ function findingsFor({ reading, handshakes }: Roll, due: Machine[], { holds, ski
 export function plannerMechanism(
   goal: Goal,
   reading: Reading,
-  handshakes: Handshake[] | undefined,
+  secrets: PlanSecrets | undefined,
   planned: PlannedChange,
 ): Mechanism {
   const { change } = planned;
-  const roll: Roll = { reading, handshakes: handshakes ?? [], change };
+  const roll: Roll = { reading, handshakes: secrets?.handshakes ?? [], change };
   return {
     plan(history) {
       const adoptsHolds = history.holds.length > 0 && planned.adopts(history);
@@ -112,7 +108,7 @@ export function plannerMechanism(
           change.isDue(machine) &&
           (machine.node !== undefined || !history.proved.includes(machine.id))) ||
         open.some((one) => one.machine === machine.id);
-      const due = inRanchersOrder(joined(reading).filter(isDue), open);
+      const due = inRanchersOrder(joined(reading).filter(isDue), open, secrets?.initNode);
       const rehearseDrain = !isSingleNode(reading);
       const steps = due.map((machine) =>
         nodeStep(machine, { ...planned.describe(machine), stage: `restart ${machine.id}`, rehearseDrain }),
@@ -122,7 +118,7 @@ export function plannerMechanism(
       const plan = planned.plan(steps, history);
       const findings = [
         ...plan.findings,
-        ...(steps.length === 0 ? [] : handshakes ? findingsFor(roll, due, history) : [denied(reading)]),
+        ...(steps.length === 0 ? [] : secrets ? findingsFor(roll, due, history) : [denied(reading)]),
         ...restartFindings(goal, reading, history, due),
       ];
       return { ...plan, findings, adoptsHolds };
@@ -131,7 +127,7 @@ export function plannerMechanism(
     next(step, context) {
       const usesPlanner = isRestart(step) || step.key === 'write' || step.kind === 'restore' || step.kind === 'idle';
       if (!usesPlanner) return planned.next(step, context);
-      if (!handshakes) {
+      if (!secrets) {
         const { code, message, hint } = denied(reading);
         return fail(code, message, hint);
       }
@@ -141,7 +137,7 @@ export function plannerMechanism(
     },
 
     upkeep: ({ holds }) =>
-      handshakes && holds.some(({ id }) => id === change.holdId) && upkeepMove(roll)
+      secrets && holds.some(({ id }) => id === change.holdId) && upkeepMove(roll)
         ? unseenStep('idle', 'upkeep', "Looking after Rancher's planner")
         : undefined,
   };

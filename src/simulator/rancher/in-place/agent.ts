@@ -1,0 +1,91 @@
+import { canonicalJson } from '../../../platform/json.js';
+import type { SimNode } from '../../kubernetes/cluster.js';
+import type { SimRancherCluster } from '../cluster.js';
+import type { MachineObject } from '../objects.js';
+import { nodeArgsAnnotation, type Settings, stopsKubelet } from './settings.js';
+
+/** The agent on one machine, which applies the plans that it is given. */
+export class SimAgent {
+  /** `stopped`: the plan was applied, and the kubelet does not start. `failed`: it could not be applied. */
+  state: 'applied' | 'delivered' | 'restarting' | 'stopped' | 'failed' = 'applied';
+  /** What the service really runs with. */
+  running: Settings;
+
+  constructor(
+    private readonly cluster: SimRancherCluster,
+    readonly machine: MachineObject,
+    private plan: Settings,
+  ) {
+    this.running = plan;
+  }
+
+  get name(): string {
+    return this.machine.metadata.name;
+  }
+
+  get node(): SimNode | undefined {
+    return this.cluster.lifecycle.nodeOf(this.machine);
+  }
+
+  get isHealthy(): boolean {
+    return this.state === 'applied' && this.node?.ready === true;
+  }
+
+  has(settings: Settings): boolean {
+    return canonicalJson(settings) === canonicalJson(this.plan);
+  }
+
+  deliver(settings: Settings): void {
+    if (this.state === 'restarting') return;
+    const isAlive = this.state === 'stopped';
+    this.plan = settings;
+    this.state = 'delivered';
+    if (isAlive) this.restart();
+    else this.reconcile();
+  }
+
+  /** A machine that is down for another reason applies its plan once it is back. */
+  reconcile(): void {
+    if (this.state === 'delivered' && this.node?.ready) this.restart();
+  }
+
+  private restart(): void {
+    const { kube, world, planner, site } = this.cluster;
+    const { timeline } = world;
+    if (this.plan.version !== this.running.version && !site.inPlace.releases.includes(this.plan.version)) {
+      this.state = 'failed';
+      return this.cluster.poke();
+    }
+    this.state = 'restarting';
+    kube.disrupt(this.name);
+    timeline.after(planner.staleReadyMs, () => {
+      kube.change(this.name, { ready: false });
+      if (!this.plan.server || planner.tunnelDropMs === 0) return;
+      kube.reachable = false;
+      timeline.after(planner.tunnelDropMs, () => (kube.reachable = true));
+    });
+    timeline.after(planner.staleReadyMs + planner.restartMs, () => this.start());
+  }
+
+  /** It sets labels, removes nothing, and hands its taints only to a Node that is new. */
+  private start(): void {
+    const { kube, planner, world } = this.cluster;
+    const { node, name, plan } = this;
+    this.state = stopsKubelet(plan, planner.fatalFlags) ? 'stopped' : 'applied';
+    this.cluster.poke();
+    if (!node || this.state === 'stopped') return;
+    if (!planner.keepOldValues.has(name)) {
+      this.running = plan;
+      Object.assign(node.metadata.labels, plan.labels);
+      Object.assign(node.metadata.annotations, nodeArgsAnnotation(plan));
+      const others = node.spec.taints?.filter(
+        (old) => !plan.taints.some(({ key, effect }) => key === old.key && effect === old.effect),
+      );
+      if (planner.taintsExistingNodes) node.spec.taints = [...(others ?? []), ...plan.taints];
+      world.timeline.after(planner.versionLagMs, () =>
+        kube.change(name, { nodeInfo: { ...node.nodeInfo, kubeletVersion: plan.version } }),
+      );
+    }
+    kube.change(name, { ready: true, doomed: false });
+  }
+}

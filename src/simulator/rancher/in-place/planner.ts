@@ -1,0 +1,190 @@
+import type { Condition } from '../../../kubernetes/objects.js';
+import type { NodeSpec } from '../../kubernetes/cluster.js';
+import { SECOND } from '../../timeline.js';
+import type { SimRancherCluster } from '../cluster.js';
+import { type DrainOptions, hasRole, isDeleting, isPaused, type MachineObject, withCondition } from '../objects.js';
+import { SimAgent } from './agent.js';
+import { SimHandshake } from './handshake.js';
+import { kubeletArgsOf, nodeArgsAnnotation, type Settings, settingsOf } from './settings.js';
+import { SimSnapshots } from './snapshots.js';
+
+const INIT_NODE = 'rke.cattle.io/init-node';
+
+interface Member {
+  agent: SimAgent;
+  handshake: SimHandshake;
+}
+
+interface Tier {
+  members: Member[];
+  concurrency: string | undefined;
+  /** Absent for Windows workers, which get no drain and no hook. */
+  drain: DrainOptions | undefined;
+}
+
+/** Empty is one, "0" is no limit, and a percentage rounds up. */
+function limitOf({ concurrency, members }: Tier): number {
+  if (!concurrency) return 1;
+  const number = parseFloat(concurrency);
+  return (concurrency.endsWith('%') ? Math.ceil((members.length * number) / 100) : number) || Infinity;
+}
+
+const condition = (type: string, waitingFor: string | undefined): Condition =>
+  waitingFor ? { type, status: 'Unknown', reason: 'Waiting', message: waitingFor } : { type, status: 'True' };
+
+/** Rancher's planner for one cluster. It owns the RKEControlPlane's status and the Cluster's conditions. */
+export class SimPlanner {
+  /** How long a restarting node still reports Ready, and then how long it does not. */
+  staleReadyMs = 10 * SECOND;
+  restartMs = 40 * SECOND;
+  /** How long a server's restart cuts the tunnel to the cluster. */
+  tunnelDropMs = 15 * SECOND;
+  versionLagMs = 5 * SECOND;
+  taintsExistingNodes = false;
+  /** Items of kubelet-arg that stop a kubelet although it knows their names. */
+  readonly fatalFlags = new Set<string>();
+  /** Nodes that restart and report success, but keep their old values. */
+  readonly keepOldValues = new Set<string>();
+  readonly snapshots: SimSnapshots;
+  private readonly members = new Map<MachineObject, Member>();
+
+  constructor(private readonly cluster: SimRancherCluster) {
+    this.snapshots = new SimSnapshots(cluster);
+  }
+
+  /** Asked again after each change, while a booted machine waits. */
+  mayJoin(_machine: MachineObject): boolean {
+    return !isPaused(this.cluster.controlPlane);
+  }
+
+  /** The machine joins now, with these settings and no handshake. */
+  join(machine: MachineObject): Pick<NodeSpec, 'kubeletVersion' | 'labels' | 'annotations' | 'taints'> {
+    const settings = this.wantedBy(machine);
+    const agent = new SimAgent(this.cluster, machine, settings);
+    this.members.set(machine, { agent, handshake: new SimHandshake(this.cluster, agent) });
+    const { version, labels, taints } = structuredClone(settings);
+    return {
+      kubeletVersion: version,
+      labels,
+      annotations: nodeArgsAnnotation(settings),
+      taints: taints.length > 0 ? taints : undefined,
+    };
+  }
+
+  /** The flags that a node's kubelet really runs with. */
+  kubeletArgs(node: string): string[] | undefined {
+    const agent = [...this.members.values()].find((member) => member.agent.name === node)?.agent;
+    return agent && kubeletArgsOf(agent.running);
+  }
+
+  /** Runs once at the founding, and a second after any change to the cluster's objects or Nodes. */
+  reconcile(): void {
+    const { controlPlane } = this.cluster;
+    for (const [machine, { agent, handshake }] of this.members) {
+      if (isDeleting(machine)) this.members.delete(machine);
+      else {
+        agent.reconcile();
+        handshake.reconcile();
+      }
+    }
+    this.snapshots.reconcile(() => this.restartEtcd());
+    if (this.snapshots.isRunning) return this.report('taking an etcd snapshot');
+    if (isPaused(controlPlane)) return this.report('CAPI cluster or RKEControlPlane is paused');
+    let waitingFor: string | undefined;
+    for (const tier of this.tiers()) waitingFor ??= this.walk(tier);
+    const joining = this.cluster.machines().find((machine) => !isDeleting(machine) && !machine.status.nodeRef);
+    this.report(waitingFor ?? (joining && `configuring ${joining.metadata.name}: waiting for agent to check in`));
+  }
+
+  private wantedBy(machine: MachineObject): Settings {
+    return settingsOf(this.cluster.controlPlane.spec, machine);
+  }
+
+  /** A snapshot gives the etcd nodes whatever is pending, outside the hooks. */
+  private restartEtcd(): void {
+    for (const [machine, { agent }] of this.members)
+      if (hasRole(machine, 'etcd') && !agent.has(this.wantedBy(machine))) agent.deliver(this.wantedBy(machine));
+  }
+
+  private tiers(): Tier[] {
+    const { store, controlPlane } = this.cluster;
+    const strategy = controlPlane.spec.upgradeStrategy ?? {};
+    const init = [...this.members.keys()].find((machine) => hasRole(machine, 'etcd'));
+    const secret = init && this.cluster.planSecret(init);
+    if (secret && !secret.metadata.labels?.[INIT_NODE])
+      store.update(secret, ({ metadata }) => (metadata.labels = { ...metadata.labels, [INIT_NODE]: 'true' }));
+    const drainOf = (options: DrainOptions | undefined): DrainOptions => ({
+      ...options,
+      enabled: this.members.size > 1 && !!options?.enabled,
+    });
+    const [servers, workers] = [drainOf(strategy.controlPlaneDrainOptions), drainOf(strategy.workerDrainOptions)];
+    const rules: [(machine: MachineObject) => boolean, Tier['concurrency'], Tier['drain']][] = [
+      [(machine) => machine === init, '1', servers],
+      [(machine) => hasRole(machine, 'etcd'), '1', servers],
+      [(machine) => hasRole(machine, 'control-plane'), strategy.controlPlaneConcurrency, servers],
+      [({ metadata }) => metadata.labels?.['cattle.io/os'] !== 'windows', strategy.workerConcurrency, workers],
+      [() => true, strategy.workerConcurrency, undefined],
+    ];
+    const byName = [...this.members.values()].sort((a, b) => (a.agent.name < b.agent.name ? -1 : 1));
+    return rules.map(([, concurrency, drain], index) => ({
+      members: byName.filter(({ agent }) => rules.findIndex(([fits]) => fits(agent.machine)) === index),
+      concurrency,
+      drain,
+    }));
+  }
+
+  /** What the tier is waiting for, which holds back the later ones. */
+  private walk(tier: Tier): string | undefined {
+    const pending = tier.members.filter(({ agent }) => !agent.has(this.wantedBy(agent.machine)));
+    const isBegun = ({ agent, handshake }: Member): boolean => handshake.isOpen || agent.state !== 'applied';
+    let taken = tier.members.filter(
+      (member) => isBegun(member) || (!member.agent.isHealthy && !pending.includes(member)),
+    ).length;
+    for (const member of tier.members) {
+      const { agent, handshake } = member;
+      if (pending.includes(member)) {
+        if (!isBegun(member)) {
+          if (taken >= limitOf(tier)) continue;
+          taken += 1;
+          if (tier.drain && agent.machine.status.nodeRef) handshake.open(tier.drain);
+        }
+        if (!handshake.isOpen || handshake.isDrained) agent.deliver(this.wantedBy(agent.machine));
+      } else if (handshake.isDrained && agent.isHealthy) handshake.close();
+    }
+    const busy = tier.members.find(isBegun) ?? pending[0];
+    return busy && (this.activityOf(busy) ?? `configuring ${busy.agent.name}: waiting for its turn`);
+  }
+
+  private activityOf({ agent, handshake }: Member): string | undefined {
+    if (agent.state === 'stopped') return `configuring ${agent.name}: waiting for probes: kubelet`;
+    if (agent.state !== 'applied') return `configuring ${agent.name}: waiting for plan to be applied`;
+    return handshake.isOpen ? `${handshake.isClosing ? 'uncordoning' : 'draining'} ${agent.name}` : undefined;
+  }
+
+  /** The Cluster's conditions are late copies: they get what the RKEControlPlane said the time before. */
+  private report(waitingFor: string | undefined): void {
+    const { store, controlPlane, object } = this.cluster;
+    const set = (status: { conditions?: Condition[] }, next: Condition): void => {
+      status.conditions = withCondition(status.conditions, next, store.timestamp());
+    };
+    const said = controlPlane.status.conditions.find(({ type }) => type === 'Ready')?.message;
+    store.update(object, ({ status }) =>
+      ['Ready', 'Updated', 'Provisioned'].forEach((type) => set(status, condition(type, said))),
+    );
+    store.update(controlPlane, ({ spec, status }) => {
+      set(status, condition('Ready', waitingFor));
+      if (!waitingFor) status.appliedSpec = structuredClone(spec);
+    });
+    for (const [machine, member] of this.members) {
+      const failure = {
+        type: 'PlanApplied',
+        status: 'False',
+        message: 'error applying plan: the installer image was not found',
+      };
+      store.update(machine, ({ status }) => {
+        set(status, member.agent.state === 'failed' ? failure : condition('PlanApplied', undefined));
+        set(status, condition('Reconciled', this.activityOf(member)));
+      });
+    }
+  }
+}
