@@ -62,7 +62,7 @@ describe.each(KINDS)('$kind', ({ change, has, reverts }) => {
       await shop.runFor('1d');
       expect([shop.cordoned(), changed(shop), shop.restarted().length]).toEqual([[], 1, 1]);
     }
-    shop.lagMs = 1;
+    shop.lagMs = 10_000;
     await shop.command(id, 'resume');
     await shop.finish(id);
     expectAllChanged(shop);
@@ -86,8 +86,8 @@ describe.each(KINDS)('$kind', ({ change, has, reverts }) => {
     expect((await shop.atFirstNode(id, 'abort')).status).toBe('aborted');
     await shop.runFor('30m');
     expect([changed(shop), shop.cordoned(), (await shop.holds(id)).length]).toEqual([1, [], 1]);
-    const image = await shop.blockers({ type: 'image', image: '/dc1/vm/other' });
-    expect(image.map(({ code }) => code)).toContain('CLUSTER_HELD');
+    const other = await shop.blockers(reverts ? version('1.34') : flags(['v=2']));
+    expect(other.map(({ code }) => code)).toContain('CLUSTER_HELD');
     await shop.make(change);
     expectAllChanged(shop);
   });

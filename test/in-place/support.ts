@@ -18,6 +18,7 @@ export class Shop extends World {
   constructor({ seed, ...spec } = {}) {
     super({ fleet: false, seed });
     this.cluster = this.sim.rancher.add({ name: 'shop', pools: SMALL, ...spec });
+    this.lagMs = 10_000;
     this.planner = this.cluster.planner;
     this.before = structuredClone(this.cluster.object.spec);
   }

@@ -30,7 +30,9 @@ function follow(roll: Roll, machine: Machine, handshake: Handshake): InPlaceMove
 
   if (phase === 'asks' && !isPaused(reading))
     return write(`pre-drain ${id}`, `let Rancher restart ${name}`, handshake.answer(PRE_DRAIN_HOOK), { disrupts: id });
-  if (isPaused(reading)) return resume(reading, `resume for ${id}`, 'commits');
+  // A node that has restarted needs the planner only for a corrected spec, and not while it is merely out of sight.
+  const needsPlanner = phase !== 'restarted' || (machine.node !== undefined && change.isDue(machine));
+  if (isPaused(reading) && needsPlanner) return resume(reading, `resume for ${id}`, 'commits');
   const cause = drainError ? `Rancher's own drain fails: ${drainError}` : (why ?? "Rancher's probes have not passed");
   return planFailure(machine) ?? wait(`Waiting for Rancher to restart ${name}: ${cause}.`);
 }
