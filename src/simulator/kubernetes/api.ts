@@ -80,7 +80,7 @@ function patchNode(kube: SimKubernetes, node: SimNode, { headers, body, query }:
   kube.change(name, {
     metadata,
     spec,
-    ...(was !== is && { cordonedAt: is ? timeline.now : undefined, cordonedByHand: false }),
+    ...(was !== is && { cordonedAt: is ? timeline.now : undefined, cordonedByHand: is && node.cordonedByHand }),
   });
   return json(200, nodeObject(node));
 }
