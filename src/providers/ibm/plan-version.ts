@@ -40,7 +40,9 @@ function namedPatch(wanted: Version, master: Version, others: Version[], reading
   const facts = `IBM Cloud installs only its newest patch of ${minor}, which is now ${newest}`;
   // Fix pack numbers show only once the master is on that minor.
   if (isPack(pack) || (isWanted(offer) && (!pack || wanted.fixPack === undefined || isPack(master)))) {
-    const message = `${facts}. Masters and workers have separate fix packs, so some may end on another than ${wanted.text}.`;
+    const stays = compareMinors(master, wanted) === 0 && !isWanted(master);
+    const ofMaster = stays ? ` The master stays on ${master.text} until IBM patches it by itself.` : '';
+    const message = `${facts}. Masters and workers have separate fix packs, so some may end on another than ${wanted.text}.${ofMaster}`;
     return [warning('PATCH_NOT_PINNED', message, `Ask for ${minor} to take the newest, whichever it is.`)];
   }
   const hint = `Ask for ${minor}. To insist on a fix, use a patch intent with atLeast.`;

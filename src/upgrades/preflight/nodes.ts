@@ -33,8 +33,11 @@ function cordoned({ nodes }: ClusterView): Finding[] {
 
 function pools(proposal: Proposal): Finding[] {
   const touched = new Set(proposal.steps.flatMap(({ kind, pool }) => (kind === 'node' ? pool : [])));
-  return proposal.observation.view.pools.flatMap(({ name, size, autoscaled }) => {
+  const { view } = proposal.observation;
+  return view.pools.flatMap(({ name, size, autoscaled }) => {
     if (!touched.has(name)) return [];
+    // A pool of two lists one node while an earlier upgrade replaces the other.
+    const isSingle = size + view.vacancies.filter(({ pool }) => pool === name).length === 1;
     const alone = blocker(
       'SINGLE_NODE_POOL',
       `Pool "${name}" has one node, and no spare is built: what can run only there is down until it is back.`,
@@ -47,7 +50,7 @@ function pools(proposal: Proposal): Finding[] {
         ? 'IBM advises disabling the pool in ConfigMap kube-system/iks-ca-configmap and rebalancing it first.'
         : 'Pause its autoscaling until the upgrade has ended.',
     );
-    return [...(size === 1 && isIbm(proposal) ? [alone] : []), ...(autoscaled ? [scaled] : [])];
+    return [...(isSingle && isIbm(proposal) ? [alone] : []), ...(autoscaled ? [scaled] : [])];
   });
 }
 
