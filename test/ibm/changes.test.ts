@@ -53,6 +53,19 @@ describe('a version', () => {
     expect([status, targets(world, 'updateMaster')]).toEqual(['succeeded', ['1.34']]);
   });
 
+  it.each([
+    ['update_cancelled', []],
+    ['rolled_back', []],
+    ['update_failed', ['warning CONTROL_PLANE_BUSY']],
+  ])('after a master update that ended as %s, finds %j in a patch', async (fate, expected) => {
+    const world = new World();
+    const iks = world.sim.ibm.cluster(cluster);
+    iks.masterFates.push(fate);
+    iks.updateMaster('1.34.9_1544');
+    await world.runFor('1h');
+    expect(await found(world, { cluster, change: PATCH })).toEqual(expected);
+  });
+
   it('waits for a master patch that IBM starts unasked', async () => {
     const world = quickWorld();
     world.sim.ibm.cluster(cluster).updateMaster('1.33.13_1570');

@@ -3,7 +3,7 @@ import { listSome } from '../../contract/nearest.js';
 import { blocker, type Finding, warning } from '../../contract/problem.js';
 import type { Goal, History, MechanismPlan, Step } from '../port.js';
 import { patchSteps } from './plan-patch.js';
-import { minorsAhead, offerFor, type Reading, spellMinor } from './reading.js';
+import { minorsAhead, newestFor, offerFor, type Reading, spellMinor } from './reading.js';
 import { clusterResource } from './terraform.js';
 import { compareMinors, minorOf, parseVersion, type Version } from './version.js';
 import { chosenWorkers, isChosen, stayingWorkers, workerStep } from './worker-steps.js';
@@ -62,7 +62,8 @@ function climb(wanted: Version, master: Version, movable: (pool: string) => bool
   const steps: Step[] = [];
   const raise = (below: number, to: number): void => {
     for (const entry of workers.filter(({ worker, minor }) => minor < below && movable(worker.pool))) {
-      steps.push(workerStep(reading, entry.worker, entry.text, label(to), { minor: label(to) }));
+      const step = workerStep(reading, entry.worker, entry.text, label(to), { minor: label(to) });
+      steps.push({ ...step, release: newestFor(reading, entry.worker, { ...master, minor: to })?.text });
       Object.assign(entry, { minor: to, text: label(to) });
     }
   };

@@ -18,6 +18,8 @@ export interface Master {
   /** Tells one failure from the next, even where the text is the same. */
   stamp: string;
   unsupported: boolean;
+  /** Its last update was cancelled or rolled back, and it runs well on the old version. */
+  unharmed: boolean;
 }
 
 /** The newest master patch of a minor that IBM offers. */
@@ -74,11 +76,15 @@ export const minorsAhead = ({ offered, master }: Reading): string[] =>
     .sort(compareMinors)
     .map(minorOf);
 
-/** What IBM has for a worker within its own minor, if that is newer. Only for the master's minor is the fix pack known. */
-export function newerPatch(reading: Reading, { actual, desired, target }: Worker): Version | undefined {
-  const version = actual ?? desired;
+/** What this worker would get on that minor. Only for the master's minor is the fix pack known. */
+export const newestFor = (reading: Reading, { target }: Worker, minor: Version): Version | undefined =>
+  target && compareMinors(target, minor) === 0 ? target : offerFor(reading, minor);
+
+/** What IBM has for a worker within its own minor, if that is newer. */
+export function newerPatch(reading: Reading, worker: Worker): Version | undefined {
+  const version = worker.actual ?? worker.desired;
   if (!version) return undefined;
-  const newest = target && compareMinors(target, version) === 0 ? target : offerFor(reading, version);
+  const newest = newestFor(reading, worker, version);
   return newest && compareVersions(newest, version) > 0 ? newest : undefined;
 }
 
@@ -98,6 +104,7 @@ function readMaster(cluster: WireCluster): Master {
     state: failed ? 'failed' : ready ? 'ready' : 'busy',
     status: status === 'Ready' && !ready ? `${state}, health ${field('masterHealth')}` : status || state,
     stamp: `${state} ${status} ${field('masterStatusModifiedDate')}`,
+    unharmed: failed && state !== 'update_failed' && !pending && field('masterHealth') === 'normal',
     unsupported: cluster.state === 'unsupported' || field('masterHealth') === 'unsupported',
   };
 }

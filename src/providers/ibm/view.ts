@@ -43,13 +43,14 @@ export function toView(reading: Reading): ClusterView {
   return {
     version: master.version?.text ?? '',
     state: cluster.state ?? '',
-    controlPlane: { state: master.state, detail: master.status },
+    controlPlane: { state: master.unharmed ? 'ready' : master.state, detail: master.status },
     kubernetesProblem,
     availableVersions: minorsAhead(reading),
     endOfSupport: offerFor(reading, master.version)?.endOfSupport ?? dateOf(cluster.versionEOS),
     changes: isUpgradable(cluster) ? ['kubernetes-version', 'patch', 'image'] : [],
     pools: pools.map((pool) => ({
       name: pool.poolName,
+      kind: cluster.provider ?? undefined,
       size: workers.filter((worker) => worker.poolId === pool.id).length,
       image: pool.operatingSystem || undefined,
       autoscaled: pool.autoscaleEnabled ?? false,

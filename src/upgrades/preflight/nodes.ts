@@ -3,7 +3,7 @@ import { blocker, type Finding, warning } from '../../contract/problem.js';
 import { cordonOwner, isCordoned } from '../../kubernetes/drain.js';
 import type { ClusterView } from '../../providers/port.js';
 import type { Proposal } from '../rules.js';
-import { isIbm } from './targets.js';
+import { isIbm, surges } from './targets.js';
 
 function controlPlane({ controlPlane: { state, detail } }: ClusterView): Finding[] {
   if (state === 'ready') return [];
@@ -31,6 +31,7 @@ function cordoned({ nodes }: ClusterView): Finding[] {
   return names.length > 0 ? [warning('NODE_CORDONED', `Someone has cordoned ${listSome(names)}.`, hint)] : [];
 }
 
+/** A mechanism that surges has to park the pool, and says itself what an autoscaler does to that. */
 function pools(proposal: Proposal): Finding[] {
   const touched = new Set(proposal.steps.flatMap(({ kind, pool }) => (kind === 'node' ? pool : [])));
   const { view } = proposal.observation;
@@ -50,7 +51,7 @@ function pools(proposal: Proposal): Finding[] {
         ? 'IBM advises disabling the pool in ConfigMap kube-system/iks-ca-configmap and rebalancing it first.'
         : 'Pause its autoscaling until the upgrade has ended.',
     );
-    return [...(isSingle && isIbm(proposal) ? [alone] : []), ...(autoscaled ? [scaled] : [])];
+    return [...(isSingle && isIbm(proposal) ? [alone] : []), ...(autoscaled && !surges(proposal) ? [scaled] : [])];
   });
 }
 
