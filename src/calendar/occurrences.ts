@@ -15,6 +15,8 @@ const MINUTE_MS = 60_000;
 const MOST_TRIES = 500;
 
 const crons = new WeakMap<Window, Cron>();
+/** A forecast asks about the same opening for step after step. */
+const lastAnswers = new WeakMap<Window, { at: number; span: Span }>();
 
 function timeOfDayMs(time = '00:00'): number {
   const [hours = 0, minutes = 0, seconds = 0] = time.split(':').map(Number);
@@ -63,8 +65,12 @@ function nextByCron(window: Window, pattern: string, lengthMs: number, at: numbe
 
 /** The first opening that holds or follows `at`. */
 export function nextOccurrence(window: Window, at: number): Span | undefined {
+  const last = lastAnswers.get(window);
+  if (last && last.at <= at && at < last.span.end) return last.span;
   const { cron, duration } = window;
-  return cron && duration ? nextByCron(window, cron, durationMs(duration), at) : nextByDays(window, at);
+  const span = cron && duration ? nextByCron(window, cron, durationMs(duration), at) : nextByDays(window, at);
+  if (span) lastAnswers.set(window, { at, span });
+  return span;
 }
 
 export function occurrencesOf(window: Window, from: number, count: number): Span[] {
@@ -77,8 +83,8 @@ export function occurrencesOf(window: Window, from: number, count: number): Span
   return spans;
 }
 
-/** The latest end of the openings that hold `at`, or `at` itself if the window is shut then. */
-export function reachOf(window: Window, at: number): number {
+/** The latest end of the openings that hold `at`, or `at` itself if the window is shut then. It stops at `enough`. */
+export function reachOf(window: Window, at: number, enough = Infinity): number {
   const first = nextOccurrence(window, at);
   if (!first || first.start > at) return at;
   let { end } = first;
@@ -86,7 +92,7 @@ export function reachOf(window: Window, at: number): number {
     const span = nextOccurrence(window, after);
     return span && span.start <= at ? span : undefined;
   };
-  if (!window.cron || !beganBy(end)) return end;
+  if (end >= enough || !window.cron || !beganBy(end)) return end;
   // A cron's openings may overlap by the thousand, so the last one is found by halving.
   for (let leap = first.end - first.start; leap >= MINUTE_MS / 2; leap /= 2) end = beganBy(end + leap)?.end ?? end;
   return end;

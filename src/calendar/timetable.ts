@@ -18,7 +18,7 @@ export const spanOf = ({ from, to }: Freeze): Span => ({
 function closingOf(choice: Window[], at: number, enough: number): number {
   let end = at;
   while (end < enough) {
-    const further = Math.max(...choice.map((window) => reachOf(window, end)));
+    const further = Math.max(...choice.map((window) => reachOf(window, end, enough)));
     if (further === end) break;
     end = further;
   }

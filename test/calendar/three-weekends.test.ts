@@ -7,11 +7,14 @@ const FIRST_OPENING = at('2027-01-09T22:00:00+01:00');
 /** It takes the second weekend away. */
 const FREEZE = { from: '2027-01-15T00:00:00+01:00', to: '2027-01-18T00:00:00+01:00' };
 
+const WORKERS = { cluster: 'rke2-vsphere', pools: ['workers'], minutes: 17, soak: '15m', disruptions: 3, holds: true };
+
 // Each row's window and soak let a third of its steps through in a weekend.
 const MECHANISMS = [
   { title: 'IKS on VPC', cluster: 'iks-vpc', change: PATCH, minutes: 17, disruptions: 5 },
   { title: 'IKS classic', cluster: 'iks-classic', change: PATCH, minutes: 17, soak: '10m', disruptions: 3 },
   { title: 'ROKS on VPC', cluster: 'roks-vpc', change: PATCH, minutes: 32, soak: '22m', disruptions: 3 },
+  { title: 'RKE2 image', ...WORKERS, change: { type: 'image', image: '/dc1/vm/ubuntu-24.04' } },
 ];
 
 /** Standing holds are looked at every minute, so the week passes in long strides. */
