@@ -10,7 +10,7 @@ import { describeFreezes, verdictOf } from './verdict.js';
 
 /** What the holds of each kind of change mean for an RKE2 or K3s cluster while they stand. */
 const HOLD_MEANS: Record<string, string> = {
-  image: 'a pool stays parked, so it does not scale, replaces no failed machine and cannot be deleted',
+  image: 'a pool stays parked, so it does not scale or replace a failed machine, and the cluster cannot be deleted',
   'kubelet-args': "a selector entry of Drover's stays in the cluster's spec, and a Terraform apply would remove it",
 };
 const PLANNER_HOLD_MEANS =
