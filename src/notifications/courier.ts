@@ -47,7 +47,8 @@ export class Courier {
     } catch (error) {
       cause = messageOf(error);
     }
-    log.warn({ upgrade: event.streamId, target, attempts, cause }, 'A notification failed; it will be sent again');
+    const about = notice.type.startsWith('upgrade.') ? 'upgrade' : 'stream';
+    log.warn({ [about]: event.streamId, target, attempts, cause }, 'A notification failed; it will be sent again');
     const pauseMs = Math.max(backoffMs(attempts, 1000, LONGEST_PAUSE_MS), this.quietUntil - clock.now());
     await this.outbox.postpone(delivery, pauseMs);
     return false;

@@ -1,73 +1,105 @@
+import type { CampaignEvent, CampaignSubmission } from '../campaigns/engine/events.js';
 import type { ClusterRef } from '../contract/cluster.js';
 import { describeChange } from '../contract/describe-change.js';
 import type { Actor, StoredEvent } from '../contract/event.js';
 import type { Problem } from '../contract/problem.js';
-import type { Ending } from '../contract/status.js';
+import type { Ending, Status } from '../contract/status.js';
 import type { Submission, UpgradeEvent } from '../upgrades/engine/events.js';
 
-export const NOTICE_TYPES = ['upgrade.approval_needed', 'upgrade.started', 'upgrade.halted', 'upgrade.ended'] as const;
+export const NOTICE_TYPES = [
+  'upgrade.approval_needed',
+  'upgrade.started',
+  'upgrade.halted',
+  'upgrade.ended',
+  'campaign.approval_needed',
+  'campaign.halted',
+  'campaign.ended',
+] as const;
+
+type Subject = { id: string; ticket: string | null; reason: string | null } & (
+  { cluster: ClusterRef } | { clusters: ClusterRef[] }
+);
 
 /** The body of a webhook. It follows from stored events alone, so a repeat says the same. */
 export interface Notice {
   type: (typeof NOTICE_TYPES)[number];
   timestamp: string;
-  data: {
-    id: string;
-    message: string;
-    cluster: ClusterRef;
-    ticket: string | null;
-    reason: string | null;
-    submittedBy: Actor;
-    status: Ending | 'waiting' | 'running' | 'halted';
-    problem: Problem | null;
-  };
+  data: Subject & { message: string; submittedBy: Actor; status: Status; problem: Problem | null };
 }
 
-type News = Pick<Notice, 'type'> & Pick<Notice['data'], 'status'> & { what: string; problem?: Problem };
+interface News {
+  type: Notice['type'];
+  status: Status;
+  /** The end of a sentence about the upgrade or campaign. */
+  what: string;
+  problem?: Problem;
+}
 
 const ENDINGS: Record<Ending, string> = {
   succeeded: 'has succeeded.',
-  partial: 'has ended, with nodes that were skipped.',
+  partial: 'has ended in part, since some of it was skipped.',
   aborted: 'was aborted.',
 };
 
 /** The trigger that fills the outbox lists the same types of event. */
-function newsOf({ type, data }: UpgradeEvent): News | undefined {
+function newsOf({ type, data }: UpgradeEvent | CampaignEvent): News | undefined {
   switch (type) {
     case 'UpgradeSubmitted':
-      return data.needsApproval
-        ? {
-            type: 'upgrade.approval_needed',
-            status: 'waiting',
-            what: `needs a second person: drover approve ${data.id}`,
-          }
-        : undefined;
+      // A campaign asks once for its whole wave.
+      if (!data.needsApproval || data.parent) return undefined;
+      return {
+        type: 'upgrade.approval_needed',
+        status: 'waiting',
+        what: `needs a second person's approval: "drover approve ${data.id}".`,
+      };
+    case 'CampaignWaitChanged':
+      if (data.reason !== 'APPROVAL') return undefined;
+      return { type: 'campaign.approval_needed', status: 'waiting', what: `waits. ${data.message}` };
     case 'ClusterTaken':
       return { type: 'upgrade.started', status: 'running', what: 'has started.' };
-    case 'UpgradeHalted': {
+    case 'UpgradeHalted':
+    case 'CampaignHalted': {
       const { problem } = data;
-      return {
-        type: 'upgrade.halted',
-        status: 'halted',
-        problem,
-        what: `has halted. ${problem.message} ${problem.hint}`,
-      };
+      const what = `has halted. ${problem.message} ${problem.hint}`;
+      return { type: type === 'UpgradeHalted' ? 'upgrade.halted' : 'campaign.halted', status: 'halted', problem, what };
     }
     case 'UpgradeEnded':
-      return { type: 'upgrade.ended', status: data.status, what: ENDINGS[data.status] };
+    case 'CampaignEnded':
+      return {
+        type: type === 'UpgradeEnded' ? 'upgrade.ended' : 'campaign.ended',
+        status: data.status,
+        what: ENDINGS[data.status],
+      };
     default:
       return undefined;
   }
 }
 
+function upgradeSubject({ id, cluster, intent, purpose }: Submission): [title: string, Subject] {
+  const { change, ticket = null, reason = null } = intent;
+  const title = `Upgrade ${id} of ${cluster.name} (${purpose === 'upgrade' ? describeChange(change) : purpose})`;
+  return [title, { id, cluster, ticket, reason }];
+}
+
+function campaignSubject({ name, document, waves }: CampaignSubmission): [title: string, Subject] {
+  const clusters = waves.flatMap(({ members }) => members.map(({ cluster }) => cluster));
+  const { ticket = null, reason = null } = document.intent ?? {};
+  return [`Campaign ${name}`, { id: name, clusters, ticket, reason }];
+}
+
 /** `first` is the first event of the same stream. */
 export function noticeOf(event: StoredEvent, first: StoredEvent): Notice | undefined {
-  const news = newsOf(event as unknown as UpgradeEvent);
+  const news = newsOf(event as unknown as UpgradeEvent | CampaignEvent);
   if (!news) return undefined;
   const { type, status, what, problem = null } = news;
-  const { id, cluster, intent, purpose } = first.data as unknown as Submission;
-  const { ticket = null, reason = null } = intent;
-  const message = `Upgrade ${id} of ${cluster.name} (${purpose === 'upgrade' ? describeChange(intent.change) : purpose}) ${what}`;
-  const data = { id, message, cluster, ticket, reason, submittedBy: first.actor, status, problem };
-  return { type, timestamp: event.at, data };
+  const [title, subject] = type.startsWith('campaign.')
+    ? campaignSubject(first.data as unknown as CampaignSubmission)
+    : upgradeSubject(first.data as unknown as Submission);
+  return {
+    type,
+    timestamp: event.at,
+    data: { ...subject, message: `${title} ${what}`, submittedBy: first.actor, status, problem },
+  };
 }
+
+export const clustersOf = ({ data }: Notice): ClusterRef[] => ('cluster' in data ? [data.cluster] : data.clusters);

@@ -7,7 +7,7 @@ import { keepSecret } from '../platform/secrets.js';
 import { endpointSetting } from '../platform/settings.js';
 import type { HttpRequest } from '../platform/transport.js';
 import { WebhookSigner } from '../platform/webhook.js';
-import { type Notice, NOTICE_TYPES } from './notice.js';
+import { clustersOf, type Notice, NOTICE_TYPES } from './notice.js';
 import { slackRequest } from './slack.js';
 
 const common = { name, events: optional(z.array(z.enum(NOTICE_TYPES)).min(1)), clusters: optional(clusterPatterns) };
@@ -44,10 +44,11 @@ function requester(target: z.output<typeof targetSchema>, field: string, config:
 
 export function readTargets(config: Config): Target[] {
   return (config.section('notifications', targetsSchema) ?? []).map((target, index) => {
-    const { name, events = NOTICE_TYPES, clusters = ['*'] } = target;
+    const { name, events = NOTICE_TYPES, clusters } = target;
     return {
       name,
-      wants: ({ type, data }) => events.includes(type) && matchesCluster(clusters, data.cluster),
+      wants: (notice) =>
+        events.includes(notice.type) && (!clusters || clustersOf(notice).some((one) => matchesCluster(clusters, one))),
       request: requester(target, `notifications.${index}`, config),
     };
   });

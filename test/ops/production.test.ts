@@ -196,6 +196,23 @@ describeWith(
     });
   });
 
+  it('tells of a campaign that waits for approval, and of its end', async () => {
+    const waves = [{ name: 'all', clusters: ['ibm:iks-vpc'] }];
+    await api('PUT', '/v1/campaigns/patch', { intent: { change: PATCH, ticket: 'CHG-2' }, waves }, operator);
+    await eventually(() => delivered(webhook).length === 5);
+    expect((await api('POST', '/v1/campaigns/patch/approve', {}, operator)).code).toBe('OWN_APPROVAL');
+    await api('POST', '/v1/campaigns/patch/abort');
+    await eventually(() => delivered(webhook).length === 6);
+    expect(
+      delivered(webhook)
+        .slice(4)
+        .map(({ body }) => JSON.parse(body)),
+    ).toMatchObject([
+      { type: 'campaign.approval_needed', data: { id: 'patch', ticket: 'CHG-2', clusters: [{ name: 'iks-vpc' }] } },
+      { type: 'campaign.ended', data: { status: 'aborted' } },
+    ]);
+  });
+
   it('lets no planted secret into logs, events, answers, metrics, notifications or the archive', async () => {
     for (const path of ['/metrics', '/v1/clusters', '/v1/tokens', `/v1/events?upgrade=${rolled}&format=markdown`])
       await api('GET', path);

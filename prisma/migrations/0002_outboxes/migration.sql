@@ -20,7 +20,8 @@ CREATE TABLE public.notification_outbox (
 CREATE FUNCTION public.fill_outboxes() RETURNS trigger LANGUAGE plpgsql AS $$
 BEGIN
   INSERT INTO public.archive_outbox (position) VALUES (NEW.position) ON CONFLICT DO NOTHING;
-  IF NEW.type IN ('UpgradeSubmitted', 'ClusterTaken', 'UpgradeHalted', 'UpgradeEnded') THEN
+  IF NEW.type IN ('UpgradeSubmitted', 'ClusterTaken', 'UpgradeHalted', 'UpgradeEnded',
+                  'CampaignWaitChanged', 'CampaignHalted', 'CampaignEnded') THEN
     INSERT INTO public.notification_outbox (position) VALUES (NEW.position) ON CONFLICT DO NOTHING;
   END IF;
   RETURN NULL;

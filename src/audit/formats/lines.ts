@@ -8,7 +8,8 @@ export const jsonLines = (events: StoredEvent[]): string =>
 
 /** What a person gave as the reason for this event, if anything. */
 export function reasonOf({ actor, data }: StoredEvent): string {
-  const { reason } = (data.intent ?? data) as { reason?: unknown };
+  const { intent } = (data.document ?? data) as { intent?: object };
+  const { reason } = (intent ?? data) as { reason?: unknown };
   return actor.type !== 'system' && typeof reason === 'string' ? reason : '';
 }
 
