@@ -19,8 +19,8 @@ export class AuditModule {
     const { settings, config, clock, log } = runtime;
     const archive = archiveSettings(settings.env, config);
     const bucket = archive && new Bucket(archive, runtime);
-    const archiver = bucket && settings.role !== 'api' && new Archiver(database, bucket, clock);
-    diagnostics.add('archive', async () => [await checkArchive(bucket, database, clock.now())]);
+    const archiver = bucket && settings.role !== 'api' ? new Archiver(database, bucket, clock) : undefined;
+    diagnostics.add('archive', async () => [await checkArchive(bucket, database, clock.now(), archiver?.lastError)]);
     return {
       module: AuditModule,
       controllers: settings.role === 'worker' ? [] : [AuditController],

@@ -7,6 +7,8 @@ import { NotificationOutbox } from './outbox.js';
 import { readTargets } from './targets.js';
 
 const PAUSE_MS = 500;
+/** With no target there are only rows to clear away. */
+const IDLE_PAUSE_MS = 10_000;
 
 @Module({})
 export class NotificationsModule {
@@ -16,7 +18,9 @@ export class NotificationsModule {
     const names = targets.map(({ name }) => name);
     const outbox = new NotificationOutbox(database);
     const loops = [
-      inBackground('Addressing notifications', PAUSE_MS, log, () => outbox.address(names)),
+      inBackground('Addressing notifications', names.length > 0 ? PAUSE_MS : IDLE_PAUSE_MS, log, () =>
+        outbox.address(names),
+      ),
       ...targets.map((target) => {
         const courier = new Courier(target, outbox, runtime);
         return inBackground(`Notifying ${target.name}`, PAUSE_MS, log, () => courier.turn());

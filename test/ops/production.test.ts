@@ -5,7 +5,11 @@ import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import pg from 'pg';
 import { Webhook } from 'standardwebhooks';
 import { Agent, request } from 'undici';
-import { hashOf } from '../../src/platform/store/journal.js';
+import { tokenKind } from '../../src/auth/token-stream.js';
+import { systemClock } from '../../src/platform/clock.js';
+import { Database } from '../../src/platform/database/database.js';
+import { hashOf, Journal } from '../../src/platform/store/journal.js';
+import { PostgresStore } from '../../src/platform/store/postgres-store.js';
 import { runCli, startDrover, startSimulator } from '../support/drover.js';
 import { describeWith, eventually, Scope } from '../support/processes.js';
 import { query, startPostgres } from '../support/servers.js';
@@ -31,7 +35,7 @@ describeWith(
   const scope = new Scope();
   const answers = [];
   const bearerTokensSeen = new Set();
-  const faults = { storage: false, provider: false };
+  const faults = { storage: false, writing: false, provider: false };
   let drover, worker, postgres, seaweed, webhook, slack, certificate, operator, rolled;
 
   async function api(method, path, body, token = PLANTED.DROVER_ADMIN_TOKEN) {
@@ -74,11 +78,14 @@ describeWith(
       }),
     ]);
     await seaweed.s3.createBucket({ Bucket, ObjectLockEnabledForBucket: true }).promise();
-    const storage = await startReceiver(scope, (sent) =>
-      faults.storage
-        ? { status: 503, body: `<Error><Code>Down</Code><Message>${sent.headers.authorization}</Message></Error>` }
-        : forward(seaweed.endpoint, sent),
-    );
+    const storage = await startReceiver(scope, (sent) => {
+      const refusal = (status, code) => ({
+        status,
+        body: `<Error><Code>${code}</Code><Message>${sent.headers.authorization}</Message></Error>`,
+      });
+      if (faults.storage) return refusal(503, 'Down');
+      return faults.writing && sent.method === 'PUT' ? refusal(403, 'AccessDenied') : forward(seaweed.endpoint, sent);
+    });
     const ibm = new URL(simulator.variables.IBMCLOUD_CS_API_ENDPOINT);
     const provider = await startReceiver(scope, (sent) => {
       bearerTokensSeen.add(sent.headers.authorization.replace('Bearer ', ''));
@@ -259,6 +266,28 @@ describeWith(
     expect((await verify()).faults).toEqual([]);
   });
 
+  it('archives, exports and verifies more events than fit in one batch', async () => {
+    const database = await Database.open({ databaseUrl: postgres.url }, console);
+    const journal = new Journal(tokenKind, { store: new PostgresStore(database.prisma), clock: systemClock });
+    const revocations = Array(2500).fill({ type: 'TokenRevoked', data: { name: 'many' } });
+    await journal
+      .update('token:many', { type: 'token', name: 'bulk' }, () => revocations)
+      .finally(() => database.close());
+    await drained();
+    expect((await api('GET', '/v1/events?actor=bulk&format=csv')).trimEnd().split('\n')).toHaveLength(2501);
+    const [{ count }] = await sql('SELECT count(*)::int FROM events');
+    expect(await verify()).toMatchObject({ ok: true, events: count, archive: { pending: 0 } });
+  });
+
+  it('has doctor warn of a bucket that can be read but not written', async () => {
+    faults.writing = true;
+    await api('POST', '/v1/tokens', { name: 'unwritten', role: 'viewer' });
+    await eventually(async () => (await archiveCheck()).message.includes('AccessDenied'));
+    expect((await archiveCheck()).status).toBe('warning');
+    faults.writing = false;
+    await drained();
+  });
+
   /** Damages the database, verifies, and puts everything back. */
   async function firstFaultAfter(...statements) {
     await sql('CREATE TABLE events_before AS TABLE events; CREATE TABLE streams_before AS TABLE streams');
@@ -279,7 +308,7 @@ describeWith(
   });
 
   it('finds a chain that was rewritten with sound hashes', async () => {
-    const [event] = (await api('GET', '/v1/events?limit=500')).items.filter(
+    const [event] = (await api('GET', '/v1/events?actor=admin')).items.filter(
       ({ streamId }) => streamId === 'token:later',
     );
     const hash = hashOf({ ...event, actor: { type: 'token', name: 'other' } });

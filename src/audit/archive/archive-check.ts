@@ -15,7 +15,12 @@ const LOCKS: Record<Lock, string> = {
 };
 
 /** For `drover doctor`. It writes nothing, so a missing right to write shows as events that wait. */
-export async function checkArchive(bucket: Bucket | undefined, database: Database, now: number): Promise<Check> {
+export async function checkArchive(
+  bucket: Bucket | undefined,
+  database: Database,
+  now: number,
+  uploadError: unknown,
+): Promise<Check> {
   const name = 'archive';
   if (!bucket) return { name, status: 'ok', message: 'None is set, so events are kept in the database alone.' };
   const { events, oldestAt } = await archiveBacklog(database);
@@ -30,6 +35,10 @@ export async function checkArchive(bucket: Bucket | undefined, database: Databas
   }
   const waitedMs = now - (oldestAt?.getTime() ?? now);
   const reached = `The bucket ${bucket.name} answers. ${LOCKS[lock]}`;
+  if (uploadError && events > 0) {
+    const message = `${reached} But the last upload failed: ${messageOf(uploadError)} Events waiting: ${events}.`;
+    return { name, status: 'warning', message, hint: 'If this lasts, give the credentials the Writer role.' };
+  }
   if (waitedMs > LATE_MS) {
     const message = `${reached} Events waiting: ${events}, the oldest for ${formatDuration(waitedMs - (waitedMs % 1000))}.`;
     const hint = "Check that a worker runs with the archive's settings, and that the credentials have the Writer role.";

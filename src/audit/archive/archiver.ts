@@ -32,6 +32,11 @@ export class Archiver {
     private readonly clock: Clock,
   ) {}
 
+  /** Why this process's last try failed, if it did. */
+  get lastError(): unknown {
+    return this.failure?.error;
+  }
+
   async turn(): Promise<void> {
     if (this.failure && this.clock.now() < this.failure.retryAt) throw this.failure.error;
     try {
