@@ -133,6 +133,11 @@ describe('a named token', () => {
     ]) {
       expect([request, (await as(token, ...request)).status]).toEqual([request, status]);
     }
+    const campaign = await as(token, 'PUT', '/v1/campaigns/wide', {
+      intent: LATER,
+      waves: [{ name: 'all', clusters: ['iks-*'], approval: 'required' }],
+    });
+    expect(JSON.stringify(campaign.body.waves).match(/iks-\w+/g)).toEqual(['iks-classic']);
   });
 });
 
