@@ -195,9 +195,9 @@ describe('the events of every stream', () => {
       storage.requests.filter(({ method, status }) => method === 'PUT' && [200, 504].includes(status));
     await eventually(() => uploads().length > 0);
     simulator.sim.ibm.iam.expireTokens();
-    await makeToken({ name: 'after-expiry', role: 'viewer' });
+    const poller = await makeToken({ name: 'after-expiry', role: 'viewer' });
     await eventually(async () =>
-      (await drover.api('GET', '/metrics')).body.includes('drover_archive_pending_events 0\n'),
+      (await as(poller, 'GET', '/metrics')).body.includes('drover_archive_pending_events 0\n'),
     );
     const lines = (text) => text.trimEnd().split('\n').sort();
     expect(
