@@ -171,6 +171,14 @@ describe('the preflight', () => {
 });
 
 describe('the preflight of other providers', () => {
+  it.each(['rke2-vsphere', 'rke2-ec2', 'aks-managed', 'gke-managed'])('finds nothing in a healthy %s', async (name) => {
+    const world = new World();
+    const proposals = [];
+    world.core.rules.reviews.push((proposal) => (proposals.push(proposal), []));
+    const { steps } = await world.plan({ cluster: name, change: version('1.34') });
+    expect([steps.length > 0, await preflight(proposals[0])]).toEqual([true, []]);
+  });
+
   async function review(kind, fields) {
     const { world } = troubled();
     const ref = await world.core.clusters.resolve(cluster, { role: 'admin' });

@@ -31,7 +31,7 @@ function updateMaster(call: Call): HttpAnswer {
   const { releases, type } = cluster;
   const minor = typeof body.version === 'string' && body.version ? minorOf(body.version) : DEFAULT_MINORS[type];
   note(call, 'updateMaster', minor);
-  const misspelt = !!body.version && String(body.version).endsWith('_openshift') !== (type === 'openshift');
+  const misspelt = typeof body.version === 'string' && body.version.endsWith('_openshift') !== (type === 'openshift');
   const release = misspelt ? undefined : releases.get(minor);
   const skew = type === 'openshift' ? 1 : 2;
   const rise = minorNumber(minor) - minorNumber(cluster.master.version);
