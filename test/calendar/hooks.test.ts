@@ -134,3 +134,19 @@ it('has the doctor name a pattern that matches no cluster', async () => {
 it('takes no hook from an intent', () => {
   expect(() => hooked().plan({ ...EDGE, hooks: [HOOK] })).toThrow('Unknown field "hooks"');
 });
+
+it.each([
+  { type: 'image', image: '/dc1/vm/ubuntu-24.04' },
+  { type: 'kubelet-args', set: { 'max-pods': '200' } },
+  { type: 'node-metadata', labels: { set: { tier: 'web' } } },
+])('names each RKE2 node before it is disrupted for $type', async (change) => {
+  const world = hooked({ when: ['before-drain'] });
+  const asked = [];
+  world.answer = ({ data }) => (
+    asked.push([data.nodes[0]?.kubernetesName, world.record.disruptions.length]),
+    says('go')
+  );
+  await world.roll({ cluster: 'rke2-vsphere', pools: ['workers'], change });
+  expect(world.record.disruptions).toHaveLength(3);
+  expect(asked).toEqual(expect.arrayContaining(world.record.disruptions.map(({ node }, index) => [node, index])));
+});
