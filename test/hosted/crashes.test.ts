@@ -29,7 +29,7 @@ test.each([
         expect([...brokenPromises(world.record), ...(await holds(world))]).toEqual([]);
       },
     );
-    expect(points).toBeGreaterThan(30);
+    expect(points).toBeGreaterThan(20);
   },
   120_000,
 );

@@ -288,6 +288,34 @@ describe('somebody else working on the cluster', () => {
     expect(brokenPromises(world.record)).toEqual([]);
   });
 
+  test.each([
+    ['eks', '1.34', '1.33', { version: '1.34' }],
+    ['aks', '1.34.2', '1.33.2', { orchestratorVersion: '1.34.2' }],
+  ])('keeps the version to which it brings another %s group in mid-roll', async (provider, to, from, fields) => {
+    const groups = ['web', 'jobs'].map((name) => ({ name, version: from }));
+    const world = hostedWorld({ provider, version: to, groups });
+    inMidRoll(world, 3 * MINUTE, () => world.cloud.roll('jobs', fields));
+
+    expect((await world.roll(onWeb(world, version(to)))).status).toBe('succeeded');
+    expect([rolls(world), world.cloud.group('jobs').version]).toEqual([[`web to ${to}`], to]);
+  });
+
+  test('halts a write that AKS sits out during an update of its own', async () => {
+    const groups = [
+      { name: 'web', version: '1.33.2' },
+      { name: 'jobs', version: '1.33.2', size: 5 },
+    ];
+    const world = hostedWorld({ provider: 'aks', version: '1.34.2', groups });
+    world.intercept = ({ spec }, serve) => {
+      if (spec) world.cloud.roll('jobs', { orchestratorVersion: '1.34.2' });
+      return serve();
+    };
+    const { problem } = await world.roll(onWeb(world, version('1.34')));
+    await world.runFor('1h');
+
+    expect([problem.code, rolls(world), world.cloud.group('jobs').version]).toEqual(['CHANGE_PUT_BACK', [], '1.34.2']);
+  });
+
   test('keeps an edit made through Rancher in mid-roll', async () => {
     const world = hostedWorld(eks('custom-ami'));
     inMidRoll(world, 2 * MINUTE, () => {
@@ -359,6 +387,19 @@ describe('an upgrade that is cut short', () => {
     expect((await world.roll(world.intent(version('1.34'), { accept: ACCEPT }))).status).toBe('succeeded');
     expect([rolls(world), kubelets(world)]).toEqual([['web to 1.34', 'jobs to 1.34'], ['v1.34.2-eks-1a2b3c4']]);
     expect([world.cluster.list, world.cluster.config.kubernetesVersion ?? null]).toEqual([null, null]);
+  });
+
+  test('by a crash just before the write starts no group once its time has passed', async () => {
+    const world = hostedWorld(eks('user-template', IMPORTED));
+    const notAfter = new Date(world.now + 30 * MINUTE).toISOString();
+    const id = await world.submit(onWeb(world, template(2), { notAfter }));
+    world.crashAt = (point) => point.startsWith('before PATCH') && world.patches.length === 1 && world.crashes === 0;
+    await world.runUntil(() => world.crashes === 1);
+    world.now += 40 * MINUTE;
+
+    expect((await world.settle(id)).problem.code).toBe('NOT_AFTER_PASSED');
+    await world.runFor('5m');
+    expect([configWrites(world), await holds(world)]).toEqual([[], []]);
   });
 
   test('by an abort finishes the running group, starts no other and puts null back', async () => {

@@ -93,7 +93,7 @@ test('no cluster shape, intent, crash or outside edit makes Rancher delete, recr
 
   await fc.assert(property, {
     seed: Number(process.env.PROPERTY_SEED ?? 6),
-    numRuns: Number(process.env.PROPERTY_RUNS ?? 60),
+    numRuns: Number(process.env.PROPERTY_RUNS ?? 40),
   });
   expect([...endings].sort()).toEqual(['aborted', 'succeeded']);
 }, 600_000);

@@ -1,4 +1,3 @@
-
 import { ADMIN, World } from '../support/world.js';
 
 export { FIRST_AMI, SECOND_AMI } from '../../src/simulator/rancher/hosted/spec.js';
@@ -38,7 +37,8 @@ export const rolls = ({ record }) => record.disruptions.map(({ node }) => node);
 export const blockers = ({ findings }) => findings.filter(({ severity }) => severity === 'blocker');
 export const codes = (findings) => findings.map(({ code }) => code);
 export const shown = ({ core, cluster }) => core.fleet.get(cluster.id, ADMIN);
-export const holds = async (world) => (await world.core.journal.tenant({ connection: 'rancher', id: world.cluster.id }))?.holds ?? [];
+export const holds = async (world) =>
+  (await world.core.journal.tenant({ connection: 'rancher', id: world.cluster.id }))?.holds ?? [];
 export const kubelets = ({ cloud }) => [
   ...new Set([...cloud.kube.nodes.values()].map(({ nodeInfo }) => nodeInfo.kubeletVersion)),
 ];

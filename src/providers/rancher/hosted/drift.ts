@@ -50,10 +50,13 @@ export function driftOf(reading: Reading, { rolling, borrowed, followed }: Watch
   const changed = list.flatMap((entry) => {
     const group = nameOf(cloud, entry);
     const actual = entryNamed(cloud, inCloud, group);
-    if (!actual || group === rolling || isUpdating(cloud, actual)) return [];
+    if (!actual || group === rolling) return [];
+    // Somebody else is updating it. Copying its null version keeps the operator from asking for the old one.
+    if (isUpdating(cloud, actual))
+      return entry.version && isUntouched(entry, 'version') ? [{ group, fields: ['version'] }] : [];
     const isIgnored = (field: string): boolean =>
-      field === 'desiredSize'
-        ? entry.desiredSize == null
+      field === 'desiredSize' || field === 'version'
+        ? entry[field] == null
         : field === 'count' && isAutoscaled(entry) && isAutoscaled(actual);
     const fields = Object.keys({ ...entry, ...actual }).filter(
       (field) => !isIgnored(field) && !sameValue(entry[field], actual[field]) && isUntouched(entry, field),

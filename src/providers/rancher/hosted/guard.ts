@@ -1,14 +1,12 @@
 import { listSome } from '../../../contract/nearest.js';
 import { cloudList, namesOf, type Reading, unlistedGroups, wantedList } from './reading.js';
-import { CLOUDS, type Entry, type GroupList } from './wire.js';
+import { CLOUDS, type Entry } from './wire.js';
 import type { Patch } from './writes.js';
-
-const hasEntries = (list: Entry[]): list is GroupList => list.length > 0;
 
 /** What the operator would do to the cloud's groups on seeing this list, if that is any harm. */
 export function harmOfList(list: Entry[], reading: Reading): string | undefined {
   const { cloud } = reading;
-  if (!hasEntries(list)) return 'the list of node groups is empty, so Rancher would delete every group';
+  if (list.length === 0) return 'the list of node groups is empty, so Rancher would delete every group';
   const names = namesOf(cloud, list);
   const inCloud = [...namesOf(cloud, cloudList(reading)), ...unlistedGroups(reading)];
   const missing = inCloud.filter((name) => !names.includes(name));

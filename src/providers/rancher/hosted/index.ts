@@ -68,8 +68,8 @@ export class HostedClusters {
     if (reading.resourceVersion !== write.resourceVersion)
       return { is: 'stale', detail: 'the cluster has changed in Rancher since it was read' };
     const patch = patchFor(write, reading);
-    const refusal = refusalOf(patch, reading);
-    if (refusal) return { is: 'refused', detail: `Drover did not send it, since ${refusal}.` };
+    const refusal = patch ? refusalOf(patch, reading) : 'it would list no node group';
+    if (!patch || refusal) return { is: 'refused', detail: `Drover did not send it, since ${refusal}.` };
     return this.api.send(mergePatch(pathOf(cluster), patch), notAfter);
   }
 

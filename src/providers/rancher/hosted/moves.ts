@@ -3,7 +3,7 @@ import { driftOf, type Watch } from './drift.js';
 import { harmOfList } from './guard.js';
 import { isApplied, type Reading, unlistedGroups, wantedList } from './reading.js';
 import { CLOUDS } from './wire.js';
-import { type HostedWrite, patchFor } from './writes.js';
+import { followed, type HostedWrite } from './writes.js';
 
 export type HostedMove = Move<HostedWrite>;
 export type Context = StepContext<HostedWrite>;
@@ -60,14 +60,12 @@ export function followCloud(
   context: Context,
   reading: Reading,
 ): HostedMove | undefined {
-  const followed = context.sent.flatMap((one) =>
+  const copied = context.sent.flatMap((one) =>
     one.write.call === 'follow-cloud' && mayHaveLanded(one) ? [one.write.drift] : [],
   );
-  const drift = driftOf(reading, { ...watch, followed });
-  if (!drift) return undefined;
+  const drift = driftOf(reading, { ...watch, followed: copied });
+  if (!drift || harmOfList(followed(reading, wantedList(reading) ?? [], drift), reading)) return undefined;
   const write: HostedWrite = { call: 'follow-cloud', drift, resourceVersion: reading.resourceVersion };
-  const list = patchFor(write, reading).spec?.[`${reading.cloud}Config`]?.[CLOUDS[reading.cloud].list];
-  if (!Array.isArray(list) || harmOfList(list, reading)) return undefined;
   return harmless('follow', `Keep the list of node groups in line with ${CLOUDS[reading.cloud].title}`, write, context);
 }
 

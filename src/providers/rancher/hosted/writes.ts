@@ -1,6 +1,6 @@
 import { type Edit, edited } from './edit.js';
 import { cloudList, entryNamed, nameOf, type Reading, wantedList } from './reading.js';
-import { CLOUDS, type Entry, REFRESH_STAMP } from './wire.js';
+import { CLOUDS, type Entry, type GroupList, REFRESH_STAMP } from './wire.js';
 
 /** What has changed in the cloud since a list was written, by name. The operator would undo each of these. */
 export interface Drift {
@@ -21,10 +21,10 @@ export type HostedWrite = { resourceVersion: string } & (
 /** A merge patch of the cluster. A key that is left out stays as it is, and null removes one. */
 export interface Patch {
   metadata: { resourceVersion: string; annotations?: { [REFRESH_STAMP]: null } };
-  spec?: Record<string, Record<string, Entry[] | string | null>>;
+  spec?: Record<string, Record<string, GroupList | string | null>>;
 }
 
-function followed(reading: Reading, list: Entry[], { added, removed, changed }: Drift): Entry[] {
+export function followed(reading: Reading, list: Entry[], { added, removed, changed }: Drift): Entry[] {
   const { cloud } = reading;
   const inCloud = (name: string): Entry | undefined => entryNamed(cloud, cloudList(reading), name);
   const kept = list
@@ -37,16 +37,19 @@ function followed(reading: Reading, list: Entry[], { added, removed, changed }: 
   return [...kept, ...cloudList(reading).filter((entry) => added.includes(nameOf(cloud, entry)))];
 }
 
-export function patchFor(write: HostedWrite, reading: Reading): Patch {
+/** Undefined where the list would be empty, which no `Patch` can hold. */
+export function patchFor(write: HostedWrite, reading: Reading): Patch | undefined {
   const { cloud } = reading;
   const metadata = { resourceVersion: write.resourceVersion };
-  const setting = (key: string, value: Entry[] | string | null): Patch => ({
+  const setting = (key: string, value: GroupList | string | null): Patch => ({
     metadata,
     spec: { [`${cloud}Config`]: { [key]: value } },
   });
-  // A stale desiredSize would undo the autoscaler, and that scale-down ignores disruption budgets.
-  const listing = (list: Entry[]): Patch =>
-    setting(CLOUDS[cloud].list, cloud === 'eks' ? list.map((entry) => ({ ...entry, desiredSize: null })) : list);
+  const listing = (list: Entry[]): Patch | undefined => {
+    // A stale desiredSize would undo the autoscaler, and that scale-down ignores disruption budgets.
+    const [first, ...rest] = cloud === 'eks' ? list.map((entry) => ({ ...entry, desiredSize: null })) : list;
+    return first && setting(CLOUDS[cloud].list, [first, ...rest]);
+  };
   const base = wantedList(reading) ?? cloudList(reading);
 
   switch (write.call) {

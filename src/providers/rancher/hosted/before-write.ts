@@ -1,0 +1,47 @@
+import { mayHaveLanded } from '../../port.js';
+import { awaitRefresh, fail, freshRefresh, type HostedMove, lookOut, refresh } from './moves.js';
+import { unsettled } from './reading.js';
+import { CHANGE, conclude, follow, type Turn } from './turn.js';
+
+const MOST_REFRESHES = 10;
+
+function refreshFirst({ subject, context, reading }: Turn): HostedMove {
+  const made = context.sent.filter(
+    ({ write, outcome, retried }) => write.call === 'refresh' && outcome === 'accepted' && !retried,
+  );
+  if (made.length < MOST_REFRESHES) return refresh('before', context, reading);
+  return fail(
+    'NO_FRESH_READING',
+    `Drover left ${subject.name} alone: ${MOST_REFRESHES} times its reading of the cloud was over a minute old before it could write.`,
+    "Check that Rancher answers promptly and that Drover's workers keep up, then retry.",
+  );
+}
+
+/** Up to the write: an idle operator, a forced refresh, and a list that matches the cloud. */
+export function prepare(turn: Turn): HostedMove {
+  const { subject, context, reading } = turn;
+  const tries = context.sent.filter(({ key }) => key === CHANGE);
+  const earlier = tries.findLast(mayHaveLanded);
+  const why = unsettled(reading) ?? (reading.nodes ? undefined : 'The Kubernetes API is out of reach');
+  // The gate was passed for a write that did not land, and this wait may outlast the window.
+  if (why && tries.length > 0 && !earlier) return { do: 'obsolete', reason: `${why}.` };
+  if (why) {
+    const care = earlier && (follow(turn) ?? lookOut(earlier.at, context, reading));
+    return care ?? { do: 'wait', message: `${why}.`, soon: reading.operator === 'idle' };
+  }
+  if (!reading.stamped) return awaitRefresh(reading);
+  const awaitsNodes = subject.arrived && subject.unproved !== undefined && !subject.disproof;
+  if (!awaitsNodes && !freshRefresh(context, 'before')) return refreshFirst(turn);
+  if (subject.arrived) return conclude(turn);
+  if (subject.obstacle) return { do: 'fail', problem: subject.obstacle };
+  return {
+    do: 'write',
+    key: CHANGE,
+    summary: `Update ${subject.name} to ${subject.to}`,
+    write: subject.write,
+    effect: 'commits',
+    repeatable: true,
+    places: subject.isNull ? [subject.hold] : [],
+    notes: subject.notes,
+  };
+}
