@@ -1,7 +1,7 @@
 import { refusalOf } from '../../src/providers/rancher/hosted/guard.js';
 import { readingOf } from '../../src/providers/rancher/hosted/reading.js';
 import { patchFor } from '../../src/providers/rancher/hosted/writes.js';
-import { hostedWorld, shown } from './support.js';
+import { hostedWorld, listed } from './support.js';
 
 function readingOfCluster(name) {
   const { cluster, cloud } = hostedWorld(name);
@@ -46,7 +46,7 @@ test('an edit copies every entry whole, and keeps null, absent and empty apart',
 
 test('a group whose first Node joins between the decision and the wire stops the write', async () => {
   const world = hostedWorld('eks-imported');
-  const cluster = await shown(world);
+  const cluster = await listed(world);
   world.cloud.create({ name: 'late' });
   const edit = { group: 'general', field: 'launchTemplate.version', to: '2' };
   const write = { call: 'edit-group', edit, resourceVersion: world.cluster.object.metadata.resourceVersion };

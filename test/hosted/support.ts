@@ -36,9 +36,8 @@ export const configWrites = ({ patches }) => patches.flatMap(({ spec }) => Objec
 export const rolls = ({ record }) => record.disruptions.map(({ node }) => node);
 export const blockers = ({ findings }) => findings.filter(({ severity }) => severity === 'blocker');
 export const codes = (findings) => findings.map(({ code }) => code);
-export const shown = ({ core, cluster }) => core.fleet.get(cluster.id, ADMIN);
-export const holds = async (world) =>
-  (await world.core.journal.tenant({ connection: 'rancher', id: world.cluster.id }))?.holds ?? [];
+export const listed = ({ core, cluster }) => core.clusters.resolve(cluster.id, ADMIN);
+export const holds = async (world) => (await world.core.journal.tenant(await listed(world)))?.holds ?? [];
 export const kubelets = ({ cloud }) => [
   ...new Set([...cloud.kube.nodes.values()].map(({ nodeInfo }) => nodeInfo.kubeletVersion)),
 ];

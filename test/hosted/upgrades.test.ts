@@ -12,18 +12,19 @@ import {
   kubelets,
   rolls,
   SECOND_AMI,
-  shown,
+  listed,
   template,
 } from './support.js';
 
 describe('an imported EKS cluster whose list is null', () => {
   test('is discovered and planned without one write', async () => {
     const world = hostedWorld('eks-imported');
-    const cluster = await shown(world);
+    const cluster = await listed(world);
+    const { view } = await world.core.clusters.providerOf(cluster).observe(cluster, { purpose: 'inventory' });
     const plan = await world.plan(world.intent(template(2)));
 
     expect(cluster).toMatchObject({ provider: 'eks', version: '1.33', state: 'active', nodeCount: 7 });
-    expect(cluster.pools[0]).toEqual({
+    expect(view.pools[0]).toEqual({
       name: 'general',
       kind: 'user-template',
       version: '1.33',
