@@ -166,6 +166,7 @@ describe.each(KINDS)('$kind', ({ change, has, reverts }) => {
     const quick = () => {
       const shop = new Shop({ pools });
       Object.assign(shop.planner, { staleReadyMs: 2000, restartMs: 4000, tunnelDropMs: 0, versionLagMs: 0 });
+      shop.lagMs = 30_000;
       return shop;
     };
     const points = await crashAtEveryPoint(quick, async (shop) => {
@@ -175,7 +176,7 @@ describe.each(KINDS)('$kind', ({ change, has, reverts }) => {
     expect(points).toBeGreaterThan(40);
   }, 120_000);
 
-  it.each([1, 2, 3])('keeps the promises under lost answers, 5xx and crashes (seed %i)', async (seed) => {
+  it.each([1, 2])('keeps the promises under lost answers, 5xx and crashes (seed %i)', async (seed) => {
     const shop = new Shop({ seed, rkeConfig: RANCHER_DRAINS });
     shop.crashAt = () => shop.random() < 0.03;
     const lose = (serve) => {

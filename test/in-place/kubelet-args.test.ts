@@ -146,6 +146,6 @@ it('checks a minor that has no table against the newest, with a warning', async 
 
 it.each(['iks-vpc', 'eks-managed'])('refuses flags for %s, and says what would work', async (cluster) => {
   const world = new World();
-  await expect(world.submit({ cluster, change: flags(['v=2']) })).rejects.toThrow(/RKE2|K3s/);
+  await expect(world.submit({ cluster, change: flags(['v=2']) })).rejects.toThrow('Use kubernetes-version');
   expect(world.record.writes).toEqual([]);
 });

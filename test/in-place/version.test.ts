@@ -63,7 +63,8 @@ it.each([
   expect(shop.restarted()).toHaveLength(2);
   await shop.command(id, 'retry');
   await shop.finish(id);
-  expect([shop.versions(), shop.broken()]).toEqual([Array(3).fill('v1.34.8+rke2r1'), []]);
+  expect(shop.versions()).toEqual(Array(3).fill('v1.34.8+rke2r1'));
+  expect(shop.record.disruptions.map(({ podsLeft, othersOut }) => podsLeft + othersOut)).toEqual([0, 0, 0]);
 });
 
 it('does not let Rancher cordon a node that cannot be drained, and cannot pass over it', async () => {

@@ -3,6 +3,7 @@ import { cordonOwner, isCordoned } from '../../../kubernetes/drain.js';
 import { isReady } from '../../../kubernetes/objects.js';
 import { parseJson } from '../../../platform/json.js';
 import type { Goal, History, Move, Request, Step } from '../../port.js';
+import { gitOpsFindings } from '../gitops.js';
 import { isServer, type Machine, type Reading } from '../reading.js';
 import { healthOf, zoneOf } from '../view.js';
 import { annotationOf, conditionOf } from '../wire.js';
@@ -110,15 +111,16 @@ export function restartFindings(
     return [blocker('CANNOT_PROVE', message, "Restore the cluster agent's connection to Rancher.")];
   }
   if (restarted.length === 0) return [];
+  const owners = gitOpsFindings('Cluster', cluster.metadata);
   const strategy = cluster.spec.rkeConfig?.upgradeStrategy;
   const rancherDrains = restarted.some(
     (machine) => (isServer(machine) ? strategy?.controlPlaneDrainOptions : strategy?.workerDrainOptions)?.enabled,
   );
   if (isSingleNode(reading)) {
     const message = `${name} has one node, so rollout.drain defaults to none. Its pods keep running, but its Kubernetes API is away during the restart.`;
-    return [warning('SINGLE_NODE_CLUSTER', message, 'Set rollout.drain to evict to stop the pods first.')];
+    return [...owners, warning('SINGLE_NODE_CLUSTER', message, 'Set rollout.drain to evict to stop the pods first.')];
   }
-  if (rollout.drain !== 'none' || !rancherDrains) return [];
+  if (rollout.drain !== 'none' || !rancherDrains) return owners;
   const message = `rollout.drain is none, but the upgrade strategy of ${name} has Rancher drain each node itself.`;
-  return [warning('RANCHER_DRAINS', message, 'To keep the pods in place, turn the drain off in Rancher.')];
+  return [...owners, warning('RANCHER_DRAINS', message, 'To keep the pods in place, turn the drain off in Rancher.')];
 }

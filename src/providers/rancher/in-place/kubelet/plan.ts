@@ -77,6 +77,19 @@ function driftFindings(target: Target, { proved, holds }: History): Finding[] {
   return [warning('REPLACES_UNFINISHED_CHANGE', message, 'To keep those flags, name them in this intent too.')];
 }
 
+function unappliedFindings(target: Target, todo: Machine[], { holds }: History): Finding[] {
+  const waiting = todo.filter((machine) => !target.differs(machine));
+  if (waiting.length === 0 || holds.length > 0) return [];
+  const message = `Rancher already gives ${namesOf(waiting)} these flags, but the kubelet does not run with them. Drover can only wait for that.`;
+  return [
+    warning(
+      'FLAGS_NOT_APPLIED',
+      message,
+      'Check that Rancher is applying its plan, and that no config file on the node sets them.',
+    ),
+  ];
+}
+
 function undoOf(target: Target, changed: Machine[]): MechanismPlan['undo'] {
   const backs = changed.map((machine) =>
     flagsBetween(target.wanted(machine), effective(target.users, labelsOf(machine))),
@@ -119,11 +132,14 @@ export function planKubeletArgs(target: Target, history: History): MechanismPlan
       ...scopeFindings(target, chosen, history),
       ...(takeBack ? [] : checkFlags(goal.change.set ?? [], minor)),
       ...maxPodsFindings(target, todo),
+      ...unappliedFindings(target, todo, history),
       ...driftFindings(target, history),
       ...restartFindings(goal, reading, history, todo),
     ],
     sourceChanges:
-      steps.length > 0 || ownHolds ? target.edits.map((edit) => sourceChangeOf(terraformResource(reading), edit)) : [],
+      target.differing().length > 0 || ownHolds
+        ? target.edits.map((edit) => sourceChangeOf(terraformResource(reading), edit))
+        : [],
     undo: undoOf(target, joined(reading)),
     adoptsHolds: ownHolds,
   };

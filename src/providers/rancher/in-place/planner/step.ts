@@ -8,14 +8,16 @@ import { cordonedByHand, holdDataIn, isPaused, pause, resume, type Roll } from '
 export const CANNOT_SKIP_HINT =
   'Abort, mend what stands in the way of that node, and submit the intent again. It takes over where this one stopped.';
 
-/** The planner is paused first, so that it does not cordon its next node. */
-const release = ({ reading }: Roll, handshake: Handshake): InPlaceMove =>
-  pause(reading, `pause after ${handshake.machine}`) ??
+const uncordon = (handshake: Handshake): InPlaceMove =>
   write(
     `post-drain ${handshake.machine}`,
     `let Rancher uncordon ${handshake.machine}`,
     handshake.answer(POST_DRAIN_HOOK),
   );
+
+/** The planner is paused first, so that it does not cordon its next node. */
+const release = ({ reading }: Roll, handshake: Handshake): InPlaceMove =>
+  pause(reading, `pause after ${handshake.machine}`) ?? uncordon(handshake);
 
 function follow(roll: Roll, machine: Machine, handshake: Handshake): InPlaceMove {
   const { reading, change } = roll;
@@ -35,6 +37,19 @@ function follow(roll: Roll, machine: Machine, handshake: Handshake): InPlaceMove
   if (isPaused(reading) && needsPlanner) return resume(reading, `resume for ${id}`, 'commits');
   const cause = drainError ? `Rancher's own drain fails: ${drainError}` : (why ?? "Rancher's probes have not passed");
   return planFailure(machine) ?? wait(`Waiting for Rancher to restart ${name}: ${cause}.`);
+}
+
+/**
+ * A spec that was rewritten for a moment leaves Rancher asking about a node that is done already.
+ * That holds back the later tiers, so it is drained and answered once the step's own node is back.
+ */
+function clearStray(roll: Roll, own: Machine): InPlaceMove | undefined {
+  const { reading, handshakes, change } = roll;
+  const isBack = (machine: Machine): boolean => !change.isDue(machine) && !unready(reading, machine);
+  const stray = handshakes.find(({ machine }) => machine !== own.id);
+  const machine = reading.machines.find(({ id }) => id === stray?.machine);
+  if (!stray || !machine || !isBack(own) || !isBack(machine) || isPaused(reading)) return undefined;
+  return stray.phase === 'restarted' ? uncordon(stray) : follow(roll, machine, stray);
 }
 
 /** A skipped node still holds Rancher's one place, and only one that has restarted can give it up. */
@@ -60,7 +75,10 @@ function proceed(roll: Roll, step: Step, context: StepContext): InPlaceMove {
   const open = handshakes.filter((one) => machineOf(one.machine) && (!notes.node || one.machine === notes.node));
   const handshake = open.find(({ machine }) => machine === step.node) ?? open[0];
   const machine = machineOf(notes.node ?? handshake?.machine ?? step.node);
-  if (machine && handshake) return { ...follow(roll, machine, handshake), notes: { node: machine.id } };
+  if (machine && handshake) {
+    const clearing = handshake.phase === 'restarting' ? clearStray(roll, machine) : undefined;
+    return { ...(clearing ?? follow(roll, machine, handshake)), notes: { node: machine.id } };
+  }
 
   if (machine && !notes.node && change.isDue(machine)) {
     if (!isPaused(reading)) return wait(`Waiting for Rancher to ask for ${machine.name}.`);
