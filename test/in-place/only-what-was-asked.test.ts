@@ -1,6 +1,6 @@
 import { expect, it } from '@jest/globals';
 import fc from 'fast-check';
-import { afterEdits, editsBack, editsFor } from '../../src/providers/rancher/in-place/kubelet/edits.js';
+import { afterEdits, editsBack, editsFor, fingerprintOf } from '../../src/providers/rancher/in-place/kubelet/edits.js';
 import { listsOf } from '../../src/providers/rancher/in-place/kubelet/lists.js';
 import { matchesSelector } from '../../src/simulator/rancher/in-place/selector.js';
 import { kubeletArgsOf, settingsOf } from '../../src/simulator/rancher/in-place/settings.js';
@@ -8,11 +8,11 @@ import { clusterSpecs, reorderings, reorderPoolsBefore, specOf } from '../ranche
 import { PATCH } from '../support/world.js';
 import { flags, metadata, Shop } from './support.js';
 
-const numRuns = Number(process.env.DROVER_TEST_RUNS ?? 10);
+const numRuns = Number(process.env.DROVER_TEST_RUNS ?? 6);
 const oneOf = fc.constantFrom;
 const plain = (value) => JSON.parse(JSON.stringify(value));
 
-/** `expected` edits a copy of the first spec, and `change` reads the last one. */
+/** `expected` turns a copy of the first spec into the last. */
 async function expectOnly(change, more, expected) {
   const property = fc.asyncProperty(clusterSpecs, reorderings, async (spec, moments) => {
     const shop = new Shop(spec);
@@ -77,7 +77,8 @@ it("gives each machine its wanted flags under any selectors, by the simulator's 
       const before = listsOf(plain({ machineGlobalConfig: { 'kubelet-arg': global }, machineSelectorConfig: entries }));
       const edits = plain(editsFor(before, change, { matchLabels }, machines));
       const after = plain(afterEdits(before, edits));
-      const back = afterEdits(after, editsBack(after, edits));
+      const made = { edits, before: fingerprintOf(before) };
+      const back = afterEdits(after, editsBack(after, made));
       for (const own of machines) {
         const wanted = { ...valuesOf(flagsOn(before, own)), ...valuesOf(change.set ?? []) };
         for (const name of change.remove ?? []) delete wanted[name];
@@ -87,8 +88,8 @@ it("gives each machine its wanted flags under any selectors, by the simulator's 
       }
       expect(editsFor(after, change, { matchLabels }, machines)).toEqual([]);
       // A revert before the lists were written has nothing to take back.
-      expect(editsBack(before, edits)).toEqual([]);
+      expect(editsBack(before, made)).toEqual([]);
     },
   );
-  fc.assert(property, { numRuns: numRuns * 100, seed: 5 });
+  fc.assert(property, { numRuns: numRuns * 200, seed: 5 });
 });

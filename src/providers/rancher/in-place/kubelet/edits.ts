@@ -1,6 +1,6 @@
 import type { SourceChange } from '../../../../contract/plan.js';
 import { type LabelSelector, selects } from '../../../../kubernetes/objects.js';
-import { canonicalJson } from '../../../../platform/json.js';
+import { canonicalJson, sha256 } from '../../../../platform/json.js';
 import type { RkeSettings, SelectorConfig } from '../../wire.js';
 import { type PatchOperation, pointer } from '../../writes.js';
 import { applyFlags, type FlagChange, listOf, sameList } from '../flags.js';
@@ -87,10 +87,21 @@ export function editsFor(lists: Lists, change: FlagChange, scope: LabelSelector,
   return inOrder(matchesAll(scope) ? editsForAll(lists, change) : editsForSome(lists, change, scope, machines));
 }
 
+/** What a revert has to know of an upgrade. */
+export interface Made {
+  edits: Edit[];
+  /** Tells lists that never got the edits, even where one of them looks like an edit's result. */
+  before: string;
+}
+
+export const fingerprintOf = (lists: Lists): string =>
+  sha256(canonicalJson(placesOf(lists).map((place) => [selectorOf(lists.entries[place]), listAt(lists, place)])));
+
 /** The edits that take `made` back. Undefined when someone has changed one of those lists since. */
-export function editsBack(lists: Lists, made: Edit[]): Edit[] | undefined {
+export function editsBack(lists: Lists, made: Made): Edit[] | undefined {
+  if (fingerprintOf(lists) === made.before) return [];
   const edits: Edit[] = [];
-  for (const { place: was, selector, entry, from, to } of made) {
+  for (const { place: was, selector, entry, from, to } of made.edits) {
     const places = placesOf(lists).filter(
       (place) =>
         (place === GLOBAL) === (was === GLOBAL) &&

@@ -6,7 +6,7 @@ import { isServer, type Machine } from '../../reading.js';
 import { checkFlags, minorOf } from '../flag-checks.js';
 import { flagsBetween, nameOf, sameList, showList, valuesOf } from '../flags.js';
 import { joined, nodeStep, restartFindings, terraformResource } from '../nodes.js';
-import { sourceChangeOf } from './edits.js';
+import { fingerprintOf, sourceChangeOf } from './edits.js';
 import { effective, labelsOf, shreddedLists } from './lists.js';
 import { STAGES_HOLD } from './step.js';
 import { type KubeletPin, scopeOf, type Target } from './target.js';
@@ -96,7 +96,7 @@ function undoOf(target: Target, changed: Machine[]): MechanismPlan['undo'] {
   );
   const set = [...valuesOf(backs.flatMap((back) => back.set))].map((pair) => pair.join('='));
   const remove = [...new Set(backs.flatMap((back) => back.remove))].filter((name) => !set.map(nameOf).includes(name));
-  const pinned: KubeletPin = { takeBack: target.edits };
+  const pinned: KubeletPin = { takeBack: { edits: target.edits, before: fingerprintOf(target.users) } };
   if (set.length + remove.length === 0) return undefined;
   return { change: { ...target.goal.change, set, remove }, pools: target.goal.pools, pinned };
 }

@@ -6,14 +6,14 @@ import type { Machine, Reading } from '../../reading.js';
 import { POOL_LABEL } from '../../wire.js';
 import { flagsBetween, sameList, valuesOf } from '../flags.js';
 import { joined, startedWith } from '../nodes.js';
-import { afterEdits, type Edit, editsBack, editsFor } from './edits.js';
+import { afterEdits, type Edit, editsBack, editsFor, type Made } from './edits.js';
 import { effective, KUBELET_ARG, labelsOf, type Lists, listsOf, STAGE_LABEL, withoutStages } from './lists.js';
 
 export type KubeletGoal = Goal & { change: ChangeOf<'kubelet-args'> };
 
 /** A revert carries the edits that it takes back. */
 export interface KubeletPin {
-  takeBack?: Edit[];
+  takeBack?: Made;
 }
 
 export function scopeOf({ pools, change: { machineSelector } }: KubeletGoal): LabelSelector {
@@ -34,7 +34,7 @@ export class Target {
   readonly edits: Edit[];
   /** A revert has found one of its lists changed by someone else. */
   readonly overtaken: boolean;
-  readonly takeBack: Edit[] | undefined;
+  readonly takeBack: Made | undefined;
 
   constructor(
     readonly goal: KubeletGoal,
