@@ -1,7 +1,9 @@
 import { windowSchema } from '../../src/contract/calendar.js';
 import { campaignAnswerSchema, campaignSchema, scheduleSchema } from '../../src/contract/campaign.js';
+import { fleetSchema } from '../../src/contract/cluster.js';
 import { hasEnded } from '../../src/contract/status.js';
 import { validate } from '../../src/contract/validate.js';
+import { Fleet } from '../../src/fleet/fleet.js';
 import { ADMIN, PATCH, World } from '../support/world.js';
 
 /** Few passes keep the tests cheap. */
@@ -94,3 +96,14 @@ export class CampaignWorld extends World {
 
 export const upgradeOf = ({ waves }, name) =>
   waves.flatMap(({ clusters }) => clusters).find(({ cluster }) => cluster.name === name).upgrade;
+
+/** The fleet view of one process. `rows` stands for the table that outlives it. */
+export function fleetOf({ core, runtime }, rows = new Map()) {
+  const saved = {
+    load: async (connection) => [...rows.values()].filter(({ listed }) => listed.connection === connection),
+    save: async (readings) => readings.forEach((one) => rows.set(one.listed.id, structuredClone(one))),
+    keepOnly: async () => {},
+  };
+  const fleet = new Fleet({ ...core, ...runtime, saved });
+  return Object.assign(fleet, { page: async (caller = ADMIN) => fleetSchema.parse(await fleet.list({ limit: 500 }, caller)) });
+}

@@ -1,16 +1,44 @@
+import { readFile } from 'node:fs/promises';
+import { buffer } from 'node:stream/consumers';
+import { DroverError, messageOf } from '../../contract/errors.js';
+import { parseJson } from '../../platform/json.js';
 import { badSetting, portSetting } from '../../platform/settings.js';
+import { copyFleet } from '../../simulator/fleet-copy/index.js';
 import { listen } from '../../simulator/server.js';
 import { Simulator } from '../../simulator/simulator.js';
-import { print } from '../output.js';
+import { refusedInput } from '../failure.js';
+import { print, tell } from '../output.js';
 import { stopSignal } from './signals.js';
 
-export async function runSimulator({ port = '0', speed = '1' }: { port?: string; speed?: string }): Promise<void> {
+interface Flags {
+  port?: string;
+  speed?: string;
+  fleet?: string;
+}
+
+async function addFleet(sim: Simulator, file: string): Promise<void> {
+  const refuse = (cause: string): DroverError =>
+    refusedInput(`--fleet ${file}: ${cause} It takes the output of "drover clusters --json".`);
+  const bytes = await (file === '-' ? buffer(process.stdin) : readFile(file)).catch((error: unknown) =>
+    Promise.reject(refuse(`${messageOf(error)}.`)),
+  );
+  // PowerShell redirects output as UTF-16.
+  const answer = parseJson(new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : 'utf-8').decode(bytes));
+  if (answer === undefined) throw refuse('The file is not JSON.');
+  try {
+    tell(...copyFleet(sim, answer));
+  } catch (error) {
+    throw error instanceof DroverError ? refuse(error.message) : error;
+  }
+}
+
+export async function runSimulator({ port = '0', speed = '1', fleet }: Flags): Promise<void> {
   if (!(Number(speed) > 0 && Number.isFinite(Number(speed))))
     throw badSetting('--speed', `is "${speed}", but must be a number above 0`);
-  const server = await listen(
-    new Simulator({ now: Date.now(), speed: Number(speed) }).withBuiltInFleet(),
-    portSetting(port),
-  );
+  const sim = new Simulator({ now: Date.now(), speed: Number(speed) });
+  if (fleet === undefined) sim.withBuiltInFleet();
+  else await addFleet(sim, fleet);
+  const server = await listen(sim, portSetting(port));
   print(...Object.entries(server.variables).map(([name, value]) => `${name}=${value}`), '# ready');
   await stopSignal();
   await server.stop();
