@@ -273,21 +273,22 @@ describe('what was tested is what ships', () => {
     expect(world.versions('prod-b')).toEqual([NEWER]);
   });
 
-  it.each([
-    ['a patch', PATCH, NEWER, '1.33'],
-  ])('also when it moves while %s waits for its time', async (_what, change, newer, minor) => {
-    const world = new CampaignWorld();
-    await world.launch({
-      intent: { change },
-      waves: [canary(), prod({ intent: { notBefore: '2027-01-05T09:00:00Z' } })],
-    });
-    await world.waitsFor('NOT_BEFORE');
-    world.publish(newer, minor);
-    expect((await world.rest()).waitingOn.message).toContain(`moved to ${newer}`);
-    expect(world.versions('prod-a')).toEqual([OLD]);
-    await world.steer('approve');
-    expect((await world.rest()).status).toBe('succeeded');
-  });
+  it.each([['a patch', PATCH, NEWER, '1.33']])(
+    'also when it moves while %s waits for its time',
+    async (_what, change, newer, minor) => {
+      const world = new CampaignWorld();
+      await world.launch({
+        intent: { change },
+        waves: [canary(), prod({ intent: { notBefore: '2027-01-05T09:00:00Z' } })],
+      });
+      await world.waitsFor('NOT_BEFORE');
+      world.publish(newer, minor);
+      expect((await world.rest()).waitingOn.message).toContain(`moved to ${newer}`);
+      expect(world.versions('prod-a')).toEqual([OLD]);
+      await world.steer('approve');
+      expect((await world.rest()).status).toBe('succeeded');
+    },
+  );
 });
 
 describe("the submitter's rights", () => {

@@ -11,7 +11,9 @@ it('shows a cluster behind, then on mixed versions, then level', async () => {
   const world = new CampaignWorld(['staging']);
   const fleet = fleetOf(world);
   const staging = async () => named(await fleet.page(), 'staging');
-  expect((await staging()).attention).toEqual([{ code: 'BEHIND', message: `2 of 2 nodes lack the newest patch, ${NEW}.` }]);
+  expect((await staging()).attention).toEqual([
+    { code: 'BEHIND', message: `2 of 2 nodes lack the newest patch, ${NEW}.` },
+  ]);
   const id = await world.submit({ cluster: 'staging', change: PATCH, rollout: { soak: '1h' } });
   await world.runFor('30m');
   expect([codes(await staging()), (await staging()).upgrade.id]).toEqual([['BEHIND', 'MIXED_VERSIONS'], id]);
@@ -73,7 +75,9 @@ it('shows the other connections while one never answers', async () => {
 });
 
 it('names the connection when its key is wrong and there is nothing to show', async () => {
-  const world = new World({ env: { IBMCLOUD_API_KEY: 'wrong-key-0123456789', RANCHER_URL: '', RANCHER_TOKEN_KEY: '' } });
+  const world = new World({
+    env: { IBMCLOUD_API_KEY: 'wrong-key-0123456789', RANCHER_URL: '', RANCHER_TOKEN_KEY: '' },
+  });
   await expect(fleetOf(world).page()).rejects.toThrow('Connection "ibm"');
 });
 
@@ -83,11 +87,15 @@ it('keeps a limited token to its clusters, also in old readings', async () => {
   const limited = operator('team', ['staging']);
   expect((await fleet.page(limited)).items.map(({ name }) => name)).toEqual(['staging']);
   world.sim.fault = ibmDown;
-  await expect(fleet.get('prod-a', limited)).rejects.toMatchObject({ kind: 'not-found' });
+  await expect(fleet.get('prod-a', limited)).rejects.toThrow('Connection "ibm"');
+  expect((await fleet.page(limited)).items).toHaveLength(1);
 });
 
 it("reads a large fleet in the background, on a small share of IBM's rate limit", async () => {
-  const world = new CampaignWorld(Array.from({ length: 80 }, (_, index) => `c${index}`), { workers: 1 });
+  const world = new CampaignWorld(
+    Array.from({ length: 80 }, (_, index) => `c${index}`),
+    { workers: 1 },
+  );
   const fleet = fleetOf(world);
   const detailed = async () => (await fleet.page()).items.filter(({ reading }) => reading.detailed).length;
   const settle = () => new Promise((resolve) => setImmediate(resolve));

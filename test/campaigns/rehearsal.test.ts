@@ -20,7 +20,9 @@ function copyOf(answer) {
 
 it('copies every cluster of the built-in fleet so that it reads the same', async () => {
   const answer = await fleetOf(new World()).page();
-  expect(new Set(answer.items.map(({ provider }) => provider))).toEqual(new Set(['iks', 'roks', 'rke2', 'eks', 'aks', 'gke']));
+  expect(new Set(answer.items.map(({ provider }) => provider))).toEqual(
+    new Set(['iks', 'roks', 'rke2', 'eks', 'aks', 'gke']),
+  );
   expect(shapeOf(await fleetOf(copyOf(answer).copy).page())).toEqual(shapeOf(answer));
 });
 
@@ -28,10 +30,20 @@ it('runs a campaign on a copy with versions and zones that the simulator never h
   const node = (zone, version, newest) => ({ pool: 'web', zone, version, newest });
   const [old, current] = ['1.40.2_1600', '1.40.3_1610'];
   const nodes = [node('a', old, current), node('a', current), node('b', old, current)];
-  const { copy } = copyOf({ name: 'shop', provider: 'iks', version: '1.40.3_1605', pools: [{ name: 'web', size: 3 }], nodes });
+  const { copy } = copyOf({
+    name: 'shop',
+    provider: 'iks',
+    version: '1.40.3_1605',
+    pools: [{ name: 'web', size: 3 }],
+    nodes,
+  });
   await copy.launch(patching(wave('all', ['shop'])));
   expect((await copy.rest()).status).toBe('succeeded');
-  expect([copy.record.disruptions.length, copy.versions('shop'), brokenPromises(copy.record)]).toEqual([2, [current], []]);
+  expect([copy.record.disruptions.length, copy.versions('shop'), brokenPromises(copy.record)]).toEqual([
+    2,
+    [current],
+    [],
+  ]);
 });
 
 it('says what it could not copy', async () => {

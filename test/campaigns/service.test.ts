@@ -41,7 +41,9 @@ it('plans, runs and shows a campaign, and then shows and copies the fleet with t
   expect((await drover.cli(['schedules'])).stdout).toMatch(/leap +yearly/);
   expect((await drover.api('DELETE', '/v1/schedules/leap')).status).toBe(200);
 
-  await eventually(async () => (await drover.api('GET', '/v1/clusters')).body.items.every((one) => one.reading.detailed));
+  await eventually(async () =>
+    (await drover.api('GET', '/v1/clusters')).body.items.every((one) => one.reading.detailed),
+  );
   drover.process.child.kill('SIGTERM');
   await drover.process.exited;
   sim.fault = badGateway;

@@ -105,5 +105,7 @@ export function fleetOf({ core, runtime }, rows = new Map()) {
     keepOnly: async () => {},
   };
   const fleet = new Fleet({ ...core, ...runtime, saved });
-  return Object.assign(fleet, { page: async (caller = ADMIN) => fleetSchema.parse(await fleet.list({ limit: 500 }, caller)) });
+  return Object.assign(fleet, {
+    page: async (caller = ADMIN) => fleetSchema.parse(await fleet.list({ limit: 500 }, caller)),
+  });
 }

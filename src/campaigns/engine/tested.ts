@@ -14,8 +14,7 @@ export const cannotPin = ({ provider }: ClusterRef, { type }: Change): boolean =
   IBM.includes(provider) && (type === 'patch' || type === 'kubernetes-version');
 
 /** What a step would put on a worker, as exactly as IBM says. */
-export const releaseOf = ({ kind, to, release }: Pick<Step, 'kind' | 'to'> & { release?: string }): string[] =>
-  kind === 'node' ? [release ?? to] : [];
+export const releaseOf = ({ kind, to, release }: Step): string[] => (kind === 'node' ? [release ?? to] : []);
 
 /** A plan may name only the minor or the patch, so 1.35.9 agrees with 1.35.9_1533. */
 function agree(a: string, b: string): boolean {

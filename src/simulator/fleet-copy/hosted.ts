@@ -7,7 +7,14 @@ const EKS_KINDS: EksKind[] = ['stock-ami', 'custom-ami', 'user-template', 'no-te
 function groupOf({ name, size, version, autoscaled, kind, image }: Original['pools'][number]): GroupSpec {
   const eksKind = EKS_KINDS.find((one) => one === kind);
   const ownImage = eksKind === 'custom-ami' || eksKind === 'user-template';
-  return { name, size, version: version || undefined, autoscaled, kind: eksKind, image: ownImage ? image?.split(', ')[0] : undefined };
+  return {
+    name,
+    size,
+    version: version || undefined,
+    autoscaled,
+    kind: eksKind,
+    image: ownImage ? image?.split(', ')[0] : undefined,
+  };
 }
 
 export function copyHosted(site: RancherSite, originals: Original[]): void {

@@ -5,8 +5,10 @@ import { byVersion, nodesOf, nodeVersions, type Original } from './original.js';
 
 /** The newest fix packs that the originals know of replace the built-in ones, so that a cluster is as far behind as it was. */
 function copyReleases(site: IbmSite, originals: Original[]): void {
-  const releasesOf = (version: string): Map<string, Release> => (isOpenShift(version) ? site.openShiftReleases : site.releases);
-  const newest = (versions: string[]): Map<string, string> => new Map(versions.sort(byVersion).map((one) => [minorOf(one), one]));
+  const releasesOf = (version: string): Map<string, Release> =>
+    isOpenShift(version) ? site.openShiftReleases : site.releases;
+  const newest = (versions: string[]): Map<string, string> =>
+    new Map(versions.sort(byVersion).map((one) => [minorOf(one), one]));
   const masters = newest(originals.map(({ version }) => version));
   const workers = newest(originals.flatMap(nodeVersions));
   for (const minor of originals.flatMap(({ availableVersions }) => availableVersions.map(minorOf))) {
@@ -15,7 +17,11 @@ function copyReleases(site: IbmSite, originals: Original[]): void {
   }
   for (const [minor, seen] of [...masters, ...workers]) {
     const endOfService = originals.find(({ version }) => minorOf(version) === minor)?.endOfSupport ?? undefined;
-    releasesOf(minor).set(minor, { master: masters.get(minor) ?? seen, worker: workers.get(minor) ?? seen, endOfService });
+    releasesOf(minor).set(minor, {
+      master: masters.get(minor) ?? seen,
+      worker: workers.get(minor) ?? seen,
+      endOfService,
+    });
   }
 }
 
@@ -40,11 +46,17 @@ function copyCluster(site: IbmSite, original: Original): void {
   const cluster = site.add({ name, provider, master: version, workers: version, pools });
   const unmatched = [...nodes];
   for (const worker of nodes.length > 0 ? cluster.liveWorkers : []) {
-    const index = unmatched.findIndex(({ pool, zone }) => pool === worker.pool.name && (zone ?? 'zone-1') === worker.zone);
+    const index = unmatched.findIndex(
+      ({ pool, zone }) => pool === worker.pool.name && (zone ?? 'zone-1') === worker.zone,
+    );
     const [node] = index < 0 ? [] : unmatched.splice(index, 1);
     if (!node) cluster.removeWorker(worker);
     if (!node?.version) continue;
-    Object.assign(worker, { actual: node.version, desired: node.version, operatingSystem: node.image ?? worker.operatingSystem });
+    Object.assign(worker, {
+      actual: node.version,
+      desired: node.version,
+      operatingSystem: node.image ?? worker.operatingSystem,
+    });
     cluster.kube.change(worker.ip, { kubeletVersion: kubeletVersionOf(node.version) });
   }
 }

@@ -36,7 +36,13 @@ export function copyFleet(sim: Simulator, answer: unknown): string[] {
   const unread = originals.filter(({ pools }) => pools.length === 0);
   for (const original of unread) original.pools = [{ name: 'default', size: original.nodeCount }];
   if (unread.length > 0)
-    notes.push(`The file holds no pools of ${listSome(unread.map(({ name }) => name))}. Each got one pool, on its control plane's version.`);
-  for (const [providers, copy] of COPIERS) copy(sim, originals.filter(({ provider }) => providers.includes(provider)));
+    notes.push(
+      `The file holds no pools of ${listSome(unread.map(({ name }) => name))}. Each got one pool, on its control plane's version.`,
+    );
+  for (const [providers, copy] of COPIERS)
+    copy(
+      sim,
+      originals.filter(({ provider }) => providers.includes(provider)),
+    );
   return [...notes, `Copied ${originals.length} of ${items.length} clusters.`];
 }

@@ -19,7 +19,11 @@ const originalSchema = z.object({
 export type Original = z.output<typeof originalSchema>;
 
 const sizeOf = ({ nodeCount, nodes, pools }: Original): number =>
-  Math.max(nodeCount, nodes.length, pools.reduce((sum, { size }) => sum + size, 0));
+  Math.max(
+    nodeCount,
+    nodes.length,
+    pools.reduce((sum, { size }) => sum + size, 0),
+  );
 
 export const fleetFileSchema = z.object({
   items: z
@@ -32,7 +36,8 @@ export const fleetFileSchema = z.object({
 
 export const byVersion = (a: string, b: string): number => a.localeCompare(b, 'en', { numeric: true });
 
-export const nodesOf = ({ nodes }: Original, pool: string): Original['nodes'] => nodes.filter((node) => node.pool === pool);
+export const nodesOf = ({ nodes }: Original, pool: string): Original['nodes'] =>
+  nodes.filter((node) => node.pool === pool);
 
 /** Every version that its nodes run or could get as a patch. */
 export const nodeVersions = ({ nodes }: Original): string[] =>

@@ -34,6 +34,11 @@ export function copyRancher(site: RancherSite, originals: Original[]): void {
     const { kind } = pools[0] ?? {};
     const driver = kind && Object.hasOwn(DRIVER_OF_KIND, kind) ? DRIVER_OF_KIND[kind] : 'custom';
     const rolesOf = (roles?: string[]): Role[] => ROLES.filter((role) => roles?.includes(role) ?? true);
-    site.add({ name, version, driver, pools: pools.map(({ name, size, image, roles }) => ({ name, size, image, roles: rolesOf(roles) })) });
+    site.add({
+      name,
+      version,
+      driver,
+      pools: pools.map(({ name, size, image, roles }) => ({ name, size, image, roles: rolesOf(roles) })),
+    });
   }
 }
