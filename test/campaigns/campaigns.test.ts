@@ -273,22 +273,33 @@ describe('what was tested is what ships', () => {
     expect(world.versions('prod-b')).toEqual([NEWER]);
   });
 
-  it.each([['a patch', PATCH, NEWER, '1.33']])(
-    'also when it moves while %s waits for its time',
-    async (_what, change, newer, minor) => {
-      const world = new CampaignWorld();
-      await world.launch({
-        intent: { change },
-        waves: [canary(), prod({ intent: { notBefore: '2027-01-05T09:00:00Z' } })],
-      });
-      await world.waitsFor('NOT_BEFORE');
-      world.publish(newer, minor);
-      expect((await world.rest()).waitingOn.message).toContain(`moved to ${newer}`);
-      expect(world.versions('prod-a')).toEqual([OLD]);
-      await world.steer('approve');
-      expect((await world.rest()).status).toBe('succeeded');
-    },
-  );
+  it.each([
+    ['a patch', PATCH, NEWER, '1.33'],
+    ['a version', version('1.34'), '1.34.8_1550', '1.34'],
+  ])('also when it moves while %s waits for its time', async (_what, change, newer, minor) => {
+    const world = new CampaignWorld();
+    await world.launch({
+      intent: { change },
+      waves: [canary(), prod({ intent: { notBefore: '2027-01-05T09:00:00Z' } })],
+    });
+    await world.waitsFor('NOT_BEFORE');
+    world.publish(newer, minor);
+    expect((await world.rest()).waitingOn.message).toContain(`moved to ${newer}`);
+    expect(world.versions('prod-a')).toEqual([OLD]);
+    await world.steer('approve');
+    expect((await world.rest()).status).toBe('succeeded');
+  });
+
+  it.each([
+    ['leaves the master alone when its patch has moved', '1.34.10_1560', 'waiting', '1.33.12_1561'],
+    ['asks nothing when nothing has moved', '1.34.9_1544', 'succeeded', '1.34.9_1544'],
+  ])('%s', async (_what, master, status, runs) => {
+    const world = new CampaignWorld(['staging', 'prod-a']);
+    await world.launch({ intent: { change: version('1.34') }, waves: [canary({ soak: '1h' }), prod()] });
+    await world.waitsFor('SOAK');
+    world.sim.ibm.releases.get('1.34').master = master;
+    expect([(await world.rest()).status, world.sim.ibm.cluster('prod-a').master.version]).toEqual([status, runs]);
+  });
 });
 
 describe("the submitter's rights", () => {

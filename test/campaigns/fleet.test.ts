@@ -32,6 +32,20 @@ it.each([
   expect(attention.find(({ code }) => code === 'END_OF_SUPPORT')?.message).toBe(message);
 });
 
+it('shows the holds that an aborted roll left', async () => {
+  const world = new World();
+  const id = await world.submit({
+    cluster: 'rke2-vsphere',
+    pools: ['workers'],
+    change: { type: 'image', image: '/dc1/vm/ubuntu-24.04' },
+  });
+  await world.runUntil(() => world.record.disruptions.length > 0);
+  await world.command(id, 'abort');
+  await world.settle(id);
+  const cluster = named(await fleetOf(world).page(), 'rke2-vsphere');
+  expect([codes(cluster), cluster.holds[0].upgrade]).toEqual([expect.arrayContaining(['HELD']), id]);
+});
+
 it('shows the next window that no freeze covers', async () => {
   const world = new CampaignWorld();
   await world.window({ ...WEEKEND, clusters: ['prod-*'] });

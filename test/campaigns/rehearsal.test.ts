@@ -46,6 +46,20 @@ it('runs a campaign on a copy with versions and zones that the simulator never h
   ]);
 });
 
+it('copies workers that lag a minor behind their master', async () => {
+  const nodes = [{ pool: 'web', version: '1.33.11_1558' }];
+  const { copy } = copyOf({
+    name: 'shop',
+    provider: 'iks',
+    version: '1.34.9_1544',
+    pools: [{ name: 'web', size: 1 }],
+    nodes,
+  });
+  const [{ nodeInfo }] = copy.sim.ibm.cluster('shop').kube.nodes.values();
+  expect(nodeInfo.kubeletVersion).toBe('v1.33.11+IKS');
+  expect((await fleetOf(copy).page()).items[0].attention).toMatchObject([{ code: 'MIXED_VERSIONS' }]);
+});
+
 it('says what it could not copy', async () => {
   const cluster = { name: 'a', provider: 'iks', version: '1.33.12_1561', nodeCount: 4 };
   const { copy, notes } = copyOf({ items: [cluster, cluster, { ...cluster, name: 'b', version: '' }] });

@@ -4,7 +4,7 @@ import { CampaignWorld, NEW, patching, upgradeOf, wave } from './support.js';
 
 const roles = ['etcd', 'control-plane', 'worker'];
 const addRke2 = (world, name) => world.sim.rancher.add({ name, pools: [{ name: 'all', size: 3, roles }] });
-const kubelets = ({ nodes }) => [...new Set([...nodes.values()].map(({ kubeletVersion }) => kubeletVersion))];
+const kubelets = ({ nodes }) => [...new Set([...nodes.values()].map(({ nodeInfo }) => nodeInfo.kubeletVersion))];
 
 it('takes IBM, RKE2 and EKS through several weekends, and holds every later wave while the canary is halted', async () => {
   const world = new CampaignWorld(['staging', 'prod-ibm']);

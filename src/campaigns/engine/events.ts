@@ -57,7 +57,7 @@ interface Data {
   ClusterDeferred: { cluster: string; message: string };
   ClusterRefused: { cluster: string; problem: Problem };
   ClusterStarted: { cluster: string; upgrade: string };
-  /** `versions` are the fix packs that it has put to the test. */
+  /** `versions` are the workers' fix packs and the master's patches that it has put to the test. */
   ClusterEnded: { cluster: string; status: Ending; progress: { done: number; total: number }; versions: string[] };
   ClustersSkipped: { clusters: string[]; reason?: string };
   WaveHealthy: { wave: string };

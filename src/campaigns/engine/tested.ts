@@ -16,11 +16,12 @@ export const cannotPin = ({ provider }: ClusterRef, { type }: Change): boolean =
 /** What a step would put on a worker, as exactly as IBM says. */
 export const releaseOf = ({ kind, to, release }: Step): string[] => (kind === 'node' ? [release ?? to] : []);
 
-/** A plan may name only the minor or the patch, so 1.35.9 agrees with 1.35.9_1533. */
-function agree(a: string, b: string): boolean {
-  const [left = [], right = []] = [a, b].map((version) => version.match(/\d+/g) ?? []);
-  return left.every((part, index) => part === (right[index] ?? part));
-}
+/** 1.35.9 of 1.35.9_1533. */
+export const patchOf = (version: string): string => version.split('_')[0] ?? version;
+
+/** Masters and workers have series of their own, and until a master has moved IBM names only that master's patch. */
+const comparable = (a: string, b: string): boolean =>
+  minorOf(a) === minorOf(b) && b !== minorOf(b) && (a === patchOf(a)) === (b === patchOf(b));
 
 export const testedOn = ({ waves }: CampaignState, provider: string): string[] => [
   ...new Set(
@@ -34,9 +35,10 @@ export const testedOn = ({ waves }: CampaignState, provider: string): string[] =
 export function movedPatch(state: CampaignState, provider: string, versions: string[]): MovedPatch | undefined {
   const everyTested = testedOn(state, provider);
   const approved = state.approvedPatches.filter((one) => one.provider === provider).map(({ version }) => version);
+  const isApproved = (version: string): boolean => approved.includes(version) || approved.includes(patchOf(version));
   return versions
-    .map((version) => ({ provider, version, tested: everyTested.filter((one) => minorOf(one) === minorOf(version)) }))
-    .find(({ version, tested }) => tested.length > 0 && ![...tested, ...approved].some((one) => agree(one, version)));
+    .map((version) => ({ provider, version, tested: everyTested.filter((one) => comparable(one, version)) }))
+    .find(({ version, tested }) => tested.length > 0 && !tested.includes(version) && !isApproved(version));
 }
 
 export const describeMoved = ({ version, tested }: MovedPatch): string =>

@@ -6,7 +6,7 @@ import { presentUpgrade } from '../../upgrades/present.js';
 import type { Draft, Relayed } from './draft.js';
 import type { Sight } from './sight.js';
 import { type CampaignState, currentWave, isSubmitter, memberOf } from './state.js';
-import { cannotPin } from './tested.js';
+import { cannotPin, patchOf } from './tested.js';
 
 // An upgrade wakes its campaign when its status changes. These looks make up for a wake-up that a crash lost.
 const WHILE_RUNNING_MS = 300_000;
@@ -14,8 +14,10 @@ const WHILE_WAITING_MS = 3_600_000;
 
 async function versionsTested({ cluster, intent, finished }: UpgradeState, sight: Sight): Promise<string[]> {
   if (!cannotPin(cluster, intent.change)) return [];
-  const done = finished.filter(({ step, status }) => step.kind === 'node' && status === 'done');
-  if (done.length > 0 || intent.change.type !== 'patch') return done.map(({ step, result }) => result ?? step.to);
+  const reached = finished.flatMap(({ step, result }) =>
+    result && step.kind === 'control-plane' ? patchOf(result) : (result ?? []),
+  );
+  if (reached.length > 0 || intent.change.type !== 'patch') return reached;
   // A cluster that was already up to date vouches for what it runs.
   const view = await sight.view(cluster);
   const nodes = typeof view === 'string' ? [] : view.nodes;

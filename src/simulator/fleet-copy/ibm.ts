@@ -57,7 +57,8 @@ function copyCluster(site: IbmSite, original: Original): void {
       desired: node.version,
       operatingSystem: node.image ?? worker.operatingSystem,
     });
-    cluster.kube.change(worker.ip, { kubeletVersion: kubeletVersionOf(node.version) });
+    const { nodeInfo } = cluster.kube.nodes.get(worker.ip) ?? {};
+    if (nodeInfo) nodeInfo.kubeletVersion = kubeletVersionOf(node.version);
   }
 }
 
