@@ -48,6 +48,12 @@ function renderFleet({ items }: FleetPage): string[] {
   );
 }
 
+/** A table without the columns that say nothing for this provider. */
+function filledColumns(header: string[], rows: string[][]): string[] {
+  const kept = (row: string[]): string[] => row.filter((_, column) => rows.some((other) => other[column]));
+  return rows.length > 0 ? table(kept(header), rows.map(kept)) : [];
+}
+
 function renderCluster(cluster: Cluster): string[] {
   const { name, id, provider, connection, version, state, upgrade, reading, pools, nodes } = cluster;
   const facts: [string, string | null | undefined][] = [
@@ -64,6 +70,8 @@ function renderCluster(cluster: Cluster): string[] {
     pool.name,
     `${pool.size}${pool.autoscaled ? ' (autoscaled)' : ''}`,
     pool.roles?.join(',') ?? '',
+    pool.kind ?? '',
+    pool.version ?? '',
     pool.image ?? '',
   ]);
   const nodeRows = nodes.map((node) => [
@@ -82,9 +90,9 @@ function renderCluster(cluster: Cluster): string[] {
     `Cluster ${name} (${provider}, ${connection}:${id})`,
     ...facts.flatMap(([label, value]) => (value ? `${`${label}:`.padEnd(14)}${value}` : [])),
     '',
-    ...table(['POOL', 'SIZE', 'ROLES', 'IMAGE'], poolRows),
+    ...filledColumns(['POOL', 'SIZE', 'ROLES', 'KIND', 'VERSION', 'IMAGE'], poolRows),
     '',
-    ...table(['NODE', 'POOL', 'ZONE', 'READY', 'VERSION', 'NEWEST', 'IMAGE'], nodeRows),
+    ...filledColumns(['NODE', 'POOL', 'ZONE', 'READY', 'VERSION', 'NEWEST', 'IMAGE'], nodeRows),
     ...(flags.size > 0 ? ['', 'Kubelet flags:', ...flags] : []),
   ];
 }
