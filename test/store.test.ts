@@ -1,4 +1,5 @@
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
+import pg from 'pg';
 import { Database } from '../src/platform/database/database.js';
 import { createLog } from '../src/platform/log.js';
 import { hashOf, Journal, SYSTEM } from '../src/platform/store/journal.js';
@@ -75,6 +76,13 @@ function contract(open) {
     expect([await store.due(8999, 10), await store.due(9000, 10)]).toEqual([[], [{ id: 'e', wakeAt: 9000 }]]);
   });
 
+  it('books turns one after another, and none that would start too late', async () => {
+    const starts = await Promise.all(
+      [1, 2, 3, 4].map(() => store.book('limit', 1_800_000_000_000, 50, 1_800_000_000_100)),
+    );
+    expect(starts.sort()).toEqual([1_800_000_000_000, 1_800_000_000_050, 1_800_000_000_100, undefined]);
+  });
+
   it('pages in both orders, and takes a prefix literally', async () => {
     for (const id of ['p_1', 'p_2', 'p_3', 'px4']) await append(id, undefined, {});
     const page = await store.find({ idPrefix: 'p_', newestFirst: true, limit: 2 });
@@ -92,3 +100,22 @@ describeWith('initdb')('the store in PostgreSQL', () =>
     return new PostgresStore(database.prisma);
   }),
 );
+
+it("gives no client of the embedded database another's rows", async () => {
+  const scope = new Scope();
+  try {
+    const database = await Database.open({ dataDir: scope.directory() }, createLog('silent'));
+    scope.defer(() => database.close());
+    const [holder, ...clients] = [1, 2, 3].map(() => new pg.Client(database.connection));
+    for (const client of [holder, ...clients]) await client.connect().then(() => scope.defer(() => client.end()));
+    await holder.query('BEGIN');
+    const answers = clients.map((client, index) => client.query('SELECT $1::int AS own', [index]));
+    await holder
+      .query('SELECT 1')
+      .then(() => holder.query('SELECT 2'))
+      .then(() => holder.query('COMMIT'));
+    expect((await Promise.all(answers)).map(({ rows }) => rows)).toEqual([[{ own: 0 }], [{ own: 1 }]]);
+  } finally {
+    await scope.close();
+  }
+});
