@@ -27,12 +27,12 @@ function checkNames(providers: Provider[]): void {
 
 /** The one place that knows the providers by name. */
 export function createProviders(runtime: Runtime): Provider[] {
-  const { config, settings, clock } = runtime;
+  const { config, settings } = runtime;
   const entries = config.section('connections', z.array(entrySchema)) ?? [];
   const ibmEntries = entries.filter((entry) => entry.type === 'ibm');
   const rancherEntries = entries.filter((entry) => entry.type === 'rancher');
   // IBM counts requests by source address, whichever account they are for.
-  const budget = new RequestBudget(clock);
+  const budget = new RequestBudget(runtime);
   const providers = [
     ...ibmConnections(settings.env, config, ibmEntries).map((one) => new IbmProvider(one, budget, runtime)),
     ...rancherProviders(runtime, rancherEntries),

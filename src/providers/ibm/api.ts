@@ -11,10 +11,10 @@ import {
 import { type Outcome, ProviderError, type ProviderParts } from '../port.js';
 import type { IbmConnection } from './connection.js';
 import { IamTokens } from './iam.js';
-import type { RequestBudget } from './request-budget.js';
+import type { Errand, RequestBudget } from './request-budget.js';
 
 const READ_TRIES = 4;
-const LONGEST_TURN_WAIT_MS = 15_000;
+const LONGEST_READ_MS = 15_000;
 const PAUSE_AFTER_429_MS = 2000;
 
 export interface IbmCall {
@@ -52,6 +52,11 @@ export class IbmApi {
     this.tokens = new IamTokens(connection, parts);
   }
 
+  /** For looks that serve no step in flight. */
+  async admit(errand: Errand): Promise<void> {
+    if (!(await this.budget.admit(errand))) throw this.throttled();
+  }
+
   async text(path: string, resourceGroup?: string): Promise<string> {
     const { clock, random } = this.parts;
     const startedAt = clock.now();
@@ -63,7 +68,7 @@ export class IbmApi {
       if (!(answer instanceof TransportError) && succeeded(answer)) return answer.body;
       // Reads meet the odd spurious 400, so only 403 and 404 are believed at once.
       const final = !(answer instanceof TransportError) && (answer.status === 403 || answer.status === 404);
-      if (final || attempt === READ_TRIES || clock.now() - startedAt > LONGEST_TURN_WAIT_MS) throw this.failure(answer);
+      if (final || attempt === READ_TRIES || clock.now() - startedAt > LONGEST_READ_MS) throw this.failure(answer);
       await clock.sleep(50 * 2 ** attempt * (0.5 + random()));
     }
   }
@@ -87,7 +92,7 @@ export class IbmApi {
       // E0120: the master is already on that version.
       if (succeeded(answer) || errorOf(answer).code === 'E0120') return { is: 'accepted' };
       if (answer.status === 401 || answer.status === 429)
-        return { is: 'deferred', detail, retryAfterMs: this.budget.delayMs };
+        return { is: 'deferred', detail, retryAfterMs: this.budget.pauseLeftMs };
       if (answer.status >= 500 || answer.status === 408) return { is: 'unknown', detail };
       if (answer.status === 403)
         return { is: 'refused', detail: `${detail} (updates need the Operator role)`, final: true };
@@ -101,8 +106,7 @@ export class IbmApi {
 
   private async call({ method, path, body, resourceGroup }: IbmCall, notAfter: number): Promise<HttpAnswer> {
     const { clock, transport } = this.parts;
-    if (this.budget.delayMs > LONGEST_TURN_WAIT_MS) throw this.throttled();
-    await this.budget.take();
+    if (!(await this.budget.take())) throw this.throttled();
     const token = await this.tokens.token();
     if (clock.now() > notAfter) throw new TransportError('its deadline passed before it could be sent', false);
     const answer = await transport({
@@ -117,7 +121,7 @@ export class IbmApi {
       body: body && JSON.stringify(body),
     });
     if (answer.status === 401) this.tokens.forget(token);
-    if (answer.status === 429) this.budget.pause(retryAfterMs(answer, clock.now()) ?? PAUSE_AFTER_429_MS);
+    if (answer.status === 429) await this.budget.pause(retryAfterMs(answer, clock.now()) ?? PAUSE_AFTER_429_MS);
     return answer;
   }
 
@@ -128,7 +132,7 @@ export class IbmApi {
       this.connection.name,
       "IBM's rate limit is reached",
       hint,
-      this.budget.delayMs,
+      Math.max(1000, this.budget.pauseLeftMs),
     );
   }
 

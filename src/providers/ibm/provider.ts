@@ -2,9 +2,8 @@ import type { ClusterRef } from '../../contract/cluster.js';
 import { messageOf } from '../../contract/errors.js';
 import { KubernetesClient, KubernetesError } from '../../kubernetes/client.js';
 import { accessFromKubeconfig } from '../../kubernetes/kubeconfig.js';
-import { isReady, type KubeNode } from '../../kubernetes/objects.js';
+import type { KubeNode } from '../../kubernetes/objects.js';
 import { Cache } from '../../platform/cache.js';
-import { sha256 } from '../../platform/json.js';
 import {
   type Focus,
   type ListedCluster,
@@ -17,7 +16,8 @@ import {
 import { IbmApi } from './api.js';
 import type { IbmConnection } from './connection.js';
 import { ibmMechanism } from './mechanism.js';
-import { isUpgradable, type Records, toReading } from './reading.js';
+import { Memory } from './memory.js';
+import { isUpgradable, type Reading, type Records, toReading } from './reading.js';
 import type { RequestBudget } from './request-budget.js';
 import { parseVersionField } from './version.js';
 import { toView } from './view.js';
@@ -25,7 +25,6 @@ import type { WireAddon, WireCluster, WirePool, WireVersions, WireWorker } from 
 import { type IbmWrite, toCall } from './writes.js';
 
 const HOUR_MS = 3_600_000;
-const LONGEST_MEMORY_MS = 120_000;
 
 interface Nodes {
   nodes: KubeNode[];
@@ -33,15 +32,11 @@ interface Nodes {
   problem?: string;
 }
 
-interface Memory {
-  records: Records;
-  readAt: number;
-  nodesPrint: string;
-  nodesChangedAt: number;
-}
-
-const printOf = ({ nodes }: Nodes): string =>
-  sha256(nodes.map((node) => `${node.metadata.uid} ${isReady(node)} ${node.status?.nodeInfo?.kubeletVersion}`).join());
+const observation = (reading: Reading, kubernetes: KubernetesClient | undefined): Observation<IbmWrite> => ({
+  view: toView(reading),
+  kubernetes,
+  mechanism: (goal) => ibmMechanism(goal, reading),
+});
 
 export class IbmProvider implements Provider<IbmWrite> {
   readonly connection: string;
@@ -82,60 +77,61 @@ export class IbmProvider implements Provider<IbmWrite> {
   }
 
   async observe({ id }: ClusterRef, focus: Focus): Promise<Observation<IbmWrite>> {
+    const { clock } = this.parts;
+    const { purpose, steps = [], change } = focus;
     const known = this.memory.get(id);
-    if (focus.purpose === 'watch' && known && this.mayRemember(known, focus)) {
-      const nodes = await this.readNodes(known.records.cluster);
-      if (printOf(nodes) === known.nodesPrint) return { ...this.observation(known.records, nodes), remembered: true };
+    if (purpose === 'watch' && known) {
+      const { nodes, client, problem } = await this.readNodes(known.records.cluster);
+      const reading = toReading(known.records, nodes, problem);
+      if (known.willDo(reading, nodes, focus, this.budget.tight, clock.now()))
+        return { ...observation(reading, client), remembered: true };
     }
+    if (steps.length === 0) await this.api.admit(purpose === 'plan' || purpose === 'inventory' ? purpose : 'start');
+    const lasting = this.budget.tight && known?.keepsSettings(focus, clock.now()) ? known.records : undefined;
+    const records = (lasting && (await this.withFreshWorkers(lasting))) ?? (await this.readRecords(id, focus));
+    const addons = purpose === 'plan' && change?.type === 'kubernetes-version' ? await this.readAddons(id) : undefined;
     // The Nodes come last, since IBM's rate limit can delay the rest.
-    const records = await this.readRecords(id, focus);
-    const nodes = await this.readNodes(records.cluster);
-    const [readAt, nodesPrint] = [this.parts.clock.now(), printOf(nodes)];
-    this.memory.set(id, {
-      records,
-      readAt,
-      nodesPrint,
-      nodesChangedAt: known?.nodesPrint === nodesPrint ? known.nodesChangedAt : readAt,
-    });
-    const needsAddons = focus.purpose === 'plan' && focus.change?.type === 'kubernetes-version';
-    return this.observation(needsAddons ? { ...records, addons: await this.readAddons(id) } : records, nodes);
+    const { nodes, client, problem } = await this.readNodes(records.cluster);
+    const memory = known ?? new Memory(records, clock.now());
+    // A look by somebody else must not use up the news that the upgrade is watching for.
+    if (!known || purpose === 'watch' || purpose === 'decide') memory.keep(records, nodes, clock.now());
+    this.memory.set(id, memory);
+    return observation(toReading({ ...records, addons }, nodes, problem), client);
   }
 
   send({ id }: ClusterRef, write: IbmWrite, notAfter: number): Promise<Outcome> {
     if (this.readOnly)
       return Promise.resolve({ is: 'refused', detail: `connection "${this.connection}" is read-only`, final: true });
+    this.memory.get(id)?.stir(this.parts.clock.now());
     return this.api.send({ ...toCall(id, write), resourceGroup: this.resourceGroup(id) }, notAfter);
-  }
-
-  /** While the Nodes stay as they are, IBM rarely has news: the longer they do, the less often it is asked. */
-  private mayRemember({ readAt, nodesChangedAt }: Memory, { maxAgeMs = 1000 }: Focus): boolean {
-    const now = this.parts.clock.now();
-    const whenTight = Math.min(LONGEST_MEMORY_MS, Math.max(1000, (now - nodesChangedAt) / 2));
-    return now - readAt < (this.budget.tight ? whenTight : Math.min(maxAgeMs / 2, 500));
   }
 
   private resourceGroup(id: string): string | undefined {
     return this.memory.get(id)?.records.cluster.resourceGroup ?? undefined;
   }
 
-  private observation(records: Records, { nodes, client, problem }: Nodes): Observation<IbmWrite> {
-    const reading = toReading(records, nodes, problem);
-    return { view: toView(reading), kubernetes: client, mechanism: (goal) => ibmMechanism(goal, reading) };
+  /** Undefined when the workers are not the same ones, since then their pools may have changed too. */
+  private async withFreshWorkers(records: Records): Promise<Records | undefined> {
+    const workers = await this.readList<WireWorker>(records.cluster, 'getWorkers', '&showDeleted=false');
+    const ids = new Set(records.workers.map(({ id }) => id));
+    return workers.length === ids.size && workers.every(({ id }) => ids.has(id)) ? { ...records, workers } : undefined;
+  }
+
+  private readList<Item>(cluster: WireCluster, call: string, more = ''): Promise<Item[]> {
+    const path = `${cluster.provider === 'vpc-gen2' ? '/v2/vpc' : '/v2'}/${call}?cluster=${encodeURIComponent(cluster.id)}${more}`;
+    return this.api.list<Item>(path, cluster.resourceGroup ?? undefined).catch((error: unknown) => {
+      // A cluster that will be refused anyway should be refused for the right reason.
+      if (isUpgradable(cluster)) throw error;
+      return [];
+    });
   }
 
   private async readRecords(id: string, { purpose }: Focus): Promise<Records> {
     const query = `?cluster=${encodeURIComponent(id)}`;
     const cluster = await this.api.get<WireCluster>(`/v2/getCluster${query}`, this.resourceGroup(id));
-    const [base, group] = [cluster.provider === 'vpc-gen2' ? '/v2/vpc' : '/v2', cluster.resourceGroup ?? undefined];
-    const list = <Item>(path: string): Promise<Item[]> =>
-      this.api.list<Item>(base + path, group).catch((error: unknown) => {
-        // A cluster that will be refused anyway should be refused for the right reason.
-        if (isUpgradable(cluster)) throw error;
-        return [];
-      });
     const [workers, pools, versions] = await Promise.all([
-      list<WireWorker>(`/getWorkers${query}&showDeleted=false`),
-      list<WirePool>(`/getWorkerPools${query}`),
+      this.readList<WireWorker>(cluster, 'getWorkers', '&showDeleted=false'),
+      this.readList<WirePool>(cluster, 'getWorkerPools'),
       this.versions.get('', purpose === 'plan' ? 10_000 : HOUR_MS / 6, () => this.api.get('/v1/versions')),
     ]);
     return { cluster, workers, pools, versions };

@@ -1,35 +1,68 @@
-import type { Clock } from '../../platform/clock.js';
+import type { Clock, Random } from '../../platform/clock.js';
+import type { Turns } from '../../platform/store/store.js';
 
-// IBM allows 200 requests per 10 s and source address. The margin covers the time that requests spend on the way.
-const WINDOW_MS = 10_500;
-const MOST_REQUESTS = 190;
+// IBM allows 200 requests per 10 s and source address. This lets through 185, or 196 after a quiet spell.
+const SPACING_MS = 54;
+const BURST_MS = 10 * SPACING_MS;
+const LONGEST_QUEUE_MS = 15_000;
+const REQUESTS_PER_LOOK = 4;
+const TIGHT_FOR_MS = 5000;
 
-/** Keeps this process under IBM's rate limit. */
+/** How long a queue a look that is not urgent may join, and for how long it waits for the queue to get that short. */
+const ADMISSION = {
+  plan: { queueMs: 1500, patienceMs: 60_000 },
+  start: { queueMs: 800, patienceMs: 0 },
+  inventory: { queueMs: 100, patienceMs: 15_000 },
+};
+export type Errand = keyof typeof ADMISSION;
+
+/** Spaces out the requests of all processes. Steps in flight queue at once; everything else has to be admitted first. */
 export class RequestBudget {
-  /** When each of the latest requests was, or will be, sent. */
-  private readonly turns: number[] = [];
+  private tightUntil = 0;
   private pausedUntil = 0;
 
-  constructor(private readonly clock: Clock) {}
+  constructor(private readonly parts: { store: Turns; clock: Clock; random: Random }) {}
 
-  /** More than half of the budget is in use, so looks that can wait should. */
+  /** Requests have had to queue lately, so looks that can wait should. */
   get tight(): boolean {
-    return (this.turns.at(-MOST_REQUESTS / 2) ?? -Infinity) > this.clock.now() - WINDOW_MS;
+    return this.parts.clock.now() < this.tightUntil;
   }
 
-  /** How long a request would have to wait. */
-  get delayMs(): number {
-    const free = Math.max(this.pausedUntil, (this.turns.at(-MOST_REQUESTS) ?? -Infinity) + WINDOW_MS);
-    return Math.max(0, free - this.clock.now());
+  get pauseLeftMs(): number {
+    return Math.max(0, this.pausedUntil - this.parts.clock.now());
   }
 
-  async take(): Promise<void> {
-    const { delayMs } = this;
-    if (this.turns.push(this.clock.now() + delayMs) > MOST_REQUESTS) this.turns.shift();
-    if (delayMs > 0) await this.clock.sleep(delayMs);
+  /** Waits for one request's turn. False if that is too far off. */
+  async take(): Promise<boolean> {
+    const { clock } = this.parts;
+    const start = await this.book('ibm', SPACING_MS, LONGEST_QUEUE_MS);
+    if (start === undefined) return false;
+    if (start > clock.now()) await clock.sleep(start - clock.now());
+    // A 429 may have come while this request was waiting.
+    return this.pauseLeftMs === 0 || this.take();
   }
 
-  pause(ms: number): void {
-    this.pausedUntil = Math.max(this.pausedUntil, this.clock.now() + ms);
+  async admit(errand: Errand): Promise<boolean> {
+    const { clock, random } = this.parts;
+    const { queueMs, patienceMs } = ADMISSION[errand];
+    for (const giveUpAt = clock.now() + patienceMs; ; await clock.sleep(100 + 300 * random())) {
+      // The second booking keeps a crowd from all seeing the same short queue.
+      const isShort = (await this.book('ibm', 0, queueMs)) !== undefined;
+      if (isShort && (await this.book('ibm looks', REQUESTS_PER_LOOK * SPACING_MS, queueMs)) !== undefined) return true;
+      if (clock.now() >= giveUpAt) return false;
+    }
+  }
+
+  /** After a 429, no process sends anything for this long. */
+  async pause(ms: number): Promise<void> {
+    this.pausedUntil = Math.max(this.pausedUntil, this.parts.clock.now() + ms);
+    await this.parts.store.book('ibm', this.pausedUntil, 0, Number.MAX_SAFE_INTEGER);
+  }
+
+  private async book(key: string, lengthMs: number, queueMs: number): Promise<number | undefined> {
+    const now = this.parts.clock.now();
+    const start = await this.parts.store.book(key, now - BURST_MS, lengthMs, now + queueMs);
+    if (start === undefined || start > now) this.tightUntil = now + TIGHT_FOR_MS;
+    return start;
   }
 }
