@@ -9,15 +9,20 @@ const EVICTIONS_AT_ONCE = 10;
 export const isCordoned = (node: KubeNode): boolean => node.spec?.unschedulable === true;
 export const cordonOwner = (node: KubeNode): string | undefined => node.metadata.annotations?.[CORDONED_BY];
 
-/** Places the cordon for `owner`, or lifts it for null. False when the Node has changed since it was read. */
-export async function setCordon(client: KubernetesClient, node: KubeNode, owner: string | null): Promise<boolean> {
+/** Places or lifts a cordon, which is Drover's only with an `owner`. False when the Node has changed since it was read. */
+export async function setCordon(
+  client: KubernetesClient,
+  node: KubeNode,
+  cordoned: boolean,
+  owner: string | null = null,
+): Promise<boolean> {
   const { name, resourceVersion } = node.metadata;
   const answer = await client.request(
     'PATCH',
     `/api/v1/nodes/${encodeURIComponent(name)}?fieldManager=drover`,
     {
       metadata: { resourceVersion, annotations: { [CORDONED_BY]: owner } },
-      spec: { unschedulable: owner === null ? null : true },
+      spec: { unschedulable: cordoned || null },
     },
     { 'content-type': 'application/merge-patch+json' },
   );

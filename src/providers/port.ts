@@ -159,6 +159,8 @@ export interface Step {
   parallel?: boolean;
   /** Its commitment cannot be taken back, so the evictions must first pass as a dry run. */
   rehearseDrain?: boolean;
+  /** The provider may lift a cordon that a person had placed on the node; the engine then puts it back. */
+  mayLiftCordon?: boolean;
   /** In place of `nodeTimeout` or `controlPlaneTimeout`. */
   timeoutMs?: number;
   data?: unknown;

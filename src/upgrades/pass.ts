@@ -91,9 +91,9 @@ export class UpgradePass {
     const client = sight.seen?.observation.kubernetes;
     if (!client) return;
     try {
-      if (effect.do === 'uncordon') await setCordon(client, effect.node, null);
-      else if (effect.do === 'evict') await evict(client, effect.pods);
-      else if (await setCordon(client, effect.node, state.id)) await evict(client, effect.thenEvict);
+      if (effect.do === 'evict') await evict(client, effect.pods);
+      else if (effect.do !== 'cordon') await setCordon(client, effect.node, effect.do === 'restore-cordon');
+      else if (await setCordon(client, effect.node, true, state.id)) await evict(client, effect.thenEvict);
     } catch (error) {
       if (!(error instanceof KubernetesError || error instanceof TransportError)) throw error;
       this.log.warn({ upgrade: state.id, cause: error.message }, `Could not ${effect.do}; the next look tries again`);

@@ -14,7 +14,7 @@ export type Effect =
   | { do: 'send'; step: string; index: number; write: unknown; notAfter: number }
   | { do: 'cordon'; node: KubeNode; thenEvict: Pod[] }
   | { do: 'evict'; pods: Pod[] }
-  | { do: 'uncordon'; node: KubeNode }
+  | { do: 'uncordon' | 'restore-cordon'; node: KubeNode }
   | { do: 'supersede'; id: string };
 
 export interface Decision {

@@ -2,7 +2,7 @@ import { formatDuration } from '../../contract/duration.js';
 import { listSome } from '../../contract/nearest.js';
 import type { Problem } from '../../contract/problem.js';
 import type { Rollout } from '../../contract/rollout.js';
-import { isCordoned } from '../../kubernetes/drain.js';
+import { cordonOwner, isCordoned } from '../../kubernetes/drain.js';
 import { isReady, type KubeNode, type Pod, qualifiedName } from '../../kubernetes/objects.js';
 import { isTerminating, isUnmanaged, mustLeave } from '../../kubernetes/pods.js';
 import type { NodeView } from '../../providers/port.js';
@@ -86,7 +86,10 @@ export async function drain(
   const { kube } = node;
   const pods = kube ? await podsLeft(draft, kube) : [];
   const empty = kube !== undefined && isCordoned(kube) && pods.length === 0;
-  if (!current() || (current()?.done && !empty)) draft.record('DrainStarted', { step: key, node: node.id });
+  if (!current() || (current()?.done && !empty)) {
+    const cordonedByOthers = kube !== undefined && isCordoned(kube) && !cordonOwner(kube);
+    draft.record('DrainStarted', { step: key, node: node.id, cordonedByOthers });
+  }
   if (empty) {
     if (!current()?.done) draft.record('NodeDrained', { step: key, node: node.id });
     return true;

@@ -58,7 +58,7 @@ interface EventData {
   WaitChanged: Wait;
   StepStarted: { step: Step };
   GatePassed: { step: string };
-  DrainStarted: { step: string; node: NodeId };
+  DrainStarted: { step: string; node: NodeId; cordonedByOthers?: boolean };
   NodeDrained: { step: string; node: NodeId };
   DrainWaived: { step: string; node: NodeId; reason: string };
   DrainBlocked: { step: string; detail: string };

@@ -10,7 +10,11 @@ export function evolveStep(active: ActiveStep, event: Stamped<UpgradeEvent>): Ac
     case 'GatePassed':
       return { ...active, gated: true };
     case 'DrainStarted':
-      return { ...active, drain: { node: event.data.node, since: at, done: false } };
+      return {
+        ...active,
+        drain: { node: event.data.node, since: at, done: false },
+        cordonedByOthers: active.cordonedByOthers ?? event.data.cordonedByOthers,
+      };
     case 'NodeDrained':
     case 'DrainWaived':
       return {

@@ -1,12 +1,28 @@
 import { formatDuration } from '../../contract/duration.js';
+import { isCordoned } from '../../kubernetes/drain.js';
 import { type Draft, waitFor } from './draft.js';
 import { toStop } from './gate.js';
+import type { ActiveStep } from './state.js';
 import { failStep, limitOf } from './step.js';
+
+/** Later than this, it is more likely the person who lifted it. */
+const RESTORE_CORDON_WITHIN_MS = 5 * 60_000;
+
+/** True while a person's cordon, which the provider lifted, is being put back. */
+async function restoresCordon(draft: Draft, { step, cordonedByOthers, provedAt = 0 }: ActiveStep): Promise<boolean> {
+  if (!step.mayLiftCordon || !cordonedByOthers || draft.now > provedAt + RESTORE_CORDON_WITHIN_MS) return false;
+  const node = (await draft.sight.cluster()).view.nodes.find(({ id }) => id === step.node)?.kube;
+  if (!node || isCordoned(node)) return false;
+  draft.act({ do: 'restore-cordon', node });
+  draft.wait(waitFor('PROVIDER', `Putting back the cordon that ${step.name} had before.`), 'drain');
+  return true;
+}
 
 /** After the proof: the user's checks, and then unbroken healthy time. */
 export async function soak(draft: Draft, key: string): Promise<void> {
   const active = draft.active(key);
   const { step, proved = [] } = active;
+  if (await restoresCordon(draft, active)) return;
   if (draft.state.abort || (step.kind !== 'node' && step.kind !== 'group'))
     return draft.record('StepCompleted', { step: key });
   const { view } = await draft.sight.cluster();

@@ -37,6 +37,8 @@ export interface ActiveStep extends StepTrace {
   clockFrom: number;
   gated: boolean;
   drain?: { node: NodeId; since: number; done: boolean };
+  /** Its node bore somebody else's cordon when the drain began. */
+  cordonedByOthers?: boolean;
   sent: SentRecord[];
   notes: Record<string, string>;
   proved?: NodeId[];
