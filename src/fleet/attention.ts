@@ -8,9 +8,10 @@ const NEAR_END_DAYS = 90;
 
 const distinct = (values: string[]): string[] => [...new Set(values)].filter(Boolean).sort();
 
-function behind({ nodes }: Details): string | undefined {
+function behind(version: string, { nodes, availableVersions }: Details): string | undefined {
   const outdated = nodes.flatMap(({ newest }) => newest ?? []);
-  if (outdated.length === 0) return undefined;
+  const patch = availableVersions.findLast((one) => one !== minorOf(one) && minorOf(one) === minorOf(version));
+  if (outdated.length === 0) return patch && `Its control plane lacks the newest patch, ${patch}.`;
   return `${outdated.length} of ${nodes.length} nodes lack the newest patch, ${listSome(distinct(outdated))}.`;
 }
 
@@ -33,7 +34,7 @@ function support(version: string, { endOfSupport }: Details, now: number): strin
 /** What a person should know about a cluster. */
 export function attentionOf({ listed, details }: Reading, holds: HoldAnswer[], now: number): Attention[] {
   const notes: [Attention['code'], string | undefined][] = [
-    ['BEHIND', details && behind(details)],
+    ['BEHIND', details && behind(listed.version, details)],
     ['MIXED_VERSIONS', details && mixed(listed.version, details)],
     ['END_OF_SUPPORT', details && support(listed.version, details, now)],
     ['HELD', holds.map(({ description }) => description).join(' ')],

@@ -100,12 +100,14 @@ export class Fleet {
       });
       return { inventory, done: done.catch(() => undefined), awaited: !large && !isSlow };
     });
-    await settlesWithin(PATIENCE_MS, Promise.all(runs.filter(({ awaited }) => awaited).map(({ done }) => done)));
+    const patienceMs = this.inventories.every(({ isKnown }) => isKnown) ? PATIENCE_MS : 2 * PATIENCE_MS;
+    await settlesWithin(patienceMs, Promise.all(runs.filter(({ awaited }) => awaited).map(({ done }) => done)));
     // With nothing to show, the first answer is worth waiting for.
     for (let open = runs; !this.isKnown && open.length > 0;) {
       const first = await Promise.race(open.map((run) => run.done.then(() => run)));
       open = open.filter((run) => run !== first);
     }
+    await Promise.all(this.inventories.flatMap(({ all, firstReads }) => (all.length > LARGE ? [] : [firstReads])));
   }
 
   /** When an upgrade last changed each cluster. */

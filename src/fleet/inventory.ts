@@ -3,11 +3,13 @@ import { DroverError, messageOf } from '../contract/errors.js';
 import type { Clock } from '../platform/clock.js';
 import type { Log } from '../platform/log.js';
 import { type ListedCluster, type Provider, ProviderError } from '../providers/port.js';
+import { settlesWithin } from './patience.js';
 import { detailsOf, type Reading, type ReadingStore } from './reading.js';
 
 // Reading a cluster costs IBM three requests, so this pace takes 15 of its 200 requests per 10 s.
 const READ_EVERY_MS = 2000;
 const BURST = 15;
+const FIRST_READS_MS = 8000;
 const SAVE_LIST_EVERY_MS = 300_000;
 
 export interface InventoryParts {
@@ -25,6 +27,8 @@ export class Inventory {
   listingSince: number | undefined;
   /** How long the last request for the list took. */
   listingTookMs = 0;
+  /** The first reads after a start, which are slower and worth a longer wait. */
+  firstReads: Promise<unknown> = Promise.resolve();
   private readings = new Map<string, Reading>();
   private readonly attempts = new Map<string, { at: number; problem?: string }>();
   private listing: Promise<void> = Promise.resolve();
@@ -84,10 +88,13 @@ export class Inventory {
       })
       .filter(({ triedAt, changed }) => changed || now - triedAt >= maxAgeMs)
       .sort((a, b) => Number(b.changed) - Number(a.changed) || a.triedAt - b.triedAt);
+    const isFirst = this.spentUntil === -Infinity;
     this.spentUntil = Math.max(this.spentUntil, now - BURST * READ_EVERY_MS);
     const chosen = due.slice(0, Math.max(0, Math.floor((now - this.spentUntil) / READ_EVERY_MS)));
     this.spentUntil += chosen.length * READ_EVERY_MS;
-    await Promise.allSettled(chosen.map(({ listed }) => this.read(listed)));
+    const reads = Promise.allSettled(chosen.map(({ listed }) => this.read(listed)));
+    if (isFirst) this.firstReads = settlesWithin(FIRST_READS_MS, reads);
+    await reads;
   }
 
   async read(listed: ListedCluster): Promise<Reading> {

@@ -32,6 +32,14 @@ it.each([
   expect(attention.find(({ code }) => code === 'END_OF_SUPPORT')?.message).toBe(message);
 });
 
+it('shows a hosted cluster behind where its cloud offers a patch', async () => {
+  const page = await fleetOf(new World()).page();
+  expect(named(page, 'aks-managed').attention).toEqual([
+    { code: 'BEHIND', message: expect.stringContaining('1.33.3') },
+  ]);
+  expect(named(page, 'eks-managed').attention).toEqual([]);
+});
+
 it('shows the holds that an aborted roll left', async () => {
   const world = new World();
   const id = await world.submit({
