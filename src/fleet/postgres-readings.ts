@@ -6,14 +6,14 @@ export class PostgresReadings implements ReadingStore {
 
   async load(connection: string): Promise<Reading[]> {
     const rows = await this.prisma.$queryRaw<{ reading: Reading }[]>`
-      SELECT reading FROM fleet_readings WHERE connection = ${connection}`;
+      SELECT reading FROM public.fleet_readings WHERE connection = ${connection}`;
     return rows.map(({ reading }) => reading);
   }
 
   /** One statement for any number, in one order, so that processes saving together cannot deadlock. */
   async save(readings: Reading[]): Promise<void> {
     await this.prisma.$executeRaw`
-      INSERT INTO fleet_readings (connection, cluster, reading)
+      INSERT INTO public.fleet_readings (connection, cluster, reading)
       SELECT value->'listed'->>'connection', value->'listed'->>'id', value
       FROM json_array_elements(${JSON.stringify(readings)}::json) ORDER BY 1, 2
       ON CONFLICT (connection, cluster) DO UPDATE SET reading = excluded.reading`;
@@ -21,6 +21,6 @@ export class PostgresReadings implements ReadingStore {
 
   async keepOnly(connection: string, ids: string[]): Promise<void> {
     await this.prisma.$executeRaw`
-      DELETE FROM fleet_readings WHERE connection = ${connection} AND cluster <> ALL (${ids}::text[])`;
+      DELETE FROM public.fleet_readings WHERE connection = ${connection} AND cluster <> ALL (${ids}::text[])`;
   }
 }

@@ -1,4 +1,4 @@
-CREATE TABLE "fleet_readings" (
+CREATE TABLE public.fleet_readings (
     "connection" TEXT NOT NULL,
     "cluster" TEXT NOT NULL,
     "reading" JSON NOT NULL,
