@@ -1,40 +1,132 @@
+import { SECOND_AMI } from '../../src/simulator/rancher/hosted/spec.js';
 import { PATCH, version } from '../support/world.js';
+
+const name = 'subject';
+const OLD_WORKER = '1.33.11_1558';
+const NEW_IMAGE = '/dc1/vm/ubuntu-24.04';
+
+function ibm({ sim }, dice, provider) {
+  const pools = ['default', 'edge'].slice(0, dice.upTo(2)).map((pool) => ({ name: pool, zones: ['z1', 'z2'] }));
+  const iks = sim.ibm.add({ name, provider, master: '1.33.12_1561', workers: OLD_WORKER, pools });
+  const isVpc = provider === 'vpc-gen2';
+  Object.assign(iks, { overlap: dice.chance(0.3), lagMs: dice.pick([0, 15_000, 50_000]), masterUpdateMs: 300_000 });
+  if (isVpc && dice.chance(0.1)) iks.workerFates.push(dice.pick(['provision_failed', 'deploy_failed']));
+  if (dice.chance(0.1)) iks.masterFates.push(dice.pick(['update_failed', 'update_cancelled', 'rolled_back']));
+  return {
+    kube: iks.kube,
+    inPlace: !isVpc,
+    intents: [{ change: PATCH }, { change: version('1.34') }, { change: version('1.35') }],
+    matches: ({ change }) =>
+      iks.liveWorkers.every(({ actual, desired }) =>
+        change.version ? (actual || desired).startsWith(change.version) : actual !== OLD_WORKER,
+      ),
+    mend(code) {
+      const failed = iks.workers.filter(({ state }) => state.endsWith('_failed'));
+      if (code === 'NODE_OUT') failed.forEach((worker) => iks.heal(worker));
+      if (code === 'NODE_OUT' || code === 'NODE_FAILED') return failed.length > 0;
+      const hasFailed = iks.master.status.startsWith('Version update');
+      if (code === 'CONTROL_PLANE_BUSY') iks.updateMaster(iks.master.version);
+      return code.startsWith('CONTROL_PLANE') && hasFailed;
+    },
+    outsiders: [
+      () => isVpc && iks.addWorker(iks.pools[0], 'z1'),
+      () => (sim.ibm.releases.get('1.33').worker = '1.33.13_1570'),
+      () => sim.ibm.iam.expireTokens(),
+    ],
+  };
+}
+
+function rke2({ sim }, dice, intent, shows, { inPlace = true, reverts = true } = {}) {
+  sim.rancher.capiVersion = dice.pick(['v1beta1', 'v1beta2']);
+  const pools = [
+    { name: 'control', roles: ['etcd', 'control-plane'] },
+    { name: 'work', size: 2 },
+  ];
+  const cluster = sim.rancher.add({ name, pools, images: [NEW_IMAGE] });
+  return {
+    kube: cluster.kube,
+    inPlace,
+    reverts,
+    intents: [intent],
+    matches: () =>
+      cluster
+        .machines(intent.pools?.[0])
+        .every(({ metadata }) => shows(cluster.kube.nodes.get(metadata.name), cluster)),
+    outsiders: [
+      () => cluster.edit(({ rkeConfig }) => rkeConfig.machinePools.reverse()),
+      () => cluster.edit((spec) => (spec.enableNetworkPolicy = !spec.enableNetworkPolicy)),
+    ],
+  };
+}
+
+function hosted({ sim }, dice) {
+  const provider = dice.pick(['eks', 'eks', 'aks', 'gke']);
+  const changes = {
+    'stock-ami': version('1.34'),
+    'custom-ami': { type: 'image', image: SECOND_AMI },
+    'user-template': { type: 'image', launchTemplateVersion: 2 },
+  };
+  const kind = provider === 'eks' ? dice.pick(Object.keys(changes)) : 'stock-ami';
+  const groups = [
+    { name: 'first', kind, size: 1 },
+    { name: 'second', kind, size: 1 },
+    { name: 'other', size: 1, autoscaled: true },
+  ];
+  const { cloud } = sim.rancher.hosted.add({ name, provider, imported: dice.chance(0.5), groups });
+  const chosen = () => ['first', 'second'].flatMap((group) => cloud.group(group).nodes);
+  const before = chosen().map(({ metadata }) => metadata.uid);
+  return {
+    kube: cloud.kube,
+    inPlace: true,
+    intents: [{ change: changes[kind], pools: ['first', 'second'], accept: ['UNMANAGED_NODE_GROUPS'] }],
+    matches: () => chosen().every(({ metadata }) => !before.includes(metadata.uid)),
+    outsiders: [() => cloud.group('other').resize(cloud.group('other').size + 1)],
+  };
+}
+
+const work = (change) => ({ change, pools: ['work'] });
 
 /**
  * What a seed can pick. `build` makes the cluster and returns its intents, whether the nodes really match one, what
  * others may do to it meanwhile, and `mend`: whether a halt is true, after doing what a person would do about it.
  */
 export const scenarios = [
+  { name: 'iks-vpc', build: (world, dice) => ibm(world, dice, 'vpc-gen2') },
+  { name: 'iks-classic', build: (world, dice) => ibm(world, dice, 'classic') },
   {
-    name: 'iks-vpc',
-    build({ sim }, dice) {
-      const pools = ['default', 'edge'].slice(0, dice.upTo(2)).map((name) => ({ name, zones: ['z1', 'z2'] }));
-      const iks = sim.ibm.add({ name: 'subject', master: '1.33.12_1561', workers: '1.33.11_1558', pools });
-      Object.assign(iks, { overlap: dice.chance(0.3), lagMs: dice.pick([0, 15_000, 50_000]), masterUpdateMs: 300_000 });
-      if (dice.chance(0.1)) iks.workerFates.push(dice.pick(['provision_failed', 'deploy_failed']));
-      if (dice.chance(0.1)) iks.masterFates.push(dice.pick(['update_failed', 'update_cancelled', 'rolled_back']));
-      const old = (worker) => worker.actual === '1.33.11_1558';
-      return {
-        kube: iks.kube,
-        intents: [{ change: PATCH }, { change: version('1.34') }, { change: version('1.35') }],
-        matches: ({ change }) =>
-          iks.liveWorkers.every((worker) =>
-            change.version ? worker.actual.startsWith(change.version) : worker.actual && !old(worker),
-          ),
-        mend(code) {
-          const failed = iks.workers.filter(({ state }) => state.endsWith('_failed'));
-          if (code === 'NODE_OUT') failed.forEach((worker) => iks.heal(worker));
-          if (code === 'NODE_OUT' || code === 'NODE_FAILED') return failed.length > 0;
-          const hasFailed = iks.master.status.startsWith('Version update');
-          if (code === 'CONTROL_PLANE_BUSY') iks.updateMaster(iks.master.version);
-          return code.startsWith('CONTROL_PLANE') && hasFailed;
-        },
-        outsiders: [
-          () => iks.addWorker(iks.pools[0], 'z1'),
-          () => (sim.ibm.releases.get('1.33').worker = '1.33.13_1570'),
-          () => sim.ibm.iam.expireTokens(),
-        ],
-      };
-    },
+    name: 'rke2-image',
+    build: (world, dice) =>
+      rke2(
+        world,
+        dice,
+        work({ type: 'image', image: NEW_IMAGE }),
+        (node, cluster) => node?.ready && cluster.bootedImages('work').every((image) => image === NEW_IMAGE),
+        { inPlace: false },
+      ),
   },
+  {
+    name: 'rke2-kubelet-args',
+    build: (world, dice) =>
+      rke2(world, dice, work({ type: 'kubelet-args', set: ['max-pods=200'] }), ({ metadata }, { planner }) =>
+        planner.kubeletArgs(metadata.name).includes('max-pods=200'),
+      ),
+  },
+  {
+    name: 'rke2-node-metadata',
+    build: (world, dice) =>
+      rke2(
+        world,
+        dice,
+        work({ type: 'node-metadata', labels: { set: { tier: 'web' } } }),
+        ({ metadata }) => metadata.labels.tier === 'web',
+      ),
+  },
+  {
+    name: 'rke2-version',
+    build: (world, dice) =>
+      rke2(world, dice, { change: version('1.34') }, ({ nodeInfo }) => nodeInfo.kubeletVersion.startsWith('v1.34.'), {
+        reverts: false,
+      }),
+  },
+  { name: 'hosted', build: hosted },
 ];

@@ -105,6 +105,11 @@ async function judge(world, subject, freezes) {
     [],
     'Nothing twice',
   );
+  for (const { from, to } of freezes.spans) {
+    // The simulator cannot see a step begin, so it allows for the one in flight. The events must show that it was.
+    const inside = disruptions.filter(({ at, cordonedAt = at }) => cordonedAt > from && cordonedAt < to);
+    assert(inside.length <= 1, 'Inside the window');
+  }
   for (const { id } of streams) {
     const passed = (await world.store.events(id))
       .filter(({ type }) => type === 'GatePassed')

@@ -52,7 +52,7 @@ export function actionsOf(state: UpgradeState): Action[] {
       `Leaves ${blamed ?? 'the node you name'} as it is, even if it is down, and goes on. It no longer counts as out.`,
     ],
     ['abort', !ended && (!abort || halt), abortConsequence(state)],
-    ['revert', state.undo, 'Starts a new upgrade that restores what this one changed, one node at a time.'],
+    ['revert', state.undo, 'Starts a new upgrade that restores what this one changed, one step at a time.'],
   ];
   return offers.flatMap(([name, offered, consequence]) => (offered ? [{ name, consequence }] : []));
 }
