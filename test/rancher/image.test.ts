@@ -1,9 +1,8 @@
 import { describe, expect, it } from '@jest/globals';
 import { brokenPromises, crashAtEveryPoint, World } from '../support/world.js';
-import { holdsOf, image, leftovers, namesIn, NEW, OLD, SERVER, shop } from './support/clusters.js';
+import { holdsOf, image, leftovers, namesIn, NEW, OLD, SERVER, shop, WORK } from './support/clusters.js';
 
 const [AMI_A, AMI_B] = ['ami-0aaaaaaaaaaaaaaaa', 'ami-0bbbbbbbbbbbbbbbb'];
-const WORK = { cluster: 'shop', change: image(), pools: ['work'] };
 
 describe('swapping an image', () => {
   it('replaces servers before agents, one drained node at a time, and leaves nothing behind', async () => {
@@ -72,7 +71,6 @@ describe('swapping an image', () => {
     ['Harvester', 'diskInfo', 'default/ubuntu-24.04'],
   ])('changes nothing on %s but %s', async (driver, field, name) => {
     const { world, cluster } = shop({ driver, pools: [{ name: 'work', roles: [...SERVER, 'worker'] }] });
-    world.lagMs = 20_000;
     const [before, [old]] = [structuredClone(cluster.config('work')), cluster.bootedImages()];
     expect((await world.roll({ ...WORK, change: image(name) })).status).toBe('succeeded');
     expect(cluster.bootedImages()).toEqual([name]);
@@ -172,6 +170,7 @@ describe('swapping an image', () => {
 describe('pools that share a machine config', () => {
   it('edits it once when all are meant, and still takes one node at a time', async () => {
     const world = new World();
+    world.lagMs = 20_000;
     const cluster = world.sim.rancher.cluster('rke2-ec2');
     const upgrade = await world.roll({ cluster: 'rke2-ec2', change: image(AMI_B) });
     expect(upgrade.status).toBe('succeeded');
@@ -190,6 +189,7 @@ describe('pools that share a machine config', () => {
 
   it('says so when one is left out, and once that is accepted leaves it alone', async () => {
     const world = new World();
+    world.lagMs = 20_000;
     const cluster = world.sim.rancher.cluster('rke2-ec2');
     const [intent, servers] = [
       { cluster: 'rke2-ec2', change: image(AMI_B), pools: ['pool2'] },

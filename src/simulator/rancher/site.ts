@@ -1,6 +1,7 @@
 import type { HttpAnswer } from '../../platform/transport.js';
 import { pagedList, serveKubernetes } from '../kubernetes/api.js';
 import type { SimKubernetes } from '../kubernetes/cluster.js';
+import { MINUTE } from '../timeline.js';
 import { json, type SimRequest, type Site, type World } from '../world.js';
 import { SimRancherCluster } from './cluster.js';
 import { builtInClusters } from './fleet.js';
@@ -46,6 +47,7 @@ export class RancherSite implements Site {
       if (object.apiVersion !== CONFIG_API) return this.clusters.get(this.clusterNameOf(object))?.notice(object);
       for (const cluster of this.clusters.values()) if (cluster.uses(object)) cluster.notice(object);
     });
+    this.store.watch((object) => this.sweepIfOrphan(object));
     this.inPlace = new SimInPlace(this);
     this.hosted = new SimHosted(this);
   }
@@ -99,6 +101,13 @@ export class RancherSite implements Site {
     return kube?.reachable
       ? serveKubernetes(kube, path, request)
       : { status: 503, headers: {}, body: 'cluster agent disconnected' };
+  }
+
+  /** Rancher's nightly job deletes a machine config that no cluster has adopted. */
+  private sweepIfOrphan(object: KubeObject): void {
+    const isOrphan = (): boolean => this.store.has(object) && !object.metadata.ownerReferences;
+    if (object.apiVersion === CONFIG_API && isOrphan())
+      this.world.timeline.after(24 * 60 * MINUTE, () => isOrphan() && this.store.remove(object));
   }
 
   private accepts({ headers }: SimRequest, cluster: string | undefined): boolean {

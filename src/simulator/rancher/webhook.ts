@@ -2,6 +2,27 @@ import { failure } from '../kubernetes/api.js';
 import type { ClusterObject } from './objects.js';
 import type { Admission } from './store.js';
 
+const SETTINGS =
+  'additionalManifest chartValues dataDirectories etcd etcdSnapshotCreate etcdSnapshotRestore infrastructureRef machineGlobalConfig machinePoolDefaults machinePools machineSelectorConfig machineSelectorFiles networking provisionGeneration registries rotateCertificates rotateEncryptionKeys upgradeStrategy';
+const POOL_FIELDS =
+  'autoscalingMaxSize autoscalingMinSize cloudCredentialSecretName controlPlaneRole displayName drainBeforeDelete drainBeforeDeleteTimeout dynamicSchemaSpec etcdRole hostnameLengthLimit labels machineConfigRef machineDeploymentAnnotations machineDeploymentLabels machineOS maxUnhealthy name nodeStartupTimeout paused quantity rollingUpdate taints unhealthyNodeTimeout unhealthyRange userdata workerRole';
+
+/** Drops a status, and the fields that the schema lacks. One that is stored already stands for a newer schema. */
+function prune(next: ClusterObject, old: ClusterObject): void {
+  const keep = (object: object, known: string, stored: object = {}): void => {
+    for (const key of Object.keys(object))
+      if (!known.split(' ').includes(key) && !(key in stored)) Reflect.deleteProperty(object, key);
+  };
+  next.status = old.status;
+  keep(next.spec.rkeConfig, SETTINGS, old.spec.rkeConfig);
+  for (const pool of next.spec.rkeConfig.machinePools ?? [])
+    keep(
+      pool,
+      POOL_FIELDS,
+      old.spec.rkeConfig.machinePools?.find(({ name }) => name === pool.name),
+    );
+}
+
 /** What the schema and Rancher's webhook refuse. Nothing checks an image or a version. */
 export const admitCluster: Admission<ClusterObject> = (next, old) => {
   const invalid = (message: string): ReturnType<Admission> =>
@@ -15,6 +36,6 @@ export const admitCluster: Admission<ClusterObject> = (next, old) => {
   const concurrencies: unknown[] = [upgradeStrategy?.controlPlaneConcurrency, upgradeStrategy?.workerConcurrency];
   if (concurrencies.some((value) => typeof (value ?? '') !== 'string'))
     return invalid('spec.rkeConfig.upgradeStrategy: a concurrency must be of type string');
-  if (old) next.status = old.status;
+  if (old) prune(next, old);
   return undefined;
 };

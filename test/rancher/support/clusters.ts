@@ -6,9 +6,12 @@ export const SERVER = ['etcd', 'control-plane'];
 
 export const image = (name = NEW) => ({ type: 'image', image: name });
 
+export const WORK = { cluster: 'shop', change: image(), pools: ['work'] };
+
 /** A world with one RKE2 cluster, `shop`: by default one server and two workers, on vSphere. */
 export function shop(spec = {}, options = {}) {
   const world = new World({ fleet: false, ...options });
+  world.lagMs = 20_000;
   const pools = [
     { name: 'control', roles: SERVER },
     { name: 'work', size: 2 },

@@ -8,7 +8,7 @@ import { healthOf, zoneOf } from '../view.js';
 import { holdOn, poolOfHold, shownImage, type Source, sourceOf } from './holds.js';
 import type { Job, Pinned } from './job.js';
 import { fieldFor } from './moves.js';
-import { DELETE_NEXT, imageOfMachine, isHeld, isRolling, setOf } from './pool-state.js';
+import { DELETE_NEXT, imageOfMachine, isHeld, isRolling, setOf, templateImage } from './pool-state.js';
 import { namesOf, obstaclesOf, refusalOf } from './refusals.js';
 
 /** What the keys of a pool's steps start with. */
@@ -27,6 +27,15 @@ function dueMachines(job: Job, pool: MachinePool): Machine[] {
   return [...pool.machines.filter(isHeld), ...job.outdated(pool).sort((a, b) => rank(a).localeCompare(rank(b)))];
 }
 
+/** With no machine to replace, a pool may still lack the image in its config, or have an old machine on its way out. */
+function isSettled(job: Job, pool: MachinePool): boolean {
+  const passedOn = !job.holds(pool) || templateImage(pool, job.reading) === job.wanted(pool).image;
+  const lingering = pool.machines.some(
+    (machine) => job.isOutdated(pool, machine) && !job.context.skipped.includes(machine.id),
+  );
+  return job.route(pool) === 'none' && passedOn && !lingering;
+}
+
 function stepsOf(job: Job, pool: MachinePool): Step[] {
   const { reading } = job;
   const common = { stage: `pool ${pool.name}`, pool: pool.name, to: shownImage(job.wanted(pool).image) };
@@ -42,7 +51,7 @@ function stepsOf(job: Job, pool: MachinePool): Step[] {
     zone: zoneOf(machine),
     rehearseDrain: true,
   }));
-  if (steps.length > 0 || job.route(pool) === 'none') return steps;
+  if (steps.length > 0 || isSettled(job, pool)) return steps;
   const [key, name, from] = [
     `${stagePrefix(pool.name)}config`,
     `The machine config of ${pool.name}`,
@@ -89,7 +98,7 @@ function warningsOf(job: Job, pools: MachinePool[]): Finding[] {
           warning(
             'ROLL_UNDER_WAY',
             `Rancher is replacing the machines of ${namesOf(rolling)} by itself.`,
-            'Drover waits for that, unless it is the pool that it starts with.',
+            'Drover starts once no node is out, and does what is left by then.',
           ),
         ]
       : []),

@@ -1,15 +1,43 @@
 // Cluster API's MachineSet controller. It carries on under a parked MachineDeployment.
+import { durationMs } from '../../../contract/duration.js';
 import type { SimRancherCluster } from '../cluster.js';
-import { isDeleting, type MachineObject, SET_LABEL, type SetObject } from '../objects.js';
+import {
+  type DeploymentObject,
+  isDeleting,
+  type MachineObject,
+  POOL_LABEL,
+  SET_LABEL,
+  type SetObject,
+} from '../objects.js';
 
 export const machinesOf = (cluster: SimRancherCluster, set: SetObject): MachineObject[] =>
   cluster.machines().filter(({ metadata }) => metadata.labels?.[SET_LABEL] === set.metadata.name);
+
+/** A pool's health check has a sick Machine deleted, but only in the MachineSet of the present template. */
+function checkHealth(cluster: SimRancherCluster, set: SetObject, machine: MachineObject): void {
+  const pool = cluster.pools.find(({ name }) => name === machine.metadata.labels?.[POOL_LABEL]);
+  const templateOf = (owner?: SetObject | DeploymentObject): string | undefined =>
+    owner?.spec.template.spec.infrastructureRef.name;
+  const isDue = (): boolean => {
+    const node = cluster.lifecycle.nodeOf(machine);
+    return (
+      node?.ready === false && !node.joining && templateOf(cluster.deployment(pool?.name ?? '')) === templateOf(set)
+    );
+  };
+  if (typeof pool?.unhealthyNodeTimeout === 'string' && isDue())
+    cluster.world.timeline.after(
+      durationMs(pool.unhealthyNodeTimeout),
+      () => isDue() && cluster.lifecycle.delete(machine),
+    );
+}
 
 export function reconcileSet(cluster: SimRancherCluster, set: SetObject): void {
   const { lifecycle, store } = cluster;
   const machines = machinesOf(cluster, set);
   for (const machine of machines) lifecycle.applyTemplate(machine, set.spec.template);
   for (let count = machines.length; count < set.spec.replicas; count += 1) lifecycle.create(set.spec.template);
+
+  for (const machine of machines) checkHealth(cluster, set, machine);
 
   const rank = (machine: MachineObject): number =>
     [
