@@ -50,15 +50,15 @@ describe('the Rancher connection', () => {
 
   it('shows pools, nodes and images, and writes nothing', async () => {
     const { world, record } = shop({ namespace: 'team-a', version: 'v1.33.11+k3s1' });
-    expect(await world.core.fleet.get('shop', ADMIN)).toMatchObject({
-      provider: 'k3s',
-      version: 'v1.33.11+k3s1',
-      nodeCount: 3,
+    const listed = await world.core.clusters.resolve('shop', ADMIN);
+    expect(listed).toMatchObject({ provider: 'k3s', version: 'v1.33.11+k3s1', nodeCount: 3, state: 'active' });
+    const { view } = await world.core.clusters.providerOf(listed).observe(listed, { purpose: 'inventory' });
+    expect(view).toMatchObject({
       pools: [
         { name: 'control', size: 1, roles: SERVER, image: OLD },
         { name: 'work', size: 2 },
       ],
-      nodes: Array(3).fill({ ready: true, image: OLD, version: 'v1.33.11+k3s1' }),
+      nodes: Array(3).fill({ health: 'ready', image: OLD, version: 'v1.33.11+k3s1' }),
     });
     expect(record.writes).toEqual([]);
   });

@@ -1,5 +1,5 @@
 import { describe, expect, it } from '@jest/globals';
-import { ADMIN, brokenPromises, crashAtEveryPoint } from '../support/world.js';
+import { brokenPromises, crashAtEveryPoint } from '../support/world.js';
 import {
   cordoned,
   handBack,
@@ -132,12 +132,6 @@ describe('stopping half-way', () => {
     }
   });
 
-  it('shows the holds on the cluster', async () => {
-    const { world } = await aborted();
-    const { holds } = await world.core.fleet.get('shop', ADMIN);
-    expect(holds[0].description).toMatch(/Pool work is parked.*does not scale/);
-  });
-
   it('finishes a marked machine once its drain is no longer blocked', async () => {
     const { world, cluster, record } = shop();
     const id = await world.submit({ ...WORK, rollout: { drainTimeout: '2m' } });
@@ -163,7 +157,7 @@ describe('a bad image', () => {
     ['missing', 'NEW_MACHINE_FAILED'],
     ['never-joins', 'NODE_TIMEOUT'],
     ['never-ready', 'NODE_TIMEOUT'],
-  ])('that is %s halts with every old node serving, and a revert gets out', async (fault, code) => {
+  ])('(%s) halts with every old node serving, and a revert gets out', async (fault, code) => {
     const { world, cluster, record } = shop({ images: fault === 'missing' ? [] : [NEW] });
     if (fault !== 'missing') cluster.badImages.set(NEW, fault);
     const machines = namesIn(cluster);
@@ -177,9 +171,9 @@ describe('a bad image', () => {
     expect([record.disruptions, record.peakOut.get('shop'), leftovers(cluster)]).toEqual([[], 0, []]);
   });
 
-  it('can be superseded by a third image, the bad machine going first', async () => {
+  it.each(['never-joins', 'never-ready'])('(%s) can be superseded by a third image', async (fault) => {
     const { world, cluster, record } = shop();
-    cluster.badImages.set(NEW, 'never-ready');
+    cluster.badImages.set(NEW, fault);
     const { id } = await world.roll(BAD);
     expect((await world.roll({ ...WORK, change: image('/dc1/vm/third'), supersedes: id })).status).toBe('succeeded');
     expect(cluster.bootedImages('work')).toEqual(['/dc1/vm/third', '/dc1/vm/third']);

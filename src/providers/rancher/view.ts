@@ -3,7 +3,7 @@ import { isReady } from '../../kubernetes/objects.js';
 import type { ClusterView, NodeView } from '../port.js';
 import { driverOf, imageOf } from './drivers.js';
 import type { Machine, MachinePool, Reading } from './reading.js';
-import { annotationOf, conditionOf, PRE_DRAIN_HOOK, type WireCluster } from './wire.js';
+import { annotationOf, conditionOf, OURS, PAUSED, PRE_DRAIN_HOOK, type WireCluster } from './wire.js';
 
 const AUTOSCALER_MAX = 'cluster.provisioning.cattle.io/autoscaler-max-size';
 
@@ -41,9 +41,13 @@ export function healthOf(
   return { health: phase === 'Running' ? 'ready' : 'unsure', detail: `its Machine is ${phase}` };
 }
 
-function controlPlaneOf({ controlPlane }: Reading): ClusterView['controlPlane'] {
+function controlPlaneOf({ controlPlane, pools }: Reading): ClusterView['controlPlane'] {
   const ready = conditionOf(controlPlane?.status?.conditions, 'Ready');
   if (ready?.status === 'True') return { state: 'ready', detail: 'Ready' };
+  // Rancher stays busy over a machine that never joins. Where Drover had it built, replacing it is the way out.
+  const isStuck = ({ deployment, machines }: MachinePool): boolean =>
+    deployment?.metadata.annotations?.[PAUSED] === OURS && machines.some(({ object }) => !object.status?.nodeRef);
+  if (pools.some(isStuck)) return { state: 'ready', detail: 'A new machine has not joined' };
   return { state: 'busy', detail: ready?.message ?? 'Rancher has not reported on it' };
 }
 

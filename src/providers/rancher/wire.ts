@@ -2,6 +2,8 @@
 import type { Condition, LabelSelector, Metadata, Taint } from '../../kubernetes/objects.js';
 
 export const PAUSED = 'cluster.x-k8s.io/paused';
+/** The value of the annotations that park a pool and hold its Machines. */
+export const OURS = 'drover';
 export const PRE_DRAIN_HOOK = 'pre-drain.delete.hook.machine.cluster.x-k8s.io/drover';
 export const CLUSTER_LABEL = 'cluster.x-k8s.io/cluster-name';
 export const POOL_LABEL = 'rke.cattle.io/rke-machine-pool-name';

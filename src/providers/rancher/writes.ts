@@ -1,4 +1,3 @@
-import { redact } from '../../platform/secrets.js';
 import { reasonOf } from '../../kubernetes/client.js';
 import { parseJson } from '../../platform/json.js';
 import { type HttpAnswer, retryAfterMs, succeeded } from '../../platform/transport.js';
@@ -50,7 +49,7 @@ function guardFailed(answer: HttpAnswer): boolean {
 export function outcomeOf({ patchType }: ApiWrite, answer: HttpAnswer, now: number): Outcome {
   if (succeeded(answer)) return { is: 'accepted' };
   const { status } = answer;
-  const detail = redact(reasonOf(answer));
+  const detail = reasonOf(answer);
   if (status === 409 || status === 404) return { is: 'stale', detail };
   if (status === 422 && patchType === 'json' && guardFailed(answer))
     return { is: 'stale', detail: 'the object has changed since it was read' };

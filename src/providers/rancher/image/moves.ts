@@ -3,11 +3,11 @@ import { canonicalJson, parseJson } from '../../../platform/json.js';
 import type { Move, Request, Sent, StepContext } from '../../port.js';
 import { driverOf, valueFor } from '../drivers.js';
 import { type Machine, type MachineConfig, type MachinePool, pathOf, pluralOf } from '../reading.js';
-import { CONFIG_API, PAUSED, PRE_DRAIN_HOOK, type RollingUpdate } from '../wire.js';
+import { CONFIG_API, OURS, PAUSED, PRE_DRAIN_HOOK, type RollingUpdate } from '../wire.js';
 import { annotate, jsonPatch, mergePatch, type PatchOperation, pointer } from '../writes.js';
 import { shownImage, type Source } from './holds.js';
 import type { Job } from './job.js';
-import { DELETE_NEXT, isChosen, OURS, reportsPaused } from './pool-state.js';
+import { DELETE_NEXT, isChosen, reportsPaused } from './pool-state.js';
 
 export type StepJob = Job<StepContext>;
 

@@ -1,10 +1,16 @@
 // What one reading says about a pool and its machines, whatever the goal.
 import { builtImage, type Machine, type MachinePool, type Reading } from '../reading.js';
-import { annotationOf, conditionOf, PRE_DRAIN_HOOK, type RollingUpdate, SET_LABEL, type WireSet } from '../wire.js';
+import {
+  annotationOf,
+  conditionOf,
+  OURS,
+  PRE_DRAIN_HOOK,
+  type RollingUpdate,
+  SET_LABEL,
+  type WireSet,
+} from '../wire.js';
 
 export const DELETE_NEXT = 'cluster.x-k8s.io/delete-machine';
-/** The value of each annotation that Drover sets. */
-export const OURS = 'drover';
 
 type Owner = Pick<WireSet, 'spec'> | undefined;
 
@@ -56,7 +62,7 @@ export const surgesByOne = (limits: RollingUpdate | null | undefined): boolean =
 export const deploymentLimits = ({ deployment }: MachinePool): RollingUpdate | undefined =>
   (deployment?.spec.rollout?.strategy ?? deployment?.spec.strategy)?.rollingUpdate;
 
-/** Whether the controller says that it has stopped. Undefined before Cluster API 1.9, which does not say. */
+/** Whether the controller says that it has stopped. Undefined for an old Cluster API, which does not say. */
 export function reportsPaused({ deployment }: MachinePool): boolean | undefined {
   const paused = conditionOf(deployment?.status?.v1beta2?.conditions ?? deployment?.status?.conditions, 'Paused');
   return paused && paused.status === 'True';

@@ -5,9 +5,8 @@ import { blocker, type Finding } from '../../../contract/problem.js';
 import { DRIVER_TITLES, driverOf, imageOf } from '../drivers.js';
 import type { MachinePool } from '../reading.js';
 import { isAutoscaled } from '../view.js';
-import { annotationOf, CONFIG_API, PAUSED } from '../wire.js';
+import { annotationOf, CONFIG_API, OURS, PAUSED } from '../wire.js';
 import type { Job } from './job.js';
-import { OURS } from './pool-state.js';
 
 const AMI = /^ami-([0-9a-f]{8}|[0-9a-f]{17})$/;
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
