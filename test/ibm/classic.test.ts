@@ -46,8 +46,9 @@ describe('a classic cluster', () => {
     expect(brokenPromises(world.record)).toEqual([]);
   });
 
-  it("keeps an operator's cordon across a restart", async () => {
+  it.each([false, true])("keeps an operator's cordon across a restart (IBM lifts it: %s)", async (liftsCordon) => {
     const { world, iks, updates } = setUp({ pools: [{ name: 'default', zones: ['fra02'], perZone: 3 }] });
+    iks.reimaging.liftsCordon = liftsCordon;
     const { ip } = iks.workers[0];
     iks.kube.cordonByHand(ip);
     const id = await world.submit(intent);
@@ -109,5 +110,5 @@ describe('a classic cluster', () => {
     expect(points).toBeGreaterThan(30);
     // For each worker: just after the commit, and just before the call.
     expect(uncertain).toHaveLength(4);
-  }, 120_000);
+  });
 });

@@ -19,4 +19,4 @@ it('passes the built-in fleet, and then fails with the fix for a cluster that is
   const { status, stdout } = await drover.cli(['doctor', 'iks-vpc']);
   expect(stdout).toMatch(/failed +cluster ibm:iks-vpc +Its Kubernetes API is out of reach.*\n +Fix: Check/);
   expect([status, stdout.includes('iks-classic'), record.writes]).toEqual([1, false, []]);
-}, 120_000);
+});

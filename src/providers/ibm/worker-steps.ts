@@ -40,6 +40,7 @@ export function workerStep({ inPlace }: Reading, worker: Worker, from: string, t
     pool: worker.pool,
     zone: worker.zone,
     parallel: true,
+    ...(inPlace && { mayLiftCordon: true }),
     from,
     to,
     data: { ...data, poolId: worker.poolId } satisfies WorkerStepData,
