@@ -40,7 +40,7 @@ export class CampaignPass {
 
   async run(stream: Stream<CampaignState>): Promise<void> {
     const { journal } = this.parts;
-    const { clock, log, settings } = this.runtime;
+    const { clock, settings } = this.runtime;
     const { state, events, effects, wakeAt } = await decide(stream.state, {
       upgrades: await this.campaigns.upgradesOf(stream.state),
       now: clock.now(),
@@ -49,8 +49,6 @@ export class CampaignPass {
       view: (cluster) => this.view(cluster),
     });
     if (!(await this.campaigns.append(stream.id, stream, events, wakeAt))) return;
-    for (const { type, data } of events.filter(({ type }) => type !== 'CampaignWaitChanged'))
-      log[type === 'CampaignHalted' ? 'warn' : 'info']({ campaign: state.name, ...data }, type);
     for (const effect of effects) {
       if (effect.do === 'start') await this.start(state, effect.wave, effect.member);
       else await this.relay(state, effect.command, effect.upgrade, effect.actor);

@@ -35,17 +35,13 @@ export class SchedulePass {
     private readonly calendar: Calendar,
     /** Throws if the caller's token no longer has the rights that it had. */
     private readonly requireStanding: (caller: Caller) => Promise<void>,
-    private readonly runtime: Pick<Runtime, 'clock' | 'log' | 'settings'>,
+    private readonly runtime: Pick<Runtime, 'clock' | 'settings'>,
   ) {}
 
   async run(stream: Stream<ScheduleState>): Promise<void> {
     const { event, wakeAt } = await this.decide(stream);
     const events = event ? [this.schedules.stamp(event, SYSTEM)] : [];
-    if ((await this.schedules.append(stream.id, stream, events, wakeAt)) && event)
-      this.runtime.log[event.type === 'RunStarted' ? 'info' : 'warn'](
-        { schedule: stream.state.name, ...event.data },
-        event.type,
-      );
+    await this.schedules.append(stream.id, stream, events, wakeAt);
   }
 
   private async decide({ state, wakeAt }: Stream<ScheduleState>): Promise<Turn> {

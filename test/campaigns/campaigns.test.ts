@@ -316,9 +316,24 @@ describe("the submitter's rights", () => {
     expect((await world.core.campaigns.list({ limit: 1 }, limited)).items.map(({ name }) => name)).toEqual(['c']);
   });
 
+  it('leaves out a cluster whose policy the intent does not meet', async () => {
+    const world = new CampaignWorld(undefined, {
+      config: { policies: [{ clusters: ['prod-a'], require: ['ticket'] }] },
+    });
+    await world.launch(patching(prod()));
+    expect(names((await world.rest()).waves[0].leftOut)).toEqual(['prod-a']);
+    expect(world.touched).toEqual(['prod-b']);
+  });
+
+  it('lets only an admin override a freeze', async () => {
+    const document = { intent: { change: PATCH, accept: ['FROZEN'] }, waves: [canary()] };
+    await expect(new CampaignWorld().launch(document, operator('author'))).rejects.toMatchObject({ kind: 'forbidden' });
+  });
+
   it('needs a second person where a policy does, once for the whole wave', async () => {
-    const world = new CampaignWorld();
-    world.core.rules.approvals.push(({ cluster }) => cluster.name.startsWith('prod'));
+    const world = new CampaignWorld(undefined, {
+      config: { policies: [{ clusters: ['prod-*'], require: ['approval'] }] },
+    });
     await world.launch(patching(canary(), prod()), operator('author'));
     await world.rest();
     await expect(world.steer('approve', operator('author'))).rejects.toMatchObject({ code: 'OWN_APPROVAL' });
