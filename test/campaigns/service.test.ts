@@ -34,6 +34,8 @@ it('plans, runs and shows a campaign, and then shows and copies the fleet with t
   const watched = await drover.cli(['campaigns', 'watch', 'edge']);
   expect([watched.status, watched.stdout]).toEqual([0, expect.stringContaining('succeeded, 1 of 1 clusters done')]);
   expect(record.disruptions).toHaveLength(2);
+  const listed = await drover.cli(['campaigns', '--json', '--status', 'succeeded']);
+  expect(JSON.parse(listed.stdout).items).toMatchObject([{ name: 'edge' }]);
 
   await drover.api('PUT', '/v1/windows/yearly', { timezone: 'UTC', cron: '0 0 29 2 *', duration: '1m' });
   expect((await drover.api('POST', '/v1/plans', SCHEDULE)).body.estimate).toBeDefined();
