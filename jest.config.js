@@ -16,8 +16,6 @@ export default {
       },
     ],
   },
-  // Looking up a global is slow inside Jest's sandbox, and the simulations do little else.
-  sandboxInjectedGlobals: ['Math', 'JSON'],
   testTimeout: 180_000,
   reporters: ['default', './scripts/lib/skip-reporter.js'],
 };

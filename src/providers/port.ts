@@ -41,6 +41,8 @@ export interface Focus {
   purpose: 'inventory' | 'plan' | 'decide' | 'watch';
   /** Lets a provider read only what this kind of change needs. */
   change?: Change;
+  /** The upgrade has the cluster, so its looks go ahead of others where requests are scarce. */
+  underWay?: boolean;
   /** The steps in flight. */
   steps?: Step[];
   /** The user's bound on the age of what is remembered, rate limits permitting. */

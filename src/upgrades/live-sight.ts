@@ -56,9 +56,15 @@ export class LiveSight implements Sight {
 
   cluster(): Promise<Observation> {
     return this.once('cluster', async () => {
-      const { cluster, intent } = this.state;
+      const { cluster, intent, tenure } = this.state;
       const steps = liveSteps(this.state).map(({ step }) => step);
-      const focus = { purpose: this.purpose, change: intent.change, steps, maxAgeMs: this.pollIntervalMs };
+      const focus = {
+        purpose: this.purpose,
+        change: intent.change,
+        underWay: tenure !== undefined,
+        steps,
+        maxAgeMs: this.pollIntervalMs,
+      };
       const observation = await this.parts.clusters.providerOf(cluster).observe(cluster, focus);
       this.seen = { observation, at: this.now() };
       return observation;

@@ -6,7 +6,7 @@ import { ADMIN, brokenPromises, PATCH, version, World } from '../support/world.j
 const intent = { cluster: 'iks-vpc', change: PATCH };
 
 function setUp() {
-  const world = new World();
+  const world = new World({ lagMs: 5000 });
   const replaces = () => world.record.calls('replaceWorker').length;
   return {
     world,
@@ -81,6 +81,7 @@ describe('steering', () => {
 
   it('retries a refused request with backoff, then gives the node back and halts', async () => {
     const { world, iks } = setUp();
+    world.lagMs = 1;
     const tries = [];
     world.sim.fault = ({ path }, serve) =>
       path.endsWith('replaceWorker')

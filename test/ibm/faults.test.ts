@@ -6,6 +6,7 @@ import { upgradeKind } from '../../src/upgrades/engine/evolve.js';
 import { brokenPromises, crashAtEveryPoint, version, World } from '../support/world.js';
 
 async function rollEdge(world) {
+  world.lagMs = 20_000;
   const { id, status, problem } = await world.roll({ cluster: 'iks-vpc', change: version('1.34'), pools: ['edge'] });
   expect([status, problem]).toEqual(['succeeded', null]);
   expect([world.record.disruptions.length, world.sim.ibm.cluster('iks-vpc').kube.countOut()]).toEqual([2, 0]);

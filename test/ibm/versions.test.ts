@@ -10,7 +10,7 @@ const blockersOf = async (world, intent) =>
 
 describe('a version intent', () => {
   it('moves every worker twice in a row, also after a master update by hand, and then writes nothing', async () => {
-    const world = new World();
+    const world = new World({ lagMs: 5000 });
     const iks = world.sim.ibm.cluster(cluster);
 
     expect(await world.roll({ cluster, change: version('1.34') })).toMatchObject({
@@ -35,7 +35,7 @@ describe('a version intent', () => {
     ['1.35', ['1.34', '1.35'], 5],
     ['1.36', ['1.34', '1.35', '1.36'], 10],
   ])('reaches %s with as few replacements as the skew rule allows', async (target, minors, count) => {
-    const world = new World();
+    const world = new World({ lagMs: 5000 });
     expect((await world.plan({ cluster, change: version(target) })).steps).toHaveLength(minors.length + count);
     expect((await world.roll({ cluster, change: version(target) })).status).toBe('succeeded');
     expect(world.record.calls('updateMaster').map((call) => call.target)).toEqual(minors);
@@ -44,7 +44,7 @@ describe('a version intent', () => {
   });
 
   it('does nine workers and no master call across a restart, when the master is there already', async () => {
-    const world = new World({ fleet: false });
+    const world = new World({ fleet: false, lagMs: 5000 });
     const iks = world.sim.ibm.add({
       name: 'nine',
       master: '1.34.9_1544',
@@ -62,7 +62,7 @@ describe('a version intent', () => {
   it.each(['A (pending)', 'A --> B', 'A --> B (pending)'])(
     'touches no worker while the master reads %s',
     async (form) => {
-      const world = new World();
+      const world = new World({ lagMs: 5000 });
       const iks = Object.assign(world.sim.ibm.cluster(cluster), { pendingForm: form });
       const id = await world.submit({ cluster, change: version('1.34') });
       await world.runUntil(() => world.record.calls('cordon').length > 0);
@@ -74,7 +74,7 @@ describe('a version intent', () => {
   it.each(['update_failed', 'update_cancelled', 'rolled_back'])(
     'halts when the master ends as %s, and asks again on retry',
     async (fate) => {
-      const world = new World();
+      const world = new World({ lagMs: 5000 });
       world.sim.ibm.cluster(cluster).masterFates.push(fate);
       const { id, problem } = await world.roll({ cluster, change: version('1.34') });
       expect([problem.code, replaces(world)]).toEqual(['CONTROL_PLANE_FAILED', 0]);
@@ -85,7 +85,7 @@ describe('a version intent', () => {
   );
 
   it('is blocked by an unknown version, a downgrade, too much skew and auto-rebalance off', async () => {
-    const world = new World();
+    const world = new World({ lagMs: 5000 });
     expect(await blockersOf(world, { cluster, change: version('1.40') })).toEqual(['UNKNOWN_VERSION']);
     expect(await blockersOf(world, { cluster, change: version('1.32') })).toEqual(['VERSION_DOWNGRADE']);
     expect(await blockersOf(world, { cluster, change: version('1.36'), pools: ['edge'] })).toEqual(['VERSION_SKEW']);
@@ -100,7 +100,7 @@ describe('a version intent', () => {
 
 describe('a patch intent', () => {
   it.each([false, true])('recognises each replacement under its new id (overlap: %s)', async (overlap) => {
-    const world = new World();
+    const world = new World({ lagMs: 5000 });
     const iks = Object.assign(world.sim.ibm.cluster(cluster), { overlap });
     const { status, nodes } = await world.roll({ cluster, change: PATCH, pools: ['default'] });
     expect([status, replaces(world)]).toEqual(['succeeded', 3]);
@@ -115,7 +115,7 @@ describe('a patch intent', () => {
   });
 
   it('finishes workers that end ahead of the master', async () => {
-    const world = new World({ fleet: false });
+    const world = new World({ fleet: false, lagMs: 5000 });
     world.sim.ibm.releases.set('1.18', { master: '1.18.14_1537', worker: '1.18.15_1538' });
     const iks = world.sim.ibm.add({
       name: 'old',
@@ -128,7 +128,7 @@ describe('a patch intent', () => {
   });
 
   it('does not go round again when a fix pack is published in mid-rollout', async () => {
-    const world = new World();
+    const world = new World({ lagMs: 5000 });
     const id = await world.submit({ cluster, change: PATCH });
     await world.runUntil(() => replaces(world) === 3);
     world.sim.ibm.releases.get('1.33').worker = '1.33.13_1570';
@@ -136,7 +136,7 @@ describe('a patch intent', () => {
   });
 
   it('refuses an unknown pool or cluster, and offers the nearest', async () => {
-    const world = new World();
+    const world = new World({ lagMs: 5000 });
     await expect(world.submit({ cluster, change: PATCH, pools: ['egde'] })).rejects.toThrow(
       'no pool "egde". Did you mean "edge"?',
     );

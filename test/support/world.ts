@@ -35,9 +35,10 @@ export class World {
   stallAt = (_point) => 0;
   stalled = [];
   /** Passes come at least this far apart, as on a busy worker. It makes a long wait cheap. */
-  lagMs = 1;
+  lagMs;
 
-  constructor({ seed = 1, now = START, env = {}, config = {}, fleet = true } = {}) {
+  constructor({ seed = 1, now = START, env = {}, config = {}, fleet = true, lagMs = 1 } = {}) {
+    this.lagMs = lagMs;
     this.now = now;
     this.sim = new Simulator({ now, seed });
     if (fleet) this.sim.withBuiltInFleet();

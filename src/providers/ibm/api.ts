@@ -54,7 +54,8 @@ export class IbmApi {
 
   /** For looks that serve no step in flight. */
   async admit(errand: Errand): Promise<void> {
-    if (!(await this.budget.admit(errand))) throw this.throttled();
+    if (await this.budget.admit(errand)) return;
+    throw this.throttled(errand === 'start' ? await this.budget.comeBackInMs() : undefined);
   }
 
   async text(path: string, resourceGroup?: string): Promise<string> {
@@ -125,14 +126,14 @@ export class IbmApi {
     return answer;
   }
 
-  private throttled(): ProviderError {
+  private throttled(retryAfterMs = Math.max(1000, this.budget.pauseLeftMs)): ProviderError {
     const hint = 'IBM allows 200 requests per 10 s from one address; this passes by itself.';
     return new ProviderError(
       'PROVIDER_THROTTLED',
       this.connection.name,
       "IBM's rate limit is reached",
       hint,
-      Math.max(1000, this.budget.pauseLeftMs),
+      retryAfterMs,
     );
   }
 

@@ -78,7 +78,7 @@ export class IbmProvider implements Provider<IbmWrite> {
 
   async observe({ id }: ClusterRef, focus: Focus): Promise<Observation<IbmWrite>> {
     const { clock } = this.parts;
-    const { purpose, steps = [], change } = focus;
+    const { purpose, underWay, change } = focus;
     const known = this.memory.get(id);
     if (purpose === 'watch' && known) {
       const { nodes, client, problem } = await this.readNodes(known.records.cluster);
@@ -86,7 +86,7 @@ export class IbmProvider implements Provider<IbmWrite> {
       if (known.willDo(reading, nodes, focus, this.budget.tight, clock.now()))
         return { ...observation(reading, client), remembered: true };
     }
-    if (steps.length === 0) await this.api.admit(purpose === 'plan' || purpose === 'inventory' ? purpose : 'start');
+    if (!underWay) await this.api.admit(purpose === 'plan' || purpose === 'inventory' ? purpose : 'start');
     const lasting = this.budget.tight && known?.keepsSettings(focus, clock.now()) ? known.records : undefined;
     const records = (lasting && (await this.withFreshWorkers(lasting))) ?? (await this.readRecords(id, focus));
     const addons = purpose === 'plan' && change?.type === 'kubernetes-version' ? await this.readAddons(id) : undefined;

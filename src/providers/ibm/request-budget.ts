@@ -6,6 +6,9 @@ const SPACING_MS = 54;
 const BURST_MS = 10 * SPACING_MS;
 const LONGEST_QUEUE_MS = 15_000;
 const REQUESTS_PER_LOOK = 4;
+/** A start takes six. Lining them up a little closer keeps the budget in use. */
+const REQUESTS_PER_START = 5.5;
+const LONGEST_LINE_MS = 30 * 60_000;
 const TIGHT_FOR_MS = 5000;
 
 /** How long a queue a look that is not urgent may join, and for how long it waits for the queue to get that short. */
@@ -51,6 +54,18 @@ export class RequestBudget {
       if (isShort && (await this.book('ibm looks', REQUESTS_PER_LOOK * SPACING_MS, queueMs)) !== undefined) return true;
       if (clock.now() >= giveUpAt) return false;
     }
+  }
+
+  /** When a start that was not admitted should come back. Each gets a time of its own, or a crowd would all ask at once. */
+  async comeBackInMs(): Promise<number> {
+    const now = this.parts.clock.now();
+    const turn = await this.parts.store.book(
+      'ibm starts',
+      now + 500,
+      REQUESTS_PER_START * SPACING_MS,
+      now + LONGEST_LINE_MS,
+    );
+    return (turn ?? now + LONGEST_LINE_MS) - now;
   }
 
   /** After a 429, no process sends anything for this long. */

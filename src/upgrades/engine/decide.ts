@@ -134,7 +134,7 @@ function outage(draft: Draft, error: ProviderError | KubernetesError): void {
       return draft.record('UpgradeEnded', { status: 'aborted' });
     if (state.failure) return haltOnFailure(draft);
     if (state.pause) return draft.record('UpgradePaused', {});
-    if (throttled) return draft.wait(waitFor(reason, message), 'later');
+    if (throttled) return draft.wait(waitFor(reason, message, now + (error.details.retryAfterMs ?? 1000)));
     return obey(draft, unwell(draft, reason, message, 'Restore access, then retry.'));
   }
   const lasting = now - draft.waitingSince(reason) >= Math.min(OUTAGE_PATIENCE_MS, draft.rollout.nodeTimeoutMs);

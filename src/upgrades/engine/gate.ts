@@ -71,7 +71,9 @@ export async function turn({ state, sight, now }: Draft): Promise<Stop | undefin
   const line = await sight.line();
   const jumps = (upgrade: UpgradeState): number => (upgrade.intent.supersedes ? 0 : 1);
   const couldStart = ({ state: other, status, wakeAt }: Stream<UpgradeState>): boolean =>
-    status === 'waiting' && (other.waiting?.reason === 'CLUSTER_BUSY' || (wakeAt !== null && wakeAt <= now));
+    status === 'waiting' &&
+    (['CLUSTER_BUSY', 'PROVIDER_THROTTLED'].includes(other.waiting?.reason ?? '') ||
+      (wakeAt !== null && wakeAt <= now));
   const holder = line.find((other) => other.state.tenure !== undefined || other.id === state.intent.supersedes);
   const [first] = line
     .filter((other) => other.id === state.id || couldStart(other))
