@@ -77,6 +77,8 @@ services:
       IBMCLOUD_API_KEY: simulated-ibm-api-key
       IBMCLOUD_CS_API_ENDPOINT: http://127.0.0.1:7421/global
       IBMCLOUD_IAM_API_ENDPOINT: http://127.0.0.1:7421
+      RANCHER_URL: http://127.0.0.1:7421
+      RANCHER_TOKEN_KEY: "token-sim:simulated-rancher-secret"
 
 volumes:
   postgres:
