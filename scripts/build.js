@@ -11,4 +11,5 @@ tool('prisma/build/index.js', ['generate', '--no-hints'], {
   CHECKPOINT_DISABLE: '1',
 });
 tool('@nestjs/cli/bin/nest.js', ['build']);
+tool('vite/bin/vite.js', ['build', 'src/web'], { ...process.env, NODE_ENV: 'production' });
 writeFileSync(join(root, 'dist/.built'), '');

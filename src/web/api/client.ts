@@ -1,0 +1,87 @@
+import type { ProblemDocument } from '../../contract/problem.js';
+import { currentToken, signOut } from './token.js';
+
+const TIMEOUT_MS = { read: 20_000, write: 120_000 };
+
+/** A refusal by the API, or with status 0, no answer from it. */
+export class ApiError extends Error {
+  constructor(
+    readonly status: number,
+    message: string,
+    readonly problem?: ProblemDocument,
+  ) {
+    super(message);
+  }
+
+  get mayPass(): boolean {
+    return this.status === 0 || this.status === 429 || this.status >= 500;
+  }
+}
+
+export const asApiError = (error: unknown): ApiError =>
+  error instanceof ApiError ? error : new ApiError(0, String(error));
+
+export const itemPath = (collection: string, name: string): string => `/${collection}/${encodeURIComponent(name)}`;
+
+export async function send<Answer>(
+  method: string,
+  path: string,
+  body?: object,
+  token = currentToken(),
+): Promise<Answer> {
+  if (!/^[ -~]+$/.test(token ?? '')) {
+    signOut('That is not a token: it holds characters that no token has.');
+    throw new ApiError(401, 'That is not a token: it holds characters that no token has.');
+  }
+  const reads = method === 'GET' || path === '/plans';
+  const response = await fetch(`/v1${path}`, {
+    method,
+    headers: { authorization: `Bearer ${token}`, 'content-type': 'application/json' },
+    body: body && JSON.stringify(body),
+    signal: AbortSignal.timeout(method === 'GET' ? TIMEOUT_MS.read : TIMEOUT_MS.write),
+  }).catch(() => {
+    throw new ApiError(
+      0,
+      `Drover does not answer.${reads ? '' : ' The request may have arrived: look before you repeat it.'}`,
+    );
+  });
+  const answer: unknown = await response.json().catch(() => undefined);
+  if (response.ok && answer) return answer as Answer;
+  const problem = answer as ProblemDocument | undefined;
+  const message = problem?.detail ?? `Something other than Drover answered, with status ${response.status}.`;
+  if (response.status === 401 && token === currentToken()) signOut(message);
+  throw new ApiError(response.ok ? 0 : response.status, message, problem);
+}
+
+export const get = <Answer>(path: string): Promise<Answer> => send<Answer>('GET', path);
+
+export interface Page<Item> {
+  items: Item[];
+  next: string | null;
+}
+
+export async function getPages<One extends Page<unknown>>(
+  path: string,
+  query: Record<string, string> = {},
+): Promise<One[]> {
+  const pages: One[] = [];
+  const params = new URLSearchParams({ ...query, limit: '500' });
+  for (;;) {
+    const page = await get<One>(`${path}?${params}`);
+    pages.push(page);
+    if (!page.next) return pages;
+    params.set('cursor', page.next);
+  }
+}
+
+export const getAll = async <Item>(path: string, query?: Record<string, string>): Promise<Item[]> =>
+  (await getPages<Page<Item>>(path, query)).flatMap(({ items }) => items);
+
+/** Every upgrade or campaign that has not ended, the halted ones first. */
+export async function getOpen<Item>(path: string, keyOf: (item: Item) => string): Promise<Item[]> {
+  const lists = await Promise.all(
+    ['halted', 'running', 'waiting', 'paused'].map((status) => getAll<Item>(path, { status })),
+  );
+  // One that changes its status between two of the reads is in both.
+  return [...new Map(lists.flat().map((item) => [keyOf(item), item])).values()];
+}

@@ -1,0 +1,53 @@
+import type { ReactNode } from 'react';
+import type { FreezeAnswer } from '../../contract/calendar.js';
+import { itemPath, send } from '../api/client.js';
+import { useMay, useMe } from '../api/me.js';
+import { type Command, Commands } from '../ui/confirm.js';
+import { Notice } from '../ui/notice.js';
+import { When } from '../ui/time.js';
+
+export const scopeOf = (patterns: string[]): string =>
+  patterns.join() === '*' ? 'every cluster' : patterns.join(', ');
+
+export function LiftFreeze({
+  freeze: { name, clusters },
+  onChange,
+}: {
+  freeze: FreezeAnswer;
+  onChange: () => void;
+}): ReactNode {
+  const lift: Command = {
+    label: 'Lift',
+    question: `Lift the freeze ${name}?`,
+    consequence: `Deletes it. Upgrades of ${scopeOf(clusters)} that waited for it go on at once, within their windows.`,
+    run: () => send('DELETE', itemPath('freezes', name)).finally(onChange),
+  };
+  return <Commands commands={useMay('admin') ? [lift] : []} />;
+}
+
+export function EmergencyStop({ onChange }: { onChange: () => void }): ReactNode {
+  const clusters = useMe().clusters ?? undefined;
+  const stop: Command = {
+    label: 'Emergency stop',
+    question: `Freeze ${scopeOf(clusters ?? ['*'])} now?`,
+    consequence:
+      'No further disruption starts until an admin lifts the freeze. Nodes in flight are finished, including one that is being drained; to stop a drain, abort its upgrade.',
+    look: 'danger',
+    reason: 'required',
+    run: ({ reason }) => {
+      const name = `stop-${new Date().toISOString().replace(/[-:]|\.\d+/g, '')}`;
+      return send('PUT', itemPath('freezes', name), { reason, clusters }).finally(onChange);
+    },
+  };
+  return <Commands commands={useMay('operator') ? [stop] : []} />;
+}
+
+export const FreezeNotices = ({ freezes }: { freezes: FreezeAnswer[] }): ReactNode =>
+  freezes
+    .filter(({ status }) => status === 'active')
+    .map(({ name, reason, clusters, to, updatedBy }) => (
+      <Notice key={name} tone="warn" icon="freeze" title={`Frozen: ${reason}`} code={name}>
+        No disruption starts on {scopeOf(clusters)} until {to ? <When at={to} /> : 'an admin lifts the freeze'}. Set by{' '}
+        {updatedBy.name}.
+      </Notice>
+    ));

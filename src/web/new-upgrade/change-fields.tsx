@@ -1,0 +1,149 @@
+import type { ReactNode } from 'react';
+import type { Change } from '../../contract/changes.js';
+import type { Cluster } from '../../contract/cluster.js';
+import { LinesField, SelectField, TextField } from '../ui/fields.js';
+import { type Bind, minorOf } from './draft.js';
+
+const KINDS: Record<Change['type'], [name: string, meaning: string]> = {
+  'kubernetes-version': ['Version', 'The control plane, then the nodes'],
+  patch: ['Newest patch', 'Each node, within its own minor'],
+  image: ['Node image', 'A template, an AMI or an OS'],
+  'kubelet-args': ['Kubelet flags', 'Set or remove flags'],
+  'node-metadata': ['Labels and taints', 'On the pool and its nodes'],
+};
+
+interface KindsProps {
+  offered: string[];
+  value: Change['type'];
+  onChange: (type: Change['type']) => void;
+}
+
+export function ChangeKinds({ offered, value, onChange }: KindsProps): ReactNode {
+  return (
+    <fieldset>
+      <legend>Change</legend>
+      <div className="choices">
+        {(Object.keys(KINDS) as Change['type'][])
+          .filter((type) => offered.includes(type))
+          .map((type) => (
+            <label key={type}>
+              <input type="radio" name="change" checked={type === value} onChange={() => onChange(type)} />
+              <span>
+                <strong>{KINDS[type][0]}</strong>
+                <small>{KINDS[type][1]}</small>
+              </span>
+            </label>
+          ))}
+      </div>
+    </fieldset>
+  );
+}
+
+export function ChangeFields({
+  type,
+  cluster,
+  bind,
+}: {
+  type: Change['type'];
+  cluster: Cluster;
+  bind: Bind;
+}): ReactNode {
+  switch (type) {
+    case 'kubernetes-version': {
+      // Its own minor stays on offer, for nodes that lag behind the control plane.
+      const versions = [...new Set([minorOf(cluster.version), ...cluster.availableVersions])];
+      return (
+        <div className="pair">
+          <SelectField
+            label="To version"
+            hint={`It runs ${cluster.version}.`}
+            options={versions.map((one) => [one, one])}
+            {...bind('version')}
+          />
+          <SelectField
+            label="Scope"
+            options={[
+              ['', 'Control plane and nodes'],
+              ['control-plane', 'Control plane only'],
+            ]}
+            {...bind('scope')}
+          />
+        </div>
+      );
+    }
+    case 'patch':
+      return (
+        <TextField
+          label="At least (optional)"
+          hint="Refuses unless the provider can deliver this patch or a newer one."
+          {...bind('atLeast')}
+        />
+      );
+    case 'image': {
+      const images = [...new Set([...cluster.pools, ...cluster.nodes].flatMap(({ image }) => image ?? []))].slice(0, 3);
+      const hint = `Exactly as the provider names it.${images.length > 0 ? ` In use: ${images.join(', ')}` : ''}`;
+      const isEks = cluster.provider === 'eks';
+      return (
+        <>
+          <TextField label="Image" hint={hint} required={!isEks} {...bind('image')} />
+          {isEks && (
+            <TextField
+              label="Or a launch template version"
+              hint="For node groups on a launch template of your own."
+              type="number"
+              min={1}
+              {...bind('launchTemplateVersion')}
+            />
+          )}
+        </>
+      );
+    }
+    case 'kubelet-args':
+      return (
+        <div className="pair">
+          <LinesField
+            label="Flags to set"
+            hint="One name=value a line."
+            placeholder="max-pods=200"
+            {...bind('setFlags')}
+          />
+          <LinesField
+            label="Flags to remove"
+            hint="One name a line."
+            placeholder="image-gc-high-threshold"
+            {...bind('removeFlags')}
+          />
+          <LinesField
+            label="Only machines labelled"
+            hint="Optional. One key=value a line."
+            placeholder="tier=batch"
+            {...bind('machineSelector')}
+          />
+        </div>
+      );
+    case 'node-metadata':
+      return (
+        <div className="pair">
+          <LinesField
+            label="Labels to set"
+            hint="One key=value a line."
+            placeholder="tier=batch"
+            {...bind('setLabels')}
+          />
+          <LinesField label="Labels to remove" hint="One key a line." placeholder="tier" {...bind('removeLabels')} />
+          <LinesField
+            label="Taints to set"
+            hint="One key=value:Effect a line."
+            placeholder="gpu=true:NoSchedule"
+            {...bind('setTaints')}
+          />
+          <LinesField
+            label="Taints to remove"
+            hint="One key:Effect a line."
+            placeholder="gpu:NoSchedule"
+            {...bind('removeTaints')}
+          />
+        </div>
+      );
+  }
+}

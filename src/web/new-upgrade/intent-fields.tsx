@@ -1,0 +1,109 @@
+import type { ReactNode } from 'react';
+import type { WindowAnswer } from '../../contract/calendar.js';
+import type { Cluster } from '../../contract/cluster.js';
+import { useMay } from '../api/me.js';
+import { Check, SelectField, TextField } from '../ui/fields.js';
+import { viewerZone } from '../ui/time.js';
+import { plural, shortId } from '../ui/words.js';
+import { ChangeFields, ChangeKinds } from './change-fields.js';
+import { type Bind, type Draft, settingsFor, toggled } from './draft.js';
+
+const OVERRIDES = { OUTSIDE_WINDOW: 'Start outside the windows', FROZEN: 'Start despite the freezes that exist now' };
+
+interface IntentFieldsProps {
+  cluster: Cluster;
+  windows: WindowAnswer[];
+  draft: Draft;
+  edit: (change: Partial<Draft>) => void;
+}
+
+export function IntentFields({ cluster, windows, draft, edit }: IntentFieldsProps): ReactNode {
+  const isAdmin = useMay('admin');
+  const bind: Bind = (name) => ({ value: draft[name], onChange: (value) => edit({ [name]: value }) });
+  const offered = settingsFor(cluster, draft);
+  const current = cluster.upgrade?.id ?? draft.supersedes;
+  return (
+    <>
+      <ChangeKinds offered={cluster.changes} value={draft.type} onChange={(type) => edit({ type, accept: [] })} />
+      <ChangeFields key={draft.type} type={draft.type} cluster={cluster} bind={bind} />
+      {offered.pools && cluster.pools.length > 0 && (
+        <fieldset>
+          <legend>Pools</legend>
+          <div className="row wide">
+            {cluster.pools.map(({ name, size }) => (
+              <Check
+                key={name}
+                label={
+                  <>
+                    {name} <span className="muted">{plural(size, 'node')}</span>
+                  </>
+                }
+                checked={draft.pools.includes(name)}
+                onChange={(on) => edit({ pools: toggled(draft.pools, name, on) })}
+              />
+            ))}
+          </div>
+        </fieldset>
+      )}
+      <div className="pair">
+        <SelectField
+          label="Window"
+          options={[
+            ['', 'As soon as the cluster allows'],
+            ...windows.map(({ name }): [string, string] => [name, name]),
+          ]}
+          {...bind('window')}
+        />
+        <TextField label="Ticket" maxLength={200} {...bind('ticket')} />
+      </div>
+      <TextField label="Reason" maxLength={2000} {...bind('reason')} />
+      {current && (
+        <Check
+          label={`Abort upgrade ${shortId(current)} between two steps and take its place, rather than wait for it`}
+          checked={draft.supersedes !== ''}
+          onChange={(on) => edit({ supersedes: on ? current : '' })}
+        />
+      )}
+      <details>
+        <summary>Timing and pace</summary>
+        <div className="pair">
+          <TextField label="Not before" hint={viewerZone()} type="datetime-local" {...bind('notBefore')} />
+          <TextField label="Not after" hint="Past it no step starts." type="datetime-local" {...bind('notAfter')} />
+          <TextField label="Soak after each node" placeholder="0s" {...bind('soak')} />
+          <TextField label="Node timeout" placeholder="60m" {...bind('nodeTimeout')} />
+          {offered.drains && <TextField label="Drain timeout" placeholder="15m" {...bind('drainTimeout')} />}
+          <TextField label="Retries" placeholder="3" type="number" min={0} max={100} {...bind('retries')} />
+          {offered.parallel && (
+            <TextField
+              label="Nodes out at once"
+              placeholder="1"
+              type="number"
+              min={1}
+              max={100}
+              {...bind('maxUnavailable')}
+            />
+          )}
+          {offered.noDrain && (
+            <SelectField
+              label="Drain"
+              options={[
+                ['', 'Evict the pods first'],
+                ['none', 'Leave the pods running'],
+              ]}
+              {...bind('drain')}
+            />
+          )}
+        </div>
+        {isAdmin &&
+          Object.entries(OVERRIDES).map(([code, label]) => (
+            <Check
+              key={code}
+              label={label}
+              checked={draft.accept.includes(code)}
+              onChange={(on) => edit({ accept: toggled(draft.accept, code, on) })}
+            />
+          ))}
+      </details>
+    </>
+  );
+}

@@ -1,0 +1,81 @@
+import type { ReactNode } from 'react';
+import type { Risk } from '../../contract/intent.js';
+import type { Plan } from '../../contract/plan.js';
+import { Check } from '../ui/fields.js';
+import { Facts } from '../ui/layout.js';
+import { FindingNotice, Notice } from '../ui/notice.js';
+import { SourceChanges } from '../ui/source-changes.js';
+import { formatSpan, When } from '../ui/time.js';
+import { plural, sentence } from '../ui/words.js';
+import { NodeName } from '../upgrades/node-map.js';
+
+/** What a person takes on by accepting each risk. */
+const RISKS: Record<string, string> = {
+  CANNOT_DRAIN: 'Go on without draining the nodes',
+  UNMANAGED_PODS: 'Evict pods that nothing will bring back',
+  SINGLE_NODE_POOL: 'Leave the pool without a node for a while',
+  STORAGE_NEEDS_HOOK: 'Go on without a storage hook',
+  UNKNOWN_KUBELET_FLAG: 'Set a flag that Drover does not know',
+  SPLITS_SHARED_CONFIG: 'Clone the shared machine config',
+  UNMANAGED_NODE_GROUPS: 'Take over the list of node groups for a while',
+} satisfies Record<Exclude<Risk, 'OUTSIDE_WINDOW' | 'FROZEN'>, string>;
+
+interface PlanViewProps {
+  plan: Plan;
+  accepted: string[];
+  onAccept: (code: string, on: boolean) => void;
+}
+
+export const isBlocked = ({ findings }: Plan): boolean => findings.some(({ severity }) => severity === 'blocker');
+
+export function PlanView({ plan, accepted, onAccept }: PlanViewProps): ReactNode {
+  const { steps, findings, estimate, sourceChanges } = plan;
+  return (
+    <>
+      {steps.length === 0 && !isBlocked(plan) && (
+        <Notice tone="good" icon="check" title="The cluster already matches.">
+          The upgrade would succeed without one write.
+        </Notice>
+      )}
+      {steps.length > 0 && (
+        <Facts
+          facts={{
+            Work: `${plural(steps.length, 'step')}, about ${formatSpan(estimate.seconds * 1000)}`,
+            Starts: estimate.start ? <When at={estimate.start} /> : 'Not known',
+            Ends: estimate.end ? <When at={estimate.end} /> : 'Not known',
+            Needs: estimate.windows && plural(estimate.windows, 'opening'),
+          }}
+        />
+      )}
+      {findings.map((finding, index) => (
+        <FindingNotice key={index} finding={finding}>
+          {RISKS[finding.code] && (finding.severity === 'blocker' || accepted.includes(finding.code)) && (
+            <Check
+              label={`Accept the risk: ${RISKS[finding.code]}`}
+              checked={accepted.includes(finding.code)}
+              onChange={(on) => onAccept(finding.code, on)}
+            />
+          )}
+        </FindingNotice>
+      ))}
+      {steps.length > 0 && (
+        <ol className="steps" aria-label="Steps" tabIndex={0}>
+          {steps.map(({ name, action, pool, zone, from, to }, index) => (
+            <li key={index}>
+              <div>
+                <NodeName name={name} />
+                <small>{[sentence(action), pool, zone, `${from} → ${to}`].filter(Boolean).join(' · ')}</small>
+              </div>
+            </li>
+          ))}
+        </ol>
+      )}
+      {sourceChanges.length > 0 && (
+        <details>
+          <summary>To change in your Terraform</summary>
+          <SourceChanges changes={sourceChanges} />
+        </details>
+      )}
+    </>
+  );
+}

@@ -1,0 +1,114 @@
+import { type ReactNode, useEffect, useId, useRef, useState } from 'react';
+import { useTask } from '../api/use-task.js';
+import { TextField } from './fields.js';
+import { ErrorNotice } from './notice.js';
+import { sentence } from './words.js';
+
+export interface Command {
+  label: string;
+  question: string;
+  consequence: string;
+  look?: 'primary' | 'danger';
+  reason?: 'optional' | 'required';
+  /** The nodes of which the person must name one. */
+  nodes?: string[];
+  run: (body: { reason?: string; node?: string }) => Promise<unknown>;
+}
+
+function Confirmation({ command, onClose }: { command: Command; onClose: () => void }): ReactNode {
+  const dialog = useRef<HTMLDialogElement>(null);
+  const id = useId();
+  const [reason, setReason] = useState('');
+  const [node, setNode] = useState('');
+  const task = useTask();
+  useEffect(() => dialog.current?.showModal(), []);
+  const close = (): void => dialog.current?.close();
+  const required = command.reason === 'required';
+  return (
+    <dialog ref={dialog} onClose={onClose} aria-labelledby={id} aria-describedby={`${id}-consequence`}>
+      <form
+        className="stack"
+        onSubmit={(event) => {
+          event.preventDefault();
+          task.run(() => command.run({ reason: reason.trim() || undefined, node: node || undefined }).then(close));
+        }}
+      >
+        <h2 id={id}>{command.question}</h2>
+        <p id={`${id}-consequence`}>{command.consequence}</p>
+        {command.nodes && (
+          <>
+            <TextField
+              label="Node"
+              hint="Choose one, or type the name of another that is out."
+              value={node}
+              onChange={setNode}
+              list={`${id}-nodes`}
+              required
+            />
+            <datalist id={`${id}-nodes`}>
+              {command.nodes.map((name, index) => (
+                <option key={index} value={name} />
+              ))}
+            </datalist>
+          </>
+        )}
+        {command.reason && (
+          <TextField
+            label={required ? 'Reason' : 'Reason (optional)'}
+            hint="It is kept in the audit log, with your name."
+            value={reason}
+            onChange={setReason}
+            required={required}
+            maxLength={2000}
+          />
+        )}
+        <ErrorNotice error={task.error} />
+        <div className="row end">
+          <button type="button" onClick={close}>
+            Cancel
+          </button>
+          <button className={command.look === 'danger' ? 'danger solid' : 'primary'} aria-busy={task.busy}>
+            {command.label}
+          </button>
+        </div>
+      </form>
+    </dialog>
+  );
+}
+
+/** A button for each command. The confirmation outlives its button, so that a refusal can still be read. */
+export function Commands({ commands }: { commands: Command[] }): ReactNode {
+  const [chosen, setChosen] = useState<Command>();
+  return (
+    <>
+      {commands.map((command) => (
+        <button key={command.label} className={command.look} onClick={() => setChosen(command)}>
+          {command.label}
+        </button>
+      ))}
+      {chosen && (
+        <Confirmation
+          command={commands.find(({ label }) => label === chosen.label) ?? chosen}
+          onClose={() => setChosen(undefined)}
+        />
+      )}
+    </>
+  );
+}
+
+const LOOKS: Record<string, Command['look']> = {
+  approve: 'primary',
+  resume: 'primary',
+  retry: 'primary',
+  abort: 'danger',
+};
+
+/** One of the `actions` that the API offers for an upgrade or a campaign. */
+export function commandOf(
+  { name, consequence }: { name: string; consequence: string },
+  subject: string,
+  run: Command['run'],
+): Command {
+  const label = sentence(name);
+  return { label, question: `${label} ${subject}?`, consequence, look: LOOKS[name], reason: 'optional', run };
+}

@@ -1,0 +1,76 @@
+import { type ReactNode, useId } from 'react';
+import { Link } from 'react-router';
+import { useMay } from '../api/me.js';
+import { Icon } from './icon.js';
+
+interface HeadingProps {
+  title: string;
+  badge?: ReactNode;
+  about?: ReactNode;
+  /** The screen's buttons. */
+  children?: ReactNode;
+}
+
+export function Heading({ title, badge, about, children }: HeadingProps): ReactNode {
+  return (
+    <div className="heading">
+      <title>{`${title} · Drover`}</title>
+      <div>
+        <div className="row">
+          <h1>{title}</h1>
+          <span role="status">{badge}</span>
+        </div>
+        {about && <p className="muted">{about}</p>}
+      </div>
+      <div className="row buttons">{children}</div>
+    </div>
+  );
+}
+
+export function Card({ title, aside, children }: { title: string; aside?: ReactNode; children: ReactNode }): ReactNode {
+  const id = useId();
+  return (
+    <section className="card" aria-labelledby={id}>
+      <header>
+        <h2 id={id}>{title}</h2>
+        {aside && <div className="row aside">{aside}</div>}
+      </header>
+      {children}
+    </section>
+  );
+}
+
+export function Empty({ title, children }: { title: string; children?: ReactNode }): ReactNode {
+  return (
+    <div className="empty">
+      <strong>{title}</strong>
+      {children && <p className="muted">{children}</p>}
+    </div>
+  );
+}
+
+/** Facts with no value are left out. */
+export function Facts({ facts }: { facts: Record<string, ReactNode> }): ReactNode {
+  return (
+    <dl className="facts">
+      {Object.entries(facts)
+        .filter(([, value]) => value)
+        .map(([name, value]) => (
+          <div key={name}>
+            <dt>{name}</dt>
+            <dd>{value}</dd>
+          </div>
+        ))}
+    </dl>
+  );
+}
+
+export function NewUpgradeLink(): ReactNode {
+  const mayOperate = useMay('operator');
+  return (
+    <Link className={mayOperate ? 'button primary' : 'button'} to="/upgrades/new">
+      {mayOperate && <Icon name="plus" />}
+      {mayOperate ? 'New upgrade' : 'Preview a plan'}
+    </Link>
+  );
+}

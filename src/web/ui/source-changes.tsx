@@ -1,0 +1,19 @@
+import type { ReactNode } from 'react';
+import type { SourceChange } from '../../contract/plan.js';
+
+const shown = (value: unknown): string => (value === undefined || value === null ? 'unset' : JSON.stringify(value));
+
+export function SourceChanges({ changes }: { changes: SourceChange[] }): ReactNode {
+  return (
+    <ul className="source-changes">
+      {changes.map(({ resource, attribute, from, to }, index) => (
+        <li key={index}>
+          <span className="muted">{resource}</span>
+          <span>
+            {attribute}: <del>{shown(from)}</del> → <ins>{shown(to)}</ins>
+          </span>
+        </li>
+      ))}
+    </ul>
+  );
+}

@@ -1,0 +1,56 @@
+import type { ReactNode } from 'react';
+import { Icon, type IconName } from './icon.js';
+import { sentence } from './words.js';
+
+export type Tone = 'plain' | 'busy' | 'good' | 'warn' | 'bad' | 'soak';
+
+const LOOKS: Record<string, [Tone, IconName]> = {
+  waiting: ['plain', 'clock'],
+  running: ['busy', 'spin'],
+  paused: ['warn', 'pause'],
+  halted: ['bad', 'alert'],
+  succeeded: ['good', 'check'],
+  partial: ['warn', 'minus'],
+  aborted: ['plain', 'cross'],
+  draining: ['warn', 'drain'],
+  updating: ['busy', 'spin'],
+  soaking: ['soak', 'clock'],
+  done: ['good', 'check'],
+  failed: ['bad', 'alert'],
+  skipped: ['plain', 'minus'],
+  open: ['good', 'check'],
+  closed: ['plain', 'clock'],
+  active: ['bad', 'freeze'],
+  upcoming: ['plain', 'clock'],
+};
+
+export const lookOf = (status: string): [Tone, IconName] => LOOKS[status] ?? ['plain', 'ring'];
+
+/** A word and a shape, so that colour is never the only sign. */
+export function Status({ status }: { status: string }): ReactNode {
+  const [tone, icon] = lookOf(status);
+  return (
+    <span className={`status ${tone}`}>
+      <Icon name={icon} />
+      {sentence(status)}
+    </span>
+  );
+}
+
+interface ProgressProps {
+  done: number;
+  total: number;
+  unit: string;
+  status: string;
+}
+
+export function Progress({ done, total, unit, status }: ProgressProps): ReactNode {
+  return (
+    <span className={`progress ${lookOf(status)[0]}`}>
+      <progress value={done} max={total || 1} aria-label={`${unit}s done`} />
+      <span>
+        {done} of {total} {total === 1 ? unit : `${unit}s`}
+      </span>
+    </span>
+  );
+}

@@ -1,0 +1,61 @@
+import { type ReactNode, useEffect, useState } from 'react';
+import { formatDuration } from '../../contract/duration.js';
+
+export const MINUTE = 60_000;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+
+const formatter = (options: Intl.DateTimeFormatOptions): ((at: number | string) => string) => {
+  const format = new Intl.DateTimeFormat(undefined, { hourCycle: 'h23', ...options });
+  return (at) => format.format(new Date(at));
+};
+const DATE = { weekday: 'short', day: 'numeric', month: 'short' } as const;
+const TIME = { hour: '2-digit', minute: '2-digit' } as const;
+
+export const formatDay = formatter(DATE);
+export const formatMinute = formatter(TIME);
+export const formatSecond = formatter({ ...TIME, second: '2-digit' });
+export const formatDayAndMinute = formatter({ ...DATE, ...TIME });
+const formatWithYear = formatter({ ...DATE, ...TIME, year: 'numeric' });
+const formatInFull = formatter({ dateStyle: 'full', timeStyle: 'long' });
+
+export const viewerZone = (): string => Intl.DateTimeFormat().resolvedOptions().timeZone;
+export const isToday = (at: number | string): boolean => new Date(at).toDateString() === new Date().toDateString();
+
+function formatInstant(at: string): string {
+  if (isToday(at)) return `today ${formatMinute(at)}`;
+  return Math.abs(Date.parse(at) - Date.now()) > 180 * DAY ? formatWithYear(at) : formatDayAndMinute(at);
+}
+
+/** To its two largest units, as in `2h 5m`. */
+export function formatSpan(ms: number): string {
+  const unit = ms >= DAY ? HOUR : ms >= 10 * MINUTE ? MINUTE : 1000;
+  return formatDuration(Math.round(Math.max(0, ms) / unit) * unit).replace(/([a-z])(\d)/g, '$1 $2');
+}
+
+export function useNow(everyMs = 1000): number {
+  const [, tick] = useState(0);
+  useEffect(() => {
+    const timer = setInterval(() => tick((count) => count + 1), everyMs);
+    return () => clearInterval(timer);
+  }, [everyMs]);
+  return Date.now();
+}
+
+export function When({ at }: { at: string }): ReactNode {
+  return (
+    <time dateTime={at} title={formatInFull(at)}>
+      {formatInstant(at)}
+    </time>
+  );
+}
+
+export function Countdown({ at }: { at: string }): ReactNode {
+  const left = Date.parse(at) - useNow();
+  return (
+    <>
+      <When at={at} />
+      {left > 0 && `, in ${formatSpan(left)}`}
+    </>
+  );
+}

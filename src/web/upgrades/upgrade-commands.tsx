@@ -1,0 +1,30 @@
+import type { ReactNode } from 'react';
+import { useNavigate } from 'react-router';
+import type { Action, Upgrade } from '../../contract/upgrade.js';
+import { itemPath, send } from '../api/client.js';
+import { useMay } from '../api/me.js';
+import { type Command, commandOf, Commands } from '../ui/confirm.js';
+
+/** The commands that the upgrade's status and the user's role allow. */
+export function UpgradeCommands({ upgrade, onChange }: { upgrade: Upgrade; onChange: () => void }): ReactNode {
+  const navigate = useNavigate();
+  const mayOperate = useMay('operator');
+  const namesOf = (status: string): string[] =>
+    upgrade.nodes.filter((node) => node.status === status).map(({ name }) => name);
+
+  function command(action: Action): Command {
+    const run: Command['run'] = async (body) => {
+      const { id } = await send<Upgrade>('POST', `${itemPath('upgrades', upgrade.id)}/${action.name}`, body).finally(
+        onChange,
+      );
+      if (id !== upgrade.id) await navigate(itemPath('upgrades', id));
+    };
+    if (action.name !== 'skip') return commandOf(action, `the upgrade of ${upgrade.cluster.name}`, run);
+    const skip = commandOf(action, `a node of ${upgrade.cluster.name}`, run);
+    // Where the halt blames one node, the consequence names it, and no other may be chosen under that sentence.
+    if (!action.consequence.includes('the node you name')) return skip;
+    return { ...skip, nodes: [...namesOf('failed'), ...namesOf('pending')] };
+  }
+
+  return <Commands commands={mayOperate ? upgrade.actions.map(command) : []} />;
+}
