@@ -162,7 +162,8 @@ describe.each(KINDS)('$kind', ({ change, has, reverts }) => {
   });
 
   it('keeps the promises whichever commit or call it crashes at', async () => {
-    const pools = [{ name: 'all', size: 2, roles: [...SERVER, 'worker'] }];
+    // A version and a label share the way from one node to the next, so one of them is enough to cover it.
+    const pools = [{ name: 'all', size: reverts ? 2 : 1, roles: [...SERVER, 'worker'] }];
     const quick = () => {
       const shop = new Shop({ pools });
       Object.assign(shop.planner, { staleReadyMs: 2000, restartMs: 4000, tunnelDropMs: 0, versionLagMs: 0 });
@@ -170,7 +171,7 @@ describe.each(KINDS)('$kind', ({ change, has, reverts }) => {
       return shop;
     };
     const points = await crashAtEveryPoint(quick, async (shop) => {
-      await shop.make(change);
+      await shop.make(change, { rollout: { drain: 'evict' } });
       expectAllChanged(shop);
     });
     expect(points).toBeGreaterThan(40);

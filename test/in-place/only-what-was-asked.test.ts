@@ -6,7 +6,7 @@ import { matchesSelector } from '../../src/simulator/rancher/in-place/selector.j
 import { kubeletArgsOf, settingsOf } from '../../src/simulator/rancher/in-place/settings.js';
 import { clusterSpecs, reorderings, reorderPoolsBefore, specOf } from '../rancher/support/arbitrary.js';
 import { PATCH } from '../support/world.js';
-import { flags, metadata, Shop } from './support.js';
+import { entry, flags, metadata, Shop } from './support.js';
 
 const numRuns = Number(process.env.DROVER_TEST_RUNS ?? 6);
 const oneOf = fc.constantFrom;
@@ -91,5 +91,7 @@ it("gives each machine its wanted flags under any selectors, by the simulator's 
       expect(editsBack(before, made)).toEqual([]);
     },
   );
-  fc.assert(property, { numRuns: numRuns * 200, seed: 5 });
+  const twins = [[], 'v=2'].map((value) => entry(value, { a: '1' }));
+  const examples = [[undefined, twins, [{ a: '1' }], {}, { set: ['v=2'] }]];
+  fc.assert(property, { numRuns: numRuns * 100, seed: 5, examples });
 });

@@ -101,22 +101,27 @@ export const fingerprintOf = (lists: Lists): string =>
 export function editsBack(lists: Lists, made: Made): Edit[] | undefined {
   if (fingerprintOf(lists) === made.before) return [];
   const edits: Edit[] = [];
-  for (const { place: was, selector, entry, from, to } of made.edits) {
+  for (const [index, { place: was, selector, entry, from, to }] of made.edits.entries()) {
+    const count = (kind: Edit['entry']): number =>
+      made.edits.slice(index + 1).filter((edit) => edit.entry === kind).length;
+    const expected = was + count('insert') - count('drop');
     const places = placesOf(lists).filter(
       (place) =>
         (place === GLOBAL) === (was === GLOBAL) &&
         !edits.some((edit) => edit.place === place) &&
         canonicalJson(selectorOf(lists.entries[place])) === canonicalJson(selector),
     );
+    // Of entries with the same selector and list, the one that is meant sits where the edits left it.
+    places.sort((a, b) => Math.abs(a - expected) - Math.abs(b - expected));
     const holding = (list: string[] | undefined): number | undefined =>
-      places.findLast((place) => canonicalJson(listAt(lists, place)) === canonicalJson(list));
+      places.find((place) => canonicalJson(listAt(lists, place)) === canonicalJson(list));
     const place = to && holding(to);
     if (place !== undefined) {
       const alone = Object.keys(lists.entries[place]?.config ?? {}).length === 1;
       edits.push({ place, selector, from: to, to: from, ...(entry === 'insert' && alone && { entry: 'drop' }) });
     } else if (entry === 'drop') {
       if (holding(from) === undefined)
-        edits.push({ place: Math.min(was, lists.entries.length), selector, entry: 'insert', to: from });
+        edits.push({ place: Math.min(expected, lists.entries.length), selector, entry: 'insert', to: from });
     } else if (entry !== 'insert' && holding(from) === undefined) return undefined;
   }
   return inOrder(edits);
