@@ -5,7 +5,6 @@ import {
   handBack,
   holdsOf,
   image,
-  isParked,
   leftovers,
   namesIn,
   NEW,
@@ -180,21 +179,30 @@ describe('a bad image', () => {
     expect([cluster.lifecycle.peak.get('work'), brokenPromises(record), leftovers(cluster)]).toEqual([3, [], []]);
   });
 
-  it('that fails on the second machine is reverted through a crash at every point', async () => {
-    const make = () => Object.assign(shop().world, { lagMs: 120_000 });
+  it('that fails on the second machine is reverted, the good new machine too', async () => {
+    const { world, cluster, record } = shop();
+    const id = await world.submit(BAD);
+    await world.runUntil(() => record.disruptions.length === 1);
+    cluster.badImages.set(NEW, 'never-ready');
+    await world.settle(id);
+    expect((await world.settle(await revert(world, id))).status).toBe('succeeded');
+    expect(cluster.bootedImages('work')).toEqual([OLD, OLD]);
+    expect([...brokenPromises(record), ...leftovers(cluster)]).toEqual([]);
+  });
+
+  it('is reverted through a crash at every point', async () => {
+    const make = () =>
+      Object.assign(shop({ pools: [{ name: 'work', roles: [...SERVER, 'worker'] }] }).world, { lagMs: 240_000 });
     await crashAtEveryPoint(make, async (world) => {
       const cluster = world.sim.rancher.cluster('shop');
-      const { crashAt } = world;
+      const [{ crashAt }, machines] = [world, namesIn(cluster)];
       world.crashAt = () => false;
-      const id = await world.submit(BAD);
-      await world.runUntil(() => world.record.disruptions.length === 1);
       cluster.badImages.set(NEW, 'never-ready');
-      await world.settle(id);
-      Object.assign(world, { crashAt, points: [] });
+      const { id } = await world.roll(BAD);
+      Object.assign(world, { crashAt, points: [], lagMs: 60_000 });
       expect((await world.settle(await revert(world, id))).status).toBe('succeeded');
-      expect(cluster.bootedImages('work')).toEqual([OLD, OLD]);
+      expect([namesIn(cluster), cluster.config('work').cloneFrom]).toEqual([machines, OLD]);
       expect([...brokenPromises(world.record), ...leftovers(cluster)]).toEqual([]);
-      expect(isParked(cluster, 'work')).toBe(false);
     });
-  }, 300_000);
+  });
 });

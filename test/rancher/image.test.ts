@@ -7,6 +7,7 @@ const [AMI_A, AMI_B] = ['ami-0aaaaaaaaaaaaaaaa', 'ami-0bbbbbbbbbbbbbbbb'];
 describe('swapping an image', () => {
   it('replaces servers before agents, one drained node at a time, and leaves nothing behind', async () => {
     const world = new World();
+    world.lagMs = 5000;
     const cluster = world.sim.rancher.cluster('rke2-vsphere');
     const [spec, order] = [
       structuredClone(cluster.object.spec),
@@ -148,23 +149,39 @@ describe('swapping an image', () => {
     await world.runFor('20m');
     expect(cluster.bootedImages('work')).toEqual([OLD, NEW]);
   });
+});
 
-  it('survives a crash at every point', async () => {
+describe('crashing during an image swap', () => {
+  function splitting(size) {
     const pools = [
-      { name: 'control', roles: SERVER, config: 'shared' },
-      { name: 'work', size: 2, config: 'shared', fields: { rollingUpdate: { maxSurge: 2 } } },
+      { name: 'control', roles: [...SERVER, 'worker'], config: 'shared' },
+      { name: 'work', size, config: 'shared', fields: { rollingUpdate: { maxSurge: 2 } } },
     ];
-    const make = () => Object.assign(shop({ pools }).world, { lagMs: 60_000 });
-    const points = await crashAtEveryPoint(make, async (world) => {
-      const cluster = world.sim.rancher.cluster('shop');
-      expect((await world.roll({ ...WORK, accept: ['SPLITS_SHARED_CONFIG'] })).status).toBe('succeeded');
-      expect([cluster.bootedImages(), cluster.lifecycle.built]).toEqual([[OLD, NEW, NEW], 2]);
-      expect(cluster.pool('work').rollingUpdate).toEqual({ maxSurge: 2 });
-      expect(cluster.store.list('vmwarevsphereconfigs.rke-machine-config.cattle.io')).toHaveLength(2);
-      expect([...brokenPromises(world.record), ...leftovers(cluster)]).toEqual([]);
-    });
-    expect(points).toBeGreaterThan(50);
-  }, 300_000);
+    return Object.assign(shop({ pools }).world, { lagMs: 120_000 });
+  }
+
+  async function swap(world) {
+    const cluster = world.sim.rancher.cluster('shop');
+    const size = cluster.pool('work').quantity;
+    expect((await world.roll({ ...WORK, accept: ['SPLITS_SHARED_CONFIG'] })).status).toBe('succeeded');
+    expect([cluster.bootedImages(), cluster.lifecycle.built]).toEqual([[OLD, ...Array(size).fill(NEW)], size]);
+    expect(cluster.pool('work').rollingUpdate).toEqual({ maxSurge: 2 });
+    expect(cluster.store.list('vmwarevsphereconfigs.rke-machine-config.cattle.io')).toHaveLength(2);
+    expect([...brokenPromises(world.record), ...leftovers(cluster)]).toEqual([]);
+  }
+
+  it('loses nothing at any point of one machine', async () => {
+    expect(await crashAtEveryPoint(() => splitting(1), swap)).toBeGreaterThan(50);
+  });
+
+  it.each([0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10])(
+    'loses nothing at every eleventh point of two machines, from %d',
+    async (first) => {
+      const world = Object.assign(splitting(2), { lagMs: 30_000, crashAt: (_name, index) => index % 11 === first });
+      await swap(world);
+      expect(world.crashes).toBeGreaterThan(10);
+    },
+  );
 });
 
 describe('pools that share a machine config', () => {

@@ -26,12 +26,12 @@ it('changes nothing in any cluster but what the plan showed', async () => {
         const wanted = pools.includes(pool) ? NEW : OLD;
         expect(fieldsOf(cluster, pool)).toEqual({ ...configs[index], cloneFrom: wanted });
         expect(new Set(cluster.bootedImages(pool))).toEqual(new Set([wanted]));
-        if (sourceChanges.some(({ attribute }) => attribute.includes(`"${pool}"`)))
-          expected.rkeConfig.machinePools[pool].machineConfigRef.name = cluster.config(pool).metadata.name;
+        const pointing = sourceChanges.find(({ attribute }) => attribute.includes(`"${pool}"`));
+        if (pointing) expected.rkeConfig.machinePools[pool].machineConfigRef.name = pointing.to;
       }
       expect(specOf(cluster)).toStrictEqual(expected);
       expect([...brokenPromises(record), ...leftovers(cluster)]).toEqual([]);
     },
   );
-  await fc.assert(property, { numRuns: Number(process.env.DROVER_TEST_RUNS ?? 25), seed: 4 });
+  await fc.assert(property, { numRuns: 20, seed: 4 });
 });

@@ -27,6 +27,6 @@ export async function sendClone(
   const body = { ...content, ...set, metadata: { name } };
   const folder = cloneOf.slice(0, cloneOf.lastIndexOf('/'));
   const outcome = await api.send({ method: 'POST', path: folder, body }, notAfter);
-  // The name is this step's own, so a conflict means that an earlier try has landed.
+  // The name is a hash of the content, so a conflict means that an earlier try has landed.
   return outcome.is === 'stale' && outcome.detail.includes('already exists') ? { is: 'accepted' } : outcome;
 }

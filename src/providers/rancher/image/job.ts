@@ -1,4 +1,5 @@
 import type { ChangeOf } from '../../../contract/changes.js';
+import { sha256 } from '../../../platform/json.js';
 import type { Goal, History } from '../../port.js';
 import { type Machine, type MachinePool, type Reading, refKey } from '../reading.js';
 import { configuredImage } from '../view.js';
@@ -75,6 +76,15 @@ export class Job<Context extends History = History> {
     const former = this.reading.pools.find((other) => config && other.config?.metadata.name === config);
     if (former && configuredImage(former) === image) return 'repoint';
     return this.outsiders(pool).length > 0 ? 'clone' : 'edit';
+  }
+
+  /** Known at planning, for the user's source. Any edit or roll since an earlier copy gives another name. */
+  cloneName(pool: MachinePool): string {
+    const [first = pool] = this.group(pool).sort((a, b) => a.name.localeCompare(b.name));
+    const { uid, generation } = pool.config?.metadata ?? {};
+    const sets = first.sets.map(({ metadata }) => metadata.uid).sort();
+    const hash = sha256(JSON.stringify([uid, generation, sets, this.wanted(pool).image]));
+    return `nc-${this.reading.name}-${first.name}-${hash.slice(0, 5)}`;
   }
 
   private sharers({ spec }: MachinePool): MachinePool[] {

@@ -67,9 +67,9 @@ function sourceChangesOf(job: Job, pool: MachinePool): SourceChange[] {
   if (!config || route === 'none') return [];
   const { field, old = null, value } = fieldFor(config, job.wanted(pool));
   const attribute = `${driverOf(config.kind)?.block}.${field.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)}`;
-  const copy = `a copy of ${config.metadata.name}`;
+  const copy = job.cloneName(pool);
   const edit = {
-    resource: `rancher2_machine_config_v2 (${route === 'clone' ? copy : config.metadata.name})`,
+    resource: `rancher2_machine_config_v2 (${route === 'clone' ? `${copy}, a new copy of ${config.metadata.name}` : config.metadata.name})`,
     attribute,
     from: old,
     to: value,
@@ -90,8 +90,8 @@ function warningsOf(job: Job, pools: MachinePool[]): Finding[] {
   return [
     warning(
       'POOLS_PARKED',
-      `Each pool (${namesOf(pools)}) needs room for one more VM, and is parked until its last machine is replaced. A parked pool does not scale, and keeps the cluster from being deleted.`,
-      'That lasts through a pause, a halt or an abort, until you finish, revert or hand the cluster back.',
+      `Drover parks ${namesOf(pools)} while it replaces machines. A parked pool does not scale, and keeps the cluster from being deleted. Each needs room for one more VM.`,
+      'A pool stays parked through a pause, a halt or an abort, until you finish, revert or hand the cluster back.',
     ),
     ...(rolling.length > 0
       ? [

@@ -1,5 +1,4 @@
 // Brings a pool, and those that share its machine config, to where one unparking replaces one machine.
-import { sha256 } from '../../../platform/json.js';
 import type { Move } from '../../port.js';
 import type { MachineConfig, MachinePool } from '../reading.js';
 import { configuredImage } from '../view.js';
@@ -51,10 +50,7 @@ function limitSurge(job: StepJob, pool: MachinePool): Move | undefined {
 }
 
 function split(job: StepJob, pool: MachinePool, config: MachineConfig, writeName: string): Move {
-  const { context, reading } = job;
-  const name =
-    context.notes.clone ??
-    `nc-${reading.name}-${pool.name}-${sha256(`${config.metadata.uid} ${context.now}`).slice(0, 5)}`;
+  const name = job.context.notes.clone ?? job.cloneName(pool);
   if (wasAccepted(job, 'clone')) return repoint(job, writeName, job.group(pool), name);
   const { field, value } = fieldFor(config, job.wanted(pool));
   const write: CloneWrite = { cloneOf: configPath(job, config), name, set: { [field]: value ?? '' } };
