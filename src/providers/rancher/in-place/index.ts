@@ -14,7 +14,7 @@ import type { RancherApi } from '../api.js';
 import type { Reading } from '../reading.js';
 import type { ApiWrite } from '../writes.js';
 import { kubeletMechanism } from './kubelet/mechanism.js';
-import { metadataMechanism } from './metadata.js';
+import { metadataMechanism } from './metadata/mechanism.js';
 import { isSingleNode } from './nodes.js';
 import { type PlanSecrets, readPlanSecrets } from './planner/handshake.js';
 import { readReleases } from './releases.js';

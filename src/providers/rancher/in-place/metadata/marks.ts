@@ -1,6 +1,6 @@
-import type { ChangeOf } from '../../../contract/changes.js';
-import { parseTaint, taintId } from '../../../contract/node-changes.js';
-import type { Taint } from '../../../kubernetes/objects.js';
+import type { ChangeOf } from '../../../../contract/changes.js';
+import { parseTaint, taintId } from '../../../../contract/node-changes.js';
+import type { Taint } from '../../../../kubernetes/objects.js';
 
 /** The labels and taints of a pool or a node. */
 export interface Marks {

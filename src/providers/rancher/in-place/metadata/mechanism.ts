@@ -1,31 +1,20 @@
-import type { ChangeOf } from '../../../contract/changes.js';
-import { listSome } from '../../../contract/nearest.js';
-import { parseTaint, taintId } from '../../../contract/node-changes.js';
-import type { SourceChange } from '../../../contract/plan.js';
-import { blocker, type Finding, warning } from '../../../contract/problem.js';
-import type { Taint } from '../../../kubernetes/objects.js';
-import { canonicalJson, parseJson } from '../../../platform/json.js';
-import type { Goal, History, Mechanism, MechanismPlan, Request, Step, StepContext } from '../../port.js';
-import type { Machine, MachinePool, Reading } from '../reading.js';
-import { annotationOf } from '../wire.js';
-import { type PatchOperation, pointer } from '../writes.js';
-import { sameList, showList } from './flags.js';
-import { configuredFlags, effective, labelsOf, listsOf } from './kubelet/lists.js';
+import type { ChangeOf } from '../../../../contract/changes.js';
+import { listSome } from '../../../../contract/nearest.js';
+import { parseTaint, taintId } from '../../../../contract/node-changes.js';
+import { blocker, type Finding, warning } from '../../../../contract/problem.js';
+import type { Taint } from '../../../../kubernetes/objects.js';
+import { parseJson } from '../../../../platform/json.js';
+import type { Goal, History, Mechanism, MechanismPlan, Request, Step, StepContext } from '../../../port.js';
+import type { Machine, MachinePool, Reading } from '../../reading.js';
+import { annotationOf } from '../../wire.js';
+import { sameList, showList } from '../flags.js';
+import { configuredFlags, effective, labelsOf, listsOf } from '../kubelet/lists.js';
 import { asChange, hasMarks, type Marks, showMarks, valuesIn, wantedBy, type WantedMarks, withMarks } from './marks.js';
-import {
-  type InPlaceMove,
-  joined,
-  nodeStep,
-  patchNode,
-  startedWith,
-  terraformResource,
-  unready,
-  wait,
-  write,
-} from './nodes.js';
-import type { PlanSecrets } from './planner/handshake.js';
-import { type PlannedChange, plannerMechanism } from './planner/mechanism.js';
-import { holdDataIn, type SpecChange } from './planner/roll.js';
+import { type InPlaceMove, joined, nodeStep, patchNode, startedWith, unready, wait, write } from '../nodes.js';
+import type { PlanSecrets } from '../planner/handshake.js';
+import { type PlannedChange, plannerMechanism } from '../planner/mechanism.js';
+import { holdDataIn, type SpecChange } from '../planner/roll.js';
+import { poolOperations, poolSourceChanges } from './pools.js';
 
 const HOLD = 'planner: labels and taints';
 
@@ -38,25 +27,6 @@ interface Former {
 }
 
 const marksOfNode = ({ node }: Machine): Marks => ({ labels: node?.metadata.labels, taints: node?.spec?.taints });
-
-function poolEdits({ spec }: MachinePool, wanted: WantedMarks): { field: keyof Marks; from: unknown; to: object }[] {
-  const [before, after] = [withMarks(spec, { labels: {}, taints: {} }), withMarks(spec, wanted)];
-  if (hasMarks(spec, wanted)) return [];
-  return (['labels', 'taints'] as const)
-    .filter((field) => canonicalJson(before[field]) !== canonicalJson(after[field]))
-    .map((field) => ({ field, from: spec[field] ?? null, to: after[field] }));
-}
-
-function poolOperations({ pools }: Reading, wanted: Map<string, WantedMarks>): PatchOperation[] {
-  return pools.flatMap((pool) => {
-    const at = (field: string): string => pointer('spec', 'rkeConfig', 'machinePools', pool.index, field);
-    const marks = wanted.get(pool.name);
-    const operations = (marks ? poolEdits(pool, marks) : []).map(({ field, to }): PatchOperation =>
-      Object.keys(to).length > 0 ? { op: 'add', path: at(field), value: to } : { op: 'remove', path: at(field) },
-    );
-    return operations.length > 0 ? [{ op: 'test', path: at('name'), value: pool.name }, ...operations] : [];
-  });
-}
 
 /** The pool's change restarts its nodes, but brings them no taint and takes nothing away, so each Node is patched too. */
 class MetadataChange implements PlannedChange {
@@ -117,7 +87,7 @@ class MetadataChange implements PlannedChange {
     return {
       steps: [...steps, ...patches],
       findings: this.findings(history, patches),
-      sourceChanges: this.sourceChanges(),
+      sourceChanges: poolSourceChanges(this.reading, this.pools),
       undo: shown && { change: asChange(shown[1]), pools: this.goal.pools, pinned: { former } },
     };
   }
@@ -242,18 +212,6 @@ class MetadataChange implements PlannedChange {
       findings.push(warning('LABEL_CHANGES_FLAGS', message, 'Check machineSelectorConfig if that is not meant.'));
     }
     return findings;
-  }
-
-  private sourceChanges(): SourceChange[] {
-    return this.reading.pools.flatMap((pool) => {
-      const wanted = this.pools.get(pool.name);
-      return (wanted ? poolEdits(pool, wanted) : []).map(({ field, from, to }) => ({
-        resource: terraformResource(this.reading),
-        attribute: `rke_config.machine_pools[${JSON.stringify(pool.name)}].${field === 'labels' ? 'machine_labels' : field}`,
-        from,
-        to,
-      }));
-    });
   }
 }
 
