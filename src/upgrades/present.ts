@@ -8,14 +8,7 @@ import { SYSTEM, type UnreadableStream } from '../platform/store/journal.js';
 import type { Step } from '../providers/port.js';
 import { actionsOf } from './engine/commands.js';
 import type { Submission } from './engine/events.js';
-import {
-  type ActiveStep,
-  isCommitted,
-  isVisible,
-  type StepTrace,
-  statusOf,
-  type UpgradeState,
-} from './engine/state.js';
+import { type ActiveStep, isVisible, type StepTrace, statusOf, type UpgradeState } from './engine/state.js';
 
 const at = (ms: number | undefined): string | null => (ms === undefined ? null : iso(ms));
 
@@ -54,9 +47,7 @@ function presentNode(
 function statusOfStep(active: ActiveStep): UpgradeNode['status'] {
   if (active.failure) return 'failed';
   if (active.proved) return 'soaking';
-  return active.drain?.done === false || (active.step.kind === 'node' && !isCommitted(active))
-    ? 'draining'
-    : 'updating';
+  return active.drain?.done === false ? 'draining' : 'updating';
 }
 
 function waitOf(state: UpgradeState): Wait | null {

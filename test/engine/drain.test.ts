@@ -1,10 +1,10 @@
 import { describe, expect, it } from '@jest/globals';
-import { brokenPromises, PATCH, World } from '../support/world.js';
+import { brokenPromises, PATCH, version, World } from '../support/world.js';
 
 const intent = { cluster: 'iks-vpc', change: PATCH };
 
 function setUp() {
-  const world = new World();
+  const world = new World({ lagMs: 2000 });
   const iks = world.sim.ibm.cluster('iks-vpc');
   const cordoned = () =>
     [...iks.kube.nodes.values()].filter(
@@ -85,6 +85,13 @@ describe('the drain', () => {
     const { id, status } = await world.roll({ ...intent, accept: ['CANNOT_DRAIN'] });
     expect([status, world.record.peakOut.get('iks-vpc')]).toEqual(['succeeded', 1]);
     expect(await world.eventTypes(id)).toContain('DrainWaived');
+  });
+
+  it('is not needed, nor is the Kubernetes API, for the control plane alone', async () => {
+    const { world, iks, kube } = setUp();
+    kube.reachable = false;
+    const { status } = await world.roll({ ...intent, change: { ...version('1.34'), scope: 'control-plane' } });
+    expect([status, iks.master.version, world.record.disruptions]).toEqual(['succeeded', '1.34.9_1544', []]);
   });
 
   it('gives its node back when another one fails in mid-drain', async () => {

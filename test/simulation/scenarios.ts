@@ -80,7 +80,8 @@ function hosted({ sim }, dice) {
     inPlace: true,
     intents: [{ change: changes[kind], pools: ['first', 'second'], accept: ['UNMANAGED_NODE_GROUPS'] }],
     matches: () => chosen().every(({ metadata }) => !before.includes(metadata.uid)),
-    outsiders: [() => cloud.group('other').resize(cloud.group('other').size + 1)],
+    // On GKE a resize falls under the race that cannot be closed, which has a test of its own.
+    outsiders: [() => provider !== 'gke' && cloud.group('other').resize(cloud.group('other').size + 1)],
   };
 }
 

@@ -5,7 +5,7 @@ import { type Draft, waitFor } from './draft.js';
 import { blockersIn, foreignHolds, weigh } from './findings.js';
 import { expiry, gate, nodesOut, obey, permission, type Stop, timing, turn, unreachable } from './gate.js';
 import { outNodes } from './out.js';
-import { historyOf, isVisible, liveSteps, type UpgradeState } from './state.js';
+import { historyOf, isVisible, liveSteps, takesNodes, type UpgradeState } from './state.js';
 import { advance, mechanismOf } from './step.js';
 
 /** A step that starts this often in a row is getting nowhere. */
@@ -56,7 +56,9 @@ async function unseen(draft: Draft): Promise<Stop | undefined> {
   const out = outNodes(state, view, []).filter(
     ({ id, pool, vacancy }) => (vacancy || blank.has(id)) && (state.intent.pools?.includes(pool) ?? true),
   );
-  return (state.tenure ? unreachable(draft, view) : undefined) ?? nodesOut(draft, out);
+  return (
+    (state.finished.some(({ step }) => takesNodes(step)) ? unreachable(draft, view) : undefined) ?? nodesOut(draft, out)
+  );
 }
 
 /** The checks that need no provider. Nothing to do needs no permission; and after a step the cluster has been read anyway. */

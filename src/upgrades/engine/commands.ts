@@ -5,7 +5,7 @@ import { suggest } from '../../contract/nearest.js';
 import type { CommandName } from '../../contract/status.js';
 import type { Action } from '../../contract/upgrade.js';
 import type { NodeRef, UpgradeEvent } from './events.js';
-import { isCommitted, liveSteps, refOfStep, statusOf, type UpgradeState } from './state.js';
+import { isCommitted, liveSteps, refOfStep, statusOf, takesNodes, type UpgradeState } from './state.js';
 
 export interface Command {
   name: CommandName;
@@ -18,7 +18,7 @@ export interface Command {
 /** The nodes that `skip` can name: those that the halt blames, and then those still to do. */
 const skippable = (state: UpgradeState): NodeRef[] => [
   ...(state.halt?.culprits ?? []),
-  ...state.remaining.filter(({ kind }) => kind === 'node' || kind === 'group').map(refOfStep),
+  ...state.remaining.filter(takesNodes).map(refOfStep),
 ];
 
 function abortConsequence(state: UpgradeState): string {

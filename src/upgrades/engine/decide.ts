@@ -13,6 +13,7 @@ import {
   isVisible,
   liveSteps,
   refOfStep,
+  takesNodes,
   type UpgradeState,
 } from './state.js';
 import { advance, failStep, Impossible, limitOf, mechanismOf, nextMove, timedOut } from './step.js';
@@ -28,7 +29,7 @@ const isResting = ({ ended, halt, pause }: UpgradeState): boolean =>
 
 function haltOnFailure(draft: Draft): void {
   const { failure, active } = draft.state;
-  const culprits = active.filter(({ step, failure }) => failure && (step.kind === 'node' || step.kind === 'group'));
+  const culprits = active.filter(({ step, failure }) => failure && takesNodes(step));
   if (failure)
     draft.halt(
       failure,

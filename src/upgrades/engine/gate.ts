@@ -7,7 +7,7 @@ import { type Draft, type Pace, waitFor } from './draft.js';
 import type { NodeRef } from './events.js';
 import { describeOut, type OutNode, outNodes, refOfNode } from './out.js';
 import type { Verdict } from './sight.js';
-import { nodesOf, slotOf, type UpgradeState } from './state.js';
+import { nodesOf, slotOf, takesNodes, type UpgradeState } from './state.js';
 
 /** Why the gate is shut. A wait costs no retry. */
 export type Stop = { wait: Wait; pace?: Pace } | { problem: Problem; culprits?: NodeRef[] };
@@ -159,7 +159,8 @@ async function health(draft: Draft, step: Step, own: string[]): Promise<Stop | u
     );
   }
   const out = othersOut(draft, view, step, own, slots).filter(({ id, down }) => !(down && isDue(id)));
-  return unreachable(draft, view) ?? nodesOut(draft, out);
+  const needsNodes = [step, ...draft.state.remaining].some(takesNodes);
+  return (needsNodes ? unreachable(draft, view) : undefined) ?? nodesOut(draft, out);
 }
 
 /** The one list of checks before a step's first drain or committing write. `own` starts with the node that it would take. */
@@ -169,7 +170,7 @@ export async function gate(
   own: string[] = step.node ? [step.node] : [],
 ): Promise<Stop | undefined> {
   const stop = (await permission(draft, step)) ?? (await health(draft, step, own));
-  if (stop || (step.kind !== 'node' && step.kind !== 'group')) return stop;
+  if (stop || !takesNodes(step)) return stop;
   const { view } = await draft.sight.cluster();
   const nodes = view.nodes.filter(({ id, pool }) => (step.kind === 'node' ? id === own[0] : pool === step.pool));
   return toStop(await draft.sight.check('before-drain', draft.state, step, nodes), 'later');

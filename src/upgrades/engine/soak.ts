@@ -2,7 +2,7 @@ import { formatDuration } from '../../contract/duration.js';
 import { isCordoned } from '../../kubernetes/drain.js';
 import { type Draft, waitFor } from './draft.js';
 import { toStop } from './gate.js';
-import type { ActiveStep } from './state.js';
+import { type ActiveStep, takesNodes } from './state.js';
 import { failStep, limitOf } from './step.js';
 
 /** Later than this, it is more likely the person who lifted it. */
@@ -23,8 +23,7 @@ export async function soak(draft: Draft, key: string): Promise<void> {
   const active = draft.active(key);
   const { step, proved = [] } = active;
   if (await restoresCordon(draft, active)) return;
-  if (draft.state.abort || (step.kind !== 'node' && step.kind !== 'group'))
-    return draft.record('StepCompleted', { step: key });
+  if (draft.state.abort || !takesNodes(step)) return draft.record('StepCompleted', { step: key });
   const { view } = await draft.sight.cluster();
   const nodes = view.nodes.filter(({ id }) => proved.includes(id));
   const { soakMs } = draft.rollout;

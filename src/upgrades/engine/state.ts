@@ -107,6 +107,8 @@ export const nodesOf = (active: ActiveStep): NodeId[] =>
     (id) => id !== undefined,
   );
 
+export const takesNodes = ({ kind }: Pick<Step, 'kind'>): boolean => kind === 'node' || kind === 'group';
+
 export const isVisible = ({ kind }: Pick<Step, 'kind'>): boolean =>
   kind === 'control-plane' || kind === 'node' || kind === 'group';
 

@@ -12,7 +12,7 @@ function outOfReach(proposal: Proposal, problem: string): Finding {
     const hint = 'Give Drover access to it, or accept CANNOT_DRAIN to have pods stopped whatever their budgets say.';
     return blocker('CANNOT_DRAIN', `${fact}, so nodes cannot be drained or seen: ${problem}.`, hint);
   }
-  const hint = 'Give Drover access to it, or accept CANNOT_DRAIN; until then the upgrade waits.';
+  const hint = 'Give Drover access to it, or accept CANNOT_DRAIN; until then no node is started.';
   return warning('KUBERNETES_UNREACHABLE', `${fact}, so nodes cannot be seen: ${problem}.`, hint);
 }
 
