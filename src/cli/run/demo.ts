@@ -2,22 +2,87 @@ import { randomBytes } from 'node:crypto';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
 import type { Plan } from '../../contract/plan.js';
+import { hasEnded } from '../../contract/status.js';
 import type { Upgrade } from '../../contract/upgrade.js';
 import { readSettings } from '../../platform/settings.js';
-import { serve } from '../../service/serve.js';
+import { type Service, serve } from '../../service/serve.js';
 import { listen } from '../../simulator/server.js';
 import { Simulator } from '../../simulator/simulator.js';
-import { Client } from '../client.js';
+import { Client, itemPath } from '../client.js';
+import { EXIT } from '../failure.js';
 import { print, tell } from '../output.js';
+import { showProgress } from '../progress.js';
 import { renderPlan, renderUpgrade } from '../render.js';
-import { watch } from '../watch.js';
+import { stopSignal } from './signals.js';
 
 const SPEED = 120;
-const INTENT = { cluster: 'iks-vpc', change: { type: 'kubernetes-version', version: '1.34' }, reason: 'The demo' };
+const POLL_MS = 500;
+const change = { type: 'kubernetes-version', version: '1.34' };
+const INTENT = { cluster: 'iks-vpc', change, reason: 'The demo' };
+
+/** So that the console's other screens have something to show, and something to press. */
+const SCENERY = {
+  '/v1/windows/weekend': { timezone: 'UTC', days: ['sat', 'sun'], start: '22:00', end: '04:00', clusters: ['roks-*'] },
+  '/v1/campaigns/to-1-34': {
+    intent: { change, reason: 'The demo' },
+    waves: [
+      { name: 'canary', clusters: ['gke-managed'] },
+      { name: 'prod', clusters: ['aks-managed', 'rke2-vsphere'], concurrency: 2, approval: 'required' },
+    ],
+  },
+};
+
+/** Unlike `drover watch`, it does not say on Ctrl-C that the upgrade goes on: here it does not. */
+async function show(client: Client, upgrade: Upgrade, stop: AbortSignal): Promise<Upgrade> {
+  const progress = showProgress(upgrade.id);
+  try {
+    while (!stop.aborted && !hasEnded(upgrade.status) && upgrade.status !== 'halted') {
+      progress.update(upgrade);
+      await setTimeout(POLL_MS);
+      upgrade = await client.get<Upgrade>(itemPath('upgrades', upgrade.id));
+    }
+  } finally {
+    progress.close?.();
+  }
+  if (!stop.aborted) print('', ...renderUpgrade(upgrade));
+  return upgrade;
+}
+
+async function perform(url: string | undefined, token: string, stopped: Promise<void>): Promise<void> {
+  const stop = new AbortController();
+  void stopped.then(() => stop.abort());
+  const client = new Client(url, token);
+  print(...renderPlan(await client.send<Plan>('POST', '/v1/plans', INTENT)), '');
+  const upgrade = await client.send<Upgrade>('POST', '/v1/upgrades', INTENT);
+  if (!process.stdout.isTTY) {
+    if ((await show(client, upgrade, stop.signal)).status !== 'succeeded') process.exitCode = EXIT.unsuccessful;
+    return;
+  }
+  print(
+    'Watch and steer it in the console. This link is signed in:',
+    `  ${url}/upgrades/${upgrade.id}#token=${token}`,
+    '',
+  );
+  for (const [path, document] of Object.entries(SCENERY)) await client.send('PUT', path, document);
+  await show(client, upgrade, stop.signal);
+  if (stop.signal.aborted) return;
+  print(
+    '',
+    'The demo keeps serving until Ctrl-C, and then forgets everything. Try the console:',
+    `  ${url}/#token=${token}`,
+    'Or the command line, in another terminal:',
+    `  export DROVER_URL=${url}`,
+    `  export DROVER_TOKEN=${token}`,
+    '  drover clusters',
+  );
+  await stopped;
+}
 
 export async function runDemo(): Promise<void> {
-  tell(`Starting Drover and a simulated IBM Cloud, whose time passes ${SPEED} times as fast.`);
+  const stopped = stopSignal();
+  tell(`Starting Drover, and a simulated IBM Cloud and Rancher whose time passes ${SPEED} times as fast.`);
   const simulator = await listen(new Simulator({ now: Date.now(), speed: SPEED }).withBuiltInFleet());
   const dataDir = await mkdtemp(join(tmpdir(), 'drover-demo-'));
   const token = randomBytes(24).toString('base64url');
@@ -28,14 +93,12 @@ export async function runDemo(): Promise<void> {
     DROVER_LOG_LEVEL: 'error',
     DROVER_POLL_INTERVAL: '400ms',
   };
-  const service = await serve(readSettings(env, { port: '0', dataDir }));
+  let service: Service | undefined;
   try {
-    const client = new Client(service.url, token);
-    print(...renderPlan(await client.send<Plan>('POST', '/v1/plans', INTENT)), '');
-    const { id } = await client.send<Upgrade>('POST', '/v1/upgrades', INTENT);
-    print('', ...renderUpgrade(await watch(client, id)));
+    service = await serve(readSettings(env, { port: '0', dataDir }));
+    await perform(service.url, token, stopped);
   } finally {
-    await service.stop();
+    await service?.stop();
     await simulator.stop();
     await rm(dataDir, { recursive: true, force: true });
   }

@@ -100,7 +100,7 @@ function Forecasts({ upgrades }: { upgrades: Upgrade[] }): ReactNode {
           </>
         ),
         Status: ({ status }) => <Status status={status} />,
-        Forecast: ({ estimate }) =>
+        'Next steps': ({ estimate }) =>
           estimate?.start && estimate.end ? (
             <Period start={estimate.start} end={estimate.end} />
           ) : (
@@ -130,7 +130,7 @@ export function CalendarScreen(): ReactNode {
       </Heading>
       <Loaded live={live}>
         {([windows, freezes, upgrades]) => (
-          <>
+          <div className="stack calendar">
             <FreezeNotices freezes={freezes} />
             <Week windows={windows} freezes={freezes} upgrades={upgrades} />
             <Card title="Windows">
@@ -142,7 +142,7 @@ export function CalendarScreen(): ReactNode {
             <Card title="Forecast rollouts">
               <Forecasts upgrades={upgrades} />
             </Card>
-          </>
+          </div>
         )}
       </Loaded>
     </>

@@ -51,7 +51,9 @@ export function ChangeFields({
   switch (type) {
     case 'kubernetes-version': {
       // Its own minor stays on offer, for nodes that lag behind the control plane.
-      const versions = [...new Set([minorOf(cluster.version), ...cluster.availableVersions])];
+      const { version, availableVersions } = cluster;
+      const listed = availableVersions.some((one) => minorOf(one) === minorOf(version));
+      const versions = listed ? availableVersions : [minorOf(version), ...availableVersions];
       return (
         <div className="pair">
           <SelectField

@@ -92,37 +92,35 @@ export function IntentForm({ cluster, address, windows }: IntentFormProps): Reac
           <span className="muted small">Planning changes nothing.</span>
         </div>
       </form>
-      <div className="stack">
-        <Card title="Plan">
-          <div className="stack" aria-live="polite">
-            <ErrorNotice error={planning.error} />
-            {plan && <PlanView plan={plan} accepted={draft.accept} onAccept={accept} />}
-            {!plan && !planning.error && (
-              <Empty title={planning.busy ? 'Reading the cluster…' : planned ? 'The form has changed' : 'No plan yet'}>
-                The plan shows each step, the risks and a forecast before anything is submitted.
-              </Empty>
-            )}
-            {plan && <ErrorNotice error={submitting.error} />}
-          </div>
-          {plan && (
-            <footer>
-              <span className="muted">
-                {isBlocked(plan)
-                  ? 'A blocked plan cannot be submitted.'
-                  : mayOperate
-                    ? `Submitting starts this on ${cluster.name}.`
-                    : 'A viewer can plan, but not submit.'}
-              </span>
-              {mayOperate && (
-                <button className="primary" disabled={isBlocked(plan)} aria-busy={submitting.busy} onClick={submit}>
-                  Submit the upgrade
-                </button>
-              )}
-            </footer>
+      <Card title="Plan">
+        <div className="stack" aria-live="polite">
+          <ErrorNotice error={planning.error} />
+          {plan && <PlanView plan={plan} accepted={draft.accept} onAccept={accept} />}
+          {!plan && !planning.error && (
+            <Empty title={planning.busy ? 'Reading the cluster…' : planned ? 'The form has changed' : 'No plan yet'}>
+              The plan shows each step, the risks and a forecast before anything is submitted.
+            </Empty>
           )}
-        </Card>
-        <IntentYaml yaml={stringify({ kind: 'Upgrade', ...intent })} />
-      </div>
+          {plan && <ErrorNotice error={submitting.error} />}
+        </div>
+        {plan && (
+          <footer>
+            <span className="muted">
+              {isBlocked(plan)
+                ? 'A blocked plan cannot be submitted.'
+                : mayOperate
+                  ? `Submitting starts this on ${cluster.name}.`
+                  : 'A viewer can plan, but not submit.'}
+            </span>
+            {mayOperate && (
+              <button className="primary" disabled={isBlocked(plan)} aria-busy={submitting.busy} onClick={submit}>
+                Submit the upgrade
+              </button>
+            )}
+          </footer>
+        )}
+      </Card>
+      <IntentYaml yaml={stringify({ kind: 'Upgrade', ...intent })} />
     </div>
   );
 }

@@ -7,7 +7,6 @@ import { FindingNotice, Notice } from '../ui/notice.js';
 import { SourceChanges } from '../ui/source-changes.js';
 import { formatSpan, When } from '../ui/time.js';
 import { plural, sentence } from '../ui/words.js';
-import { NodeName } from '../upgrades/node-map.js';
 
 /** What a person takes on by accepting each risk. */
 const RISKS: Record<string, string> = {
@@ -63,7 +62,7 @@ export function PlanView({ plan, accepted, onAccept }: PlanViewProps): ReactNode
           {steps.map(({ name, action, pool, zone, from, to }, index) => (
             <li key={index}>
               <div>
-                <NodeName name={name} />
+                {name}
                 <small>{[sentence(action), pool, zone, `${from} → ${to}`].filter(Boolean).join(' · ')}</small>
               </div>
             </li>

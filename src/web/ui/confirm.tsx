@@ -10,8 +10,8 @@ export interface Command {
   consequence: string;
   look?: 'primary' | 'danger';
   reason?: 'optional' | 'required';
-  /** The nodes of which the person must name one. */
-  nodes?: string[];
+  /** To choose from, where the API cannot tell which node is meant. */
+  nodes?: { names: string[]; askAtOnce: boolean };
   run: (body: { reason?: string; node?: string }) => Promise<unknown>;
 }
 
@@ -23,6 +23,8 @@ function Confirmation({ command, onClose }: { command: Command; onClose: () => v
   const task = useTask();
   useEffect(() => dialog.current?.showModal(), []);
   const close = (): void => dialog.current?.close();
+  const [asksForNode, setAsksForNode] = useState(command.nodes?.askAtOnce);
+  if (!asksForNode && task.error?.problem?.code === 'NODE_REQUIRED') setAsksForNode(true);
   const required = command.reason === 'required';
   return (
     <dialog ref={dialog} onClose={onClose} aria-labelledby={id} aria-describedby={`${id}-consequence`}>
@@ -35,7 +37,7 @@ function Confirmation({ command, onClose }: { command: Command; onClose: () => v
       >
         <h2 id={id}>{command.question}</h2>
         <p id={`${id}-consequence`}>{command.consequence}</p>
-        {command.nodes && (
+        {asksForNode && (
           <>
             <TextField
               label="Node"
@@ -46,7 +48,7 @@ function Confirmation({ command, onClose }: { command: Command; onClose: () => v
               required
             />
             <datalist id={`${id}-nodes`}>
-              {command.nodes.map((name, index) => (
+              {command.nodes?.names.map((name, index) => (
                 <option key={index} value={name} />
               ))}
             </datalist>

@@ -91,13 +91,13 @@ export function Situation({ status, problem, waitingOn }: SituationProps): React
     <Notice tone={tone} icon={icon} title={message} code={reason}>
       {until ? (
         <>
-          {running && reason !== 'SOAK' ? 'At the latest ' : 'Until '}
+          {running && reason !== 'SOAK' ? 'Its deadline is ' : 'Until '}
           <Countdown at={until} />.
         </>
       ) : reason === 'APPROVAL' ? (
         'It waits until somebody approves.'
       ) : (
-        'How long is not known.'
+        !running && 'How long is not known.'
       )}
     </Notice>
   );

@@ -9,6 +9,7 @@ const FIRST_SHOWN = 8;
 const TROUBLE = ['UpgradeHalted', 'StepFailed', 'DrainBlocked', 'SoakBroken'];
 
 interface Details {
+  id?: string;
   step?: string | Step;
   node?: string | { name?: string };
   message?: string;
@@ -23,7 +24,7 @@ interface Details {
 }
 
 function detailOf({ data }: StoredEvent, steps: Map<string, Step>): string {
-  const { step, node, message, detail, reason, status, problem, request, outcome, hold, intent } = data as Details;
+  const { id, step, node, message, detail, reason, status, problem, request, outcome, hold, intent } = data as Details;
   const subject = typeof node === 'object' ? node.name : (typeof step === 'string' ? steps.get(step) : step)?.name;
   const answer = outcome && [outcome.is, outcome.detail].filter(Boolean).join(': ');
   const text =
@@ -35,7 +36,8 @@ function detailOf({ data }: StoredEvent, steps: Map<string, Step>): string {
     detail ??
     reason ??
     status ??
-    intent?.reason;
+    intent?.reason ??
+    id;
   return subject && text && !text.includes(subject) ? `${subject}: ${text}` : (text ?? subject ?? '');
 }
 

@@ -1,24 +1,13 @@
 import type { ReactNode } from 'react';
 import type { UpgradeNode } from '../../contract/upgrade.js';
 import { Card, Empty } from '../ui/layout.js';
+import { NodeName } from '../ui/node-name.js';
 import { lookOf, Status } from '../ui/status.js';
-import { plural } from '../ui/words.js';
 import type { StepHistory } from './steps.js';
 
 /** Above this many nodes the tiles leave out the versions. */
 const MANY = 24;
 const distinct = <Value,>(values: Value[]): Value[] => [...new Set(values)];
-
-/** Names of one cluster differ at their end, so a long one is cut in the middle. */
-export function NodeName({ name }: { name: string }): ReactNode {
-  const cut = Math.max(0, name.length - 12);
-  return (
-    <span className="node-name" title={name}>
-      <span>{name.slice(0, cut)}</span>
-      <span>{name.slice(cut)}</span>
-    </span>
-  );
-}
 
 type TileProps = Pick<UpgradeNode, 'name' | 'from' | 'to'> & { status: string; replacedBy?: string | null };
 
@@ -75,9 +64,9 @@ function Pool({
 
 export function NodeMap({ nodes, controlPlane }: { nodes: UpgradeNode[]; controlPlane: StepHistory[] }): ReactNode {
   const zones = distinct(nodes.map(({ zone }) => zone)).sort();
-  const out = nodes.filter(({ status }) => ['draining', 'updating', 'failed'].includes(status));
-  const noun = nodes.length > 0 && nodes.every(({ kind }) => kind === 'group') ? 'node group' : 'node';
-  const summary = `${plural(nodes.length, noun)} · ${out.length || 'none'} in hand`;
+  const summary = distinct(nodes.map(({ status }) => status))
+    .map((status) => `${nodes.filter((node) => node.status === status).length} ${status}`)
+    .join(' · ');
   return (
     <Card title="Nodes" aside={nodes.length > 0 && <span className="muted">{summary}</span>}>
       <div className={nodes.length > MANY ? 'map dense' : 'map'}>

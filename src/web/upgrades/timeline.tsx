@@ -5,6 +5,7 @@ import { describeSpan, spanOf } from '../calendar/read-calendar.js';
 import { Chart, type Lane, Legend, type Span } from '../ui/chart.js';
 import { Check } from '../ui/fields.js';
 import { Card, Empty } from '../ui/layout.js';
+import { NodeName } from '../ui/node-name.js';
 import {
   DAY,
   formatDay,
@@ -16,7 +17,6 @@ import {
   MINUTE,
   useNow,
 } from '../ui/time.js';
-import { NodeName } from './node-map.js';
 import { readShades } from './shades.js';
 import type { Phase, StepHistory } from './steps.js';
 
@@ -68,11 +68,12 @@ export function Timeline({ upgrade, steps }: { upgrade: Upgrade; steps: StepHist
   const bars = lanes.flatMap((lane) => lane.bars);
   const { start: from, end: to } = upgrade.estimate ?? {};
   const forecast = from && to && !upgrade.endedAt ? spanOf({ start: from, end: to }) : undefined;
-  const showsForecast = forecast && (wantsForecast ?? (bars.length === 0 || forecast.start > now + 10 * MINUTE));
+  const waitsLong = forecast && upgrade.status === 'waiting' && forecast.start > now + 10 * MINUTE;
+  const showsForecast = forecast && (wantsForecast ?? waitsLong);
   if (showsForecast)
     lanes.push({
       key: 'forecast',
-      label: <em>What is left</em>,
+      label: <span className="muted">The steps that are left</span>,
       bars: [{ ...forecast, kind: 'forecast', title: `Forecast: ${describeSpan(forecast)}` }],
     });
   const start = Math.min(now, ...bars.map((bar) => bar.start));

@@ -20,10 +20,9 @@ export function UpgradeCommands({ upgrade, onChange }: { upgrade: Upgrade; onCha
       if (id !== upgrade.id) await navigate(itemPath('upgrades', id));
     };
     if (action.name !== 'skip') return commandOf(action, `the upgrade of ${upgrade.cluster.name}`, run);
-    const skip = commandOf(action, `a node of ${upgrade.cluster.name}`, run);
-    // Where the halt blames one node, the consequence names it, and no other may be chosen under that sentence.
-    if (!action.consequence.includes('the node you name')) return skip;
-    return { ...skip, nodes: [...namesOf('failed'), ...namesOf('pending')] };
+    const failed = namesOf('failed');
+    const nodes = { names: [...failed, ...namesOf('pending')], askAtOnce: failed.length > 1 };
+    return { ...commandOf(action, `a node of ${upgrade.cluster.name}`, run), nodes };
   }
 
   return <Commands commands={mayOperate ? upgrade.actions.map(command) : []} />;
