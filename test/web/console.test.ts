@@ -148,6 +148,16 @@ describeWith('chromium')('the console', () => {
     await seeStatus('Succeeded');
   });
 
+  it('skips the node that a halt blames, and names it first', async () => {
+    simulator.sim.ibm.cluster('iks-vpc').workerFates.push('provision_failed');
+    const { id, nodes } = await drover.settle(
+      (await submit({ cluster: 'iks-vpc', change: { type: 'patch' }, pools: ['edge'] })).id,
+    );
+    await visit(`/upgrades/${id}`);
+    expect(await command('Skip')).toContain(nodes.find(({ status }) => status === 'failed').name);
+    await page.locator('[data-status=skipped]').waitFor();
+  });
+
   it.each([
     ['Version', {}, { type: 'kubernetes-version', version: expect.stringContaining('1.34') }],
     ['Node image', { Image: '/dc1/vm/ubuntu-24.04' }, { type: 'image', image: '/dc1/vm/ubuntu-24.04' }],
@@ -205,6 +215,7 @@ describeWith('chromium')('the console', () => {
   });
 
   it('keeps the last answer while it reconnects, and signs out when the token is revoked', async () => {
+    await submit({ cluster: 'iks-vpc', change: { type: 'patch' }, pools: ['default'] });
     await visit('/upgrades', await tokenOf('leaver', 'viewer'));
     await card('All upgrades').getByRole('link').first().waitFor();
     await page.route('**/v1/**', (route) => route.abort());

@@ -10,6 +10,7 @@ import { Icon } from '../ui/icon.js';
 import { Card } from '../ui/layout.js';
 import { Notice } from '../ui/notice.js';
 import { Status } from '../ui/status.js';
+import { inViewerZone } from '../ui/time.js';
 import { clusterAddress } from './cluster-address.js';
 
 interface Need {
@@ -95,7 +96,7 @@ export function NeedsAPerson({ upgrades, campaigns, clusters }: NeedsProps): Rea
                 {name}
               </Link>{' '}
               <span className="muted">· {about}</span>
-              <p>{why}</p>
+              <p>{inViewerZone(why)}</p>
             </div>
             <div className="row">
               <Commands commands={commands} />

@@ -50,7 +50,7 @@ export function Chart({ span, ticks, lanes, shades = [], now }: ChartProps): Rea
       <div className="backdrop">
         {draw(shades, 'shade')}
         {ticks.map(({ at, label }) => (
-          <span key={at} className="tick" style={left(at)}>
+          <span key={at} className={percent(at) > 72 ? 'tick late' : 'tick'} style={left(at)}>
             {percent(at) < 93 && <span>{label}</span>}
           </span>
         ))}

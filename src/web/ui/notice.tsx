@@ -4,7 +4,7 @@ import type { Wait } from '../../contract/upgrade.js';
 import type { ApiError } from '../api/client.js';
 import { Icon, type IconName } from './icon.js';
 import type { Tone } from './status.js';
-import { Countdown } from './time.js';
+import { Countdown, inViewerZone } from './time.js';
 
 interface NoticeProps {
   tone: Tone;
@@ -31,7 +31,7 @@ export function Notice({ tone, icon = 'alert', title, code, action, children }: 
 
 export function FindingNotice({ finding, children }: { finding: Finding; children?: ReactNode }): ReactNode {
   const blocks = finding.severity === 'blocker';
-  const title = `${blocks ? 'Blocker' : 'Warning'}: ${finding.message}`;
+  const title = `${blocks ? 'Blocker' : 'Warning'}: ${inViewerZone(finding.message)}`;
   return (
     <Notice tone={blocks ? 'bad' : 'warn'} icon={blocks ? 'cross' : 'alert'} title={title} code={finding.code}>
       {finding.hint}
@@ -72,7 +72,7 @@ interface SituationProps {
 export function Situation({ status, problem, waitingOn }: SituationProps): ReactNode {
   if (problem)
     return (
-      <Notice tone="bad" title={problem.message} code={problem.code}>
+      <Notice tone="bad" title={inViewerZone(problem.message)} code={problem.code}>
         {problem.hint}
       </Notice>
     );
@@ -88,7 +88,7 @@ export function Situation({ status, problem, waitingOn }: SituationProps): React
   const [tone, icon]: [Tone, IconName] =
     reason === 'APPROVAL' ? ['warn', 'person'] : running ? ['busy', 'spin'] : ['plain', 'clock'];
   return (
-    <Notice tone={tone} icon={icon} title={message} code={reason}>
+    <Notice tone={tone} icon={icon} title={inViewerZone(message)} code={reason}>
       {until ? (
         <>
           {running && reason !== 'SOAK' ? 'Its deadline is ' : 'Until '}

@@ -22,10 +22,13 @@ const formatInFull = formatter({ dateStyle: 'full', timeStyle: 'long' });
 export const viewerZone = (): string => Intl.DateTimeFormat().resolvedOptions().timeZone;
 export const isToday = (at: number | string): boolean => new Date(at).toDateString() === new Date().toDateString();
 
-function formatInstant(at: string): string {
-  if (isToday(at)) return `today ${formatMinute(at)}`;
-  return Math.abs(Date.parse(at) - Date.now()) > 180 * DAY ? formatWithYear(at) : formatDayAndMinute(at);
-}
+const formatNearOrFar = (at: string): string =>
+  Math.abs(Date.parse(at) - Date.now()) > 180 * DAY ? formatWithYear(at) : formatDayAndMinute(at);
+const formatInstant = (at: string): string => (isToday(at) ? `today ${formatMinute(at)}` : formatNearOrFar(at));
+
+/** Drover's messages give instants in UTC. */
+export const inViewerZone = (message: string): string =>
+  message.replace(/\b\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z/g, (at) => (Date.parse(at) ? formatNearOrFar(at) : at));
 
 /** To its two largest units, as in `2h 5m`. */
 export function formatSpan(ms: number): string {

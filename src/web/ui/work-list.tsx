@@ -10,7 +10,7 @@ import { Card, Empty } from './layout.js';
 import { Loaded } from './loaded.js';
 import { Progress, Status } from './status.js';
 import { Table } from './table.js';
-import { When } from './time.js';
+import { inViewerZone, When } from './time.js';
 import { sentence } from './words.js';
 
 interface WorkListProps<Work> {
@@ -70,7 +70,7 @@ export function WorkList<Work extends Upgrade | Campaign>(props: WorkListProps<W
           Ended <When at={endedAt} />
         </span>
       ) : (
-        <p className="remark">{(problem ?? waitingOn)?.message}</p>
+        <p className="remark">{inViewerZone((problem ?? waitingOn)?.message ?? '')}</p>
       ),
     Submitted: ({ submittedAt, submittedBy }) => (
       <>

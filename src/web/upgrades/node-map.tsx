@@ -12,7 +12,6 @@ const distinct = <Value,>(values: Value[]): Value[] => [...new Set(values)];
 type TileProps = Pick<UpgradeNode, 'name' | 'from' | 'to'> & { status: string; replacedBy?: string | null };
 
 function Tile({ name, from, to, status, replacedBy }: TileProps): ReactNode {
-  const change = `${from} → ${to}`;
   return (
     <li
       className={`tile node ${lookOf(status)[0]}`}
@@ -20,7 +19,9 @@ function Tile({ name, from, to, status, replacedBy }: TileProps): ReactNode {
       title={replacedBy ? `Replaced by ${replacedBy}` : undefined}
     >
       <NodeName name={name} />
-      <small title={change}>{change}</small>
+      <small>
+        {from} → {to}
+      </small>
       <Status status={status} />
     </li>
   );
