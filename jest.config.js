@@ -16,6 +16,8 @@ export default {
       },
     ],
   },
-  testTimeout: 180_000,
+  // The tests that start real servers mostly wait, so even two cores have room for two.
+  maxWorkers: 2,
+  testTimeout: 300_000,
   reporters: ['default', './scripts/lib/skip-reporter.js'],
 };

@@ -13,8 +13,8 @@ const TIGHT_FOR_MS = 5000;
 
 /** How long a queue a look that is not urgent may join, and for how long it waits for the queue to get that short. */
 const ADMISSION = {
-  plan: { queueMs: 1500, patienceMs: 60_000 },
-  start: { queueMs: 800, patienceMs: 0 },
+  plan: { queueMs: 2500, patienceMs: 60_000 },
+  start: { queueMs: 2000, patienceMs: 0 },
   inventory: { queueMs: 100, patienceMs: 15_000 },
 };
 export type Errand = keyof typeof ADMISSION;
