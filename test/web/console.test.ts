@@ -142,7 +142,11 @@ describeWith('chromium')('the console', () => {
     await seeStatus('Halted');
     expect(page.url()).toBe(`${drover.url}/upgrades/${id}`);
     expect(await page.locator('.heading').getByRole('button').allInnerTexts()).toEqual(['Retry', 'Skip', 'Abort']);
-    await button('Abort').click();
+    await button('Abort').focus();
+    await page.keyboard.down('Enter');
+    await page.getByRole('dialog').waitFor();
+    await page.keyboard.down('Enter');
+    await page.keyboard.up('Enter');
     await page.keyboard.press('Escape');
     expect(await command('Retry')).toContain('Looks again');
     await seeStatus('Succeeded');
@@ -174,6 +178,13 @@ describeWith('chromium')('the console', () => {
     await button('Show the plan').click();
     await card('Plan').getByText('6 steps').waitFor();
     expect(parse(await page.locator('pre').innerText()).change).toEqual(change);
+  });
+
+  it('takes a typed version where the provider lists none', async () => {
+    await visit('/upgrades/new?cluster=eks-imported');
+    await field('To version').fill('1.34');
+    await button('Show the plan').click();
+    await page.getByRole('list', { name: 'Steps' }).getByText('1.33 → 1.34').first().waitFor();
   });
 
   it('names bad input, and submits a blocked plan only once its risk is accepted', async () => {

@@ -75,48 +75,51 @@ export function CampaignScreen(): ReactNode {
   const live = useLive(path, () => get<Campaign>(path), 2000);
   const mayOperate = useMay('operator');
   return (
-    <Loaded live={live}>
-      {(campaign) => (
-        <>
-          <Heading
-            title={campaign.name}
-            badge={<Status status={campaign.status} />}
-            about={`Campaign · ${sentence(campaign.summary)}`}
-          >
-            <Commands
-              commands={(mayOperate ? campaign.actions : []).map((action) =>
-                commandOf(action, `campaign ${campaign.name}`, (body) =>
-                  send('POST', `${path}/${action.name}`, body).finally(live.refresh),
-                ),
-              )}
-            />
-          </Heading>
-          <Situation {...campaign} />
-          <div className="card">
-            <Facts
-              facts={{
-                Progress: <Progress {...campaign.progress} unit="cluster" status={campaign.status} />,
-                Submitted: (
-                  <>
-                    <When at={campaign.submittedAt} /> by {campaign.submittedBy.name}
-                  </>
-                ),
-                Ended: campaign.endedAt && <When at={campaign.endedAt} />,
-                Schedule: campaign.schedule,
-                Window: campaign.intent.window,
-                Ticket: campaign.intent.ticket,
-                Reason: campaign.intent.reason,
-              }}
-            />
-          </div>
-          <ol className="waves" aria-label="Waves">
-            {campaign.waves.map((wave, index) => (
-              <Wave key={wave.name} wave={wave} number={index + 1} />
-            ))}
-          </ol>
-          <Findings findings={campaign.findings} />
-        </>
-      )}
-    </Loaded>
+    <>
+      {!live.data && live.error && <Heading title="Campaign" about={<Link to="/campaigns">See all campaigns</Link>} />}
+      <Loaded live={live}>
+        {(campaign) => (
+          <>
+            <Heading
+              title={campaign.name}
+              badge={<Status status={campaign.status} />}
+              about={`Campaign · ${sentence(campaign.summary)}`}
+            >
+              <Commands
+                commands={(mayOperate ? campaign.actions : []).map((action) =>
+                  commandOf(action, `campaign ${campaign.name}`, (body) =>
+                    send('POST', `${path}/${action.name}`, body).finally(live.refresh),
+                  ),
+                )}
+              />
+            </Heading>
+            <Situation {...campaign} />
+            <div className="card">
+              <Facts
+                facts={{
+                  Progress: <Progress {...campaign.progress} unit="cluster" status={campaign.status} />,
+                  Submitted: (
+                    <>
+                      <When at={campaign.submittedAt} /> by {campaign.submittedBy.name}
+                    </>
+                  ),
+                  Ended: campaign.endedAt && <When at={campaign.endedAt} />,
+                  Schedule: campaign.schedule,
+                  Window: campaign.intent.window,
+                  Ticket: campaign.intent.ticket,
+                  Reason: campaign.intent.reason,
+                }}
+              />
+            </div>
+            <ol className="waves" aria-label="Waves">
+              {campaign.waves.map((wave, index) => (
+                <Wave key={wave.name} wave={wave} number={index + 1} />
+              ))}
+            </ol>
+            <Findings findings={campaign.findings} />
+          </>
+        )}
+      </Loaded>
+    </>
   );
 }

@@ -56,12 +56,21 @@ export function ChangeFields({
       const versions = listed ? availableVersions : [minorOf(version), ...availableVersions];
       return (
         <div className="pair">
-          <SelectField
-            label="To version"
-            hint={`It runs ${cluster.version}.`}
-            options={versions.map((one) => [one, one])}
-            {...bind('version')}
-          />
+          {availableVersions.length > 0 ? (
+            <SelectField
+              label="To version"
+              hint={`It runs ${version}.`}
+              options={versions.map((one) => [one, one])}
+              {...bind('version')}
+            />
+          ) : (
+            <TextField
+              label="To version"
+              hint={`It runs ${version}. Its provider lists no newer one, so type it.`}
+              required
+              {...bind('version')}
+            />
+          )}
           <SelectField
             label="Scope"
             options={[

@@ -38,8 +38,7 @@ export type Bind = (name: TextName) => { value: string; onChange: (value: string
 export const firstDraft = ({ changes, availableVersions, pools, version }: Cluster): Draft => ({
   ...(Object.fromEntries(TEXTS.map((name) => [name, ''])) as Record<TextName, string>),
   type: (changes.includes('kubernetes-version') ? 'kubernetes-version' : changes[0]) as Change['type'],
-  version:
-    availableVersions.find((one) => minorOf(one) !== minorOf(version)) ?? availableVersions[0] ?? minorOf(version),
+  version: availableVersions.find((one) => minorOf(one) !== minorOf(version)) ?? availableVersions[0] ?? '',
   pools: pools.map(({ name }) => name),
   accept: [],
 });

@@ -30,6 +30,8 @@ function Confirmation({ command, onClose }: { command: Command; onClose: () => v
     <dialog ref={dialog} onClose={onClose} aria-labelledby={id} aria-describedby={`${id}-consequence`}>
       <form
         className="stack"
+        // An Enter that is held down would open the confirmation and then answer it.
+        onKeyDown={(event) => event.key === 'Enter' && event.repeat && event.preventDefault()}
         onSubmit={(event) => {
           event.preventDefault();
           task.run(() => command.run({ reason: reason.trim() || undefined, node: node || undefined }).then(close));

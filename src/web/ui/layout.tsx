@@ -54,7 +54,7 @@ export function Facts({ facts }: { facts: Record<string, ReactNode> }): ReactNod
   return (
     <dl className="facts">
       {Object.entries(facts)
-        .filter(([, value]) => value)
+        .filter(([, value]) => Boolean(value))
         .map(([name, value]) => (
           <div key={name}>
             <dt>{name}</dt>

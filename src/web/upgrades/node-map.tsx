@@ -13,12 +13,13 @@ type TileProps = Pick<UpgradeNode, 'name' | 'from' | 'to'> & { status: string; r
 
 function Tile({ name, from, to, status, replacedBy }: TileProps): ReactNode {
   return (
-    <li
-      className={`tile node ${lookOf(status)[0]}`}
-      data-status={status}
-      title={replacedBy ? `Replaced by ${replacedBy}` : undefined}
-    >
+    <li className={`tile node ${lookOf(status)[0]}`} data-status={status}>
       <NodeName name={name} />
+      {replacedBy && (
+        <small className="successor">
+          replaced by <NodeName name={replacedBy} />
+        </small>
+      )}
       <small>
         {from} → {to}
       </small>

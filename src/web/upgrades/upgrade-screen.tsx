@@ -80,6 +80,12 @@ function UpgradeView({ upgrade, events, onChange }: Story & { onChange: () => vo
           {holds.map((hold) => (
             <p key={hold.id}>{hold.description}</p>
           ))}
+          {endedAt && (
+            <p>
+              Submit the change again, revert it, or have an admin hand the cluster back on{' '}
+              <Link to="/">the fleet</Link>.
+            </p>
+          )}
         </Notice>
       )}
       <div className="card">
@@ -107,5 +113,10 @@ function UpgradeView({ upgrade, events, onChange }: Story & { onChange: () => vo
 export function UpgradeScreen(): ReactNode {
   const path = itemPath('upgrades', useParams().id ?? '');
   const live = useLive<Story>(path, (last) => readStory(path, last?.events), 1000);
-  return <Loaded live={live}>{(story) => <UpgradeView {...story} onChange={live.refresh} />}</Loaded>;
+  return (
+    <>
+      {!live.data && live.error && <Heading title="Upgrade" about={<Link to="/upgrades">See all upgrades</Link>} />}
+      <Loaded live={live}>{(story) => <UpgradeView {...story} onChange={live.refresh} />}</Loaded>
+    </>
+  );
 }
