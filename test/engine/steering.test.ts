@@ -106,6 +106,16 @@ describe('one at a time', () => {
     expect(brokenPromises(world.record)).toEqual([]);
   });
 
+  it('updates the control plane past a slot whose node it will take first', async () => {
+    const { world, iks } = setUp();
+    world.sim.fault = ({ path }, serve) => (path.endsWith('replaceWorker') ? json(500, {}) : serve());
+    const { id } = await world.roll({ ...intent, pools: ['edge'], rollout: { nodeTimeout: '5m' } });
+    await world.command(id, 'abort');
+    world.sim.fault = undefined;
+    expect((await world.roll({ ...intent, change: version('1.34') })).status).toBe('succeeded');
+    expect([world.record.disruptions[0].node, brokenPromises(world.record)]).toEqual([iks.workers[3].id, []]);
+  });
+
   it('halts and names a node that somebody else took out', async () => {
     const { world, iks, replaces } = setUp();
     iks.kube.change(iks.workers[0].ip, { ready: false });

@@ -16,6 +16,7 @@ async function printEvents({ store }) {
 }
 
 for (let seed = Number(values.from); totals.seeds < Number(values.seeds); seed += 1) {
+  if (totals.seeds > 0 && totals.seeds % 500 === 0) console.error(JSON.stringify(totals));
   totals.seeds += 1;
   try {
     const { scenario, ...counts } = await simulate(seed, values.only);

@@ -133,7 +133,7 @@ export async function simulate(seed, only) {
     const freezes = freezeSwitch(world);
     await submit({});
 
-    world.lagMs = dice.pick([2000, 10_000, 25_000]);
+    world.lagMs = dice.pick([2000, 10_000, 15_000, 20_000, 25_000, 25_000, 25_000]);
     const calm = injectFaults(world, dice);
     for (let round = dice.upTo(6); round > 0; round -= 1) {
       await world.runFor(dice.upTo(8 * MINUTE));

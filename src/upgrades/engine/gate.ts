@@ -143,7 +143,7 @@ async function health(draft: Draft, step: Step, own: string[]): Promise<Stop | u
   const { view } = await draft.sight.cluster();
   const { state, detail } = view.controlPlane;
   const slots = draft.state.tenure ? draft.state.slots : ((await draft.sight.tenant())?.slots ?? []);
-  // A node that is down and in the plan goes first, so it must not hold back a step that leads up to it and takes none.
+  // A planned node that is down, or has the slot, goes first. So it holds back no step that leads up to it and takes none.
   const isDue = (id: string): boolean =>
     step.kind === 'node'
       ? id === own[0]
@@ -158,7 +158,8 @@ async function health(draft: Draft, step: Step, own: string[]): Promise<Stop | u
       'Check the control plane at the provider, then retry.',
     );
   }
-  const out = othersOut(draft, view, step, own, slots).filter(({ id, down }) => !(down && isDue(id)));
+  const goesFirst = ({ id, down }: OutNode): boolean => (down || slots.some((slot) => slot.id === id)) && isDue(id);
+  const out = othersOut(draft, view, step, own, slots).filter((node) => !goesFirst(node));
   const needsNodes = [step, ...draft.state.remaining].some(takesNodes);
   return (needsNodes ? unreachable(draft, view) : undefined) ?? nodesOut(draft, out);
 }
