@@ -3,7 +3,7 @@ import { replay } from '../../src/platform/store/journal.js';
 import { badGateway, lostAnswer } from '../../src/simulator/simulator.js';
 import { json } from '../../src/simulator/world.js';
 import { upgradeKind } from '../../src/upgrades/engine/evolve.js';
-import { brokenPromises, crashAtEveryPoint, version, World } from '../support/world.js';
+import { brokenPromises, crashAtEveryPoint, PATCH, version, World } from '../support/world.js';
 
 async function rollEdge(world) {
   world.lagMs = 20_000;
@@ -43,3 +43,26 @@ it.each([1, 2, 3, 4, 5, 6, 7, 8])(
     );
   },
 );
+
+it('lets a drained node through, and makes the rest wait, while other processes use up the request budget', async () => {
+  const world = new World({ lagMs: 2000 });
+  const [rolling, starting] = [
+    await world.submit({ cluster: 'iks-vpc', change: PATCH, pools: ['edge'] }),
+    await world.submit({
+      cluster: 'iks-classic',
+      change: PATCH,
+      notBefore: new Date(world.now + 60_000).toISOString(),
+    }),
+  ];
+  await world.runUntil(() => world.record.calls('cordon').length > 0);
+  for (const end = world.now + 600_000; world.now < end; await world.step())
+    await world.store.book('ibm', world.now + 7000, 0, Infinity);
+
+  expect([world.record.disruptions.length, world.record.calls('cordon').length]).toEqual([1, 1]);
+  expect((await world.get(starting)).waitingOn).toMatchObject({
+    reason: 'PROVIDER_THROTTLED',
+    until: expect.any(String),
+  });
+  for (const id of [rolling, starting]) expect((await world.settle(id)).status).toBe('succeeded');
+  expect(brokenPromises(world.record)).toEqual([]);
+});

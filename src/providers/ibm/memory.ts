@@ -20,6 +20,8 @@ const onlyNodeSteps = ({ steps = [] }: Focus): boolean =>
 export class Memory {
   private boots = new Set<string>();
   private nodeCount = 0;
+  /** A Node has become Ready since IBM was last asked. */
+  private hasNews = false;
   /** When the Nodes last changed, or we sent a write. */
   private stirredAt: number;
   private settingsReadAt: number;
@@ -37,6 +39,7 @@ export class Memory {
     this.records = records;
     this.readAt = now;
     this.notice(nodes, now);
+    this.hasNews = false;
   }
 
   stir(now: number): void {
@@ -45,7 +48,8 @@ export class Memory {
 
   /** Whether these records will do for watching, given the Nodes as they are now. */
   willDo(reading: Reading, nodes: KubeNode[], focus: Focus, tight: boolean, now: number): boolean {
-    if (this.notice(nodes, now)) return false;
+    this.notice(nodes, now);
+    if (this.hasNews) return false;
     const [ageMs, calmMs] = [now - this.readAt, now - this.stirredAt];
     const confirmed = reading.workers.filter(
       ({ node, phase, health }) =>
@@ -69,13 +73,12 @@ export class Memory {
     return onlyNodeSteps(focus) && now - this.settingsReadAt < SETTINGS_LAST_MS;
   }
 
-  /** True when a Node has become Ready that was not before. */
-  private notice(nodes: KubeNode[], now: number): boolean {
+  private notice(nodes: KubeNode[], now: number): void {
     const boots = bootsOf(nodes);
     const gained = boots.some((boot) => !this.boots.has(boot));
     if (gained || boots.length !== this.boots.size || nodes.length !== this.nodeCount) this.stirredAt = now;
     this.boots = new Set(boots);
     this.nodeCount = nodes.length;
-    return gained;
+    this.hasNews ||= gained;
   }
 }

@@ -83,7 +83,9 @@ export class IbmProvider implements Provider<IbmWrite> {
     if (purpose === 'watch' && known) {
       const { nodes, client, problem } = await this.readNodes(known.records.cluster);
       const reading = toReading(known.records, nodes, problem);
-      if (known.willDo(reading, nodes, focus, this.budget.tight, clock.now()))
+      const willDo = known.willDo(reading, nodes, focus, this.budget.tight, clock.now());
+      // A node that is back can wait for its proof while the budget is spent. A drained one must not wait for its write.
+      if (willDo || (underWay && !(await this.budget.admit('watch'))))
         return { ...observation(reading, client), remembered: true };
     }
     if (!underWay) await this.api.admit(purpose === 'plan' || purpose === 'inventory' ? purpose : 'start');

@@ -11,15 +11,19 @@ const REQUESTS_PER_START = 5.5;
 const LONGEST_LINE_MS = 30 * 60_000;
 const TIGHT_FOR_MS = 5000;
 
-/** How long a queue a look that is not urgent may join, and for how long it waits for the queue to get that short. */
+/** How long a queue a look may join, and for how long it waits for the queue to get that short. */
 const ADMISSION = {
+  watch: { queueMs: 3000, patienceMs: 0 },
   plan: { queueMs: 2500, patienceMs: 60_000 },
   start: { queueMs: 2000, patienceMs: 0 },
   inventory: { queueMs: 100, patienceMs: 15_000 },
 };
 export type Errand = keyof typeof ADMISSION;
 
-/** Spaces out the requests of all processes. Steps in flight queue at once; everything else has to be admitted first. */
+/**
+ * Spaces out the requests of all processes. Writes, and the looks just before them, queue at once. Everything else has
+ * to be admitted first, which keeps the queue well short of a write's deadline.
+ */
 export class RequestBudget {
   private tightUntil = 0;
   private pausedUntil = 0;
