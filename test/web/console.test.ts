@@ -93,7 +93,9 @@ describeWith('chromium')('the console', () => {
     // The freeze keeps the upgrade from ending before a slow browser has paused it.
     await drover.api('PUT', '/v1/freezes/wait', { reason: 'Not yet', clusters: ['iks-vpc'] });
     await button('Submit the upgrade').click();
+    await page.waitForURL(/\/upgrades\/[0-9a-f]{16}$/);
     await page.getByText('Not yet').first().waitFor();
+    await page.locator('[data-status=pending]').first().waitFor();
     const id = page.url().split('/').at(-1);
     expect((await read(`/upgrades/${id}`)).intent).toEqual(intent);
     expect(await page.locator('[data-status=pending]').count()).toBe(3);
