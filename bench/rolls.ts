@@ -19,7 +19,11 @@ function usage({ process: { child } }) {
 async function rollFleet(scope, size) {
   const { sim, record, postgres, start } = await startStack(scope);
   const names = Array.from({ length: size }, (_, index) => `c${index}`);
-  for (const name of names) addCluster(sim, name).kube.podStopMs = DRAIN_MS;
+  for (const { kube } of names.map((name) => addCluster(sim, name))) {
+    kube.podStopMs = DRAIN_MS;
+    // With a budget, a node that has gathered two pods would take twice as long.
+    kube.workloads[0].budget = undefined;
+  }
   const [api, worker] = [await start('api'), await start('worker')];
   await setTimeout(3000);
   const fresh = usage(worker);
