@@ -8,7 +8,7 @@ work=$(mktemp -d)
 chmod 755 "$work"
 trap 'rm -rf "$work"' EXIT
 provide() { micromamba create -y -q -p "$work/$1" --override-channels -c conda-forge "${@:2}" >/dev/null; }
-rolls() { "$1" demo </dev/null 2>&1 | tail -n 12 | grep succeeded; }
+rolls() { "$1" demo </dev/null >"$work/demo.log" 2>&1 || { cat "$work/demo.log" && return 1; }; }
 
 git clone -q "$repo" "$work/source"
 cd "$work/source"
