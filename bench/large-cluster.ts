@@ -31,7 +31,7 @@ export async function benchLargeCluster(scope) {
     passes.push({ done: world.record.disruptions.length, ms: performance.now() - start - (simulatorMs - before) });
   };
   await world.submit({ cluster: 'large', change: PATCH });
-  while (await world.step());
+  while (await world.step(world.now + 86_400_000));
   // The first nodes are left out, since they would charge the compiler's warm-up to the early side.
   const between = (from) => passes.filter(({ done }) => done >= from && done < from + SAMPLE).map(({ ms }) => ms);
   const [earlyMs, lateMs] = [mean(between(20)), mean(between(NODES - SAMPLE))];
