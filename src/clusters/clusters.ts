@@ -3,10 +3,11 @@ import type { ClusterRef } from '../contract/cluster.js';
 import { DroverError } from '../contract/errors.js';
 import { shown } from '../contract/fields.js';
 import { suggest } from '../contract/nearest.js';
-import { Cache } from '../platform/cache.js';
+import type { Problem } from '../contract/problem.js';
 import type { Clock } from '../platform/clock.js';
 import { mayReach } from '../platform/patterns.js';
 import { type ListedCluster, type Provider, ProviderError } from '../providers/port.js';
+import { Listing } from './listing.js';
 
 export const HOW_TO_CONNECT =
   'No connection is set up. Set IBMCLOUD_API_KEY, or RANCHER_URL and RANCHER_TOKEN_KEY, or list connections in a --config file, and start the server again.';
@@ -22,6 +23,12 @@ export const refOf = ({ id, name, provider, connection }: ClusterRef): ClusterRe
   connection,
 });
 
+export function readOnlyProblem({ connection, readOnly }: Provider): Problem | undefined {
+  if (!readOnly) return undefined;
+  const hint = 'Remove "access: read-only" from it to let Drover upgrade its clusters.';
+  return { code: 'READ_ONLY_CONNECTION', message: `Connection "${connection}" is read-only.`, hint };
+}
+
 export interface Discovery {
   clusters: ListedCluster[];
   /** One for each connection that did not answer. */
@@ -30,13 +37,13 @@ export interface Discovery {
 
 /** The connections, and the clusters that they see. */
 export class Clusters {
-  private readonly lists: Cache<ListedCluster[]>;
+  private readonly listings: Listing[];
 
   constructor(
     readonly providers: Provider[],
     clock: Clock,
   ) {
-    this.lists = new Cache(clock);
+    this.listings = providers.map((provider) => new Listing(provider, clock));
   }
 
   providerOf({ connection }: Pick<ClusterRef, 'connection'>): Provider {
@@ -53,14 +60,12 @@ export class Clusters {
   async discover(maxAgeMs = LIST_MAX_AGE_MS, providers = this.providers): Promise<Discovery> {
     const failures: ProviderError[] = [];
     const lists = await Promise.all(
-      providers.map((provider) =>
-        this.lists
-          .get(provider.connection, maxAgeMs, () => provider.list())
-          .catch((error: unknown) => {
-            if (!(error instanceof ProviderError)) throw error;
-            failures.push(error);
-            return [];
-          }),
+      this.listingsOf(providers).map((listing) =>
+        listing.read(maxAgeMs).catch((error: unknown) => {
+          if (!(error instanceof ProviderError)) throw error;
+          failures.push(error);
+          return [];
+        }),
       ),
     );
     return { clusters: lists.flat(), failures };
@@ -69,14 +74,15 @@ export class Clusters {
   /** Finds the one cluster that a name, an id or `connection:name` means. */
   async resolve(given: string, caller: Caller): Promise<ListedCluster> {
     const named = this.providers.filter(({ connection }) => given.startsWith(`${connection}:`));
-    const search = async (maxAgeMs: number): Promise<Discovery & { found: ListedCluster[] }> => {
-      const { clusters, failures } = await this.discover(maxAgeMs, named.length > 0 ? named : this.providers);
-      const visible = clusters.filter((cluster) => mayReach(caller, cluster));
-      return { clusters: visible, failures, found: visible.filter((cluster) => namesOf(cluster).includes(given)) };
-    };
-    const remembered = await search(LIST_MAX_AGE_MS);
-    const { clusters, failures, found } =
-      remembered.found.length > 0 || remembered.failures.length > 0 ? remembered : await search(0);
+    const providers = named.length > 0 ? named : this.providers;
+    const visible = (listed: ListedCluster[]): ListedCluster[] => listed.filter((one) => mayReach(caller, one));
+    const isMeant = (one: ListedCluster): boolean => namesOf(one).includes(given);
+    const lists = await Promise.all(this.listingsOf(providers).map((listing) => listing.readSoon(LIST_MAX_AGE_MS)));
+    // Only a name that no list holds has to wait for every connection.
+    const { clusters, failures } = visible(lists.flat()).some(isMeant)
+      ? { clusters: lists.flat(), failures: [] }
+      : await this.discover(0, providers);
+    const found = visible(clusters).filter(isMeant);
     const [cluster, another] = found;
     if (cluster && another) {
       const choices = found.map(
@@ -96,8 +102,12 @@ export class Clusters {
         ? HOW_TO_CONNECT
         : suggest(
             given,
-            clusters.map(({ name }) => name),
+            visible(clusters).map(({ name }) => name),
           );
     throw new DroverError('not-found', 'UNKNOWN_CLUSTER', `There is no cluster ${shown(given)}. ${advice}`);
+  }
+
+  private listingsOf(providers: Provider[]): Listing[] {
+    return this.listings.filter(({ provider }) => providers.includes(provider));
   }
 }

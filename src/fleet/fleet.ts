@@ -5,6 +5,7 @@ import type { Cluster, FleetPage } from '../contract/cluster.js';
 import type { DroverError } from '../contract/errors.js';
 import { type PageQuery, slicePage } from '../contract/page.js';
 import { iso } from '../platform/clock.js';
+import { settlesWithin } from '../platform/patience.js';
 import { mayReach } from '../platform/patterns.js';
 import { ProviderError } from '../providers/port.js';
 import { statusOf } from '../upgrades/engine/state.js';
@@ -13,7 +14,6 @@ import type { UpgradeJournal } from '../upgrades/upgrade-journal.js';
 import { attentionOf } from './attention.js';
 import { Inventory, type InventoryParts } from './inventory.js';
 import { nextWindows } from './next-window.js';
-import { settlesWithin } from './patience.js';
 import type { Reading } from './reading.js';
 
 /** How long an answer waits for a provider while there is something else to show. */

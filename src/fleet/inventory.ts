@@ -2,8 +2,8 @@ import { clusterKey, type Clusters, refOf } from '../clusters/clusters.js';
 import { DroverError, messageOf } from '../contract/errors.js';
 import type { Clock } from '../platform/clock.js';
 import type { Log } from '../platform/log.js';
+import { settlesWithin } from '../platform/patience.js';
 import { type ListedCluster, type Provider, ProviderError } from '../providers/port.js';
-import { settlesWithin } from './patience.js';
 import { detailsOf, type Reading, type ReadingStore } from './reading.js';
 
 // Reading a cluster costs IBM three requests, so this pace takes 15 of its 200 requests per 10 s.

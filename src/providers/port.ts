@@ -45,6 +45,8 @@ export interface Focus {
   underWay?: boolean;
   /** The steps in flight. */
   steps?: Step[];
+  /** When the last write was recorded, if each step in flight is waiting for one to take effect. */
+  sentAt?: number;
   /** The user's bound on the age of what is remembered, rate limits permitting. */
   maxAgeMs?: number;
 }

@@ -1,4 +1,4 @@
-import type { Clusters } from '../clusters/clusters.js';
+import { type Clusters, readOnlyProblem } from '../clusters/clusters.js';
 import { messageOf } from '../contract/errors.js';
 import { type KubernetesClient, KubernetesError } from '../kubernetes/client.js';
 import { evict } from '../kubernetes/drain.js';
@@ -8,9 +8,14 @@ import type { Clock } from '../platform/clock.js';
 import type { Stream } from '../platform/store/store.js';
 import type { Focus, NodeView, Observation, Step } from '../providers/port.js';
 import type { Moment, Sight, Verdict } from './engine/sight.js';
-import { liveSteps, type UpgradeState } from './engine/state.js';
+import { type ActiveStep, liveSteps, type UpgradeState } from './engine/state.js';
 import type { Rules } from './rules.js';
 import type { UpgradeJournal } from './upgrade-journal.js';
+
+// Close looks are a luxury, which a process that rolls many clusters cannot afford, nor the API server of a large one.
+const REST_MS_PER_PASS = 15;
+const REST_MS_PER_NODE = 2;
+const LONGEST_REST_MS = 2000;
 
 export interface SightParts {
   clusters: Clusters;
@@ -28,6 +33,11 @@ async function firstObjection<Check>(checks: Check[], ask: (check: Check) => Pro
   return { is: 'go' };
 }
 
+function lastSentAt(live: ActiveStep[]): number | undefined {
+  const times = live.flatMap(({ sent, proved }) => (proved ? [] : (sent.at(-1)?.at ?? [])));
+  return times.length > 0 && times.length === live.length ? Math.max(...times) : undefined;
+}
+
 /** The sight of one pass. */
 export class LiveSight implements Sight {
   readonly pollIntervalMs: number | undefined;
@@ -39,9 +49,14 @@ export class LiveSight implements Sight {
   constructor(
     private readonly state: UpgradeState,
     private readonly parts: SightParts,
-    readonly passesPerSecond: number,
+    private readonly passesPerSecond: number,
   ) {
     this.pollIntervalMs = parts.pollIntervalMs;
+  }
+
+  get restMs(): number {
+    const nodes = this.seen?.observation.view.nodes.length ?? 0;
+    return Math.min(LONGEST_REST_MS, Math.max(this.passesPerSecond * REST_MS_PER_PASS, nodes * REST_MS_PER_NODE));
   }
 
   /** From now on nothing about the cluster comes from memory. */
@@ -57,12 +72,13 @@ export class LiveSight implements Sight {
   cluster(): Promise<Observation> {
     return this.once('cluster', async () => {
       const { cluster, intent, tenure } = this.state;
-      const steps = liveSteps(this.state).map(({ step }) => step);
+      const live = liveSteps(this.state);
       const focus = {
         purpose: this.purpose,
         change: intent.change,
         underWay: tenure !== undefined,
-        steps,
+        steps: live.map(({ step }) => step),
+        sentAt: lastSentAt(live),
         maxAgeMs: this.pollIntervalMs,
       };
       const observation = await this.parts.clusters.providerOf(cluster).observe(cluster, focus);
@@ -101,8 +117,11 @@ export class LiveSight implements Sight {
   }
 
   /** Never remembered: a window may have closed while the cluster was being read. */
-  permit(state: UpgradeState, step: Step): Promise<Verdict> {
-    return firstObjection(this.parts.rules.permits, (permit) => permit(state, step));
+  async permit(state: UpgradeState, step: Step): Promise<Verdict> {
+    const verdict = await firstObjection(this.parts.rules.permits, (permit) => permit(state, step));
+    // The connection may have been made read-only since the plan.
+    const refusal = verdict.is === 'go' ? readOnlyProblem(this.parts.clusters.providerOf(state.cluster)) : undefined;
+    return refusal ? { is: 'fail', problem: refusal } : verdict;
   }
 
   check(moment: Moment, state: UpgradeState, step: Step, nodes: NodeView[]): Promise<Verdict> {

@@ -89,7 +89,7 @@ export class UpgradePass {
       return void (await this.parts.journal.update(effect.id, state.submittedBy, abort, { wake: true }));
     }
     const client = sight.seen?.observation.kubernetes;
-    if (!client) return;
+    if (!client || this.parts.clusters.providerOf(state.cluster).readOnly) return;
     try {
       if (effect.do === 'evict') await evict(client, effect.pods);
       else if (effect.do !== 'cordon') await setCordon(client, effect.node, effect.do === 'restore-cordon');
@@ -105,12 +105,10 @@ export class UpgradePass {
     { id, cluster }: UpgradeState,
   ): Promise<void> {
     const { clusters, journal, clock } = this.parts;
-    const provider = clusters.providerOf(cluster);
-    const outcome: Outcome = provider.readOnly
-      ? { is: 'refused', detail: `connection "${provider.connection}" is read-only.`, final: true }
-      : clock.now() > notAfter
+    const outcome: Outcome =
+      clock.now() > notAfter
         ? { is: 'deferred', detail: 'its deadline passed before it could be sent' }
-        : await provider.send(cluster, write, notAfter);
+        : await clusters.providerOf(cluster).send(cluster, write, notAfter);
     const data = { step, index, notAfter: iso(notAfter), outcome };
     await journal.update(id, SYSTEM, () => [{ type: 'WriteSettled', data }]);
   }

@@ -1,4 +1,4 @@
-import { type Clusters, refOf } from '../clusters/clusters.js';
+import { type Clusters, readOnlyProblem, refOf } from '../clusters/clusters.js';
 import type { Caller } from '../contract/caller.js';
 import type { ClusterRef } from '../contract/cluster.js';
 import { DroverError, invalidField } from '../contract/errors.js';
@@ -79,15 +79,8 @@ export class Planner {
     // The holds of an upgrade that is still going will be lifted by the time that this one has its turn.
     if (tenant && (tenant.ended ?? tenant.id === intent.supersedes))
       findings.push(...foreignHolds(plan, holds, tenant.id));
-    if (provider.readOnly && plan.steps.length > 0) {
-      findings.push(
-        blocker(
-          'READ_ONLY_CONNECTION',
-          `Connection "${provider.connection}" is read-only.`,
-          'Remove "access: read-only" from it to let Drover upgrade its clusters.',
-        ),
-      );
-    }
+    const refusal = plan.steps.length > 0 ? readOnlyProblem(provider) : undefined;
+    if (refusal) findings.push(blocker(refusal.code, refusal.message, refusal.hint));
     for (const review of this.rules.reviews) findings.push(...(await review(proposal)));
     const needsApproval = this.rules.approvals.some((needs) => needs(proposal));
     return { ...plan, pinned: plan.pinned ?? pinned, cluster, findings: weigh(findings, intent.accept), needsApproval };

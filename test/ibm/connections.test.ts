@@ -24,6 +24,28 @@ describe('connections', () => {
     expect([world.sim.ibm.requests > 300, world.sim.ibm.throttled]).toEqual([true, 0]);
   });
 
+  it('halts before any cordon when its connection has been made read-only', async () => {
+    const world = connected([entry()]);
+    const id = await world.submit(intent);
+    world.config = { connections: [entry({ access: 'read-only' })] };
+    world.restart();
+    expect([(await world.settle(id)).problem.code, world.record.writes]).toEqual(['READ_ONLY_CONNECTION', []]);
+  });
+
+  it('evicts nothing more when its connection is made read-only in mid-drain', async () => {
+    const world = connected([entry()]);
+    const { kube } = world.sim.ibm.cluster('iks-vpc');
+    const [node] = kube.nodes.keys();
+    kube.deploy({ name: 'queue', replicas: 3, on: [node], budget: { maxUnavailable: 1 } });
+    const id = await world.submit(intent);
+    await world.runUntil(() => world.record.calls('cordon').length > 0);
+    const before = world.record.writes.length;
+    world.config = { connections: [entry({ access: 'read-only' })] };
+    world.restart();
+    world.lagMs = 5000;
+    expect([(await world.settle(id)).status, world.record.writes.length]).toEqual(['halted', before]);
+  });
+
   it.each([
     [[entry(), entry()], 'is used twice'],
     [[entry({ name: 'a:b' })], 'holds a colon'],

@@ -211,3 +211,7 @@ export async function crashAtEveryPoint(makeWorld, scenario) {
   }
   return clean.points.length;
 }
+
+/** An IKS cluster on VPC whose workers are one patch behind. */
+export const addCluster = (sim, name, zones = ['a', 'b', 'c'], perZone = 1) =>
+  sim.ibm.add({ name, master: '1.33.12_1561', workers: '1.33.11_1558', pools: [{ name: 'default', zones, perZone }] });

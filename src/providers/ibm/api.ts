@@ -107,6 +107,8 @@ export class IbmApi {
 
   private async call({ method, path, body, resourceGroup }: IbmCall, notAfter: number): Promise<HttpAnswer> {
     const { clock, transport } = this.parts;
+    // A connection that cannot sign in must not use up the turns of the others.
+    await this.tokens.token();
     if (!(await this.budget.take())) throw this.throttled();
     const token = await this.tokens.token();
     if (clock.now() > notAfter) throw new TransportError('its deadline passed before it could be sent', false);

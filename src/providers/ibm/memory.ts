@@ -2,19 +2,39 @@ import { isReady, type KubeNode } from '../../kubernetes/objects.js';
 import type { Focus } from '../port.js';
 import type { Reading, Records } from './reading.js';
 
-/** When the budget is tight, a node that fails to build is noticed this late at worst. One that succeeds is noticed at once. */
-const OLDEST_WHILE_BUILDING_MS = 8 * 60_000;
-const OLDEST_WHEN_TIGHT_MS = 2 * 60_000;
-const OLDEST_MS = 30_000;
-const SETTINGS_LAST_MS = 60_000;
+const [SECOND, MINUTE] = [1000, 60_000];
+
+/** The gap between two reads: a share of the time already waited, within bounds. */
+type Gap = (waitedMs: number) => number;
+const growing =
+  (share: number, shortestMs: number, longestMs: number): Gap =>
+  (waitedMs) =>
+    Math.min(longestMs, Math.max(shortestMs, waitedMs * share));
+
+const GAPS = {
+  /** A Node is Ready, and IBM has yet to confirm it. */
+  confirming: { calm: growing(1 / 10, 200, 30 * SECOND), tight: growing(1 / 2, SECOND, 2 * MINUTE) },
+  /** The Nodes will show a success at once, so these reads only find a failure. */
+  building: { calm: growing(1 / 2, SECOND, MINUTE), tight: () => 8 * MINUTE },
+  /** IBM has no work in hand, as in a drain or a soak. */
+  idle: { calm: () => 30 * SECOND, tight: () => 8 * MINUTE },
+  /** Only IBM can tell. */
+  waiting: { calm: growing(1 / 4, 200, 30 * SECOND), tight: growing(1 / 2, SECOND, 2 * MINUTE) },
+} satisfies Record<string, { calm: Gap; tight: Gap }>;
+
+const GLANCES_LAST_MS = 10 * MINUTE;
+const SETTINGS_LAST_MS = MINUTE;
+
+/** A glance is one request, for the record that a write is about to change. */
+export type Need = 'nothing' | 'glance' | 'everything';
 
 const bootsOf = (nodes: KubeNode[]): string[] =>
   nodes
     .filter(isReady)
     .map(({ metadata, status }) => `${metadata.uid} ${status?.nodeInfo?.bootID} ${status?.nodeInfo?.kubeletVersion}`);
 
-const onlyNodeSteps = ({ steps = [] }: Focus): boolean =>
-  steps.length > 0 && steps.every(({ kind }) => kind === 'node');
+export const onlyStepsOf = (kind: 'node' | 'control-plane', { steps = [] }: Focus): boolean =>
+  steps.length > 0 && steps.every((step) => step.kind === kind);
 
 /** IBM's last records of one cluster, and when to ask again. The cluster's own Nodes say when IBM may have news. */
 export class Memory {
@@ -22,61 +42,60 @@ export class Memory {
   private nodeCount = 0;
   /** A Node has become Ready since IBM was last asked. */
   private hasNews = false;
-  /** When the Nodes last changed, or we sent a write. */
-  private stirredAt: number;
-  private settingsReadAt: number;
+  private nodesChangedAt: number;
+  private wholeReadAt: number;
   private readAt: number;
 
   constructor(
     public records: Records,
     now: number,
   ) {
-    this.stirredAt = this.settingsReadAt = this.readAt = now;
+    this.nodesChangedAt = this.wholeReadAt = this.readAt = now;
   }
 
   keep(records: Records, nodes: KubeNode[], now: number): void {
-    if (records.pools !== this.records.pools) this.settingsReadAt = now;
+    if (records.pools !== this.records.pools) this.wholeReadAt = now;
     this.records = records;
     this.readAt = now;
     this.notice(nodes, now);
     this.hasNews = false;
   }
 
-  stir(now: number): void {
-    this.stirredAt = now;
+  /** What has to be asked of IBM for watching, given the Nodes as they are now. */
+  need(reading: Reading, nodes: KubeNode[], focus: Focus, tight: boolean, now: number): Need {
+    this.notice(nodes, now);
+    const wholeAgeMs = now - this.wholeReadAt;
+    if (this.hasNews || (!tight && wholeAgeMs >= (focus.maxAgeMs ?? Infinity) / 2)) return 'everything';
+    const stirred = !tight && this.nodesChangedAt > this.readAt;
+    if (!stirred && now - this.readAt < this.gapMs(reading, focus, tight, now)) return 'nothing';
+    const oneRecordTells = onlyStepsOf('node', focus) || onlyStepsOf('control-plane', focus);
+    return oneRecordTells && focus.sentAt !== undefined && wholeAgeMs < GLANCES_LAST_MS ? 'glance' : 'everything';
   }
 
-  /** Whether these records will do for watching, given the Nodes as they are now. */
-  willDo(reading: Reading, nodes: KubeNode[], focus: Focus, tight: boolean, now: number): boolean {
-    this.notice(nodes, now);
-    if (this.hasNews) return false;
-    const [ageMs, calmMs] = [now - this.readAt, now - this.stirredAt];
-    const confirmed = reading.workers.filter(
+  /** In the midst of a node's step, the records of the cluster and its pools may be a minute old. */
+  keepsSettings(focus: Focus, now: number): boolean {
+    return onlyStepsOf('node', focus) && now - this.wholeReadAt < SETTINGS_LAST_MS;
+  }
+
+  private gapMs({ workers, kubernetesProblem }: Reading, focus: Focus, tight: boolean, now: number): number {
+    const mood = tight ? 'tight' : 'calm';
+    const confirmed = workers.filter(
       ({ node, phase, health }) =>
         node &&
         isReady(node) &&
         (phase === 'leaving' || (phase === 'deployed' && ['normal', 'warning'].includes(health))),
     );
-    // A Ready Node that IBM has not confirmed yet is about to be proved.
-    const isClose = confirmed.length < this.boots.size;
-    if (!tight)
-      return ageMs < Math.min(OLDEST_MS, (focus.maxAgeMs ?? Infinity) / 2, Math.max(200, calmMs / (isClose ? 10 : 4)));
-    if (isClose) return ageMs < Math.min(OLDEST_WHEN_TIGHT_MS, Math.max(1000, calmMs / 2));
-    const nodesWillTell = onlyNodeSteps(focus) && !reading.kubernetesProblem;
-    return (
-      ageMs < (nodesWillTell ? OLDEST_WHILE_BUILDING_MS : Math.min(OLDEST_WHEN_TIGHT_MS, Math.max(1000, calmMs / 2)))
-    );
-  }
-
-  /** In the midst of a node's step, the records of the cluster and its pools may be a minute old. */
-  keepsSettings(focus: Focus, now: number): boolean {
-    return onlyNodeSteps(focus) && now - this.settingsReadAt < SETTINGS_LAST_MS;
+    if (onlyStepsOf('node', focus) && !kubernetesProblem) {
+      if (confirmed.length < this.boots.size) return GAPS.confirming[mood](now - this.nodesChangedAt);
+      return focus.sentAt === undefined ? GAPS.idle[mood]() : GAPS.building[mood](now - focus.sentAt);
+    }
+    return GAPS.waiting[mood](now - Math.max(focus.sentAt ?? 0, this.nodesChangedAt));
   }
 
   private notice(nodes: KubeNode[], now: number): void {
     const boots = bootsOf(nodes);
     const gained = boots.some((boot) => !this.boots.has(boot));
-    if (gained || boots.length !== this.boots.size || nodes.length !== this.nodeCount) this.stirredAt = now;
+    if (gained || boots.length !== this.boots.size || nodes.length !== this.nodeCount) this.nodesChangedAt = now;
     this.boots = new Set(boots);
     this.nodeCount = nodes.length;
     this.hasNews ||= gained;

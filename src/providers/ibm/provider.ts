@@ -1,22 +1,14 @@
 import type { ClusterRef } from '../../contract/cluster.js';
 import { messageOf } from '../../contract/errors.js';
-import { KubernetesClient, KubernetesError } from '../../kubernetes/client.js';
-import { accessFromKubeconfig } from '../../kubernetes/kubeconfig.js';
-import type { KubeNode } from '../../kubernetes/objects.js';
+import type { KubernetesClient } from '../../kubernetes/client.js';
 import { Cache } from '../../platform/cache.js';
-import {
-  type Focus,
-  type ListedCluster,
-  type Observation,
-  type Outcome,
-  type Provider,
-  ProviderError,
-  type ProviderParts,
-} from '../port.js';
+import type { Focus, ListedCluster, Observation, Outcome, Provider, ProviderParts } from '../port.js';
 import { IbmApi } from './api.js';
 import type { IbmConnection } from './connection.js';
 import { ibmMechanism } from './mechanism.js';
-import { Memory } from './memory.js';
+import { Memory, type Need, onlyStepsOf } from './memory.js';
+import { NodeReader } from './node-reader.js';
+import { Outages } from './outages.js';
 import { isUpgradable, type Reading, type Records, toReading } from './reading.js';
 import type { RequestBudget } from './request-budget.js';
 import { parseVersionField } from './version.js';
@@ -24,12 +16,11 @@ import { toView } from './view.js';
 import type { WireAddon, WireCluster, WirePool, WireVersions, WireWorker } from './wire.js';
 import { type IbmWrite, toCall } from './writes.js';
 
-const HOUR_MS = 3_600_000;
+const VERSIONS_LAST_MS = { plan: 10_000, look: 600_000 };
 
-interface Nodes {
-  nodes: KubeNode[];
-  client?: KubernetesClient;
-  problem?: string;
+function haveSameWorkers(one: Records, other: Records): boolean {
+  const ids = new Set(other.workers.map(({ id }) => id));
+  return one.workers.length === ids.size && one.workers.every(({ id }) => ids.has(id));
 }
 
 const observation = (reading: Reading, kubernetes: KubernetesClient | undefined): Observation<IbmWrite> => ({
@@ -43,11 +34,12 @@ export class IbmProvider implements Provider<IbmWrite> {
   readonly readOnly: boolean;
   private readonly api: IbmApi;
   private readonly versions: Cache<WireVersions>;
-  private readonly clients: Cache<KubernetesClient>;
+  private readonly nodes: NodeReader;
+  private readonly outages: Outages;
   private readonly memory = new Map<string, Memory>();
 
   constructor(
-    private readonly settings: IbmConnection,
+    settings: IbmConnection,
     private readonly budget: RequestBudget,
     private readonly parts: ProviderParts,
   ) {
@@ -55,7 +47,8 @@ export class IbmProvider implements Provider<IbmWrite> {
     this.readOnly = settings.readOnly;
     this.api = new IbmApi(settings, budget, parts);
     this.versions = new Cache(parts.clock);
-    this.clients = new Cache(parts.clock);
+    this.nodes = new NodeReader(settings, this.api, parts);
+    this.outages = new Outages(parts.clock);
   }
 
   async list(): Promise<ListedCluster[]> {
@@ -77,34 +70,24 @@ export class IbmProvider implements Provider<IbmWrite> {
   }
 
   async observe({ id }: ClusterRef, focus: Focus): Promise<Observation<IbmWrite>> {
-    const { clock } = this.parts;
-    const { purpose, underWay, change } = focus;
-    const known = this.memory.get(id);
-    if (purpose === 'watch' && known) {
-      const { nodes, client, problem } = await this.readNodes(known.records.cluster);
+    const { purpose, underWay } = focus;
+    if (purpose === 'watch' && this.budget.tight) this.outages.rest(id);
+    const known = purpose === 'watch' ? this.memory.get(id) : undefined;
+    let need: Need = 'everything';
+    if (known) {
+      const { nodes, client, problem } = await this.nodes.read(known.records.cluster, { renew: false });
       const reading = toReading(known.records, nodes, problem);
-      const willDo = known.willDo(reading, nodes, focus, this.budget.tight, clock.now());
+      need = known.need(reading, nodes, focus, this.budget.tight, this.parts.clock.now());
       // A node that is back can wait for its proof while the budget is spent. A drained one must not wait for its write.
-      if (willDo || (underWay && !(await this.budget.admit('watch'))))
+      if (need === 'nothing' || (underWay && !(await this.budget.admit('watch'))))
         return { ...observation(reading, client), remembered: true };
     }
     if (!underWay) await this.api.admit(purpose === 'plan' || purpose === 'inventory' ? purpose : 'start');
-    const lasting = this.budget.tight && known?.keepsSettings(focus, clock.now()) ? known.records : undefined;
-    const records = (lasting && (await this.withFreshWorkers(lasting))) ?? (await this.readRecords(id, focus));
-    const addons = purpose === 'plan' && change?.type === 'kubernetes-version' ? await this.readAddons(id) : undefined;
-    // The Nodes come last, since IBM's rate limit can delay the rest.
-    const { nodes, client, problem } = await this.readNodes(records.cluster);
-    const memory = known ?? new Memory(records, clock.now());
-    // A look by somebody else must not use up the news that the upgrade is watching for.
-    if (!known || purpose === 'watch' || purpose === 'decide') memory.keep(records, nodes, clock.now());
-    this.memory.set(id, memory);
-    return observation(toReading({ ...records, addons }, nodes, problem), client);
+    return this.outages.note(id, this.ask(id, focus, need));
   }
 
   send({ id }: ClusterRef, write: IbmWrite, notAfter: number): Promise<Outcome> {
-    if (this.readOnly)
-      return Promise.resolve({ is: 'refused', detail: `connection "${this.connection}" is read-only`, final: true });
-    this.memory.get(id)?.stir(this.parts.clock.now());
+    if (this.readOnly) return Promise.resolve({ is: 'refused', detail: 'the connection is read-only', final: true });
     return this.api.send({ ...toCall(id, write), resourceGroup: this.resourceGroup(id) }, notAfter);
   }
 
@@ -112,11 +95,41 @@ export class IbmProvider implements Provider<IbmWrite> {
     return this.memory.get(id)?.records.cluster.resourceGroup ?? undefined;
   }
 
-  /** Undefined when the workers are not the same ones, since then their pools may have changed too. */
-  private async withFreshWorkers(records: Records): Promise<Records | undefined> {
-    const workers = await this.readList<WireWorker>(records.cluster, 'getWorkers', '&showDeleted=false');
-    const ids = new Set(records.workers.map(({ id }) => id));
-    return workers.length === ids.size && workers.every(({ id }) => ids.has(id)) ? { ...records, workers } : undefined;
+  private async ask(id: string, focus: Focus, need: Need): Promise<Observation<IbmWrite>> {
+    const { purpose, change } = focus;
+    const { records, remembered } = await this.refresh(id, focus, need);
+    const addons = purpose === 'plan' && change?.type === 'kubernetes-version' ? await this.readAddons(id) : undefined;
+    // The Nodes come last, since IBM's rate limit can delay the rest.
+    const { nodes, client, problem } = await this.nodes.read(records.cluster, { renew: true });
+    const [known, now] = [this.memory.get(id), this.parts.clock.now()];
+    const memory = known ?? new Memory(records, now);
+    // A look by somebody else must not use up the news that the upgrade is watching for.
+    if (!known || purpose === 'watch' || purpose === 'decide') memory.keep(records, nodes, now);
+    this.memory.set(id, memory);
+    return { ...observation(toReading({ ...records, addons }, nodes, problem), client), remembered };
+  }
+
+  /** Asks IBM for no more than this look needs. */
+  private async refresh(id: string, focus: Focus, need: Need): Promise<{ records: Records; remembered?: boolean }> {
+    const known = this.memory.get(id);
+    if (known && need === 'glance' && onlyStepsOf('control-plane', focus))
+      return { records: { ...known.records, cluster: await this.readCluster(id) }, remembered: true };
+    const settingsWillDo = this.budget.tight && known?.keepsSettings(focus, this.parts.clock.now());
+    if (known && (need === 'glance' || settingsWillDo)) {
+      const records = { ...known.records, workers: await this.readWorkers(known.records.cluster) };
+      // With other workers, their pools may have changed too.
+      if (settingsWillDo && haveSameWorkers(records, known.records)) return { records };
+      if (need === 'glance') return { records, remembered: true };
+    }
+    return { records: await this.readRecords(id, focus) };
+  }
+
+  private readCluster(id: string): Promise<WireCluster> {
+    return this.api.get(`/v2/getCluster?cluster=${encodeURIComponent(id)}`, this.resourceGroup(id));
+  }
+
+  private readWorkers(cluster: WireCluster): Promise<WireWorker[]> {
+    return this.readList(cluster, 'getWorkers', '&showDeleted=false');
   }
 
   private readList<Item>(cluster: WireCluster, call: string, more = ''): Promise<Item[]> {
@@ -129,12 +142,11 @@ export class IbmProvider implements Provider<IbmWrite> {
   }
 
   private async readRecords(id: string, { purpose }: Focus): Promise<Records> {
-    const query = `?cluster=${encodeURIComponent(id)}`;
-    const cluster = await this.api.get<WireCluster>(`/v2/getCluster${query}`, this.resourceGroup(id));
+    const cluster = await this.readCluster(id);
     const [workers, pools, versions] = await Promise.all([
-      this.readList<WireWorker>(cluster, 'getWorkers', '&showDeleted=false'),
+      this.readWorkers(cluster),
       this.readList<WirePool>(cluster, 'getWorkerPools'),
-      this.versions.get('', purpose === 'plan' ? 10_000 : HOUR_MS / 6, () => this.api.get('/v1/versions')),
+      this.versions.get('', VERSIONS_LAST_MS[purpose === 'plan' ? 'plan' : 'look'], () => this.api.get('/v1/versions')),
     ]);
     return { cluster, workers, pools, versions };
   }
@@ -143,32 +155,5 @@ export class IbmProvider implements Provider<IbmWrite> {
     return this.api
       .list<WireAddon>(`/v1/clusters/${encodeURIComponent(id)}/addons`, this.resourceGroup(id))
       .catch((error: unknown) => ({ problem: messageOf(error) }));
-  }
-
-  /** IBM's call for a private kubeconfig also rewrites the cluster's RBAC, so only the address is swapped here. */
-  private async connect(cluster: WireCluster): Promise<KubernetesClient> {
-    const isPrivate = this.settings.endpointType === 'private';
-    const privateUrl = cluster.serviceEndpoints?.privateServiceEndpointURL || cluster.privateServiceEndpointURL;
-    if (isPrivate && !privateUrl)
-      throw new KubernetesError('the connection says endpointType: private, and the cluster has no private endpoint');
-    const path = `/v2/getKubeconfig?cluster=${encodeURIComponent(cluster.id)}&admin=true&format=json`;
-    const kubeconfig = await this.api.text(path, cluster.resourceGroup ?? undefined);
-    return new KubernetesClient(this.parts.transport, accessFromKubeconfig(kubeconfig, isPrivate ? privateUrl : null));
-  }
-
-  private async readNodes(cluster: WireCluster): Promise<Nodes> {
-    const { id } = cluster;
-    if (!isUpgradable(cluster)) return { nodes: [], problem: 'Drover does not connect to this kind of cluster' };
-    try {
-      const client = await this.clients.get(id, HOUR_MS, () => this.connect(cluster));
-      return { nodes: await client.nodes(), client };
-    } catch (error) {
-      if (error instanceof ProviderError && error.code === 'PROVIDER_DENIED') {
-        return { nodes: [], problem: 'IBM gives the admin kubeconfig only to the Administrator role' };
-      }
-      if (!(error instanceof KubernetesError)) throw error;
-      this.clients.forget(id);
-      return { nodes: [], problem: error.message };
-    }
   }
 }

@@ -30,8 +30,6 @@ const PACES = {
   later: { share: 1 / 10, shortestMs: 250, longestMs: 15_000 },
   rarely: { share: 1 / 4, shortestMs: 1000, longestMs: 60_000 },
 };
-const CROWDED_MS_PER_PASS = 15;
-const CROWDED_LONGEST_MS = 2000;
 export type Pace = keyof typeof PACES;
 
 export const waitFor = (reason: string, message: string, until?: number): Wait => ({
@@ -89,9 +87,7 @@ export class Draft {
 
   poll(pace: Pace, since: number): void {
     const { share, shortestMs, longestMs } = PACES[pace];
-    // Close looks are a luxury: a process that rolls many clusters spreads them out.
-    const crowdedMs = Math.min(CROWDED_LONGEST_MS, this.sight.passesPerSecond * CROWDED_MS_PER_PASS);
-    const gapMs = Math.min(longestMs, Math.max(shortestMs, crowdedMs, (this.now - since) * share));
+    const gapMs = Math.min(longestMs, Math.max(shortestMs, this.sight.restMs, (this.now - since) * share));
     this.wakeBy(this.now + Math.min(gapMs, this.sight.pollIntervalMs ?? Infinity));
   }
 

@@ -16,8 +16,8 @@ export type Moment = 'before-drain' | 'after-proof';
  */
 export interface Sight {
   readonly pollIntervalMs: number | undefined;
-  /** How busy this process is. */
-  readonly passesPerSecond: number;
+  /** The shortest gap between looks that this process and this cluster can bear. */
+  readonly restMs: number;
   now(): number;
   cluster(): Promise<Observation>;
   podsOn(node: string): Promise<Pod[]>;
@@ -28,7 +28,7 @@ export interface Sight {
   tenant(): Promise<UpgradeState | undefined>;
   /** The upgrades of this cluster that have not ended, oldest first. */
   line(): Promise<Stream<UpgradeState>[]>;
-  /** Windows and freezes. It asks no provider. */
+  /** Windows, freezes and whether the connection may write. It asks no provider. */
   permit(state: UpgradeState, step: Step): Promise<Verdict>;
   /** The user's own checks. */
   check(moment: Moment, state: UpgradeState, step: Step, nodes: NodeView[]): Promise<Verdict>;
