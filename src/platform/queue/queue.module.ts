@@ -17,9 +17,9 @@ import type { Settings } from '../settings.js';
 import { Store } from '../store/store.js';
 import { Dispatcher } from './dispatcher.js';
 import { Doorbell, QUEUE, type Wakeup } from './doorbell.js';
+import { PassRunner } from './pass-runner.js';
 
 const CONCURRENCY = 100;
-const PLACE_KEPT_MS = 500;
 const SWEEP_MS = 1000;
 const SWEEP_LIMIT = 2000;
 
@@ -41,43 +41,20 @@ function passWorker(embedded: boolean, log: Log): Type {
   // The embedded database delivers no notifications, so there the worker has to ask.
   @Processor(QUEUE, embedded ? { concurrency: 20, drainDelay: 0.1 } : { concurrency: CONCURRENCY })
   class PassWorker extends WorkerHost implements OnApplicationBootstrap, OnModuleDestroy {
-    private readonly inHand = new Map<string, { done: Promise<void>; again: boolean }>();
+    private readonly runner: PassRunner;
     private stopSweeping: (() => Promise<void>) | undefined;
-    private stopping = false;
 
     constructor(
-      private readonly dispatcher: Dispatcher,
+      dispatcher: Dispatcher,
       private readonly store: Store,
       private readonly doorbell: Doorbell,
     ) {
       super();
+      this.runner = new PassRunner(dispatcher, log);
     }
 
-    /** A slow pass gives up its place and runs on, so that one dead provider cannot fill every place. */
     process({ data: { id } }: Job<Wakeup>): Promise<void> {
-      return new Promise((resolve) => {
-        const timer = setTimeout(resolve, PLACE_KEPT_MS);
-        void this.run(id).finally(() => {
-          clearTimeout(timer);
-          resolve();
-        });
-      });
-    }
-
-    /** One pass per stream at a time in this process; a wake-up that comes meanwhile runs right after it. */
-    private async run(id: string): Promise<void> {
-      const running = this.inHand.get(id);
-      if (running) return void (running.again = true);
-      const turn = { done: Promise.resolve(), again: true };
-      this.inHand.set(id, turn);
-      while (turn.again && !this.stopping) {
-        turn.again = false;
-        turn.done = this.dispatcher
-          .run(id)
-          .catch((error: unknown) => log.error({ stream: id, err: error }, 'A pass failed; it will run again'));
-        await turn.done;
-      }
-      this.inHand.delete(id);
+      return this.runner.take(id);
     }
 
     @OnWorkerEvent('error')
@@ -92,9 +69,7 @@ function passWorker(embedded: boolean, log: Log): Type {
     }
 
     async onModuleDestroy(): Promise<void> {
-      this.stopping = true;
-      await this.stopSweeping?.();
-      await Promise.all([...this.inHand.values()].map(({ done }) => done));
+      await Promise.all([this.runner.stop(), this.stopSweeping?.()]);
     }
   }
   return PassWorker;
