@@ -29,12 +29,15 @@ function restoreReason(state: UpgradeState): Restore['reason'] {
   return whole && (state.touched || !state.abort) ? 'complete' : state.touched ? 'midway' : 'untouched';
 }
 
+const endingOf = ({ abort, finished }: UpgradeState): Ending =>
+  abort ? 'aborted' : finished.some(({ status }) => status === 'skipped') ? 'partial' : 'succeeded';
+
 /** Lifts the holds that are safe to lift, and then ends. */
-export async function conclude(draft: Draft, status: Ending): Promise<void> {
+export async function conclude(draft: Draft): Promise<void> {
   const { state } = draft;
   const reason = restoreReason(state);
   if (state.restoreBegun || !state.holds.some(({ brake }) => !brake || reason !== 'midway'))
-    return draft.record('UpgradeEnded', { status });
+    return draft.record('UpgradeEnded', { status: endingOf(state) });
   const data: Restore = { reason };
   await start(draft, {
     key: 'restore',
@@ -84,7 +87,7 @@ export async function between(draft: Draft, justFinished: boolean): Promise<void
   }
   if (draft.state.purpose === 'hand-back') {
     takeCluster(draft, tenant);
-    return conclude(draft, 'succeeded');
+    return conclude(draft);
   }
 
   const { view } = await draft.sight.cluster();
@@ -101,7 +104,7 @@ export async function between(draft: Draft, justFinished: boolean): Promise<void
     const stop = await unseen(draft);
     if (stop) return obey(draft, stop);
     if (plan.adoptsHolds && holds.length > 0) takeCluster(draft, tenant, plan.undo);
-    return conclude(draft, draft.state.finished.some(({ status }) => status === 'skipped') ? 'partial' : 'succeeded');
+    return conclude(draft);
   }
   if (draft.state.pause) return draft.record('UpgradePaused', {});
   if (!('key' in choice)) return obey(draft, choice);

@@ -111,11 +111,10 @@ async function work(draft: Draft): Promise<void> {
 
   if (draft.state.abort) {
     yieldToAbort(draft);
-    return draft.state.active.length > 0 ? haltOnFailure(draft) : conclude(draft, 'aborted');
+    return draft.state.active.length > 0 ? haltOnFailure(draft) : conclude(draft);
   }
   if (draft.state.failure) return haltOnFailure(draft);
-  if (draft.state.restoreBegun)
-    return conclude(draft, draft.state.finished.some(({ status }) => status === 'skipped') ? 'partial' : 'succeeded');
+  if (draft.state.restoreBegun) return conclude(draft);
   if (await keepHolds(draft)) return;
   if (draft.state.pause && !wasBusy) return draft.record('UpgradePaused', {});
   await between(draft, wasBusy);
