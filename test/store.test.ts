@@ -83,6 +83,18 @@ function contract(open) {
     expect(starts.sort()).toEqual([1_800_000_000_000, 1_800_000_000_050, 1_800_000_000_100, undefined]);
   });
 
+  it('gives the last memo to whoever does not have it yet', async () => {
+    const at = 1_800_000_000_000;
+    expect(await store.readMemo('cluster')).toBeUndefined();
+    await store.writeMemo('cluster', at, { workers: 1 });
+    await store.writeMemo('cluster', at + 1, { workers: 2, odd: '\u0000' });
+    expect(await Promise.all([undefined, at, at + 1].map((known) => store.readMemo('cluster', known)))).toEqual([
+      { workers: 2, odd: '\u0000' },
+      { workers: 2, odd: '\u0000' },
+      undefined,
+    ]);
+  });
+
   it('pages in both orders, and takes a prefix literally', async () => {
     for (const id of ['p_1', 'p_2', 'p_3', 'px4']) await append(id, undefined, {});
     const page = await store.find({ idPrefix: 'p_', newestFirst: true, limit: 2 });

@@ -18,6 +18,10 @@ export class Cache<Value> {
     return entry.value;
   }
 
+  has(key: string): boolean {
+    return this.entries.has(key);
+  }
+
   forget(key: string): void {
     this.entries.delete(key);
   }

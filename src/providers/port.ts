@@ -9,12 +9,14 @@ import type { KubernetesClient } from '../kubernetes/client.js';
 import type { KubeNode } from '../kubernetes/objects.js';
 import type { Clock, Random } from '../platform/clock.js';
 import { redact } from '../platform/secrets.js';
+import type { Memos } from '../platform/store/store.js';
 import type { Transport } from '../platform/transport.js';
 
 export type NodeId = string;
 
 export interface ProviderParts {
   transport: Transport;
+  store: Memos;
   clock: Clock;
   random: Random;
 }
@@ -53,8 +55,8 @@ export interface Focus {
 
 export interface Observation<Write = unknown> {
   view: ClusterView;
-  /** Part of it came from memory. */
-  remembered?: boolean;
+  /** Part of it came from memory. A `recent` one, seconds old, will do for anything but a write to the provider. */
+  remembered?: 'recent' | 'old';
   /** Absent when `view.kubernetesProblem` is set. */
   kubernetes?: KubernetesClient;
   /** Pure. A finding says that this cluster cannot take this kind of change. */

@@ -22,6 +22,8 @@ const LOAD_MEMORY_MS = 5000;
 const isNews = ({ events, effects }: Decision): boolean =>
   events.some(({ type }) => type !== 'WaitChanged') || effects.some((effect) => effect.do !== 'evict');
 
+const sends = ({ effects }: Decision): boolean => effects.some((effect) => effect.do === 'send');
+
 /** One short turn of one upgrade: look, decide, append, and only then act. */
 export class UpgradePass {
   private load = { perSecond: 0, at: 0 };
@@ -36,7 +38,8 @@ export class UpgradePass {
     const sight = new LiveSight(state, this.parts, this.countPass());
     let decision = await this.decide(state, sight);
     const isOld = (): boolean => sight.seen !== undefined && sight.now() - sight.seen.at > LOOK_LASTS_MS;
-    if (isNews(decision) && (sight.seen?.observation.remembered || isOld())) {
+    const remembered = isOld() ? 'old' : sight.seen?.observation.remembered;
+    if (remembered === 'old' ? isNews(decision) : remembered === 'recent' && sends(decision)) {
       sight.sharpen();
       decision = await this.decide(state, sight);
     }

@@ -22,7 +22,8 @@ export class BusyWorld extends World {
       bell: ({ id, wakeAt }) => this.timers.after(wakeAt - this.now, () => this.startPass(id)),
     };
     this.core = createCore(runtime);
-    this.workers = Array.from({ length: workers }, () => createCore(runtime));
+    this.replaceWorkers = () => (this.workers = Array.from({ length: workers }, () => createCore(runtime)));
+    this.replaceWorkers();
   }
 
   startPass(id) {

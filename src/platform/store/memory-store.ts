@@ -49,8 +49,8 @@ function nextWake(stream: Row['stream'] | undefined, readNudges: number, wakeAt:
 /** The store of in-process simulations. It passes the same contract test as PostgreSQL. */
 export class MemoryStore extends Store {
   private readonly rows = new Map<string, Row>();
-
   private readonly bookedUntil = new Map<string, number>();
+  private readonly memos = new Map<string, { at: number; value: string }>();
 
   private where(filter: StreamFilter): Row[] {
     return [...this.rows.values()].filter((row) => matches(row, filter));
@@ -134,6 +134,16 @@ export class MemoryStore extends Store {
     const start = Math.max(from, this.bookedUntil.get(key) ?? from);
     if (start <= latest) this.bookedUntil.set(key, start + lengthMs);
     return Promise.resolve(start <= latest ? start : undefined);
+  }
+
+  readMemo(key: string, knownAt?: number): Promise<unknown> {
+    const memo = this.memos.get(key);
+    return Promise.resolve(memo && memo.at !== knownAt ? JSON.parse(memo.value) : undefined);
+  }
+
+  writeMemo(key: string, at: number, value: object): Promise<void> {
+    this.memos.set(key, { at, value: JSON.stringify(value) });
+    return Promise.resolve();
   }
 
   due(before: number, limit: number): Promise<Due[]> {

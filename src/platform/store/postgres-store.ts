@@ -163,6 +163,19 @@ export class PostgresStore extends Store {
     return row && row.until - lengthMs;
   }
 
+  async readMemo(key: string, knownAt = -1): Promise<unknown> {
+    const [row] = await this.query<{ value: unknown }>(
+      sql`SELECT value FROM public.memos WHERE key = ${key} AND at <> ${knownAt}`,
+    );
+    return row?.value;
+  }
+
+  async writeMemo(key: string, at: number, value: object): Promise<void> {
+    await this.query(sql`
+      INSERT INTO public.memos (key, at, value) VALUES (${key}, ${at}, ${JSON.stringify(value)}::json)
+      ON CONFLICT (key) DO UPDATE SET at = EXCLUDED.at, value = EXCLUDED.value`);
+  }
+
   async due(before: number, limit: number): Promise<Due[]> {
     const rows = await this.query<DueRow>(sql`
       SELECT id, wake_at AS "wakeAt" FROM public.streams WHERE wake_at <= ${instant(before)} ORDER BY wake_at LIMIT ${limit}`);

@@ -82,7 +82,16 @@ export interface Turns {
   book(key: string, from: number, lengthMs: number, latest: number): Promise<number | undefined>;
 }
 
-export abstract class Store implements Turns {
+/** What one process has found out and the others need not ask again. Losing a memo costs a request and nothing else. */
+export interface Memos {
+  /** Undefined when there is none, or when it is still the one written at `knownAt`. */
+  readMemo(key: string, knownAt?: number): Promise<unknown>;
+  writeMemo(key: string, at: number, value: object): Promise<void>;
+}
+
+export abstract class Store implements Turns, Memos {
+  abstract readMemo(key: string, knownAt?: number): Promise<unknown>;
+  abstract writeMemo(key: string, at: number, value: object): Promise<void>;
   abstract book(key: string, from: number, lengthMs: number, latest: number): Promise<number | undefined>;
   abstract load(id: string): Promise<Stream | undefined>;
   abstract find(query: StreamQuery): Promise<Stream[]>;

@@ -52,7 +52,6 @@ export class IbmApi {
     this.tokens = new IamTokens(connection, parts);
   }
 
-  /** For looks that serve no step in flight. */
   async admit(errand: Errand): Promise<void> {
     if (await this.budget.admit(errand)) return;
     throw this.throttled(errand === 'start' ? await this.budget.comeBackInMs() : undefined);

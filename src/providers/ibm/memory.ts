@@ -24,6 +24,7 @@ const GAPS = {
 
 const GLANCES_LAST_MS = 10 * MINUTE;
 const SETTINGS_LAST_MS = MINUTE;
+const BRAND_NEW_MS = 5 * SECOND;
 
 /** A glance is one request, for the record that a write is about to change. */
 export type Need = 'nothing' | 'glance' | 'everything';
@@ -36,35 +37,60 @@ const bootsOf = (nodes: KubeNode[]): string[] =>
 export const onlyStepsOf = (kind: 'node' | 'control-plane', { steps = [] }: Focus): boolean =>
   steps.length > 0 && steps.every((step) => step.kind === kind);
 
+/** One read of IBM's records, and what the Nodes were like then. */
+export interface Snapshot {
+  records: Records;
+  readAt: number;
+  /** The last read that was more than a glance. */
+  wholeReadAt: number;
+  boots: string[];
+  nodeCount: number;
+  nodesChangedAt: number;
+}
+
 /** IBM's last records of one cluster, and when to ask again. The cluster's own Nodes say when IBM may have news. */
 export class Memory {
-  private boots = new Set<string>();
-  private nodeCount = 0;
-  /** A Node has become Ready since IBM was last asked. */
-  private hasNews = false;
+  private boots: Set<string>;
+  private nodeCount: number;
   private nodesChangedAt: number;
-  private wholeReadAt: number;
-  private readAt: number;
+  /** A Node has become Ready since IBM was asked. */
+  private hasNews = false;
 
-  constructor(
-    public records: Records,
-    now: number,
-  ) {
-    this.nodesChangedAt = this.wholeReadAt = this.readAt = now;
+  constructor(readonly snapshot: Snapshot) {
+    this.boots = new Set(snapshot.boots);
+    this.nodeCount = snapshot.nodeCount;
+    this.nodesChangedAt = snapshot.nodesChangedAt;
   }
 
-  keep(records: Records, nodes: KubeNode[], now: number): void {
-    if (records.pools !== this.records.pools) this.wholeReadAt = now;
-    this.records = records;
-    this.readAt = now;
-    this.notice(nodes, now);
-    this.hasNews = false;
+  static after(last: Memory | undefined, records: Records, nodes: KubeNode[], now: number): Memory {
+    last?.notice(nodes, now);
+    return new Memory({
+      records,
+      readAt: now,
+      wholeReadAt: records.pools === last?.records.pools ? last.snapshot.wholeReadAt : now,
+      boots: bootsOf(nodes),
+      nodeCount: nodes.length,
+      nodesChangedAt: last?.nodesChangedAt ?? now,
+    });
+  }
+
+  get records(): Records {
+    return this.snapshot.records;
+  }
+
+  get readAt(): number {
+    return this.snapshot.readAt;
+  }
+
+  /** As right after the plan that was made at submission. */
+  isBrandNew(now: number): boolean {
+    return now - this.snapshot.wholeReadAt < BRAND_NEW_MS;
   }
 
   /** What has to be asked of IBM for watching, given the Nodes as they are now. */
   need(reading: Reading, nodes: KubeNode[], focus: Focus, tight: boolean, now: number): Need {
     this.notice(nodes, now);
-    const wholeAgeMs = now - this.wholeReadAt;
+    const wholeAgeMs = now - this.snapshot.wholeReadAt;
     if (this.hasNews || (!tight && wholeAgeMs >= (focus.maxAgeMs ?? Infinity) / 2)) return 'everything';
     const stirred = !tight && this.nodesChangedAt > this.readAt;
     if (!stirred && now - this.readAt < this.gapMs(reading, focus, tight, now)) return 'nothing';
@@ -74,7 +100,7 @@ export class Memory {
 
   /** In the midst of a node's step, the records of the cluster and its pools may be a minute old. */
   keepsSettings(focus: Focus, now: number): boolean {
-    return onlyStepsOf('node', focus) && now - this.wholeReadAt < SETTINGS_LAST_MS;
+    return onlyStepsOf('node', focus) && now - this.snapshot.wholeReadAt < SETTINGS_LAST_MS;
   }
 
   private gapMs({ workers, kubernetesProblem }: Reading, focus: Focus, tight: boolean, now: number): number {

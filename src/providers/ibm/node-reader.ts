@@ -37,6 +37,11 @@ export class NodeReader {
     this.clients = new Cache(parts.clock);
   }
 
+  /** Whether the Nodes can be read without asking IBM. */
+  hasKubeconfig(id: string): boolean {
+    return this.clients.has(id);
+  }
+
   /** With `renew`, a kubeconfig that is old or has just failed is fetched again. */
   async read(cluster: WireCluster, { renew }: { renew: boolean }): Promise<Nodes> {
     const { id } = cluster;

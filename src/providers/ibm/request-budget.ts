@@ -5,18 +5,18 @@ import type { Turns } from '../../platform/store/store.js';
 const SPACING_MS = 54;
 const BURST_MS = 10 * SPACING_MS;
 const LONGEST_QUEUE_MS = 15_000;
-const REQUESTS_PER_LOOK = 4;
 /** A start takes six. Lining them up a little closer keeps the budget in use. */
 const REQUESTS_PER_START = 5.5;
 const LONGEST_LINE_MS = 30 * 60_000;
 const TIGHT_FOR_MS = 5000;
 
-/** How long a queue a look may join, and for how long it waits for the queue to get that short. */
+/** What a look costs, how long a queue it may join, and for how long it waits for the queue to get that short. */
 const ADMISSION = {
-  watch: { queueMs: 3000, patienceMs: 0 },
-  plan: { queueMs: 2500, patienceMs: 60_000 },
-  start: { queueMs: 2000, patienceMs: 0 },
-  inventory: { queueMs: 100, patienceMs: 15_000 },
+  glance: { requests: 1, queueMs: 3000, patienceMs: 0 },
+  watch: { requests: 4, queueMs: 3000, patienceMs: 0 },
+  plan: { requests: 4, queueMs: 2500, patienceMs: 60_000 },
+  start: { requests: 4, queueMs: 2000, patienceMs: 0 },
+  inventory: { requests: 4, queueMs: 100, patienceMs: 15_000 },
 };
 export type Errand = keyof typeof ADMISSION;
 
@@ -51,11 +51,11 @@ export class RequestBudget {
 
   async admit(errand: Errand): Promise<boolean> {
     const { clock, random } = this.parts;
-    const { queueMs, patienceMs } = ADMISSION[errand];
+    const { requests, queueMs, patienceMs } = ADMISSION[errand];
     for (const giveUpAt = clock.now() + patienceMs; ; await clock.sleep(100 + 300 * random())) {
       // The second booking keeps a crowd from all seeing the same short queue.
       const isShort = (await this.book('ibm', 0, queueMs)) !== undefined;
-      if (isShort && (await this.book('ibm looks', REQUESTS_PER_LOOK * SPACING_MS, queueMs)) !== undefined) return true;
+      if (isShort && (await this.book('ibm looks', requests * SPACING_MS, queueMs)) !== undefined) return true;
       if (clock.now() >= giveUpAt) return false;
     }
   }

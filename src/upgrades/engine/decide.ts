@@ -137,7 +137,9 @@ function outage(draft: Draft, error: ProviderError | KubernetesError): void {
     if (throttled) return draft.wait(waitFor(reason, message, now + (error.details.retryAfterMs ?? 1000)));
     return obey(draft, unwell(draft, reason, message, 'Restore access, then retry.'));
   }
-  const lasting = now - draft.waitingSince(reason) >= Math.min(OUTAGE_PATIENCE_MS, draft.rollout.nodeTimeoutMs);
+  // A whole fleet that comes back at once has to queue, which says nothing about a node.
+  const patienceMs = Math.min(throttled ? Infinity : OUTAGE_PATIENCE_MS, draft.rollout.nodeTimeoutMs);
+  const lasting = now - draft.waitingSince(reason) >= patienceMs;
   for (const active of live) {
     const late = now >= active.clockFrom + limitOf(draft, active) + (active.proved ? draft.rollout.soakMs : 0);
     if (lasting && late) failStep(draft, active.step.key, timedOut(draft, active, message));
