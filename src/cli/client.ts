@@ -7,6 +7,10 @@ import { ApiError, refusedInput } from './failure.js';
 
 const TIMEOUT_MS = 120_000;
 
+/** Planning a campaign reads each of its clusters, and IBM allows about four a second. */
+export const timeoutFor = (kind: string): number =>
+  ['Campaign', 'Schedule'].includes(kind) ? 30 * 60_000 : TIMEOUT_MS;
+
 export class ServerUnreachable extends Error {}
 
 type Query = Record<string, string | undefined>;
@@ -68,8 +72,8 @@ export class Client {
     }
   }
 
-  async send<Answer>(method: string, path: string, body?: unknown): Promise<Answer> {
-    return (await this.read(await this.open(method, path, body))) as Answer;
+  async send<Answer>(method: string, path: string, body?: unknown, timeoutMs?: number): Promise<Answer> {
+    return (await this.read(await this.open(method, path, body, timeoutMs))) as Answer;
   }
 
   /** Copies an answer that is not JSON to `out`, as it comes. */
@@ -98,7 +102,7 @@ export class Client {
     return answer;
   }
 
-  private async open(method: string, path: string, body?: unknown): Promise<IncomingMessage> {
+  private async open(method: string, path: string, body?: unknown, timeout = TIMEOUT_MS): Promise<IncomingMessage> {
     const { request } = await (this.url.startsWith('https') ? import('node:https') : import('node:http'));
     const headers = {
       'content-type': 'application/json',
@@ -106,7 +110,7 @@ export class Client {
     };
     return new Promise((resolve, reject) => {
       const url = this.url.replace(/\/+$/, '') + path;
-      const outgoing = request(url, { method, headers, timeout: TIMEOUT_MS, agent: false }, resolve);
+      const outgoing = request(url, { method, headers, timeout, agent: false }, resolve);
       outgoing.on('error', (error) => reject(this.unreachable(error)));
       outgoing.on('timeout', () => outgoing.destroy(new Error('no answer in time')));
       outgoing.end(body === undefined ? undefined : JSON.stringify(body));

@@ -4,7 +4,7 @@ import type { ClusterRef } from '../contract/cluster.js';
 import type { Plan } from '../contract/plan.js';
 import { matchesCluster } from '../platform/patterns.js';
 import { renderCampaignPlan } from './campaign-view.js';
-import type { Client } from './client.js';
+import { type Client, timeoutFor } from './client.js';
 import type { FileDocument } from './document-file.js';
 import { indent } from './output.js';
 import { blockersOf, renderPlan } from './render.js';
@@ -72,7 +72,7 @@ export async function preview(client: Client, document: FileDocument, windows: F
   const { kind, name } = document;
   if (kind === 'Window' || kind === 'Freeze') return previewOfEntry(document);
   const { body, dropped } = withoutWindows(document, windows.unsaved);
-  const plan = await client.send<Plan | CampaignPlan>('POST', '/v1/plans', body);
+  const plan = await client.send<Plan | CampaignPlan>('POST', '/v1/plans', body, timeoutFor(kind));
   const answer = withoutWindowBlocker(plan, (cluster) => dropped.length > 0 || windows.list(cluster));
   const lines = 'waves' in answer ? [`Plan for ${kind} ${name}`, ...renderCampaignPlan(answer)] : renderPlan(answer);
   const notes = dropped.map((window) => `This plan leaves out window "${window}", which is not saved yet.`);

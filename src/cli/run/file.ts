@@ -3,7 +3,7 @@ import type { Campaign, Schedule } from '../../contract/campaign.js';
 import { DroverError } from '../../contract/errors.js';
 import type { Upgrade } from '../../contract/upgrade.js';
 import { renderCampaign, renderSchedule, watchCampaign } from '../campaign-view.js';
-import { Client, itemPath } from '../client.js';
+import { Client, itemPath, timeoutFor } from '../client.js';
 import { renderFreeze, renderWindow } from '../commands/calendar.js';
 import { faultsAt, type FileDocument, readDocumentFile } from '../document-file.js';
 import { ApiError, EXIT } from '../failure.js';
@@ -47,7 +47,8 @@ export async function planFile(file: string, options: JsonOption): Promise<void>
 }
 
 async function apply(client: Client, { kind, name, body }: FileDocument): Promise<Applied> {
-  const put = <Answer>(): Promise<Answer> => client.send('PUT', itemPath(`${kind.toLowerCase()}s`, name), body);
+  const put = <Answer>(): Promise<Answer> =>
+    client.send('PUT', itemPath(`${kind.toLowerCase()}s`, name), body, timeoutFor(kind));
   const result = <Answer>(answer: Answer, render: (answer: Answer) => string[]): Result => ({
     answer,
     lines: render(answer),
