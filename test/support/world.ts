@@ -123,10 +123,12 @@ export class World {
   /** Runs the next pass that is due by `limit`. False when there is none. */
   async step(limit = Infinity) {
     const [due] = this.now > limit ? [] : await this.store.due(limit, 1);
-    const waking = this.stalled.find(({ until }) => until <= Math.min(limit, due?.wakeAt ?? Infinity));
-    if (!due && !waking) return false;
     // A pass takes time, however little; without this a busy loop would stop the clock.
-    this.now = waking ? Math.max(this.now, waking.until) : Math.max(this.now + this.lagMs, due.wakeAt);
+    const passAt = due && Math.max(this.now + this.lagMs, due.wakeAt);
+    // The lag must not make a stall longer than it was told to be.
+    const [waking] = this.stalled.filter(({ until }) => until <= (passAt ?? limit)).sort((a, b) => a.until - b.until);
+    if (!due && !waking) return false;
+    this.now = waking ? Math.max(this.now, waking.until) : passAt;
     this.sim.timeline.advanceTo(this.now);
     if (waking) {
       this.stalled = this.stalled.filter((other) => other !== waking);
