@@ -65,6 +65,43 @@ describe('one cluster', () => {
   });
 });
 
+describe('several processes', () => {
+  it('share what they read, so a second worker costs only its own kubeconfig and list of versions', async () => {
+    const counts = [];
+    for (const workers of [1, 2]) {
+      const world = new BusyWorld({ workers, latencyMs: 0 });
+      const [{ id }] = await submitFleet(world, 1);
+      expect((await world.settle(id)).status).toBe('succeeded');
+      counts.push(world.sim.ibm.requests);
+    }
+    expect(counts[1] - counts[0]).toBeLessThanOrEqual(3);
+  });
+
+  it.each([
+    ['cordons on the records that its plan has just read', PATCH, []],
+    ['reads them again before it writes to IBM', version('1.34'), ['getCluster', 'getWorkers', 'getWorkerPools']],
+  ])('while the budget is tight, a start %s', async (_name, change, reads) => {
+    const world = new World();
+    await world.store.book('ibm', world.now + 1000, 0, Infinity);
+    await world.submit({ cluster: 'iks-vpc', change });
+    const requests = listen(world);
+    await world.runUntil(() => world.record.writes.length > 0);
+    expect(requests.flatMap(({ path }) => /get\w+$/.exec(path) ?? [])).toEqual(reads);
+  });
+
+  it('fail no step for having to queue after a long outage', async () => {
+    const world = new World({ lagMs: 2000 });
+    const id = await world.submit({ cluster: 'iks-vpc', change: PATCH, pools: ['edge'] });
+    await world.runUntil(() => world.record.disruptions.length === 1);
+    world.now += 3 * 3_600_000;
+    world.restart();
+    await world.store.book('ibm', world.now + 300_000, 0, Infinity);
+    await world.runFor('4m');
+    expect((await world.get(id)).waitingOn.reason).toBe('PROVIDER_THROTTLED');
+    expect((await world.settle(id)).status).toBe('succeeded');
+  });
+});
+
 describe('a fleet', () => {
   it('rolls on two workers with no 429, and no write that missed its deadline', async () => {
     const world = new BusyWorld({ workers: 2 });

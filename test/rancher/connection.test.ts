@@ -3,7 +3,7 @@ import { describe, expect, it } from '@jest/globals';
 import { parse } from 'yaml';
 import { RANCHER_TOKEN } from '../../src/simulator/rancher/site.js';
 import { ADMIN, ORIGIN, World } from '../support/world.js';
-import { image, OLD, SERVER, shop, WORK } from './support/clusters.js';
+import { OLD, SERVER, shop, WORK, WORK_AND_BATCH } from './support/clusters.js';
 
 const [ACCESS, SECRET] = RANCHER_TOKEN.split(':');
 const PEM = '-----BEGIN CERTIFICATE-----\nAAAA\n-----END CERTIFICATE-----';
@@ -88,12 +88,7 @@ describe('the Rancher connection', () => {
     ];
     const { world, site } = shop({ pools });
     site.namespacedOnly = true;
-    const upgrade = await world.roll({
-      cluster: 'shop',
-      change: image(),
-      pools: ['work', 'batch'],
-      accept: ['SPLITS_SHARED_CONFIG'],
-    });
+    const upgrade = await world.roll(WORK_AND_BATCH);
     expect(upgrade.status).toBe('succeeded');
 
     const [role] = readFileSync('docs/rancher.md', 'utf8').match(/apiVersion: .*\nkind: GlobalRole\n[^`]*?(?=```)/);

@@ -2,7 +2,7 @@ import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import { asV1beta1 } from '../../src/simulator/rancher/capi/v1beta1.js';
 import { Scope } from '../support/processes.js';
 import { World } from '../support/world.js';
-import { image, SERVER, shop } from './support/clusters.js';
+import { SERVER, shop, WORK_AND_BATCH } from './support/clusters.js';
 import { describeWithSchemas, mirror, replay, startSchemaServer, tapWrites } from './support/real-schemas.js';
 
 describeWithSchemas("with Rancher's and Cluster API's real schemas", () => {
@@ -42,12 +42,7 @@ describeWithSchemas("with Rancher's and Cluster API's real schemas", () => {
       if (method === 'PATCH' && path.includes('configs/') && once('conflict'))
         cluster.store.annotate(cluster.config('batch'), { note: 'saved' });
     });
-    const upgrade = await world.roll({
-      cluster: 'shop',
-      change: image(),
-      pools: ['work', 'batch'],
-      accept: ['SPLITS_SHARED_CONFIG'],
-    });
+    const upgrade = await world.roll(WORK_AND_BATCH);
     expect(upgrade.status).toBe('succeeded');
     expect(new Set(tapped.map(({ status }) => status))).toEqual(new Set([200, 201, 409, 422]));
     await replay(real, tapped);

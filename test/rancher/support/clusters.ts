@@ -7,6 +7,7 @@ export const SERVER = ['etcd', 'control-plane'];
 export const image = (name = NEW) => ({ type: 'image', image: name });
 
 export const WORK = { cluster: 'shop', change: image(), pools: ['work'] };
+export const WORK_AND_BATCH = { ...WORK, pools: ['work', 'batch'], accept: ['SPLITS_SHARED_CONFIG'] };
 
 /** A world with one RKE2 cluster, `shop`: by default one server and two workers, on vSphere. */
 export function shop(spec = {}, options = {}) {
