@@ -1,8 +1,8 @@
 import { findProgram, eventually } from '../test/support/processes.js';
 import { deploy, playKubelets, startKubernetes } from '../test/support/real-kubernetes.js';
-import { PATCH } from '../test/support/world.js';
+import { addCluster, PATCH } from '../test/support/world.js';
 import { nodeObject } from '../src/simulator/kubernetes/api.js';
-import { addCluster, startStack } from './support.js';
+import { startStack } from './support.js';
 
 const PODS = 10;
 const START_MS = 3000;

@@ -2,8 +2,8 @@ import { Database } from '../src/platform/database/database.js';
 import { createLog } from '../src/platform/log.js';
 import { PostgresStore } from '../src/platform/store/postgres-store.js';
 import { startPostgres } from '../test/support/servers.js';
-import { PATCH, World } from '../test/support/world.js';
-import { addCluster, median } from './support.js';
+import { addCluster, PATCH, World } from '../test/support/world.js';
+import { median } from './support.js';
 
 const [NODES, SAMPLE] = [1000, 50];
 const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;

@@ -1,8 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { BIN, TOKEN } from '../test/support/drover.js';
 import { query } from '../test/support/servers.js';
-import { PATCH } from '../test/support/world.js';
-import { addCluster, median, medianMs, startStack } from './support.js';
+import { addCluster, PATCH } from '../test/support/world.js';
+import { median, medianMs, startStack } from './support.js';
 
 async function oneUpgrade(scope) {
   const { sim, postgres, start } = await startStack(scope, 600);

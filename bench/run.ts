@@ -3,7 +3,9 @@ import { cpus, totalmem } from 'node:os';
 import { providePrograms } from '../scripts/lib/programs.js';
 import { Scope } from '../test/support/processes.js';
 import { benchCli, benchReads } from './reads.js';
+import { benchDeadProvider } from './dead-provider.js';
 import { benchDrain } from './drain.js';
+import { benchFleetModel } from './fleet-model.js';
 import { benchLargeCluster } from './large-cluster.js';
 import { benchRolls } from './rolls.js';
 
@@ -11,7 +13,9 @@ const benchmarks = {
   drain: benchDrain,
   cli: benchCli,
   reads: benchReads,
+  'dead-provider': benchDeadProvider,
   'large-cluster': benchLargeCluster,
+  'fleet-model': benchFleetModel,
   rolls: benchRolls,
 };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks);

@@ -3,16 +3,29 @@ import { startPostgres, startRedis } from '../test/support/servers.js';
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-export const addCluster = (sim, name, zones = ['a', 'b', 'c'], perZone = 1) =>
-  sim.ibm.add({ name, master: '1.33.12_1561', workers: '1.33.11_1558', pools: [{ name: 'default', zones, perZone }] });
-
 /** Real PostgreSQL and Redis, an empty simulator, and a way to start Drover on them with default settings. */
 export async function startStack(scope, speed = 1) {
   const [postgres, redis] = [await startPostgres(scope), await startRedis(scope)];
   const simulator = await startSimulator(scope, { speed, fleet: false });
   const env = { ...simulator.variables, DATABASE_URL: postgres.url, REDIS_URL: redis.url, DROVER_POLL_INTERVAL: '' };
-  return { ...simulator, postgres, start: (role = 'all') => startDrover(scope, env, ['--role', role]) };
+  const start = (role = 'all', more = {}) => startDrover(scope, { ...env, ...more }, ['--role', role]);
+  return { ...simulator, postgres, start };
 }
+
+/** Six at a time. */
+export async function inLanes(items, act) {
+  const waiting = [...items];
+  const lane = async () => {
+    while (waiting.length > 0) await act(waiting.pop());
+  };
+  await Promise.all(Array.from({ length: 6 }, lane));
+}
+
+export const submitAll = (drover, clusters, intent) =>
+  inLanes(clusters, async (cluster) => {
+    const { status, body } = await drover.api('POST', '/v1/upgrades', { cluster, ...intent });
+    if (status !== 202) throw new Error(body.detail);
+  });
 
 export async function medianMs(runs, act) {
   const times = [];
