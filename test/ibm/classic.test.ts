@@ -93,6 +93,18 @@ describe('a classic cluster', () => {
     expect(brokenPromises(world.record)).toEqual([]);
   });
 
+  it('goes on when a worker on an older minor comes back on the fix pack that it had', async () => {
+    // IBM offers 1.34.9 for masters, and does not say that workers still get 1.34.8.
+    const { world, versions } = setUp({ master: '1.35.9_1530', workers: '1.34.8_1542' });
+    const upgrade = await world.roll(intent);
+    expect([upgrade.status, versions(), world.record.calls('reloadWorker').length]).toEqual([
+      'succeeded',
+      ['1.34.8_1542'],
+      2,
+    ]);
+    expect(brokenPromises(world.record)).toEqual([]);
+  });
+
   it('reimages no worker twice, whichever commit or call it crashes at', async () => {
     const uncertain = [];
     const makeWorld = () => Object.assign(setUp().world, { lagMs: 20_000 });

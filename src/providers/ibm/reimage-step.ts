@@ -49,7 +49,7 @@ function beforeRequest(worker: Worker, step: Step, reading: Reading): Move<IbmWr
 /** On classic infrastructure IBM reimages the worker in place: it keeps its id and its address. */
 export function nextForReimage(
   step: Step,
-  { sent, notes }: StepContext<IbmWrite>,
+  { sent, notes, now }: StepContext<IbmWrite>,
   reading: Reading,
   goal: Goal,
 ): Move<IbmWrite> {
@@ -75,8 +75,8 @@ export function nextForReimage(
     const hint = 'Mend what IBM names. A retry reimages the worker if it is still failed.';
     return { ...fail('NODE_FAILED', `The update of worker ${worker.id} failed: ${worker.detail}.`, hint), ...learned };
   }
-  // A record that still reads as before may be a late copy, so it is no proof of failure.
-  if (worker.phase === 'transit' || recordOf(worker) === before.record)
+  // A record that reads as before may be a late copy. Past IBM's lag it is a worker that came back as it was.
+  if (worker.phase === 'transit' || (recordOf(worker) === before.record && now < request.notAfter + LAG_MS))
     return { do: 'wait', message: `IBM is reimaging worker ${worker.id}.`, ...learned };
   if (!(wentDown in notes) && isStale(worker, before, reading))
     return { do: 'wait', message: `The Node of worker ${worker.id} has not restarted yet.`, ...learned };
