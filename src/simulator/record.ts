@@ -15,6 +15,8 @@ export interface Disruption {
   /** Pods that still ran on it, other than DaemonSet and static ones. */
   podsLeft: number;
   othersOut: number;
+  /** It had no Node, or one that was not Ready, so the cluster lost nothing. */
+  wasDown: boolean;
 }
 
 /** The judge: what really happened, whatever the client says about itself. */

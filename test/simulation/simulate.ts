@@ -91,7 +91,8 @@ async function converge(world, subject) {
 async function judge(world, subject, freezes) {
   const { disruptions, undrained, violations } = world.record;
   assert.deepEqual(
-    disruptions.filter(({ othersOut }) => othersOut > 0),
+    // A node that is already down needs no slot.
+    disruptions.filter(({ othersOut, wasDown }) => othersOut > 0 && !wasDown),
     [],
     'One at a time',
   );

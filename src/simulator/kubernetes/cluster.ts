@@ -141,6 +141,7 @@ export class SimKubernetes {
       cordonedAt: node?.cordonedAt,
       podsLeft: this.pods.filter(running).length,
       othersOut,
+      wasDown: node?.ready !== true,
     });
     this.change(name, { doomed: true });
   }

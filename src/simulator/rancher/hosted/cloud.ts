@@ -164,6 +164,7 @@ export class SimCloud {
       cordonedAt: undefined,
       podsLeft: 0,
       othersOut: this.kube.countOut(),
+      wasDown: false,
     });
   }
 }
