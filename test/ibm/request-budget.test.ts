@@ -1,4 +1,5 @@
 import { describe, expect, it } from '@jest/globals';
+import { RequestBudget } from '../../src/providers/ibm/request-budget.js';
 import { badGateway } from '../../src/simulator/simulator.js';
 import { json } from '../../src/simulator/world.js';
 import { BusyWorld } from '../support/busy-world.js';
@@ -87,6 +88,18 @@ describe('several processes', () => {
     const requests = listen(world);
     await world.runUntil(() => world.record.writes.length > 0);
     expect(requests.flatMap(({ path }) => /get\w+$/.exec(path) ?? [])).toEqual(reads);
+  });
+
+  it('take new turns after being held up, and do not send what is overdue at once', async () => {
+    const world = new BusyWorld();
+    const budget = new RequestBudget({ store: world.store, clock: world.clock });
+    const sentAt = [];
+    const sending = Array.from({ length: 260 }, () => budget.take().then(() => sentAt.push(world.now)));
+    await world.runFor(200);
+    world.now += 2000;
+    await world.during(Promise.all(sending));
+    const inTenSecondsFrom = (from) => sentAt.filter((at) => at >= from && at < from + 10_000).length;
+    expect(Math.max(...sentAt.map(inTenSecondsFrom))).toBeLessThanOrEqual(195);
   });
 
   it('fail no step for having to queue after a long outage', async () => {

@@ -14,10 +14,11 @@ export class BusyWorld extends World {
     super({ fleet: false, ...options });
     this.timers = new Timeline(this.now, 1);
     const sleep = (ms) => new Promise((resolve) => this.timers.after(ms, resolve));
+    this.clock = { now: () => this.now, sleep };
     const runtime = {
       ...this.runtime,
       store: this.store,
-      clock: { now: () => this.now, sleep },
+      clock: this.clock,
       transport: (request) => sleep(latencyMs).then(() => this.sim.handle(request, this.now)),
       bell: ({ id, wakeAt }) => this.timers.after(wakeAt - this.now, () => this.startPass(id)),
     };

@@ -1,9 +1,13 @@
 import type { Clock, Random } from '../../platform/clock.js';
 import type { Turns } from '../../platform/store/store.js';
 
-// IBM allows 200 requests per 10 s and source address. This lets through 185, or 196 after a quiet spell.
+// IBM allows 200 requests per 10 s and source address. This lets through 185, or 189 after a quiet spell. The rest
+// is room for requests that are held up on their way, and so arrive among later ones.
 const SPACING_MS = 54;
-const BURST_MS = 10 * SPACING_MS;
+const BURST_MS = 3 * SPACING_MS;
+const TURN_LASTS_MS = 300;
+/** One cluster's own requests never queue for longer. */
+const SHORT_QUEUE_MS = 7 * SPACING_MS;
 const LONGEST_QUEUE_MS = 15_000;
 /** A start takes six. Lining them up a little closer keeps the budget in use. */
 const REQUESTS_PER_START = 5.5;
@@ -16,7 +20,7 @@ const ADMISSION = {
   watch: { requests: 4, queueMs: 3000, patienceMs: 0 },
   plan: { requests: 4, queueMs: 2500, patienceMs: 60_000 },
   start: { requests: 4, queueMs: 2000, patienceMs: 0 },
-  inventory: { requests: 4, queueMs: 100, patienceMs: 15_000 },
+  inventory: { requests: 4, queueMs: 500, patienceMs: 15_000 },
 };
 export type Errand = keyof typeof ADMISSION;
 
@@ -40,13 +44,17 @@ export class RequestBudget {
   }
 
   /** Waits for one request's turn. False if that is too far off. */
-  async take(): Promise<boolean> {
+  async take({ missedOne = false } = {}): Promise<boolean> {
     const { clock } = this.parts;
+    const askedAt = clock.now();
     const start = await this.book('ibm', SPACING_MS, LONGEST_QUEUE_MS);
     if (start === undefined) return false;
     if (start > clock.now()) await clock.sleep(start - clock.now());
     // A 429 may have come while this request was waiting.
-    return this.pauseLeftMs === 0 || this.take();
+    if (this.pauseLeftMs > 0) return this.take();
+    // A process that was held up would send all its overdue requests at once. A slow database must not stop them, though.
+    const missed = clock.now() > Math.max(start, askedAt) + TURN_LASTS_MS;
+    return missed && !missedOne ? this.take({ missedOne: true }) : true;
   }
 
   async admit(errand: Errand): Promise<boolean> {
@@ -81,7 +89,7 @@ export class RequestBudget {
   private async book(key: string, lengthMs: number, queueMs: number): Promise<number | undefined> {
     const now = this.parts.clock.now();
     const start = await this.parts.store.book(key, now - BURST_MS, lengthMs, now + queueMs);
-    if (start === undefined || start > now) this.tightUntil = now + TIGHT_FOR_MS;
+    if (start === undefined || start > now + SHORT_QUEUE_MS) this.tightUntil = now + TIGHT_FOR_MS;
     return start;
   }
 }
