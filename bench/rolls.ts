@@ -1,4 +1,4 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { eventually } from '../test/support/processes.js';
 import { query } from '../test/support/servers.js';
@@ -12,6 +12,9 @@ function usage({ process: { child } }) {
   return { at: Date.now(), cpuMs: (Number(stat[11]) + Number(stat[12])) * 10, peakMb: peakKb / 1024 };
 }
 
+/** Start-up takes more memory than a small fleet does, so the peak is counted anew from the idle process. */
+const forgetPeak = ({ process: { child } }) => writeFileSync(`/proc/${child.pid}/clear_refs`, '5');
+
 /** In real time. The clock runs from the first submission, so the requests of the plans count too. */
 async function rollFleet(scope, size) {
   const { sim, postgres, start } = await startStack(scope);
@@ -20,6 +23,7 @@ async function rollFleet(scope, size) {
   await setTimeout(10_000);
   const fresh = usage(worker);
   await setTimeout(20_000);
+  forgetPeak(worker);
   const idle = usage(worker);
 
   const [beganAt, callsBefore] = [Date.now(), sim.ibm.requests];
@@ -35,6 +39,7 @@ async function rollFleet(scope, size) {
   const idleCpuMs = ((idle.cpuMs - fresh.cpuMs) / (idle.at - fresh.at)) * (busy.at - idle.at);
   return {
     ...rollFigures(sim, succeeded, { beganAt, callsBefore }),
+    workerIdleMb: idle.peakMb,
     workerPeakMb: busy.peakMb,
     cpuMsPerNode: (busy.cpuMs - idle.cpuMs - idleCpuMs) / (size * NODES),
     kbPerNode: ((busy.peakMb - idle.peakMb) * 1024) / (size * NODES),
