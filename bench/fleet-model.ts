@@ -23,9 +23,7 @@ async function rollFleet({ workers, restartAfter }) {
 /** The fleet of `rolls` on the virtual clock, where only IBM's rate limit and 100 ms a request cost time. */
 export async function benchFleetModel() {
   return {
-    oneWorker: await rollFleet({ workers: 1 }),
     twoWorkers: await rollFleet({ workers: 2 }),
-    fourWorkers: await rollFleet({ workers: 4 }),
     oneWorkerRestarted: await rollFleet({ workers: 1, restartAfter: '10m' }),
   };
 }
