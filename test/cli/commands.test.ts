@@ -88,6 +88,9 @@ it('lets check pass for an upgrade that is far off, and leaves that running at C
 });
 
 it('exits with 3 at a halt, gives the cause and the choices, and fails check', async () => {
+  const iks = simulator.sim.ibm.cluster('iks-vpc');
+  // At this speed a worker that is not stuck can be back before the next look.
+  iks.workerFates.push('stuck');
   const { status, stdout } = await cli('apply -f - --wait', `${UPGRADE}pools: [edge]\nrollout: { nodeTimeout: 1ms }`);
   const [, id] = /drover retry (\w+)\n +Looks again/.exec(stdout);
   expect([status, stdout]).toEqual([3, expect.stringMatching(/Halted [A-Z_]+\n {2}\S/)]);
@@ -98,6 +101,11 @@ it('exits with 3 at a halt, gives the cause and the choices, and fails check', a
   ]);
   await abort(id);
   await eventually(async () => (await drover.api('GET', `/v1/upgrades/${id}`)).body.status === 'aborted');
+  const stuckWorker = () => {
+    simulator.sim.timeline.advanceTo(Date.now());
+    return iks.workers.find(({ state }) => state === 'provisioning');
+  };
+  iks.heal(await eventually(stuckWorker));
 });
 
 it('upgrades with --yes --wait, in plain lines, and then reminds of Terraform', async () => {
