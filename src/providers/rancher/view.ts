@@ -41,9 +41,20 @@ export function healthOf(
   return { health: phase === 'Running' ? 'ready' : 'unsure', detail: `its Machine is ${phase}` };
 }
 
+/**
+ * Whether Rancher's planner got through every tier and found no plan to deliver. While a Machine is not ready, such a
+ * pass ends with a message that names it in place of `Ready=True`, and `appliedSpec` is not updated.
+ */
+export function isPlannerIdle({ controlPlane }: Pick<Reading, 'controlPlane'>): boolean {
+  const { status, message = '' } = conditionOf(controlPlane?.status?.conditions, 'Ready') ?? {};
+  if (status !== 'Unknown') return status === 'True';
+  // With this ending, the pass stopped after the first tier.
+  return /^(non-ready|failing) /.test(message) && !message.endsWith('join url to be available on bootstrap node');
+}
+
 function controlPlaneOf({ controlPlane, pools }: Reading): ClusterView['controlPlane'] {
   const ready = conditionOf(controlPlane?.status?.conditions, 'Ready');
-  if (ready?.status === 'True') return { state: 'ready', detail: 'Ready' };
+  if (isPlannerIdle({ controlPlane })) return { state: 'ready', detail: ready?.message || 'Ready' };
   // Rancher stays busy over a machine that never joins. Where Drover had it built, replacing it is the way out.
   const isStuck = ({ deployment, machines }: MachinePool): boolean =>
     deployment?.metadata.annotations?.[PAUSED] === OURS && machines.some(({ object }) => !object.status?.nodeRef);

@@ -1,8 +1,7 @@
 // One machine: let its successor be built, prove that, let the old one be marked, and release it once it is drained.
 import { mayHaveLanded, type Move, type Step } from '../../port.js';
 import { isServer, type Machine, type MachinePool } from '../reading.js';
-import { healthOf } from '../view.js';
-import { conditionOf } from '../wire.js';
+import { healthOf, isPlannerIdle } from '../view.js';
 import { guard, hasBegun } from './guard.js';
 import { shownImage } from './holds.js';
 import { lift, liftRemoved } from './lift.js';
@@ -46,8 +45,9 @@ function awaitCalm(job: StepJob, pool: MachinePool, old: Machine): Move | undefi
     (one) => one !== old && !context.skipped.includes(one.id) && healthOf(one, reading).health !== 'ready',
   );
   if (out) return wait(`${old.name} stays while ${out.name} is out: ${healthOf(out, reading).detail}.`, false);
-  const settled = conditionOf(reading.controlPlane?.status?.conditions, 'Ready')?.status === 'True';
-  return settled || !isServer(pool) ? undefined : wait('Waiting for Rancher to finish joining the new server.', false);
+  return isPlannerIdle(reading) || !isServer(pool)
+    ? undefined
+    : wait('Waiting for Rancher to finish joining the new server.', false);
 }
 
 /** Until an old Machine is marked. */
