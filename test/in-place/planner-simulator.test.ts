@@ -62,3 +62,23 @@ it('adds labels to an existing Node, removes none, and brings it no taint', asyn
   const [{ metadata, spec }] = shop.nodes();
   expect([metadata.labels.old, metadata.labels.new, spec.taints]).toEqual(['a', 'b', undefined]);
 });
+
+it.each([
+  { begins: 'non-ready worker machine(s)', restarts: 1 },
+  { begins: 'failing worker machine(s)', restarts: 1, among: 'failing' },
+  { begins: 'configuring', restarts: 0, among: 'failingProbes' },
+])('says "$begins" of a node that is down, and leaves appliedSpec behind', async ({ begins, restarts, among }) => {
+  const shop = new Shop({ pools: [{ name: 'control', roles: SERVER }, { name: 'work' }, { name: 'spare' }] });
+  const [dead] = shop.names('spare');
+  shop.planner[among]?.add(dead);
+  shop.cluster.kube.change(dead, { ready: false });
+  const work = entry(['v=2'], { 'rke.cattle.io/rke-machine-pool-name': 'work' });
+  await edit(shop, ({ rkeConfig }) => (rkeConfig.machineSelectorConfig = [work]));
+  const { conditions, appliedSpec } = shop.cluster.controlPlane.status;
+  expect(conditions.find(({ type }) => type === 'Ready')).toMatchObject({
+    status: 'Unknown',
+    message: expect.stringContaining(`${begins} ${dead}`),
+  });
+  expect(appliedSpec.machineSelectorConfig ?? []).not.toContainEqual(work);
+  expect(shop.restarted()).toHaveLength(restarts);
+});

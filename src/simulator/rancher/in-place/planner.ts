@@ -16,6 +16,8 @@ interface Member {
 }
 
 interface Tier {
+  /** As Rancher's messages call it. */
+  name: string;
   members: Member[];
   concurrency: string | undefined;
   /** Absent for Windows workers, which get no drain and no hook. */
@@ -45,6 +47,10 @@ export class SimPlanner {
   readonly fatalFlags = new Set<string>();
   /** Nodes that restart and report success, but keep their old values. */
   readonly keepOldValues = new Set<string>();
+  /** Machines that are down with an error, which Rancher calls `failing` rather than `non-ready`. */
+  readonly failing = new Set<string>();
+  /** Machines that are down while their agent lives, and so reports that the kubelet's probe fails. */
+  readonly failingProbes = new Set<string>();
   readonly snapshots: SimSnapshots;
   private readonly members = new Map<MachineObject, Member>();
 
@@ -91,9 +97,11 @@ export class SimPlanner {
     if (this.snapshots.isRunning) return this.report('taking an etcd snapshot');
     if (isPaused(controlPlane)) return this.report('CAPI cluster or RKEControlPlane is paused');
     let waitingFor: string | undefined;
-    for (const tier of this.tiers()) waitingFor ??= this.walk(tier);
+    const tiers = this.tiers();
+    for (const tier of tiers) waitingFor ??= this.walk(tier);
     const joining = this.cluster.machines().find((machine) => !isDeleting(machine) && !machine.status.nodeRef);
-    this.report(waitingFor ?? (joining && `configuring ${joining.metadata.name}: waiting for agent to check in`));
+    waitingFor ??= joining && `configuring ${joining.metadata.name}: waiting for agent to check in`;
+    this.report(waitingFor ?? tiers.map((tier) => this.notReadyIn(tier)).find(Boolean));
   }
 
   private wantedBy(machine: MachineObject): Settings {
@@ -118,16 +126,22 @@ export class SimPlanner {
       enabled: this.members.size > 1 && !!options?.enabled,
     });
     const [servers, workers] = [drainOf(strategy.controlPlaneDrainOptions), drainOf(strategy.workerDrainOptions)];
-    const rules: [(machine: MachineObject) => boolean, Tier['concurrency'], Tier['drain']][] = [
-      [(machine) => machine === init, '1', servers],
-      [(machine) => hasRole(machine, 'etcd'), '1', servers],
-      [(machine) => hasRole(machine, 'control-plane'), strategy.controlPlaneConcurrency, servers],
-      [({ metadata }) => metadata.labels?.['cattle.io/os'] !== 'windows', strategy.workerConcurrency, workers],
-      [() => true, strategy.workerConcurrency, undefined],
+    const rules: [string, (machine: MachineObject) => boolean, Tier['concurrency'], Tier['drain']][] = [
+      ['bootstrap', (machine) => machine === init, '1', servers],
+      ['etcd', (machine) => hasRole(machine, 'etcd'), '1', servers],
+      ['control plane', (machine) => hasRole(machine, 'control-plane'), strategy.controlPlaneConcurrency, servers],
+      [
+        'worker',
+        ({ metadata }) => metadata.labels?.['cattle.io/os'] !== 'windows',
+        strategy.workerConcurrency,
+        workers,
+      ],
+      ['worker', () => true, strategy.workerConcurrency, undefined],
     ];
     const byName = [...this.members.values()].sort((a, b) => (a.agent.name < b.agent.name ? -1 : 1));
-    return rules.map(([, concurrency, drain], index) => ({
-      members: byName.filter(({ agent }) => rules.findIndex(([fits]) => fits(agent.machine)) === index),
+    return rules.map(([name, , concurrency, drain], index) => ({
+      name,
+      members: byName.filter(({ agent }) => rules.findIndex(([, fits]) => fits(agent.machine)) === index),
       concurrency,
       drain,
     }));
@@ -137,9 +151,9 @@ export class SimPlanner {
   private walk(tier: Tier): string | undefined {
     const pending = tier.members.filter(({ agent }) => !agent.has(this.wantedBy(agent.machine)));
     const isBegun = ({ agent, handshake }: Member): boolean => handshake.isOpen || agent.state !== 'applied';
-    let taken = tier.members.filter(
-      (member) => isBegun(member) || (!member.agent.isHealthy && !pending.includes(member)),
-    ).length;
+    // The last probes of a machine that died whole were good, so it takes up no place.
+    const sick = tier.members.filter((member) => this.failsProbes(member) && !pending.includes(member));
+    let taken = tier.members.filter((member) => isBegun(member) || sick.includes(member)).length;
     for (const member of tier.members) {
       const { agent, handshake } = member;
       if (pending.includes(member)) {
@@ -151,12 +165,27 @@ export class SimPlanner {
         if (!handshake.isOpen || handshake.isDrained) agent.deliver(this.wantedBy(agent.machine));
       } else if (handshake.isDrained && agent.isHealthy) handshake.close();
     }
-    const busy = tier.members.find(isBegun) ?? pending[0];
+    const busy = tier.members.find(isBegun) ?? sick[0] ?? pending[0];
     return busy && (this.activityOf(busy) ?? `configuring ${busy.agent.name}: waiting for its turn`);
   }
 
-  private activityOf({ agent, handshake }: Member): string | undefined {
-    if (agent.state === 'stopped') return `configuring ${agent.name}: waiting for probes: kubelet`;
+  /** It holds back no tier, and is reported only by a pass that had nothing else to wait for. */
+  private notReadyIn({ name, members }: Tier): string | undefined {
+    const down = members.filter(({ agent }) => !agent.node?.ready).map(({ agent }) => agent.name);
+    const failing = down.filter((machine) => this.failing.has(machine));
+    const [word, machines] = failing.length > 0 ? ['failing', failing] : ['non-ready', down];
+    return down.length > 0
+      ? `${word} ${name} machine(s) ${machines.join(',')}: Node condition Ready is Unknown`
+      : undefined;
+  }
+
+  private failsProbes({ agent }: Member): boolean {
+    return agent.state === 'stopped' || (this.failingProbes.has(agent.name) && !agent.node?.ready);
+  }
+
+  private activityOf(member: Member): string | undefined {
+    const { agent, handshake } = member;
+    if (this.failsProbes(member)) return `configuring ${agent.name}: waiting for probes: kubelet`;
     if (agent.state !== 'applied') return `configuring ${agent.name}: waiting for plan to be applied`;
     return handshake.isOpen ? `${handshake.isClosing ? 'uncordoning' : 'draining'} ${agent.name}` : undefined;
   }
@@ -173,6 +202,7 @@ export class SimPlanner {
     );
     store.update(controlPlane, ({ spec, status }) => {
       set(status, condition('Ready', waitingFor));
+      // Even a machine that is merely not ready keeps appliedSpec as it was.
       if (!waitingFor) status.appliedSpec = structuredClone(spec);
     });
     for (const [machine, member] of this.members) {
