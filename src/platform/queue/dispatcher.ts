@@ -9,6 +9,8 @@ export type Pass = (stream: Stream) => Promise<void>;
 const EARLY_MS = 20;
 /** In a rolling deployment a newer process may be able to read it, so it is tried again. */
 const QUARANTINE_MS = 60_000;
+/** A kind that only a newer process knows is offered to the queue again this much later. */
+const UNKNOWN_KIND_MS = 5000;
 
 /** Turns a wake-up into a pass of the stream's kind. A late or repeated one finds nothing due and does nothing. */
 export class Dispatcher {
@@ -28,7 +30,7 @@ export class Dispatcher {
     if (!stream || stream.wakeAt === null || stream.wakeAt > this.clock.now() + EARLY_MS) return;
     const pass = this.passes.get(stream.kind);
     try {
-      await (pass ? pass(stream) : this.store.reschedule(stream, null));
+      await (pass ? pass(stream) : this.store.reschedule(stream, this.clock.now() + UNKNOWN_KIND_MS));
     } catch (error) {
       if (!(error instanceof UnreadableStream)) throw error;
       await this.store.quarantine(id, this.clock.now() + QUARANTINE_MS);

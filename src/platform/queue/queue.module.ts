@@ -22,6 +22,14 @@ import { PassRunner } from './pass-runner.js';
 const CONCURRENCY = 100;
 const SWEEP_MS = 1000;
 const SWEEP_LIMIT = 2000;
+const EMBEDDED_POLL_SECONDS = 0.1;
+
+/**
+ * The embedded database delivers no notifications, so there the worker has to ask for new jobs. `drainDelay` sets how often
+ * only while the queue is empty. With a delayed job in it the worker sleeps until that is due, up to `maximumBlockTimeout`.
+ */
+const createEmbeddedBackend: typeof createPostgresBackend = (...parameters) =>
+  Object.defineProperty(createPostgresBackend(...parameters), 'maximumBlockTimeout', { value: EMBEDDED_POLL_SECONDS });
 
 @Injectable()
 class DoorbellWiring implements OnModuleDestroy {
@@ -38,8 +46,7 @@ class DoorbellWiring implements OnModuleDestroy {
 }
 
 function passWorker(embedded: boolean, log: Log): Type {
-  // The embedded database delivers no notifications, so there the worker has to ask.
-  @Processor(QUEUE, embedded ? { concurrency: 20, drainDelay: 0.1 } : { concurrency: CONCURRENCY })
+  @Processor(QUEUE, embedded ? { concurrency: 20, drainDelay: EMBEDDED_POLL_SECONDS } : { concurrency: CONCURRENCY })
   class PassWorker extends WorkerHost implements OnApplicationBootstrap, OnModuleDestroy {
     private readonly runner: PassRunner;
     private stopSweeping: (() => Promise<void>) | undefined;
@@ -97,7 +104,7 @@ async function checkRedis(url: string): Promise<void> {
 export class QueueModule {
   static async create({ redisUrl, role }: Settings, database: Database, log: Log): Promise<DynamicModule> {
     if (redisUrl) await checkRedis(redisUrl);
-    else setDefaultBackendFactory(createPostgresBackend);
+    else setDefaultBackendFactory(database.embedded ? createEmbeddedBackend : createPostgresBackend);
     const connection = redisUrl
       ? { url: redisUrl, retryStrategy: (attempt: number) => Math.min(attempt * 200, 2000) }
       : { ...database.connection, migrate: true };
