@@ -6,7 +6,7 @@ import { hashOf, Journal, SYSTEM } from '../src/platform/store/journal.js';
 import { MemoryStore } from '../src/platform/store/memory-store.js';
 import { PostgresStore } from '../src/platform/store/postgres-store.js';
 import { describeWith, Scope } from './support/processes.js';
-import { startPostgres } from './support/servers.js';
+import { query, startPostgres } from './support/servers.js';
 
 const kind = {
   name: 'note',
@@ -101,17 +101,33 @@ function contract(open) {
     const rest = await store.find({ idPrefix: 'p_', newestFirst: true, cursor: page[1].position });
     expect([...page, ...rest].map(({ id }) => id)).toEqual(['p_3', 'p_2', 'p_1']);
   });
+
+  return { append };
 }
 
-describe('the store in memory', () => contract(() => new MemoryStore()));
+describe('the store in memory', () => void contract(() => new MemoryStore()));
 
-describeWith('initdb')('the store in PostgreSQL', () =>
-  contract(async (scope) => {
-    const database = await Database.open({ databaseUrl: (await startPostgres(scope)).url }, createLog('silent'));
+describeWith('initdb')('the store in PostgreSQL', () => {
+  let url;
+  const { append } = contract(async (scope) => {
+    ({ url } = await startPostgres(scope));
+    const database = await Database.open({ databaseUrl: url }, createLog('silent'));
     scope.defer(() => database.close());
     return new PostgresStore(database.prisma);
-  }),
-);
+  });
+
+  it.each([
+    ['holds the code of a unique violation in its text', "RAISE EXCEPTION 'no space for block 23505'"],
+    ['breaks a unique rule of another table', "INSERT INTO turns VALUES ('twice', 0), ('twice', 0)"],
+  ])('does not take an error that %s for a lost race', async (id, statement) => {
+    await query(
+      url,
+      `CREATE OR REPLACE FUNCTION fail() RETURNS trigger AS $$ BEGIN ${statement}; RETURN NEW; END $$ LANGUAGE plpgsql;
+       CREATE OR REPLACE TRIGGER fail BEFORE INSERT ON events FOR EACH ROW WHEN (NEW.stream_id = '${id}') EXECUTE FUNCTION fail()`,
+    );
+    await expect(append(id, undefined, {})).rejects.toMatchObject({ code: 'DATABASE_UNAVAILABLE' });
+  });
+});
 
 it("gives no client of the embedded database another's rows", async () => {
   const scope = new Scope();

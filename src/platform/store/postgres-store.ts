@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import { DroverError } from '../../contract/errors.js';
 import type { StoredEvent } from '../../contract/event.js';
 import { Prisma, type PrismaClient } from '../database/generated/client.js';
@@ -68,8 +69,14 @@ function writeStream({ id, kind, read, events, hash, schemaVersion, state, index
           WHERE id = ${id} AND version = ${read.version}`;
 }
 
-const breaksUniqueRule = (error: unknown): boolean =>
-  error instanceof Error && /23505|unique constraint/i.test(error.message);
+/** How Prisma reports that a statement broke one of the rules of `StreamIndex`, which means that another writer came first. */
+const lostRace = z.object({
+  meta: z.object({
+    driverAdapterError: z.object({
+      cause: z.object({ kind: z.literal('UniqueConstraintViolation'), table: z.literal('streams') }),
+    }),
+  }),
+});
 
 export class PostgresStore extends Store {
   constructor(private readonly prisma: PrismaClient) {
@@ -80,7 +87,7 @@ export class PostgresStore extends Store {
     try {
       return await this.prisma.$queryRaw<Row[]>(statement);
     } catch (error) {
-      if (breaksUniqueRule(error)) return [];
+      if (lostRace.safeParse(error).success) return [];
       throw databaseUnavailable(error);
     }
   }
