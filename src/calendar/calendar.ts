@@ -69,13 +69,14 @@ export class Calendar {
     return new Snapshot(...(await Promise.all([this.windows.allOrNone(), this.freezes.allOrNone()])));
   }
 
-  /** For display only: it may miss what another process changed in the last second. */
+  /** For display only: it leaves out what cannot be read. */
+  async readable(): Promise<Snapshot> {
+    return new Snapshot(...(await Promise.all([this.windows.all(), this.freezes.all()])));
+  }
+
+  /** Like `readable`, but it may miss what another process changed in the last second. */
   glance(): Promise<Snapshot> {
-    return this.glances.get(
-      'all',
-      GLANCE_MAX_AGE_MS,
-      async () => new Snapshot(...(await Promise.all([this.windows.all(), this.freezes.all()]))),
-    );
+    return this.glances.get('all', GLANCE_MAX_AGE_MS, () => this.readable());
   }
 
   async listWindows(caller?: Caller): Promise<WindowAnswer[]> {

@@ -14,7 +14,7 @@ export class Register<Document extends { name: string }> {
   constructor(
     private readonly title: 'Window' | 'Freeze',
     private readonly kind: EntryKind<Document>,
-    private readonly parts: JournalParts,
+    parts: JournalParts,
     private readonly onChange: () => void,
   ) {
     this.journal = new Journal(kind, parts);
@@ -22,12 +22,11 @@ export class Register<Document extends { name: string }> {
 
   /** Throws `UnreadableStream` where `all` leaves one out: a freeze that cannot be read must not count as lifted. */
   async allOrNone(): Promise<Entry<Document>[]> {
-    const streams = await this.parts.store.find({ kind: this.kind.name, ended: false });
-    return Promise.all(streams.map(async (stream) => (await this.journal.open(stream)).state));
+    return (await this.journal.find({ ended: false })).map(({ state }) => state);
   }
 
   async all(isVisible: (document: Document) => boolean = () => true): Promise<Entry<Document>[]> {
-    const streams = await this.journal.find({ ended: false });
+    const streams = await this.journal.findReadable({ ended: false });
     return streams
       .map(({ state }) => state)
       .filter(({ document }) => isVisible(document))

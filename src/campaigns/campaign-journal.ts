@@ -1,9 +1,14 @@
-import { Journal, type JournalParts } from '../platform/store/journal.js';
-import type { UpgradeState } from '../upgrades/engine/state.js';
+import { Journal, type JournalParts, UnreadableStream } from '../platform/store/journal.js';
 import type { UpgradeJournal } from '../upgrades/upgrade-journal.js';
 import type { CampaignEvent } from './engine/events.js';
 import { campaignKind } from './engine/evolve.js';
+import type { CampaignUpgrades, UnreadableUpgrade } from './engine/sight.js';
 import { campaignId, type CampaignState, isOpen, membersOf } from './engine/state.js';
+
+const missing = (id: string): UnreadableUpgrade => ({
+  id,
+  error: new UnreadableStream('STREAM_UNREADABLE', `${id} is not in the database. Restore it from a backup.`),
+});
 
 export class CampaignJournal extends Journal<CampaignState, CampaignEvent> {
   constructor(
@@ -13,14 +18,19 @@ export class CampaignJournal extends Journal<CampaignState, CampaignEvent> {
     super(campaignKind, parts);
   }
 
-  /** Its upgrades that it has not seen end, also those that a crash kept off its record. Oldest first. */
-  async upgradesOf(state: CampaignState): Promise<UpgradeState[]> {
-    if (state.ended) return [];
-    const open = await this.upgrades.find({ parent: campaignId(state.name), ended: false });
-    const ids = membersOf(state)
-      .flatMap((member) => (isOpen(member) && member.upgrade) || [])
-      .filter((id) => !open.some((stream) => stream.id === id));
-    const others = ids.length > 0 ? await this.upgrades.find({ ids }) : [];
-    return [...others, ...open].map((stream) => stream.state);
+  async upgradesOf(state: CampaignState): Promise<CampaignUpgrades> {
+    if (state.ended) return { upgrades: [], unreadable: [] };
+    const open = await this.upgrades.findEach({ parent: campaignId(state.name), ended: false });
+    const notIn = ({ readable, unreadable }: typeof open, ids: string[]): string[] =>
+      ids.filter((id) => ![...readable, ...unreadable].some((stream) => stream.id === id));
+    const ids = notIn(
+      open,
+      membersOf(state).flatMap((member) => (isOpen(member) && member.upgrade) || []),
+    );
+    const others = ids.length > 0 ? await this.upgrades.findEach({ ids }) : { readable: [], unreadable: [] };
+    return {
+      upgrades: [...others.readable, ...open.readable].map((stream) => stream.state),
+      unreadable: [...others.unreadable, ...open.unreadable, ...notIn(others, ids).map(missing)],
+    };
   }
 }

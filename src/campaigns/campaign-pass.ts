@@ -1,9 +1,8 @@
 import type { Clusters } from '../clusters/clusters.js';
 import type { ClusterRef } from '../contract/cluster.js';
-import { DroverError, messageOf } from '../contract/errors.js';
+import { DroverError } from '../contract/errors.js';
 import type { Actor } from '../contract/event.js';
 import type { Runtime } from '../platform/runtime.js';
-import { redact } from '../platform/secrets.js';
 import { SYSTEM } from '../platform/store/journal.js';
 import type { Stream } from '../platform/store/store.js';
 import { type ClusterView, ProviderError } from '../providers/port.js';
@@ -14,11 +13,13 @@ import type { Submissions } from '../upgrades/submissions.js';
 import type { UpgradeJournal } from '../upgrades/upgrade-journal.js';
 import type { CampaignJournal } from './campaign-journal.js';
 import { reasonOf } from './campaign-planner.js';
-import { decide } from './engine/decide.js';
-import type { Relayed } from './engine/draft.js';
+import { decide, stopFor } from './engine/decide.js';
+import type { Draft, Relayed } from './engine/draft.js';
 import type { CampaignEvent, MovedPatch } from './engine/events.js';
+import type { Sight } from './engine/sight.js';
 import { campaignId, type CampaignState, intentOf, type Member, memberOf, type Wave } from './engine/state.js';
 import { cannotPin, movedPatch, releaseOf, testedOn } from './engine/tested.js';
+import { problemOf } from './fault.js';
 
 /** After these, an upgrade that its campaign held back may go on. */
 const RELEASES = ['CampaignRecovered', 'CampaignUpgradesResumed'];
@@ -41,8 +42,8 @@ export class CampaignPass {
   async run(stream: Stream<CampaignState>): Promise<void> {
     const { journal } = this.parts;
     const { clock, settings } = this.runtime;
-    const { state, events, effects, wakeAt } = await decide(stream.state, {
-      upgrades: await this.campaigns.upgradesOf(stream.state),
+    const { state, events, effects, wakeAt } = await this.decide(stream.state, {
+      ...(await this.campaigns.upgradesOf(stream.state)),
       now: clock.now(),
       pollIntervalMs: settings.pollIntervalMs,
       upgrade: async (id) => (await journal.load(id))?.state,
@@ -56,6 +57,17 @@ export class CampaignPass {
     // A command clears the wait.
     if (!stream.state.waiting || events.some(({ type }) => RELEASES.includes(type)))
       await journal.wake({ parent: stream.id, status: 'waiting' });
+  }
+
+  private async decide(state: CampaignState, sight: Sight): Promise<Draft> {
+    try {
+      return await decide(state, sight);
+    } catch (error) {
+      const problem = problemOf(error, `Once that is mended, run "drover campaigns retry ${state.name}".`);
+      if (!(error instanceof DroverError) && state.halt?.problem.message !== problem.message)
+        this.runtime.log.error({ campaign: state.name, err: error }, 'A campaign met a fault');
+      return stopFor(state, sight, problem);
+    }
   }
 
   private async view(cluster: ClusterRef): Promise<ClusterView | string> {
@@ -111,9 +123,7 @@ export class CampaignPass {
   private failure({ key: cluster }: Member, error: unknown): CampaignEvent {
     if (!(error instanceof DroverError)) {
       this.runtime.log.error({ cluster, err: error }, 'A campaign met a fault');
-      const message = `Drover met a fault of its own: ${redact(messageOf(error))}`;
-      const problem = { code: 'INTERNAL_ERROR', message, hint: "Report it with the server's log." };
-      return { type: 'ClusterRefused', data: { cluster, problem } };
+      return { type: 'ClusterRefused', data: { cluster, problem: problemOf(error, '') } };
     }
     const { kind, code, message, details } = error;
     if (kind === 'unavailable') throw error;

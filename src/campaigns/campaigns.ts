@@ -86,9 +86,12 @@ export class Campaigns {
   async list({ status, schedule, limit, cursor }: CampaignQuery, caller: Caller): Promise<Page<Campaign>> {
     const filter = { status, parent: schedule && scheduleId(schedule), newestFirst: true, limit: limit + 1 };
     const visible: Stream<CampaignState>[] = [];
-    let batch = await this.journal.find({ ...filter, cursor: cursor === undefined ? undefined : Number(cursor) });
+    let batch = await this.journal.findReadable({
+      ...filter,
+      cursor: cursor === undefined ? undefined : Number(cursor),
+    });
     while (visible.push(...batch.filter(({ state }) => maySee(caller, state))) <= limit && batch.length > limit)
-      batch = await this.journal.find({ ...filter, cursor: batch.at(-1)?.position });
+      batch = await this.journal.findReadable({ ...filter, cursor: batch.at(-1)?.position });
     const page = toPage(
       visible,
       limit,
@@ -105,7 +108,7 @@ export class Campaigns {
       campaignId(name),
       actor,
       async (state = known) => {
-        const open = (await this.journal.upgradesOf(state)).filter(({ ended }) => !ended);
+        const open = (await this.journal.upgradesOf(state)).upgrades.filter(({ ended }) => !ended);
         return decideCommand(state, { ...command, actor }, open);
       },
       { wake: true },
@@ -114,7 +117,7 @@ export class Campaigns {
   }
 
   private async present(state: CampaignState): Promise<Campaign> {
-    return presentCampaign(state, await this.journal.upgradesOf(state));
+    return presentCampaign(state, (await this.journal.upgradesOf(state)).upgrades);
   }
 
   private async find(name: string): Promise<CampaignState | undefined> {

@@ -11,6 +11,7 @@ import type { CampaignJournal } from './campaign-journal.js';
 import type { Campaigns } from './campaigns.js';
 import { nextOpening, runName, type ScheduleEvent, type ScheduleState } from './engine/schedule.js';
 import { campaignId, scheduleId } from './engine/state.js';
+import { problemOf } from './fault.js';
 import { campaignOf, type ScheduleJournal } from './schedules.js';
 
 const AGAIN_MS = { provider: 60_000, other: 900_000 };
@@ -35,36 +36,40 @@ export class SchedulePass {
     private readonly calendar: Calendar,
     /** Throws if the caller's token no longer has the rights that it had. */
     private readonly requireStanding: (caller: Caller) => Promise<void>,
-    private readonly runtime: Pick<Runtime, 'clock' | 'settings'>,
+    private readonly runtime: Pick<Runtime, 'clock' | 'log' | 'settings'>,
   ) {}
 
   async run(stream: Stream<ScheduleState>): Promise<void> {
-    const { event, wakeAt } = await this.decide(stream);
+    const { event, wakeAt } = await this.decide(stream).catch((error: unknown) =>
+      // The instant that it was due at is kept, so that an opening which passes meanwhile is listed.
+      this.delay(stream.state, this.dueAt(stream), error),
+    );
     const events = event ? [this.schedules.stamp(event, SYSTEM)] : [];
     await this.schedules.append(stream.id, stream, events, wakeAt);
   }
 
-  private async decide({ state, wakeAt }: Stream<ScheduleState>): Promise<Turn> {
+  private dueAt({ state, wakeAt }: Stream<ScheduleState>): number {
+    return Math.min(this.runtime.clock.now(), state.delay ? Date.parse(state.delay.opening) : (wakeAt ?? Infinity));
+  }
+
+  private async decide(stream: Stream<ScheduleState>): Promise<Turn> {
+    const { state } = stream;
     const now = this.runtime.clock.now();
     const window = state.deleted ? undefined : (await this.calendar.read()).window(state.window);
     if (!window) return { wakeAt: null };
     const next = nextOpening(window, state, now);
     // The opening that it was due for, which is over if the service has been down since.
-    const due = nextOpening(
-      window,
-      state,
-      Math.min(now, state.delay ? Date.parse(state.delay.opening) : (wakeAt ?? now)),
-    );
+    const due = nextOpening(window, state, this.dueAt(stream));
     if (due && due.end <= now) {
       const through = Math.min(now, (next?.start ?? Infinity) - 1);
       return this.close(state, due, through, state.delay?.problem ?? MISSED);
     }
-    return next && next.start <= now ? this.open(state, next) : { wakeAt: next?.start ?? null };
+    if (next && next.start <= now) return this.open(state, next);
+    return { event: state.delay && { type: 'ScheduleRecovered', data: {} }, wakeAt: next?.start ?? null };
   }
 
   private async open(state: ScheduleState, opening: Span): Promise<Turn> {
-    const { clock, settings } = this.runtime;
-    const now = clock.now();
+    const now = this.runtime.clock.now();
     try {
       await this.requireStanding(state.caller);
       const [going] = await this.journal.find({ parent: scheduleId(state.name), ended: false });
@@ -74,19 +79,25 @@ export class SchedulePass {
       const hint = 'Its upgrades go on in this opening. The first opening after its end starts a new campaign.';
       return await this.close(state, opening, now, { code: 'STILL_GOING', message, hint });
     } catch (error) {
-      if (!(error instanceof DroverError) || error.kind === 'unavailable') throw error;
-      const problem = { code: error.code, message: error.message, hint: 'It tries again while the window is open.' };
-      const againMs = Math.min(
-        AGAIN_MS[error.kind === 'provider' ? 'provider' : 'other'],
-        (settings.pollIntervalMs ?? Infinity) * 10,
-      );
-      const data = { opening: iso(opening.start), problem };
-      const isKnown = state.delay?.problem.code === error.code;
-      return {
-        event: isKnown ? undefined : { type: 'RunDelayed', data },
-        wakeAt: Math.min(now + againMs, opening.end),
-      };
+      return this.delay(state, opening.start, error, opening.end);
     }
+  }
+
+  /** Shows the error as the schedule's problem, and tries again later. */
+  private delay({ name, delay }: ScheduleState, opening: number, error: unknown, latest = Infinity): Turn {
+    const { clock, log, settings } = this.runtime;
+    const problem = problemOf(error, 'It tries again while the window is open.');
+    const kind = error instanceof DroverError ? error.kind : undefined;
+    const isKnown = delay?.problem.code === problem.code;
+    if (!kind && !isKnown) log.error({ schedule: name, err: error }, 'A schedule met a fault');
+    const againMs = Math.min(
+      AGAIN_MS[kind === 'provider' ? 'provider' : 'other'],
+      (settings.pollIntervalMs ?? Infinity) * 10,
+    );
+    return {
+      event: isKnown ? undefined : { type: 'RunDelayed', data: { opening: iso(opening), problem } },
+      wakeAt: Math.min(clock.now() + againMs, latest),
+    };
   }
 
   /** Records the opening's campaign, whoever created it, or else why it has none. */

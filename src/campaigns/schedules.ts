@@ -68,12 +68,12 @@ export class Schedules {
 
   async get(name: string, caller: Caller): Promise<Schedule> {
     const { state } = (await this.journal.load(scheduleId(name))) ?? {};
-    return this.present(this.require(name, state, caller), await this.calendar.read());
+    return this.present(this.require(name, state, caller), await this.calendar.readable());
   }
 
   async list(caller: Caller): Promise<Schedule[]> {
-    const calendar = await this.calendar.read();
-    return (await this.journal.find({ ended: false }))
+    const calendar = await this.calendar.readable();
+    return (await this.journal.findReadable({ ended: false }))
       .flatMap(({ state }) => (maySee(caller, state) ? this.present(state, calendar) : []))
       .sort((a, b) => a.name.localeCompare(b.name));
   }

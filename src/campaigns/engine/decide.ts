@@ -1,6 +1,7 @@
+import type { Problem } from '../../contract/problem.js';
 import { statusOf as statusOfUpgrade, type UpgradeState } from '../../upgrades/engine/state.js';
 import { Draft } from './draft.js';
-import { haltedUpgrade, haltedWave } from './halts.js';
+import { haltedUpgrade, haltedWave, unreadableUpgrade } from './halts.js';
 import type { Sight } from './sight.js';
 import { soak } from './soak.js';
 import { awaitsApproval, type CampaignState, currentWave, isPaused, membersOf, type Wave } from './state.js';
@@ -9,6 +10,8 @@ import { follow, relay, waitForUpgrades } from './upgrades.js';
 
 /** After a crash, or a provider that did not answer, an effect is tried again this much later. */
 const AGAIN_MS = 15_000;
+/** Nothing announces that a stream or a setting has been mended, so a campaign that halted for one looks again. */
+const MENDED_MS = 60_000;
 
 function askApproval(draft: Draft, wave: Wave): void {
   const { name, caller } = draft.state;
@@ -45,7 +48,10 @@ async function advance(draft: Draft, wave: Wave, open: UpgradeState[]): Promise<
 async function proceed(draft: Draft, open: UpgradeState[]): Promise<void> {
   const { state, sight } = draft;
   const wave = currentWave(state);
-  const halt = haltedUpgrade(open) ?? (wave && !state.abortedBy ? haltedWave(state, wave, sight.now) : undefined);
+  const unreadable = state.abortedBy ? undefined : unreadableUpgrade(state, sight.unreadable);
+  if (unreadable) draft.poll(MENDED_MS);
+  const halt =
+    unreadable ?? haltedUpgrade(open) ?? (wave && !state.abortedBy ? haltedWave(state, wave, sight.now) : undefined);
   if (halt) return draft.halt(halt);
   if (state.abortedBy) {
     if (open.length > 0) return waitForUpgrades(draft, open, ' Then the campaign is aborted.');
@@ -72,5 +78,20 @@ export async function decide(state: CampaignState, sight: Sight): Promise<Draft>
   relay(draft, open);
   await proceed(draft, open);
   if (draft.effects.length > 0) draft.poll(AGAIN_MS);
+  return draft;
+}
+
+/** The turn of a campaign whose decision met a fault. It halts, but still passes commands on, and an abort still ends it. */
+export function stopFor(state: CampaignState, sight: Sight, problem: Problem): Draft {
+  const draft = new Draft(state, sight);
+  const open = sight.upgrades.filter(({ ended }) => !ended);
+  relay(draft, open);
+  if (state.abortedBy && open.length === 0) {
+    draft.record({ type: 'CampaignEnded', data: { status: 'aborted' } });
+    return draft;
+  }
+  draft.halt({ problem, culprits: [], retryable: true });
+  if (draft.effects.length > 0) draft.poll(AGAIN_MS);
+  else if (state.abortedBy ?? problem.code !== 'INTERNAL_ERROR') draft.poll(MENDED_MS);
   return draft;
 }

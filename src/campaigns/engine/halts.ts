@@ -2,7 +2,8 @@ import { formatDuration } from '../../contract/duration.js';
 import { rolloutOf } from '../../contract/rollout.js';
 import type { UpgradeState } from '../../upgrades/engine/state.js';
 import type { Halt } from './events.js';
-import type { CampaignState, Member, Wave } from './state.js';
+import type { UnreadableUpgrade } from './sight.js';
+import { type CampaignState, type Member, membersOf, type Wave } from './state.js';
 
 /** It is mended at the upgrade, and the campaign then goes on by itself. */
 export function haltedUpgrade(upgrades: UpgradeState[]): Halt | undefined {
@@ -14,6 +15,22 @@ export function haltedUpgrade(upgrades: UpgradeState[]): Halt | undefined {
     hint: `No other cluster starts. See "drover status ${id}"; after "drover retry ${id}" the campaign goes on by itself.`,
   };
   return { problem, culprits: [], retryable: false };
+}
+
+/** An upgrade that cannot be read may have failed or may still be going, so it counts until a person skips its cluster. */
+export function unreadableUpgrade(state: CampaignState, unreadable: UnreadableUpgrade[]): Halt | undefined {
+  for (const { id, error } of unreadable) {
+    const member = membersOf(state).find(({ upgrade }) => upgrade === id);
+    if (member?.skipped) continue;
+    const skip = member ? ` To go on without that cluster, run "drover campaigns skip ${state.name}".` : '';
+    const problem = {
+      code: error.code,
+      message: `The upgrade of ${member?.cluster.name ?? 'one cluster'} cannot be read. ${error.message}`,
+      hint: `No other cluster starts. Once it can be read, the campaign goes on by itself.${skip}`,
+    };
+    return { problem, culprits: member ? [member.key] : [], retryable: false };
+  }
+  return undefined;
 }
 
 const retryOrSkip = ({ name }: CampaignState): string =>

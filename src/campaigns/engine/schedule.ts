@@ -21,6 +21,7 @@ export interface ScheduleTerms {
 export type ScheduleEvent =
   | { type: 'ScheduleSaved'; data: ScheduleTerms }
   | { type: 'ScheduleDeleted'; data: object }
+  | { type: 'ScheduleRecovered'; data: object }
   | { type: 'RunDelayed'; data: { opening: string; problem: Problem } }
   | { type: 'RunStarted'; data: { opening: string; through: string; campaign: string } }
   | { type: 'RunSkipped'; data: { opening: string; through: string; problem: Problem } };
@@ -40,6 +41,7 @@ function evolve(state: ScheduleState | undefined, event: Stamped<ScheduleEvent>)
     return { ...event.data, savedAt: event.at, through: state?.through ?? 0, runs: state?.runs ?? [] };
   if (!state) throw new Error(`A schedule cannot begin with ${event.type}.`);
   if (event.type === 'ScheduleDeleted') return { ...state, deleted: true };
+  if (event.type === 'ScheduleRecovered') return { ...state, delay: undefined };
   if (event.type === 'RunDelayed') return { ...state, delay: event.data };
   const { through, ...outcome } = event.data;
   const runs = [{ campaign: null, problem: null, ...outcome }, ...state.runs].slice(0, RUNS_KEPT);
@@ -49,6 +51,10 @@ function evolve(state: ScheduleState | undefined, event: Stamped<ScheduleEvent>)
 export const scheduleKind: StreamKind<ScheduleState, ScheduleEvent> = {
   name: 'schedule',
   schemaVersion: 1,
+  isWhole: (state) => {
+    const { name, window, caller, waves, runs } = (state ?? {}) as Partial<ScheduleState>;
+    return Boolean(name && window && caller) && [waves, runs].every(Array.isArray);
+  },
   evolve,
   index: ({ deleted = false }) => ({ status: deleted ? 'deleted' : 'active', ended: deleted }),
 };

@@ -2,12 +2,21 @@ import type { ClusterRef } from '../../contract/cluster.js';
 import type { ClusterView } from '../../providers/port.js';
 import type { UpgradeState } from '../../upgrades/engine/state.js';
 
+export interface UnreadableUpgrade {
+  id: string;
+  error: { code: string; message: string };
+}
+
+/** The campaign's upgrades that it has not seen end, also those that a crash kept off its record. Oldest first. */
+export interface CampaignUpgrades {
+  readonly upgrades: UpgradeState[];
+  readonly unreadable: UnreadableUpgrade[];
+}
+
 /** All that the deciding code can know of the outside, and nothing that it could change. */
-export interface Sight {
+export interface Sight extends CampaignUpgrades {
   readonly now: number;
   readonly pollIntervalMs: number | undefined;
-  /** The campaign's upgrades that it has not seen end, also those that a crash kept off its record. */
-  readonly upgrades: UpgradeState[];
   upgrade(id: string): Promise<UpgradeState | undefined>;
   /** Text says why the provider gave no reading. */
   view(cluster: ClusterRef): Promise<ClusterView | string>;

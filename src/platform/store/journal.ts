@@ -46,6 +46,11 @@ export class UnreadableStream extends DroverError {
   }
 }
 
+interface Matches<State> {
+  readable: Stream<State>[];
+  unreadable: { id: string; position: number; error: UnreadableStream }[];
+}
+
 const writtenByNewer = (id: string): UnreadableStream =>
   new UnreadableStream('NEWER_EVENT', `${id} has events that a newer Drover wrote. Run that version or a later one.`);
 
@@ -99,16 +104,38 @@ export class Journal<State, Event extends Fact> {
     return stream?.kind === this.kind.name ? this.open(stream) : undefined;
   }
 
-  /** Leaves out the streams that cannot be read, so that one of them does not stop the others. */
+  /**
+   * Throws `UnreadableStream` if one of the matches cannot be read, since a decision must not take it for absent.
+   * A query with a limit is a page of a listing, which proves no absence, so it is answered by `findReadable`.
+   */
   async find(query: StreamQuery = {}): Promise<Stream<State>[]> {
-    const found: Stream<State>[] = [];
+    if (query.limit !== undefined) return this.findReadable(query);
+    const { readable, unreadable } = await this.findEach(query);
+    if (unreadable[0]) throw unreadable[0].error;
+    return readable;
+  }
+
+  /** For display only. It leaves out the streams that cannot be read, and fills the page from those that follow. */
+  async findReadable(query: StreamQuery): Promise<Stream<State>[]> {
+    const { readable, unreadable } = await this.findEach(query);
+    if (unreadable.length === 0 || readable.length + unreadable.length !== query.limit) return readable;
+    const positions = [...readable, ...unreadable].map(({ position }) => position);
+    const cursor = query.newestFirst ? Math.min(...positions) : Math.max(...positions);
+    return [...readable, ...(await this.findReadable({ ...query, cursor, limit: unreadable.length }))];
+  }
+
+  /** Every match, either as its state or as the reason why it cannot be read. */
+  async findEach(query: StreamQuery): Promise<Matches<State>> {
+    const matches: Matches<State> = { readable: [], unreadable: [] };
     for (const stream of await this.parts.store.find({ ...query, kind: this.kind.name })) {
-      const opened = await this.open(stream).catch((error: unknown) => {
+      try {
+        matches.readable.push(await this.open(stream));
+      } catch (error) {
         if (!(error instanceof UnreadableStream)) throw error;
-      });
-      if (opened) found.push(opened);
+        matches.unreadable.push({ id: stream.id, position: stream.position, error });
+      }
     }
-    return found;
+    return matches;
   }
 
   /** Folds the state anew if an older release stored it, or if it is damaged. Throws `UnreadableStream`. */
