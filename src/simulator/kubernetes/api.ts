@@ -1,8 +1,9 @@
 import { parseJson } from '../../platform/json.js';
 import type { HttpAnswer } from '../../platform/transport.js';
 import { json, type SimRequest } from '../world.js';
-import type { SimKubernetes, SimNode, SimPod, Workload } from './cluster.js';
+import { namespaceOf, type SimKubernetes, type SimNode, type SimPod } from './cluster.js';
 import { mergePatch } from './merge-patch.js';
+import { budgetObjects, podObject, volumeObject } from './workload-objects.js';
 
 export const failure = (code: number, reason: string, message: string): HttpAnswer =>
   json(code, { kind: 'Status', apiVersion: 'v1', status: 'Failure', reason, message, code });
@@ -17,47 +18,10 @@ export function pagedList(items: unknown[], query: URLSearchParams): HttpAnswer 
   });
 }
 
-const namespaceOf = ({ namespace }: Workload): string => namespace ?? 'default';
-
 export const nodeObject = ({ metadata, spec, nodeInfo, allocatable, ready }: SimNode): object => ({
   metadata,
   spec,
   status: { nodeInfo, allocatable, conditions: [{ type: 'Ready', status: ready ? 'True' : 'False' }] },
-});
-
-function podObject({ name, uid, workload, node, ready, deletedAt }: SimPod): object {
-  const {
-    owner = 'ReplicaSet',
-    emptyDir,
-    requests = { cpu: '100m', memory: '128Mi' },
-    image = workload.name,
-  } = workload;
-  return {
-    metadata: {
-      name,
-      uid,
-      namespace: namespaceOf(workload),
-      labels: { app: workload.name },
-      annotations: owner === 'static' ? { 'kubernetes.io/config.mirror': uid } : undefined,
-      ownerReferences:
-        owner === 'none'
-          ? undefined
-          : [{ kind: owner === 'static' ? 'Node' : owner, name: workload.name, controller: true }],
-      deletionTimestamp: deletedAt === undefined ? undefined : new Date(deletedAt).toISOString(),
-    },
-    spec: {
-      nodeName: node,
-      containers: [{ name: 'main', image, resources: { requests } }],
-      volumes: emptyDir ? [{ name: 'scratch', emptyDir: {} }] : undefined,
-    },
-    status: { phase: ready ? 'Running' : 'Pending' },
-  };
-}
-
-const budgetObject = (kube: SimKubernetes, workload: Workload): object => ({
-  metadata: { name: workload.name, namespace: namespaceOf(workload) },
-  spec: { ...workload.budget, selector: { matchLabels: { app: workload.name } } },
-  status: { disruptionsAllowed: kube.disruptionsAllowed(workload), expectedPods: workload.replicas },
 });
 
 function patchNode(kube: SimKubernetes, node: SimNode, { headers, body, query }: SimRequest): HttpAnswer {
@@ -85,9 +49,36 @@ function patchNode(kube: SimKubernetes, node: SimNode, { headers, body, query }:
   return json(200, nodeObject(node));
 }
 
+function refusal(kube: SimKubernetes, pod: SimPod): HttpAnswer | undefined {
+  const { workload } = pod;
+  const status = (code: number, fields: object): HttpAnswer =>
+    json(code, { kind: 'Status', apiVersion: 'v1', status: 'Failure', code, ...fields });
+  switch (kube.refuser(pod)) {
+    case 'webhook':
+      return status(400, {
+        message: `admission webhook "evictions.example.com" denied the request: ${workload.webhookDenial}`,
+      });
+    case 'budgets':
+      return status(500, {
+        message: 'This pod has more than one PodDisruptionBudget, which the eviction subresource does not support.',
+      });
+    case 'budget': {
+      const { desiredHealthy, currentHealthy } = kube.budgetStatus(workload);
+      const message = `The disruption budget ${workload.name} needs ${desiredHealthy} healthy pods and has ${currentHealthy} currently`;
+      return status(429, {
+        reason: 'TooManyRequests',
+        message: "Cannot evict pod as it would violate the pod's disruption budget.",
+        details: { causes: [{ reason: 'DisruptionBudget', message }] },
+      });
+    }
+    case undefined:
+      return undefined;
+  }
+}
+
 function evict(kube: SimKubernetes, pod: SimPod, { query }: SimRequest): HttpAnswer {
-  if (!kube.mayEvict(pod))
-    return failure(429, 'TooManyRequests', "Cannot evict pod as it would violate the pod's disruption budget.");
+  const refused = refusal(kube, pod);
+  if (refused) return refused;
   if (!query.has('dryRun')) {
     kube.world.record.writes.push({ at: kube.world.timeline.now, cluster: kube.name, call: 'evict', target: pod.name });
     kube.terminate(pod);
@@ -118,12 +109,17 @@ export function serveKubernetes(kube: SimKubernetes, path: string, request: SimR
       return given('list nodes', () => pagedList([...kube.nodes.values()].map(nodeObject), query));
     case 'GET /api/v1/pods':
       return given('list pods', () =>
-        pagedList(kube.pods.filter(({ node }) => onNode === undefined || node === onNode).map(podObject), query),
+        pagedList(
+          kube.pods.filter(({ node }) => onNode === undefined || node === onNode).map((pod) => podObject(kube, pod)),
+          query,
+        ),
       );
+    case 'GET /api/v1/persistentvolumes':
+      return given('list persistentvolumes', () => pagedList(kube.volumes.map(volumeObject), query));
     case 'GET /apis/policy/v1/poddisruptionbudgets':
       return given('list poddisruptionbudgets', () =>
         pagedList(
-          kube.workloads.filter(({ budget }) => budget).map((one) => budgetObject(kube, one)),
+          kube.workloads.flatMap((workload) => budgetObjects(kube, workload)),
           query,
         ),
       );

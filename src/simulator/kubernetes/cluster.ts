@@ -20,15 +20,37 @@ export interface SimNode {
 export interface Workload {
   name: string;
   namespace?: string;
-  /** Default ReplicaSet. `none` makes bare pods. */
-  owner?: 'ReplicaSet' | 'DaemonSet' | 'static' | 'none';
+  /** Default ReplicaSet. `none` makes bare pods, and an InstanceManager is Longhorn's. */
+  owner?: 'ReplicaSet' | 'DaemonSet' | 'InstanceManager' | 'static' | 'none';
   replicas?: number;
   budget?: { minAvailable?: number; maxUnavailable?: number };
+  /** The name of a second budget that selects the same pods. */
+  secondBudget?: string;
   /** Where its first pods start. */
   on?: string[];
   emptyDir?: boolean;
   image?: string;
   requests?: Record<string, string>;
+  /** Each of its first pods gets a claim, bound to a PersistentVolume of this kind. */
+  volume?: SimVolume['kind'];
+  /** It tolerates every taint, and prefers the node that it ran on. */
+  toleratesAll?: boolean;
+  /** Its pods are created with `spec.nodeName`, so no scheduler is asked. */
+  pinned?: boolean;
+  /** Its pods run, and never become Ready. */
+  crashing?: boolean;
+  /** Nobody removes it, so a stopped pod stays listed. */
+  finalizer?: string;
+  /** What an admission webhook answers to each eviction. */
+  webhookDenial?: string;
+}
+
+export interface SimVolume {
+  /** A `hostPath` volume has no node affinity. One of the `local-path` provisioner is a hostPath that has. */
+  kind: 'local' | 'hostPath' | 'local-path' | 'longhorn';
+  namespace: string;
+  claim: string;
+  node: string | undefined;
 }
 
 export interface SimPod {
@@ -38,6 +60,16 @@ export interface SimPod {
   node: string | undefined;
   ready: boolean;
   deletedAt: number | undefined;
+  claim?: string;
+  /** It came to its node under the present cordon, so no drain could have kept it away. */
+  cameDespiteCordon: boolean;
+}
+
+interface BudgetStatus {
+  currentHealthy: number;
+  desiredHealthy: number;
+  disruptionsAllowed: number;
+  expectedPods: number;
 }
 
 export interface NodeSpec {
@@ -51,6 +83,8 @@ export interface NodeSpec {
   joining?: boolean;
 }
 
+export const namespaceOf = ({ namespace }: Workload): string => namespace ?? 'default';
+
 const belongsToNode = ({ owner }: Workload): boolean => owner === 'DaemonSet' || owner === 'static';
 
 /** Nodes, pods and budgets, with a scheduler and the controllers that bring pods back. It tells the record who is out. */
@@ -58,6 +92,9 @@ export class SimKubernetes {
   readonly nodes = new Map<string, SimNode>();
   readonly workloads: Workload[] = [];
   pods: SimPod[] = [];
+  readonly volumes: SimVolume[] = [];
+  /** Each is told when a Node changes or a pod goes. */
+  readonly operators: (() => void)[] = [];
   /** Nodes that the provider has removed and not yet replaced. */
   vacancies = 0;
   reachable = true;
@@ -108,9 +145,11 @@ export class SimKubernetes {
     if (!node) return;
     Object.assign(node, fields).metadata.resourceVersion = String(this.revision++);
     if (node.ready) node.joining = false;
-    if (node.ready) this.pods = this.pods.filter((pod) => pod.node !== name || !this.hasStopped(pod));
+    if (node.ready) this.pods = this.pods.filter((pod) => pod.node !== name || !this.isGone(pod));
+    if (!node.spec.unschedulable) for (const pod of this.pods) if (pod.node === name) pod.cameDespiteCordon = false;
     this.schedule();
     this.judge();
+    this.tellOperators();
     this.onChange?.();
   }
 
@@ -124,6 +163,7 @@ export class SimKubernetes {
     this.pods = this.pods.filter(({ node }) => node !== name);
     for (const pod of lost) if (pod.deletedAt === undefined) this.replace(pod);
     this.judge();
+    this.tellOperators();
     this.onChange?.();
   }
 
@@ -132,7 +172,10 @@ export class SimKubernetes {
     const { record, timeline } = this.world;
     const node = this.nodes.get(name);
     const running = (pod: SimPod): boolean =>
-      pod.node === name && !belongsToNode(pod.workload) && (node?.ready === true || pod.deletedAt === undefined);
+      pod.node === name &&
+      !belongsToNode(pod.workload) &&
+      !pod.cameDespiteCordon &&
+      (node?.ready === true || pod.deletedAt === undefined);
     const othersOut = this.countOut() - (!node || this.isOut(node) ? 1 : 0);
     record.disruptions.push({
       at: timeline.now,
@@ -154,8 +197,13 @@ export class SimKubernetes {
         .filter((node) => belongsToNode(workload) || this.takesPods(node))
         .map(({ metadata }) => metadata.name);
     workload.replicas ??= hosts.length;
-    for (let index = 0; index < workload.replicas; index += 1)
-      this.addPod(workload, hosts[index % hosts.length]).ready = true;
+    for (let index = 0; index < workload.replicas; index += 1) {
+      const pod = this.addPod(workload, hosts[index % hosts.length]);
+      pod.ready = true;
+      if (!workload.volume) continue;
+      pod.claim = `data-${workload.name}-${index}`;
+      this.volumes.push({ kind: workload.volume, namespace: namespaceOf(workload), claim: pod.claim, node: pod.node });
+    }
   }
 
   /** A pod on every worker under one budget, and a DaemonSet. */
@@ -164,19 +212,38 @@ export class SimKubernetes {
     this.deploy({ name: 'log-agent', namespace: 'kube-system', owner: 'DaemonSet' });
   }
 
-  disruptionsAllowed(workload: Workload): number {
+  budgetStatus(workload: Workload): BudgetStatus {
     const { budget, replicas = 0 } = workload;
-    if (!budget) return Infinity;
-    const healthy = this.pods.filter((pod) => pod.workload === workload && this.isHealthy(pod)).length;
-    return Math.max(0, healthy - (budget.minAvailable ?? replicas - (budget.maxUnavailable ?? 0)));
+    const currentHealthy = this.pods.filter((pod) => pod.workload === workload && this.isHealthy(pod)).length;
+    const desiredHealthy = budget?.minAvailable ?? replicas - (budget?.maxUnavailable ?? 0);
+    const disruptionsAllowed = Math.max(0, currentHealthy - desiredHealthy);
+    return { currentHealthy, desiredHealthy, disruptionsAllowed, expectedPods: replicas };
   }
 
   isHealthy(pod: SimPod): boolean {
-    return pod.ready && pod.deletedAt === undefined && this.nodes.get(pod.node ?? '')?.ready === true;
+    return (
+      pod.ready &&
+      !pod.workload.crashing &&
+      pod.deletedAt === undefined &&
+      this.nodes.get(pod.node ?? '')?.ready === true
+    );
+  }
+
+  /** What would refuse this pod's eviction, in the order in which the API server asks. */
+  refuser(pod: SimPod): 'webhook' | 'budgets' | 'budget' | undefined {
+    const { workload } = pod;
+    if (workload.webhookDenial) return 'webhook';
+    // Budgets do not cover a pod that is Pending or terminating, as one on a dead node soon is.
+    const isRunning = pod.ready && pod.deletedAt === undefined && this.nodes.get(pod.node ?? '')?.ready === true;
+    if (!isRunning || !workload.budget) return undefined;
+    if (workload.secondBudget) return 'budgets';
+    const { currentHealthy, desiredHealthy, disruptionsAllowed } = this.budgetStatus(workload);
+    const isSpare = !this.isHealthy(pod) && desiredHealthy > 0 && currentHealthy >= desiredHealthy;
+    return isSpare || disruptionsAllowed > 0 ? undefined : 'budget';
   }
 
   mayEvict(pod: SimPod): boolean {
-    return !this.isHealthy(pod) || this.disruptionsAllowed(pod.workload) > 0;
+    return this.refuser(pod) === undefined;
   }
 
   /** Only a running kubelet confirms that a pod has stopped. */
@@ -184,7 +251,9 @@ export class SimKubernetes {
     if (pod.deletedAt !== undefined) return;
     pod.deletedAt = this.world.timeline.now;
     this.world.timeline.after(this.podStopMs, () => {
-      if (this.nodes.get(pod.node ?? '')?.ready !== false) this.pods = this.pods.filter((other) => other !== pod);
+      if (this.nodes.get(pod.node ?? '')?.ready === false || pod.workload.finalizer) return;
+      this.pods = this.pods.filter((other) => other !== pod);
+      this.tellOperators();
     });
     this.replace(pod);
   }
@@ -202,12 +271,20 @@ export class SimKubernetes {
     return !joining && (!ready || doomed || (spec.unschedulable === true && !cordonedByHand));
   }
 
-  private hasStopped({ deletedAt }: SimPod): boolean {
+  private tellOperators(): void {
+    for (const tell of this.operators) tell();
+  }
+
+  private isGone(pod: SimPod): boolean {
+    return this.hasStopped(pod) && !pod.workload.finalizer;
+  }
+
+  hasStopped({ deletedAt }: SimPod): boolean {
     const { now, speed } = this.world.timeline;
     return deletedAt !== undefined && now >= deletedAt + this.podStopMs / speed;
   }
 
-  private takesPods({ ready, spec }: SimNode): boolean {
+  takesPods({ ready, spec }: SimNode): boolean {
     return ready && !spec.unschedulable && !spec.taints?.some(({ key }) => key.startsWith('node-role.kubernetes.io/'));
   }
 
@@ -219,15 +296,29 @@ export class SimKubernetes {
       node,
       ready: false,
       deletedAt: undefined,
+      cameDespiteCordon: false,
     };
     this.pods.push(pod);
     return pod;
   }
 
-  private replace({ workload }: SimPod): void {
+  private replace({ workload, node, claim }: SimPod): void {
     if ((workload.owner ?? 'ReplicaSet') !== 'ReplicaSet') return;
-    this.addPod(workload, undefined);
+    const pod = Object.assign(this.addPod(workload, undefined), { claim });
+    const former = this.nodes.get(node ?? '');
+    if (former?.ready && (workload.toleratesAll ?? workload.pinned)) this.bind(pod, former.metadata.name);
     this.schedule();
+  }
+
+  private bind(pod: SimPod, node: string): void {
+    pod.node = node;
+    pod.cameDespiteCordon = this.nodes.get(node)?.spec.unschedulable === true;
+    this.world.timeline.after(this.podStartMs, () => (pod.ready = true));
+  }
+
+  private reachesVolume({ claim }: SimPod, node: string): boolean {
+    const volume = this.volumes.find((one) => one.claim === claim);
+    return (volume?.kind !== 'local' && volume?.kind !== 'local-path') || volume.node === node;
   }
 
   private schedule(): void {
@@ -235,10 +326,10 @@ export class SimKubernetes {
       const load = new Map<string | undefined, number>();
       for (const { node } of this.pods) load.set(node, (load.get(node) ?? 0) + 1);
       const hosts = [...this.nodes.values()]
-        .filter((node) => this.takesPods(node))
+        .filter((node) => this.takesPods(node) && this.reachesVolume(pod, node.metadata.name))
         .map(({ metadata }) => metadata.name);
-      pod.node = hosts.sort((a, b) => (load.get(a) ?? 0) - (load.get(b) ?? 0))[0];
-      if (pod.node) this.world.timeline.after(this.podStartMs, () => (pod.ready = true));
+      const [host] = hosts.sort((a, b) => (load.get(a) ?? 0) - (load.get(b) ?? 0));
+      if (host) this.bind(pod, host);
     }
   }
 }
