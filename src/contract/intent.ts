@@ -6,6 +6,7 @@ import { duration, fields, instant, name, optional, text, timeout } from './fiel
 export const RISKS = [
   'CANNOT_DRAIN',
   'UNMANAGED_PODS',
+  'LOCAL_VOLUMES_LOST',
   'SINGLE_NODE_POOL',
   'STORAGE_NEEDS_HOOK',
   'UNKNOWN_KUBELET_FLAG',

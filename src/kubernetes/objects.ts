@@ -10,7 +10,10 @@ export interface Metadata {
   deletionTimestamp?: string;
   labels?: Record<string, string>;
   annotations?: Record<string, string>;
-  ownerReferences?: { kind: string; name: string; controller?: boolean }[];
+  deletionGracePeriodSeconds?: number;
+  finalizers?: string[];
+  ownerReferences?: { apiVersion?: string; kind: string; name: string; controller?: boolean }[];
+  managedFields?: { fieldsV1?: { 'f:spec'?: Record<string, unknown> } }[];
 }
 
 export interface Condition {
@@ -50,12 +53,16 @@ export interface Pod {
   metadata: Metadata;
   spec?: {
     nodeName?: string;
-    volumes?: { name: string; emptyDir?: object }[];
+    volumes?: { name: string; emptyDir?: object; persistentVolumeClaim?: { claimName: string } }[];
     containers?: Container[];
     nodeSelector?: Record<string, string>;
     tolerations?: Toleration[];
   };
-  status?: { phase?: string };
+  status?: {
+    phase?: string;
+    conditions?: Condition[];
+    containerStatuses?: { state?: { waiting?: { reason?: string } } }[];
+  };
 }
 
 export interface LabelSelector {
@@ -66,11 +73,28 @@ export interface LabelSelector {
 export interface DisruptionBudget {
   metadata: Metadata;
   spec?: { selector?: LabelSelector };
-  status?: { disruptionsAllowed?: number; expectedPods?: number };
+  status?: { disruptionsAllowed?: number; expectedPods?: number; currentHealthy?: number };
 }
 
-export const isReady = (node: KubeNode): boolean =>
-  node.status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True') ?? false;
+export interface PersistentVolume {
+  metadata: Metadata;
+  spec?: {
+    local?: object;
+    hostPath?: object;
+    claimRef?: { namespace: string; name: string };
+    persistentVolumeReclaimPolicy?: string;
+    nodeAffinity?: { required?: { nodeSelectorTerms?: NodeSelectorTerm[] } };
+  };
+  status?: { phase?: string };
+}
+
+export interface NodeSelectorTerm {
+  matchExpressions?: LabelSelector['matchExpressions'];
+  matchFields?: LabelSelector['matchExpressions'];
+}
+
+export const isReady = ({ status }: KubeNode | Pod): boolean =>
+  status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True') ?? false;
 
 export const qualifiedName = ({ metadata }: { metadata: Metadata }): string => `${metadata.namespace}/${metadata.name}`;
 

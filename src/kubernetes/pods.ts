@@ -3,6 +3,13 @@ import { type DisruptionBudget, type Pod, selects, type Taint } from './objects.
 const controllerOf = (pod: Pod): string | undefined =>
   pod.metadata.ownerReferences?.find(({ controller }) => controller)?.kind;
 
+/** The controllers of Kubernetes itself, none of which heeds a cordon. */
+const BUILT_IN = ['v1', 'apps/v1', 'batch/v1'];
+
+/** A custom resource owns it, so an operator looks after it. */
+export const hasOperator = ({ metadata }: Pod | DisruptionBudget): boolean =>
+  metadata.ownerReferences?.some(({ apiVersion = 'v1' }) => !BUILT_IN.includes(apiVersion)) ?? false;
+
 export const hasFinished = ({ status }: Pod): boolean => status?.phase === 'Succeeded' || status?.phase === 'Failed';
 
 /** DaemonSet and static pods belong to the node, and finished ones run nothing. */
@@ -29,3 +36,11 @@ export const tolerates = ({ spec }: Pod, taint: Taint): boolean =>
       (!effect || effect === taint.effect) &&
       (operator === 'Exists' || value === (taint.value ?? '')),
   );
+
+/** Its creator named the node. A scheduler's binding leaves no entry in `managedFields`. */
+export const isPinned = ({ metadata }: Pod): boolean =>
+  metadata.managedFields?.some(({ fieldsV1 }) => fieldsV1?.['f:spec']?.['f:nodeName'] !== undefined) ?? false;
+
+/** A cordon does not keep such a pod off a node. */
+export const ignoresCordon = (pod: Pod): boolean =>
+  isPinned(pod) || tolerates(pod, { key: 'node.kubernetes.io/unschedulable', effect: 'NoSchedule' });

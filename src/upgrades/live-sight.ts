@@ -9,6 +9,7 @@ import type { Stream } from '../platform/store/store.js';
 import type { Focus, NodeView, Observation, Step } from '../providers/port.js';
 import type { Moment, Sight, Verdict } from './engine/sight.js';
 import { type ActiveStep, liveSteps, type UpgradeState } from './engine/state.js';
+import { checkLocalVolumes } from './preflight/local-volumes.js';
 import type { Rules } from './rules.js';
 import type { UpgradeJournal } from './upgrade-journal.js';
 
@@ -125,9 +126,12 @@ export class LiveSight implements Sight {
   }
 
   check(moment: Moment, state: UpgradeState, step: Step, nodes: NodeView[]): Promise<Verdict> {
-    return this.once(`check ${moment} ${step.key}`, () =>
-      firstObjection(this.parts.rules.checks, (check) => check(moment, state, step, nodes)),
-    );
+    return this.once(`check ${moment} ${step.key}`, async () => {
+      const kubernetes = moment === 'before-drain' ? (await this.cluster()).kubernetes : undefined;
+      const problem = kubernetes && (await checkLocalVolumes(kubernetes, state.intent, step, nodes));
+      if (problem) return { is: 'fail', problem };
+      return firstObjection(this.parts.rules.checks, (check) => check(moment, state, step, nodes));
+    });
   }
 
   private async kubernetes(): Promise<KubernetesClient> {

@@ -1,9 +1,10 @@
 import { blocker, type Finding, warning } from '../../contract/problem.js';
 import type { Proposal } from '../rules.js';
+import { reviewLocalVolumes } from './local-volumes.js';
 import { reviewNodes } from './nodes.js';
 import { reviewRemovedApis } from './removed-apis.js';
 import { reviewRights } from './rights.js';
-import { drainedNodes, groupNodes } from './targets.js';
+import { drainedNodes, erasedNodes, groupNodes } from './targets.js';
 import { reviewWorkloads } from './workloads.js';
 
 function outOfReach(proposal: Proposal, problem: string): Finding {
@@ -25,10 +26,11 @@ export async function preflight(proposal: Proposal): Promise<Finding[]> {
   if (!kubernetes) return ofNodes;
 
   const drained = drainedNodes(proposal);
-  const [rights, ofDrained, ofGroups, removedApis] = await Promise.all([
+  const [rights, ofDrained, ofGroups, volumes, removedApis] = await Promise.all([
     drained.length > 0 ? reviewRights(kubernetes) : [],
     reviewWorkloads(kubernetes, drained, proposal),
     reviewWorkloads(kubernetes, groupNodes(proposal), proposal),
+    reviewLocalVolumes(kubernetes, erasedNodes(proposal)),
     reviewRemovedApis(kubernetes, proposal),
   ]);
   // The cloud drains a node group by its own rules, so there is nothing for the user to accept.
@@ -37,5 +39,5 @@ export async function preflight(proposal: Proposal): Promise<Finding[]> {
     severity: 'warning',
     hint: finding.hint.replace(/,? or accept [A-Z_]+/, ''),
   }));
-  return [...rights, ...ofNodes, ...ofDrained, ...advice, ...removedApis];
+  return [...rights, ...ofNodes, ...volumes, ...ofDrained, ...advice, ...removedApis];
 }

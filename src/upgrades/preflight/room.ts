@@ -2,7 +2,7 @@ import { listSome } from '../../contract/nearest.js';
 import { type Finding, warning } from '../../contract/problem.js';
 import { isCordoned } from '../../kubernetes/drain.js';
 import { isReady, type KubeNode, type Pod, qualifiedName, selects } from '../../kubernetes/objects.js';
-import { hasFinished, isTerminating, isUnmanaged, mustLeave, tolerates } from '../../kubernetes/pods.js';
+import { hasFinished, isPinned, isTerminating, isUnmanaged, mustLeave, tolerates } from '../../kubernetes/pods.js';
 import { parseQuantity } from '../../kubernetes/quantity.js';
 import type { NodeView } from '../../providers/port.js';
 
@@ -63,7 +63,7 @@ export function reviewRoom(drained: NodeView[], all: NodeView[], pods: Pod[]): F
 
   const cramped = drained.flatMap(({ name, kube }) => {
     if (!kube) return [];
-    const moving = podsOn(kube).filter((pod) => mustLeave(pod) && !isUnmanaged(pod));
+    const moving = podsOn(kube).filter((pod) => mustLeave(pod) && !isUnmanaged(pod) && !isPinned(pod));
     const pod = homeless(moving, new Map(hosts.filter(([host]) => host !== kube)));
     return pod ? `${name} (such as ${qualifiedName(pod)})` : [];
   });

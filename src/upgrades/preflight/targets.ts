@@ -1,11 +1,11 @@
 import type { NodeView, Step } from '../../providers/port.js';
 import type { Proposal } from '../rules.js';
 
-/** A step that names no node may take any of its pool. */
+/** The step of a group, and one that names no node, may take any node of its pool. */
 function nodesOf({ steps, observation }: Proposal, kind: Step['kind']): NodeView[] {
   const ofKind = steps.filter((step) => step.kind === kind);
   const named = new Set(ofKind.map(({ node }) => node));
-  const pools = new Set(ofKind.flatMap(({ node, pool }) => (node ? [] : pool)));
+  const pools = new Set(ofKind.flatMap(({ node, pool }) => (node && kind === 'node' ? [] : pool)));
   return observation.view.nodes.filter(({ id, pool }) => named.has(id) || pools.has(pool));
 }
 
@@ -15,6 +15,18 @@ export const drainedNodes = (proposal: Proposal): NodeView[] =>
 
 /** The nodes of hosted groups, which their cloud drains. */
 export const groupNodes = (proposal: Proposal): NodeView[] => nodesOf(proposal, 'group');
+
+const IN_PLACE_ACTIONS = ['restart', 'upgrade', 'patch'];
+
+/** Whether the step replaces or reimages machines. An action that is not known to keep the disks counts as erasing them. */
+export const erasesDisks = ({ kind, action }: Step): boolean =>
+  (kind === 'node' || kind === 'group') && !IN_PLACE_ACTIONS.includes(action);
+
+/** The nodes that lose their disks, whether or not they are drained. */
+export function erasedNodes(proposal: Proposal): NodeView[] {
+  const erasing = { ...proposal, steps: proposal.steps.filter(erasesDisks) };
+  return [...nodesOf(erasing, 'node'), ...nodesOf(erasing, 'group')];
+}
 
 /** IBM takes a worker away before anything comes in its place. */
 export const isIbm = ({ cluster }: Proposal): boolean => cluster.provider === 'iks' || cluster.provider === 'roks';

@@ -2,7 +2,7 @@ import { listSome } from '../../contract/nearest.js';
 import { blocker, type Finding, warning } from '../../contract/problem.js';
 import type { KubernetesClient } from '../../kubernetes/client.js';
 import { type DisruptionBudget, type Pod, qualifiedName } from '../../kubernetes/objects.js';
-import { budgetsOf, isTerminating, isUnmanaged, mustLeave } from '../../kubernetes/pods.js';
+import { budgetsOf, hasOperator, ignoresCordon, isTerminating, isUnmanaged, mustLeave } from '../../kubernetes/pods.js';
 import type { NodeView } from '../../providers/port.js';
 import type { Proposal } from '../rules.js';
 import { reviewRoom } from './room.js';
@@ -44,9 +44,19 @@ function localData(leaving: Pod[]): Finding[] {
   return pods.length > 0 ? [warning('EMPTY_DIR_LOST', message, 'Save whatever must outlive the pod first.')] : [];
 }
 
+function returning(leaving: Pod[]): Finding[] {
+  const pods = leaving.filter((pod) => ignoresCordon(pod) && !isUnmanaged(pod) && !hasOperator(pod));
+  const message = `These pods tolerate a cordon or name their node, so their replacements may land on the node that is being drained: ${names(pods)}.`;
+  const hint =
+    'Such a replacement goes down with the node, whatever its budget says. Narrow the tolerations, or remove nodeName.';
+  return pods.length > 0 ? [warning('PODS_IGNORE_CORDON', message, hint)] : [];
+}
+
 function budgets(leaving: Pod[], all: DisruptionBudget[]): Finding[] {
   const covered = leaving.map((pod) => ({ pod, own: budgetsOf(pod, all) }));
-  const tight = new Set(covered.flatMap(({ own }) => own.filter(({ status }) => status?.disruptionsAllowed === 0)));
+  // An operator may lift its budget or move its pod once the node is cordoned, so until then its budget says nothing.
+  const fixed = covered.flatMap(({ pod, own }) => (hasOperator(pod) ? [] : own.filter((one) => !hasOperator(one))));
+  const tight = new Set(fixed.filter(({ status }) => status?.disruptionsAllowed === 0));
   const twice = covered.filter(({ own }) => own.length > 1).map(({ pod }) => pod);
   const shut = warning(
     'BUDGET_ALLOWS_NO_EVICTION',
@@ -78,6 +88,7 @@ export async function reviewWorkloads(
     ...(proposal.isChecked ? [] : storage(hosted)),
     ...(known.status === 'fulfilled' ? budgets(leaving, known.value) : skipped('The disruption budgets', known.reason)),
     ...(surges(proposal) ? [] : reviewRoom(nodes, proposal.observation.view.nodes, pods.value)),
+    ...returning(leaving),
     ...localData(leaving),
   ];
 }

@@ -12,6 +12,7 @@ import { plural, sentence } from '../ui/words.js';
 const RISKS: Record<string, string> = {
   CANNOT_DRAIN: 'Go on without draining the nodes',
   UNMANAGED_PODS: 'Evict pods that nothing will bring back',
+  LOCAL_VOLUMES_LOST: 'Destroy the data in local volumes',
   SINGLE_NODE_POOL: 'Leave the pool without a node for a while',
   STORAGE_NEEDS_HOOK: 'Go on without a storage hook',
   UNKNOWN_KUBELET_FLAG: 'Set a flag that Drover does not know',
