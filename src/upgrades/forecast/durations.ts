@@ -13,6 +13,8 @@ export interface Sample extends StepShape {
 
 export interface Duration {
   ms: number;
+  /** How much of a window it needs. With no history that is at most its timeout, at which the upgrade would halt. */
+  windowMs: number;
   learned: boolean;
 }
 
@@ -30,13 +32,13 @@ const DEFAULT_MINUTES: Record<string, { controlPlane: number; node: number }> = 
 };
 const HOSTED_MINUTES = { controlPlane: 30, node: 45 };
 
-const timeoutOf = ({ kind, timeoutMs }: StepShape, rollout: Rollout): number =>
+export const timeoutOf = ({ kind, timeoutMs }: StepShape, rollout: Rollout): number =>
   timeoutMs ?? (kind === 'control-plane' ? rollout.controlPlaneTimeoutMs : rollout.nodeTimeoutMs);
 
-function defaultMs({ provider }: ClusterRef, step: StepShape, rollout: Rollout): number {
+function defaultMs({ provider }: ClusterRef, step: StepShape): number {
   if (!isVisible(step)) return 0;
   const minutes = DEFAULT_MINUTES[provider] ?? HOSTED_MINUTES;
-  return Math.min(minutes[step.kind === 'control-plane' ? 'controlPlane' : 'node'] * 60_000, timeoutOf(step, rollout));
+  return minutes[step.kind === 'control-plane' ? 'controlPlane' : 'node'] * 60_000;
 }
 
 export function samplesOf({ finished, intent }: UpgradeState): Sample[] {
@@ -66,8 +68,10 @@ export class Durations {
   of(step: StepShape): Duration {
     const key = JSON.stringify([step.kind, step.action, step.pool]);
     if (!this.known.has(key)) this.known.set(key, this.learnedMs(step));
-    const ms = this.known.get(key);
-    return { ms: ms ?? defaultMs(this.cluster, step, this.rollout), learned: ms !== undefined };
+    const learnedMs = this.known.get(key);
+    if (learnedMs !== undefined) return { ms: learnedMs, windowMs: learnedMs, learned: true };
+    const ms = defaultMs(this.cluster, step);
+    return { ms, windowMs: Math.min(ms, timeoutOf(step, this.rollout)), learned: false };
   }
 
   private learnedMs({ kind, action, pool }: StepShape): number | undefined {

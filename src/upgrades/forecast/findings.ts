@@ -1,10 +1,12 @@
 import type { Timetable } from '../../calendar/timetable.js';
 import { blocker, type Finding, warning } from '../../contract/problem.js';
+import { formatDuration } from '../../contract/duration.js';
+import { rolloutOf } from '../../contract/rollout.js';
 import { iso } from '../../platform/clock.js';
 import { isVisible } from '../engine/state.js';
 import type { Outlook } from '../rules.js';
-import type { Durations } from './durations.js';
-import { neverFits, roughly, windowNames } from './fit.js';
+import { type Durations, timeoutOf } from './durations.js';
+import { neverFits, roughly, sourceOf, timeoutField, windowNames } from './fit.js';
 import { project, type Projection } from './projection.js';
 import { describeFreezes, verdictOf } from './verdict.js';
 
@@ -34,6 +36,22 @@ function deadlineWarning({ intent: { notAfter } }: Outlook, { lastStart }: Proje
   return [warning('NOT_AFTER_TOO_SOON', message, 'Move notAfter, or expect the upgrade to halt with work left.')];
 }
 
+/** One warning for each timeout at which a healthy step would halt the upgrade. */
+export function timeoutWarnings({ intent, steps }: Outlook, durations: Durations): Finding[] {
+  const rollout = rolloutOf(intent);
+  const late = steps.filter((step) => durations.of(step).ms > timeoutOf(step, rollout));
+  return late
+    .filter((step, index) => late.findIndex((other) => timeoutField(other) === timeoutField(step)) === index)
+    .map((step) => {
+      const duration = durations.of(step);
+      return warning(
+        'TIMEOUT_TOO_SHORT',
+        `${step.name} should take ${roughly(duration.ms)} (${sourceOf(duration)}), but rollout.${timeoutField(step)} allows it ${formatDuration(timeoutOf(step, rollout))}.`,
+        'Raise the timeout, or expect the upgrade to halt while the provider is still at work.',
+      );
+    });
+}
+
 /** What the calendar has to say about a plan that could begin at `from`. */
 export function calendarFindings(
   outlook: Outlook,
@@ -44,7 +62,7 @@ export function calendarFindings(
   const steps = outlook.steps.filter(isVisible);
   const [first] = steps;
   if (!first) return [];
-  const longest = steps.reduce((a, b) => (durations.of(b).ms > durations.of(a).ms ? b : a));
+  const longest = steps.reduce((a, b) => (durations.of(b).windowMs > durations.of(a).windowMs ? b : a));
   const problem = neverFits(timetable, from, longest, durations.of(longest));
   if (problem) return [blocker(problem.code, problem.message, problem.hint)];
 

@@ -21,10 +21,16 @@ export const roughly = (ms: number): string => {
   return formatDuration(Math.ceil(ms / unitMs) * unitMs);
 };
 
+export const timeoutField = ({ kind }: Step): string =>
+  kind === 'control-plane' ? 'controlPlaneTimeout' : 'nodeTimeout';
+
+export const sourceOf = ({ learned }: Duration): string =>
+  learned ? 'going by earlier steps on this cluster' : 'by default, as there is no history yet';
+
 /** Why the windows will never let this step start, if that is so. */
 export function neverFits(timetable: Timetable, from: number, step: Step, duration: Duration): Problem | undefined {
   const windows = timetable.withoutFreezes();
-  if (windows.nextStart(from, withSlack(duration.ms)) !== undefined) return undefined;
+  if (windows.nextStart(from, withSlack(duration.windowMs)) !== undefined) return undefined;
   if (windows.nextStart(from) === undefined) {
     return {
       code: 'WINDOWS_NEVER_OVERLAP',
@@ -32,13 +38,13 @@ export function neverFits(timetable: Timetable, from: number, step: Step, durati
       hint: 'Change one of the windows, or leave "window" out of the intent.',
     };
   }
-  const timeout = step.kind === 'control-plane' ? 'controlPlaneTimeout' : 'nodeTimeout';
-  const source = duration.learned ? 'going by earlier steps on this cluster' : 'by default, as there is no history yet';
   return {
     code: 'WINDOW_TOO_SHORT',
-    message: `No opening of ${windowNames(windows)} is long enough for ${step.name}, which should take ${roughly(duration.ms)} (${source}).`,
+    message: `No opening of ${windowNames(windows)} is long enough for ${step.name}, which should take ${roughly(duration.windowMs)} (${sourceOf(duration)}).`,
     hint:
-      `Keep it open for at least ${roughly(withSlack(duration.ms))}.` +
-      (duration.learned ? '' : ` If the step is known to be quicker, a shorter rollout.${timeout} lowers the default.`),
+      `Keep it open for at least ${roughly(withSlack(duration.windowMs))}.` +
+      (duration.learned
+        ? ''
+        : ` If the step is known to be quicker, a shorter rollout.${timeoutField(step)} lowers what it needs.`),
   };
 }

@@ -45,9 +45,9 @@ export function project(outlook: Outlook, timetable: Timetable, durations: Durat
   const projection: Projection = { workMs: free - from, openings: previous === undefined ? 0 : 1, longestBreakMs: 0 };
   if (toStart.length === 0) projection.start = previous ?? from;
   for (const step of rounds(toStart, rollout)) {
-    const { ms } = durations.of(step);
+    const { ms, windowMs } = durations.of(step);
     projection.workMs += ms + soakOf(step);
-    const start: number | undefined = free === undefined ? undefined : startOf(timetable, free, ms);
+    const start: number | undefined = free === undefined ? undefined : startOf(timetable, free, windowMs);
     if (start !== undefined && free !== undefined) {
       if (previous === undefined || !timetable.staysOpen(previous, start - previous)) projection.openings += 1;
       if (previous !== undefined) projection.longestBreakMs = Math.max(projection.longestBreakMs, start - free);

@@ -18,7 +18,7 @@ import { toEstimate } from '../estimate.js';
 import type { Outlook, Proposal } from '../rules.js';
 import type { UpgradeJournal } from '../upgrade-journal.js';
 import { Experience } from './experience.js';
-import { calendarFindings, overrideFindings } from './findings.js';
+import { calendarFindings, overrideFindings, timeoutWarnings } from './findings.js';
 import { project } from './projection.js';
 import { verdictOf } from './verdict.js';
 
@@ -63,6 +63,7 @@ export class Timekeeper {
     return [
       ...overrideFindings(outlook, snapshot.timetable(cluster, { window: intent.window }), now),
       ...calendarFindings(outlook, snapshot.timetable(cluster, intent), durations, earliest(outlook, now)),
+      ...timeoutWarnings(outlook, durations),
     ];
   }
 

@@ -23,14 +23,14 @@ function freezesInTheWay(timetable: Timetable, now: number, start: number | unde
 
 /** Whether the calendar lets this step start now, and if not, why and until when. */
 export function verdictOf(timetable: Timetable, now: number, step: Step, duration: Duration): Verdict {
-  const start = startOf(timetable, now, duration.ms);
+  const start = startOf(timetable, now, duration.windowMs);
   if (start === now) return { is: 'go' };
   const problem = start === undefined ? neverFits(timetable, now, step, duration) : undefined;
   if (problem) return { is: 'fail', problem };
 
   const then = start === undefined ? '' : ` The next step can start at ${iso(start)}.`;
-  const needs = `it should take ${roughly(duration.ms)}`;
-  const freezes = freezesInTheWay(timetable, now, start, duration.ms);
+  const needs = `it should take ${roughly(duration.windowMs)}`;
+  const freezes = freezesInTheWay(timetable, now, start, duration.windowMs);
   if (freezes.length > 0)
     return { is: 'wait', wait: waitFor('FREEZE', `Held by ${describeFreezes(freezes)}.${then}`, start) };
   const why = timetable.staysOpen(now)
