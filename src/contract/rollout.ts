@@ -11,6 +11,10 @@ export interface Rollout {
   retries: number;
 }
 
+/** A short `nodeTimeout` may be the very reason for an abort, so lifting the holds never gets less than the default. */
+export const cleanUpTimeoutMs = ({ nodeTimeoutMs }: Rollout): number =>
+  Math.max(nodeTimeoutMs, rolloutOf({}).nodeTimeoutMs);
+
 /** An intent's rollout settings with the defaults filled in. */
 export function rolloutOf({ rollout }: Pick<Intent, 'rollout'>): Rollout {
   return {

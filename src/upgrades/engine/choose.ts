@@ -55,11 +55,13 @@ export function choose(draft: Draft, view: ClusterView, slots: Slot[]): Step | S
   return againAt > now ? { wait: waitFor('RETRYING', `${blocked?.detail} It will be tried again.`, againAt) } : step;
 }
 
-/** A step that may run beside those in flight. */
-export function companion({ state, rollout }: Draft): Step | undefined {
+export const hasRoomForAnother = ({ state, rollout }: Draft): boolean =>
+  state.active.length < rollout.maxUnavailable && state.active.every(({ step }) => step.parallel);
+
+/** A step that may run beside those in flight. A new step of an earlier stage has to wait for them, and goes first. */
+export function companion({ state }: Draft): Step | undefined {
   const [first] = state.active;
-  if (!first || state.active.length >= rollout.maxUnavailable || !state.active.every(({ step }) => step.parallel))
-    return undefined;
+  if (!first || first.step.stage !== state.remaining[0]?.stage) return undefined;
   const { stage, pool, zone } = first.step;
   return state.remaining.find(
     (step) =>

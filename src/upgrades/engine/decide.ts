@@ -1,8 +1,9 @@
 import { KubernetesError } from '../../kubernetes/client.js';
 import { ProviderError } from '../../providers/port.js';
 import { between, conclude, start } from './between.js';
-import { companion } from './choose.js';
+import { adoptPlan, companion, hasRoomForAnother } from './choose.js';
 import { type Decision, Draft, waitFor } from './draft.js';
+import { blockersIn, weigh } from './findings.js';
 import { gate, obey, unwell } from './gate.js';
 import type { Sight } from './sight.js';
 import { soak } from './soak.js';
@@ -37,12 +38,13 @@ function haltOnFailure(draft: Draft): void {
     );
 }
 
-/** An abort starts nothing new: a step that has committed to nothing is dropped, even in mid-drain. */
+/**
+ * An abort starts nothing new: a step that has committed to nothing is dropped, even in mid-drain. So is one that has
+ * failed, the clean-up too, since an abort must end. Holds that could not be lifted stay on record.
+ */
 function yieldToAbort(draft: Draft): void {
   const givesWay = (active: ActiveStep): boolean =>
-    active.step.kind === 'restore'
-      ? active.failure !== undefined && !draft.state.failure
-      : active.failure !== undefined || (!isCommitted(active) && !active.proved);
+    active.failure !== undefined || (active.step.kind !== 'restore' && !isCommitted(active) && !active.proved);
   for (const { step } of draft.state.active.filter(givesWay))
     draft.record('StepAbandoned', { step: step.key, reason: 'The upgrade was aborted.' });
 }
@@ -87,8 +89,17 @@ async function rest(draft: Draft): Promise<void> {
 
 async function joinIn(draft: Draft): Promise<void> {
   const { pause, abort, failure } = draft.state;
-  const step = (pause ?? abort ?? failure) ? undefined : companion(draft);
-  if (step && !(await gate(draft, step))) await start(draft, step);
+  if (pause || abort || failure || !hasRoomForAnother(draft) || !companion(draft)) return;
+  const plan = (await mechanismOf(draft)).plan(historyOf(draft.state, draft.now));
+  // A blocker halts the upgrade once the steps in flight are over, if it still stands then.
+  if (blockersIn(weigh(plan.findings, draft.state.intent.accept)).length > 0) return;
+  adoptPlan(draft, plan);
+  const step = companion(draft);
+  if (!step) return;
+  const stop = await gate(draft, step);
+  if (!stop) await start(draft, step);
+  // The steps in flight are finished first, and then the upgrade halts on this.
+  else if ('problem' in stop) failStep(draft, step.key, stop.problem);
 }
 
 async function supersede(draft: Draft): Promise<void> {
@@ -111,7 +122,7 @@ async function work(draft: Draft): Promise<void> {
 
   if (draft.state.abort) {
     yieldToAbort(draft);
-    return draft.state.active.length > 0 ? haltOnFailure(draft) : conclude(draft);
+    return conclude(draft);
   }
   if (draft.state.failure) return haltOnFailure(draft);
   if (draft.state.restoreBegun) return conclude(draft);
@@ -128,14 +139,17 @@ function outage(draft: Draft, error: ProviderError | KubernetesError): void {
   const message = fromProvider ? error.message : `The cluster's Kubernetes API is out of reach: ${error.message}.`;
   const throttled = fromProvider && error.code === 'PROVIDER_THROTTLED';
   const reason = throttled ? error.code : fromProvider ? 'PROVIDER_UNREACHABLE' : 'KUBERNETES_UNREACHABLE';
+  // The checks that the failed look did not reach have not passed, so their deadlines run on.
+  draft.keepTimers();
   const live = liveSteps(state);
   if (live.length === 0) {
     if (state.abort && state.active.length === 0 && state.holds.length === 0)
       return draft.record('UpgradeEnded', { status: 'aborted' });
-    if (state.failure) return haltOnFailure(draft);
+    if (state.failure && !state.abort) return haltOnFailure(draft);
     if (state.pause) return draft.record('UpgradePaused', {});
     if (throttled) return draft.wait(waitFor(reason, message, now + (error.details.retryAfterMs ?? 1000)));
-    return obey(draft, unwell(draft, reason, message, 'Restore access, then retry.'));
+    const stop = unwell(draft, reason, message, 'Restore access, then retry.');
+    return state.abort && 'problem' in stop ? draft.record('UpgradeEnded', { status: 'aborted' }) : obey(draft, stop);
   }
   // A whole fleet that comes back at once has to queue, which says nothing about a node.
   const patienceMs = Math.min(throttled ? Infinity : OUTAGE_PATIENCE_MS, draft.rollout.nodeTimeoutMs);
@@ -152,6 +166,7 @@ export async function decide(state: UpgradeState, sight: Sight): Promise<Decisio
   const draft = new Draft(state, sight);
   try {
     await (isResting(state) ? rest(draft) : work(draft));
+    draft.stopTimer('PROVIDER_UNREACHABLE');
   } catch (error) {
     if (error instanceof ProviderError || error instanceof KubernetesError) outage(draft, error);
     else if (error instanceof Impossible) return stopFor(state, sight, error.problem);
@@ -168,7 +183,7 @@ export function stopFor(state: UpgradeState, sight: Sight, problem: Impossible['
   const draft = new Draft(state, sight);
   if (state.ended ?? state.halt) {
     draft.poll('rarely', state.submittedAt);
-  } else if (state.abort && liveSteps(state).length === 0) {
+  } else if (state.abort) {
     draft.record('UpgradeEnded', { status: 'aborted' });
   } else {
     for (const { step } of liveSteps(state)) failStep(draft, step.key, problem);

@@ -45,6 +45,9 @@ export class Draft {
   private readonly effects: Effect[] = [];
   private wakeAt = Infinity;
   private waiting: Wait | undefined;
+  /** Absent unless this decision ends in a wait with a deadline, or could not find out. Then all timers stop. */
+  private runningTimers: string[] | undefined;
+  private readonly stoppedTimers = new Set<string>();
 
   constructor(
     public state: UpgradeState,
@@ -105,11 +108,30 @@ export class Draft {
     return this.state.waiting?.reason === reason ? this.state.waiting.since : this.now;
   }
 
+  /** Starts these timers unless they run already, and keeps the others, whose checks may not have been reached. */
+  keepTimers(...names: string[]): void {
+    this.runningTimers = [...(this.runningTimers ?? []), ...names];
+  }
+
+  /** The cause of this wait is gone, so that its next occurrence gets the full time. */
+  stopTimer(name: string): void {
+    this.stoppedTimers.add(name);
+  }
+
+  private timers(): string[] {
+    if (!this.runningTimers) return [];
+    const kept = Object.keys(this.state.timers ?? {}).filter((name) => !this.stoppedTimers.has(name));
+    return [...new Set([...kept, ...this.runningTimers])].sort();
+  }
+
   finish(): Decision {
     const { waiting, state } = this;
     const resting = state.ended ?? state.halt ?? state.pause === 'reached';
-    const same = (['reason', 'message', 'until'] as const).every((key) => waiting?.[key] === state.waiting?.[key]);
-    if (waiting && !resting && !same) this.record('WaitChanged', waiting);
+    const timers = this.timers();
+    const same =
+      (['reason', 'message', 'until'] as const).every((key) => waiting?.[key] === state.waiting?.[key]) &&
+      timers.join() === Object.keys(state.timers ?? {}).join();
+    if (waiting && !resting && !same) this.record('WaitChanged', { ...waiting, ...(timers.length > 0 && { timers }) });
     // An upgrade that is not at rest is never left without a next look.
     if (!resting && this.wakeAt === Infinity) this.wakeBy(this.now + (this.hasRecorded ? 0 : 1000));
     return { events: this.events, effects: this.effects, wakeAt: this.wakeAt === Infinity ? null : this.wakeAt };

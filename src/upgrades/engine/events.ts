@@ -55,7 +55,8 @@ interface EventData {
     cordons: NodeId[];
     undo?: MechanismPlan['undo'];
   };
-  WaitChanged: Wait;
+  /** `timers` names the waits whose deadlines are running. Each runs from the first event that names it. */
+  WaitChanged: Wait & { timers?: string[] };
   StepStarted: { step: Step };
   GatePassed: { step: string };
   DrainStarted: { step: string; node: NodeId; cordonedByOthers?: boolean };

@@ -5,8 +5,8 @@ import { evolveStep } from './evolve-step.js';
 import {
   type ActiveStep,
   type FinishedStep,
-  HEALTH_WAITS,
   isCommitted,
+  isHousekeeping,
   nodesOf,
   refOfStep,
   slotOf,
@@ -53,8 +53,7 @@ function close(
   status: FinishedStep['status'] | undefined,
   at: number,
 ): UpgradeState {
-  const { kind } = active.step;
-  const planned = kind !== 'idle' && kind !== 'restore';
+  const planned = !isHousekeeping(active.step);
   const slot = status === 'failed' ? slotOf(active) : undefined;
   const settled = status === 'done' || status === 'skipped' ? nodesOf(active) : [];
   return {
@@ -75,7 +74,7 @@ const unhalted = (state: UpgradeState): UpgradeState => ({
   halt: undefined,
   failure: undefined,
   waiting: undefined,
-  unwellSince: undefined,
+  timers: undefined,
   lastStart: undefined,
 });
 
@@ -110,10 +109,10 @@ function replan(state: UpgradeState, { added, removed, order }: DataOf<'PlanChan
   return { ...state, remaining: order ? order.flatMap((key) => steps.get(key) ?? []) : [...steps.values()] };
 }
 
-function changeWait(state: UpgradeState, wait: DataOf<'WaitChanged'>, at: number): UpgradeState {
-  const unwellSince = HEALTH_WAITS.includes(wait.reason) ? (state.unwellSince ?? at) : undefined;
+function changeWait(state: UpgradeState, { timers: names, ...wait }: DataOf<'WaitChanged'>, at: number): UpgradeState {
+  const timers = names && Object.fromEntries(names.map((name) => [name, state.timers?.[name] ?? at]));
   const goesOn = state.waiting?.reason === wait.reason && wait.reason !== 'PROVIDER';
-  return { ...state, unwellSince, waiting: { ...wait, since: goesOn && state.waiting ? state.waiting.since : at } };
+  return { ...state, timers, waiting: { ...wait, since: goesOn && state.waiting ? state.waiting.since : at } };
 }
 
 export function evolve(state: UpgradeState | undefined, event: Stamped<UpgradeEvent>): UpgradeState {
@@ -147,7 +146,7 @@ export function evolve(state: UpgradeState | undefined, event: Stamped<UpgradeEv
         restoreBegun: state.restoreBegun || step.kind === 'restore',
         ...(step.kind !== 'idle' && {
           lastStart: { key: step.key, count },
-          unwellSince: undefined,
+          timers: undefined,
           waiting: undefined,
         }),
       };
@@ -179,7 +178,7 @@ export function evolve(state: UpgradeState | undefined, event: Stamped<UpgradeEv
     case 'PauseRequested':
       return { ...state, pause: 'requested' };
     case 'UpgradePaused':
-      return { ...state, pause: 'reached', waiting: undefined, unwellSince: undefined };
+      return { ...state, pause: 'reached', waiting: undefined, timers: undefined };
     case 'UpgradeResumed':
       return { ...state, pause: undefined };
     case 'UpgradeHalted':

@@ -1,5 +1,6 @@
 import { formatDuration } from '../../contract/duration.js';
 import type { Problem } from '../../contract/problem.js';
+import { cleanUpTimeoutMs } from '../../contract/rollout.js';
 import type { Wait } from '../../contract/upgrade.js';
 import type { Stream } from '../../platform/store/store.js';
 import type { ClusterView, Step } from '../../providers/port.js';
@@ -9,16 +10,24 @@ import { describeOut, type OutNode, outNodes, refOfNode } from './out.js';
 import type { Verdict } from './sight.js';
 import { nodesOf, slotOf, takesNodes, type UpgradeState } from './state.js';
 
+/** A `timed` wait has a deadline, which runs from the first wait for the same reason. */
+type Waiting = { wait: Wait; pace?: Pace; timed?: boolean };
+
 /** Why the gate is shut. A wait costs no retry. */
-export type Stop = { wait: Wait; pace?: Pace } | { problem: Problem; culprits?: NodeRef[] };
+export type Stop = Waiting | { problem: Problem; culprits?: NodeRef[] };
 
 export function toStop(verdict: Verdict, pace?: Pace): Stop | undefined {
   if (verdict.is === 'go') return undefined;
   return verdict.is === 'wait' ? { wait: verdict.wait, pace } : { problem: verdict.problem };
 }
 
+export function waitAt(draft: Draft, { wait, pace, timed }: Waiting): void {
+  if (timed) draft.keepTimers(wait.reason);
+  draft.wait(wait, pace);
+}
+
 export function obey(draft: Draft, stop: Stop): void {
-  if ('wait' in stop) draft.wait(stop.wait, stop.pace);
+  if ('wait' in stop) waitAt(draft, stop);
   else draft.halt(stop.problem, stop.culprits);
 }
 
@@ -88,9 +97,10 @@ export async function turn({ state, sight, now }: Draft): Promise<Stop | undefin
 
 /** A wait for health, which turns into a halt after `nodeTimeout`. */
 export function unwell(draft: Draft, reason: string, message: string, hint: string, culprits: NodeRef[] = []): Stop {
-  const { nodeTimeoutMs, controlPlaneTimeoutMs } = draft.rollout;
+  const { controlPlaneTimeoutMs } = draft.rollout;
+  const nodeTimeoutMs = draft.state.abort ? cleanUpTimeoutMs(draft.rollout) : draft.rollout.nodeTimeoutMs;
   const limitMs = reason === 'CONTROL_PLANE_BUSY' ? Math.min(controlPlaneTimeoutMs, nodeTimeoutMs) : nodeTimeoutMs;
-  const deadline = (draft.state.unwellSince ?? draft.now) + limitMs;
+  const deadline = (draft.state.timers?.[reason] ?? draft.now) + limitMs;
   if (draft.now >= deadline) {
     return {
       problem: { code: reason, message: `${message} This has lasted ${formatDuration(limitMs)}.`, hint },
@@ -98,11 +108,11 @@ export function unwell(draft: Draft, reason: string, message: string, hint: stri
     };
   }
   draft.wakeBy(deadline);
-  return { wait: waitFor(reason, message), pace: 'later' };
+  return { wait: waitFor(reason, message), pace: 'later', timed: true };
 }
 
 export function nodesOut(draft: Draft, out: OutNode[]): Stop | undefined {
-  if (out.length === 0) return undefined;
+  if (out.length === 0) return void draft.stopTimer('NODE_OUT');
   const hint = 'Bring the node back and retry, or skip it so that it no longer counts as out.';
   return unwell(draft, 'NODE_OUT', `Out of service: ${describeOut(out)}.`, hint, out.map(refOfNode));
 }
@@ -130,7 +140,8 @@ export function othersOut(
 }
 
 export function unreachable(draft: Draft, { kubernetesProblem }: ClusterView): Stop | undefined {
-  if (!kubernetesProblem || draft.state.intent.accept?.includes('CANNOT_DRAIN')) return undefined;
+  if (!kubernetesProblem || draft.state.intent.accept?.includes('CANNOT_DRAIN'))
+    return void draft.stopTimer('KUBERNETES_UNREACHABLE');
   return unwell(
     draft,
     'KUBERNETES_UNREACHABLE',
@@ -158,6 +169,7 @@ async function health(draft: Draft, step: Step, own: string[]): Promise<Stop | u
       'Check the control plane at the provider, then retry.',
     );
   }
+  draft.stopTimer('CONTROL_PLANE_BUSY');
   const goesFirst = ({ id, down }: OutNode): boolean => (down || slots.some((slot) => slot.id === id)) && isDue(id);
   const out = othersOut(draft, view, step, own, slots).filter((node) => !goesFirst(node));
   const needsNodes = [step, ...draft.state.remaining].some(takesNodes);
@@ -171,8 +183,10 @@ export async function gate(
   own: string[] = step.node ? [step.node] : [],
 ): Promise<Stop | undefined> {
   const stop = (await permission(draft, step)) ?? (await health(draft, step, own));
-  if (stop || !takesNodes(step)) return stop;
+  if (stop || (!takesNodes(step) && own.length === 0)) return stop;
   const { view } = await draft.sight.cluster();
-  const nodes = view.nodes.filter(({ id, pool }) => (step.kind === 'node' ? id === own[0] : pool === step.pool));
-  return toStop(await draft.sight.check('before-drain', draft.state, step, nodes), 'later');
+  const nodes = view.nodes.filter(({ id, pool }) => (step.kind === 'group' ? pool === step.pool : id === own[0]));
+  const objection = toStop(await draft.sight.check('before-drain', draft.state, step, nodes), 'later');
+  if (!objection) return void draft.stopTimer('HOOK');
+  return 'wait' in objection ? { ...objection, timed: true } : objection;
 }

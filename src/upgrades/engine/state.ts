@@ -85,12 +85,10 @@ export interface UpgradeState extends Omit<Submission, 'steps'> {
   failure?: Problem;
   halt?: { problem: Problem; culprits: NodeRef[] };
   waiting?: Wait & { since: number };
-  /** Since when it has been waiting for the cluster to be healthy and in reach. */
-  unwellSince?: number;
+  /** When each wait that has a deadline began, by its reason. */
+  timers?: Record<string, number>;
   ended?: { status: Ending; at: number };
 }
-
-export const HEALTH_WAITS = ['NODE_OUT', 'CONTROL_PLANE_BUSY', 'KUBERNETES_UNREACHABLE', 'PROVIDER_UNREACHABLE'];
 
 export const liveSteps = (state: UpgradeState): ActiveStep[] => state.active.filter(({ failure }) => !failure);
 
@@ -109,6 +107,9 @@ export const nodesOf = (active: ActiveStep): NodeId[] =>
 
 export const takesNodes = ({ kind }: Pick<Step, 'kind'>): boolean => kind === 'node' || kind === 'group';
 
+/** Lifting holds and looking after them. No plan holds such a step, so it cannot be put back to wait its turn. */
+export const isHousekeeping = ({ kind }: Pick<Step, 'kind'>): boolean => kind === 'restore' || kind === 'idle';
+
 export const isVisible = ({ kind }: Pick<Step, 'kind'>): boolean =>
   kind === 'control-plane' || kind === 'node' || kind === 'group';
 
@@ -121,6 +122,12 @@ export const refOfStep = ({ key, node, name, pool, zone }: Omit<Step, 'data'>): 
 
 export const skippedIds = ({ skipped }: UpgradeState): NodeId[] =>
   skipped.flatMap(({ id, alias }) => (alias ? [id, alias] : [id]));
+
+/** It was aborted before it committed to anything, and whatever it had prepared is taken back. */
+export const changedNothing = ({ ended, touched, holds }: UpgradeState): boolean =>
+  ended?.status === 'aborted' && !touched && holds.length === 0;
+
+export const stoppedShort = ({ ended }: UpgradeState): boolean => ended !== undefined && ended.status !== 'succeeded';
 
 export function statusOf(state: UpgradeState): Status {
   if (state.ended) return state.ended.status;

@@ -1,14 +1,15 @@
 import { formatDuration } from '../../contract/duration.js';
 import type { Problem } from '../../contract/problem.js';
+import { cleanUpTimeoutMs } from '../../contract/rollout.js';
 import { iso } from '../../platform/clock.js';
 import { canonicalJson } from '../../platform/json.js';
 import type { Learned, Mechanism, Move, Request, Restore } from '../../providers/port.js';
 import { type Draft, type Pace, waitFor } from './draft.js';
 import { drain, rehearseDrain } from './drain.js';
-import { gate, nodesOut, othersOut, permission, type Stop, unreachable } from './gate.js';
+import { gate, nodesOut, othersOut, permission, type Stop, unreachable, waitAt } from './gate.js';
 import { refOfNode } from './out.js';
 import { whenToSend } from './resend.js';
-import { type ActiveStep, goalOf, historyOf, isCommitted, isVisible, nodesOf } from './state.js';
+import { type ActiveStep, goalOf, historyOf, isCommitted, isHousekeeping, isVisible, nodesOf } from './state.js';
 
 /** A recorded write must leave within this time, or not at all. */
 const SEND_WITHIN_MS = 10_000;
@@ -27,6 +28,7 @@ export async function mechanismOf({ sight, state }: Draft): Promise<Mechanism> {
 }
 
 export function limitOf({ rollout }: Draft, { step }: ActiveStep): number {
+  if (isHousekeeping(step)) return cleanUpTimeoutMs(rollout);
   return step.timeoutMs ?? (step.kind === 'control-plane' ? rollout.controlPlaneTimeoutMs : rollout.nodeTimeoutMs);
 }
 
@@ -63,9 +65,10 @@ function learn(draft: Draft, key: string, { places = [], lifted = [], successor,
 
 /** A step that has committed to nothing gives way, and its node goes back into service. Any other has to wait. */
 function holdBack(draft: Draft, key: string, stop: Stop): void {
-  if (!isCommitted(draft.active(key))) {
+  const active = draft.active(key);
+  if (!isCommitted(active) && !isHousekeeping(active.step)) {
     draft.record('StepAbandoned', { step: key, reason: 'wait' in stop ? stop.wait.message : stop.problem.message });
-  } else if ('wait' in stop) draft.wait(stop.wait, stop.pace);
+  } else if ('wait' in stop) waitAt(draft, stop);
   else failStep(draft, key, stop.problem);
 }
 
@@ -87,9 +90,9 @@ async function clearedFor(draft: Draft, key: string, request: Request): Promise<
   const node = view.nodes.find(({ id }) => id === target);
 
   if (!active.gated) {
-    const { pause } = draft.state;
+    const { pause, halt, ended } = draft.state;
     const stop =
-      pause && !isCommitted(active)
+      (pause ?? halt ?? ended) && !isCommitted(active)
         ? { wait: waitFor('PAUSED', 'The upgrade was paused.') }
         : await gate(draft, active.step, own);
     if (stop) {
@@ -111,7 +114,7 @@ async function clearedFor(draft: Draft, key: string, request: Request): Promise<
   // Asked at every look, so that no pod is evicted and nothing is sent while another node is out.
   const blind = unreachable(draft, view);
   if (blind) {
-    if ('wait' in blind) draft.wait(blind.wait, blind.pace);
+    if ('wait' in blind) waitAt(draft, blind);
     else failStep(draft, key, blind.problem);
     return false;
   }
@@ -141,8 +144,7 @@ async function write(draft: Draft, key: string, request: Request): Promise<void>
     draft.wakeBy(resend.at);
     return retrying();
   }
-  const exempt = request.effect === 'harmless' || active.step.kind === 'restore' || active.step.kind === 'idle';
-  if (!exempt && !(await clearedFor(draft, key, request))) return;
+  if (request.effect !== 'harmless' && !(await clearedFor(draft, key, request))) return;
 
   const { effect } = request;
   const node =

@@ -38,7 +38,7 @@ function askedSince(moment: Moment, state: UpgradeState, step: Step, now: number
   const active = state.active.find((one) => one.step.key === step.key);
   if (moment === 'after-proof' && active)
     return Math.max(active.clockFrom, (active.soakFrom ?? 0) + rolloutOf(state.intent).soakMs);
-  return state.waiting?.reason === REASON ? Math.max(state.waiting.since, state.finished.at(-1)?.endedAt ?? 0) : now;
+  return state.timers?.[REASON] ?? now;
 }
 
 const saying = (lead: string, { message }: HookAnswer): string => (message ? `${lead}: ${message}.` : `${lead}.`);
