@@ -65,8 +65,8 @@ export function renderPlan(plan: Plan): string[] {
   );
 }
 
-export const headline = ({ id, cluster, summary, status, progress }: Upgrade): string =>
-  `Upgrade ${id} of ${cluster.name} (${summary}): ${status}, ${progress.done} of ${counted(progress.total, 'step')} done`;
+export const headline = ({ id, cluster, summary, status, pending, progress }: Upgrade): string =>
+  `Upgrade ${id} of ${cluster.name} (${summary}): ${status}${pending ? ` (${pending} pending)` : ''}, ${progress.done} of ${counted(progress.total, 'step')} done`;
 
 export function renderWait({ waitingOn }: Upgrade): string[] {
   if (!waitingOn) return [];
@@ -86,7 +86,8 @@ export function renderNodes(nodes: UpgradeNode[]): string[] {
   );
 }
 
-function renderFacts({ submittedBy, submittedAt, endedAt, intent, campaign, estimate }: Upgrade): string[] {
+function renderFacts(upgrade: Upgrade): string[] {
+  const { submittedBy, submittedAt, endedAt, intent, campaign, estimate, reverts, revertedBy } = upgrade;
   const facts = {
     Submitted: `${shortTime(submittedAt)} by ${submittedBy.name}`,
     Ended: endedAt && shortTime(endedAt),
@@ -95,6 +96,8 @@ function renderFacts({ submittedBy, submittedAt, endedAt, intent, campaign, esti
     Reason: intent.reason,
     Window: intent.window,
     Campaign: campaign,
+    Reverts: reverts,
+    Revert: revertedBy,
   };
   return Object.entries(facts).flatMap(([name, value]) => (value ? [`  ${`${name}:`.padEnd(11)}${value}`] : []));
 }

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { clusterRefSchema, holdSchema } from './cluster.js';
 import { actorSchema } from './event.js';
 import { fields, name, optional, text } from './fields.js';
-import { type Intent, intentSchema } from './intent.js';
+import { type Intent, intentFields, intentSchema } from './intent.js';
 import { pageFields } from './page.js';
 import { estimateSchema, sourceChangeSchema } from './plan.js';
 import { findingSchema, problemSchema } from './problem.js';
@@ -36,6 +36,7 @@ export const upgradeSchema = z.object({
   intent: intentSchema,
   summary: z.string().describe('What it does, in a few words.'),
   status: z.enum(STATUSES),
+  pending: z.enum(['abort', 'pause']).nullable().describe('A command that was accepted and has not taken effect yet.'),
   waitingOn: waitSchema.nullable(),
   problem: problemSchema.nullable(),
   progress: z.object({ done: z.number(), total: z.number() }).describe("Counted in the plan's steps."),
@@ -46,6 +47,8 @@ export const upgradeSchema = z.object({
   estimate: estimateSchema.nullable(),
   sourceChanges: z.array(sourceChangeSchema),
   campaign: z.string().nullable(),
+  reverts: z.string().nullable().describe('The id of the upgrade that this one undoes.'),
+  revertedBy: z.string().nullable().describe('The id of its latest revert that was not aborted.'),
   submittedBy: actorSchema,
   submittedAt: z.string(),
   endedAt: z.string().nullable(),
@@ -54,6 +57,12 @@ export type Upgrade = Omit<z.infer<typeof upgradeSchema>, 'intent'> & { intent: 
 
 export const commandBodySchema = fields({ reason: optional(text(2000)) });
 export const skipBodySchema = fields({ reason: optional(text(2000)), node: optional(name) });
+export const revertBodySchema = fields({
+  reason: optional(text(2000)),
+  accept: intentFields.accept.describe('Besides the risks that the reverted upgrade accepted.'),
+  rollout: intentFields.rollout.describe('The defaults stand for what is left out.'),
+});
+export type RevertBody = z.output<typeof revertBodySchema>;
 
 export const upgradeQuerySchema = fields({
   ...pageFields,

@@ -8,7 +8,15 @@ import { SYSTEM, type UnreadableStream } from '../platform/store/journal.js';
 import type { Step } from '../providers/port.js';
 import { actionsOf } from './engine/commands.js';
 import type { Submission } from './engine/events.js';
-import { type ActiveStep, isVisible, type StepTrace, statusOf, type UpgradeState } from './engine/state.js';
+import {
+  type ActiveStep,
+  changedNothing,
+  isVisible,
+  type StepTrace,
+  statusOf,
+  stoppedShort,
+  type UpgradeState,
+} from './engine/state.js';
 
 const at = (ms: number | undefined): string | null => (ms === undefined ? null : iso(ms));
 
@@ -61,17 +69,25 @@ function waitOf(state: UpgradeState): Wait | null {
   return { reason, message: message + next, until };
 }
 
-export function presentUpgrade(state: UpgradeState, estimate: Estimate | null): Upgrade {
+function pendingOf({ ended, abort, pause }: UpgradeState): Upgrade['pending'] {
+  if (ended) return null;
+  return abort ? 'abort' : pause === 'requested' ? 'pause' : null;
+}
+
+export function presentUpgrade(state: UpgradeState, estimate: Estimate | null, revert?: UpgradeState): Upgrade {
   const { finished, active, remaining } = state;
   const steps = [...finished.map(({ step }) => step), ...active.map(({ step }) => step), ...remaining];
   const change = describeChange(state.intent.change);
   const blamed = new Set(state.halt?.culprits.map(({ id }) => id));
+  const hasNothingToRevert = changedNothing(state) || (revert !== undefined && !stoppedShort(revert));
+  const leftNoChange = changedNothing(state) || revert?.ended?.status === 'succeeded';
   return {
     id: state.id,
     cluster: state.cluster,
     intent: state.intent,
     summary: { upgrade: change, revert: `revert to ${change}`, 'hand-back': 'hand back' }[state.purpose],
     status: statusOf(state),
+    pending: pendingOf(state),
     waitingOn: waitOf(state),
     problem: state.halt?.problem ?? null,
     progress: {
@@ -83,12 +99,14 @@ export function presentUpgrade(state: UpgradeState, estimate: Estimate | null): 
       ...active.flatMap((one) => presentNode(one.step, statusOfStep(one), one)),
       ...remaining.flatMap((step) => presentNode(step, blamed.has(step.node ?? '') ? 'failed' : 'pending')),
     ],
-    actions: actionsOf(state),
+    actions: actionsOf(state).filter(({ name }) => name !== 'revert' || !hasNothingToRevert),
     findings: state.findings,
     holds: presentHolds(state),
     estimate,
-    sourceChanges: state.sourceChanges,
+    sourceChanges: leftNoChange ? [] : state.sourceChanges,
     campaign: state.parent?.replace(/^campaign:/, '') ?? null,
+    reverts: state.reverts ?? null,
+    revertedBy: revert?.id ?? null,
     submittedBy: state.submittedBy,
     submittedAt: iso(state.submittedAt),
     endedAt: at(state.ended?.at),
@@ -110,6 +128,7 @@ export function presentUnreadable(
     intent,
     summary: 'unreadable',
     status: 'halted',
+    pending: null,
     waitingOn: null,
     progress: { done: 0, total: 0 },
     problem: { code, message, hint: 'Drover does nothing for this upgrade until its events can be read.' },
@@ -120,6 +139,8 @@ export function presentUnreadable(
     sourceChanges: [],
     estimate: null,
     campaign: null,
+    reverts: null,
+    revertedBy: null,
     endedAt: null,
     submittedBy: first?.actor ?? SYSTEM,
     submittedAt: first?.at ?? iso(0),

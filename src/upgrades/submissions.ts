@@ -4,11 +4,12 @@ import type { ClusterRef } from '../contract/cluster.js';
 import { DroverError, invalidField } from '../contract/errors.js';
 import type { Intent } from '../contract/intent.js';
 import { rolloutOf } from '../contract/rollout.js';
+import type { RevertBody } from '../contract/upgrade.js';
 import type { Clock, Random } from '../platform/clock.js';
 import { canonicalJson, sha256 } from '../platform/json.js';
 import type { Submission } from './engine/events.js';
 import { blockersIn } from './engine/findings.js';
-import type { UpgradeState } from './engine/state.js';
+import { stoppedShort, type UpgradeState } from './engine/state.js';
 import { asField, type Planner } from './planner.js';
 import type { UpgradeJournal } from './upgrade-journal.js';
 
@@ -89,20 +90,24 @@ export class Submissions {
     );
   }
 
-  async revert(id: string, caller: Caller, reason?: string): Promise<Submitted> {
+  async revert(
+    id: string,
+    caller: Caller,
+    { reason, rollout, accept: more = [] }: RevertBody = {},
+  ): Promise<Submitted> {
     const { state } = await this.journal.require(id, caller);
     if (!state.undo) {
       const why = state.tenure ? 'there is no way back from this kind of change' : 'it has changed nothing';
       throw new DroverError('invalid', 'NO_WAY_BACK', `Upgrade ${state.id} cannot be reverted: ${why}.`);
     }
-    const [open] = (await this.journal.find({ clusters: [state.clusterKey], ended: false })).filter(
-      (other) => other.state.reverts === state.id,
-    );
-    if (open) return { state: open.state, created: false };
+    const earlier = await this.journal.revertOf(state);
+    if (earlier && !stoppedShort(earlier)) return { state: earlier, created: false };
     const { change, pools, pinned } = state.undo;
-    const { ticket, window, rollout } = state.intent;
+    // The rollout settings are not inherited, since a timeout among them may be what halted the upgrade.
+    const { ticket, window } = state.intent;
     // Going back bears the same risks. Overriding the calendar is a decision of its own.
-    const accept = state.intent.accept?.filter((code) => code !== 'OUTSIDE_WINDOW' && code !== 'FROZEN');
+    const inherited = state.intent.accept?.filter((code) => code !== 'OUTSIDE_WINDOW' && code !== 'FROZEN');
+    const accept = more.length > 0 ? [...new Set([...(inherited ?? []), ...more])] : inherited;
     const cluster = `${state.cluster.connection}:${state.cluster.id}`;
     const supersedes = state.ended ? undefined : state.id;
     const intent = {

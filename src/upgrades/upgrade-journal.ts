@@ -53,6 +53,12 @@ export class UpgradeJournal extends Journal<UpgradeState, UpgradeEvent> {
     return tenants;
   }
 
+  /** Its latest revert that was not aborted. */
+  async revertOf({ id, clusterKey, undo }: UpgradeState): Promise<UpgradeState | undefined> {
+    const all = undo ? await this.find({ clusters: [clusterKey], newestFirst: true }) : [];
+    return all.find(({ state }) => state.reverts === id && state.ended?.status !== 'aborted')?.state;
+  }
+
   async tenant(cluster: ClusterRef): Promise<UpgradeState | undefined> {
     return (await this.tenants([cluster])).get(clusterKey(cluster));
   }

@@ -10,6 +10,8 @@ import { type Intent, intentSchema } from '../contract/intent.js';
 import { type Page, pageFields, pageOf, type PageQuery } from '../contract/page.js';
 import {
   commandBodySchema,
+  type RevertBody,
+  revertBodySchema,
   skipBodySchema,
   type Upgrade,
   type UpgradeQuery,
@@ -146,14 +148,14 @@ export class UpgradesController {
   }
 
   @Post('upgrades/:id/revert')
-  @Starts('Start an upgrade that restores what this one changed', commandBodySchema)
+  @Starts('Start an upgrade that restores what this one changed', revertBodySchema)
   async revert(
     @Param('id') id: string,
-    @ValidBody(commandBodySchema) body: Body,
+    @ValidBody(revertBodySchema) body: RevertBody,
     @Who() caller: Caller,
     @Res() response: Response,
   ): Promise<void> {
-    await this.answer(response, await this.submissions.revert(id, caller, body.reason));
+    await this.answer(response, await this.submissions.revert(id, caller, body));
   }
 
   @Post('clusters/:ref/hand-back')

@@ -33,6 +33,7 @@ export class Upgrades {
     const answer = presentUpgrade(
       state,
       ended ? null : await this.rules.forecast({ intent, cluster, steps, state }, this.clock.now()),
+      await this.journal.revertOf(state),
     );
     const takenOver = ended && state.holds.length > 0 && (await this.journal.tenant(cluster))?.id !== state.id;
     return takenOver ? { ...answer, holds: [] } : answer;

@@ -14,12 +14,19 @@ const STEERING: Record<Action['name'], { description: string; example: string }>
   revert: { description: 'Start an upgrade that restores what this one changed', example: '--wait' },
 };
 
+interface RolloutFlags {
+  nodeTimeout?: string;
+  drainTimeout?: string;
+}
+
 /** Makes the command post its options to a route that answers with an upgrade. */
 export function steers(command: Command, pathOf: (argument: string) => string): Command {
   return command
     .option('--reason <text>', 'why, for the record')
-    .action(async (argument: string, options: WaitOption) => {
-      const { json, wait, ...body } = options;
+    .action(async (argument: string, options: WaitOption & RolloutFlags) => {
+      const { json, wait, nodeTimeout, drainTimeout, ...fields } = options;
+      const body =
+        (nodeTimeout ?? drainTimeout) === undefined ? fields : { ...fields, rollout: { nodeTimeout, drainTimeout } };
       const client = new Client();
       await showOutcome(client, await client.send<Upgrade>('POST', pathOf(argument), body), { json, wait });
     });
@@ -31,6 +38,12 @@ export function addSteeringCommands(program: Command): void {
     const command = addCommand(program, `${name} <id>`, description, examples);
     steers(command, (id) => `${itemPath('upgrades', id)}/${name}`);
     if (name === 'skip') command.option('--node <name>', 'the node to leave (default: the one that failed)');
+    if (name === 'revert') {
+      command
+        .option('--accept <code...>', 'take responsibility for these risks')
+        .option('--node-timeout <duration>', 'how long a node may take (default: 60m)')
+        .option('--drain-timeout <duration>', 'how long a drain may take (default: 15m)');
+    }
     if (name !== 'pause' && name !== 'abort') command.option('--wait', 'follow the upgrade until it ends or halts');
   }
 }

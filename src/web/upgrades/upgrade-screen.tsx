@@ -37,6 +37,8 @@ function factsOf({
   estimate,
   intent,
   campaign,
+  reverts,
+  revertedBy,
   submittedAt,
   submittedBy,
   endedAt,
@@ -55,6 +57,8 @@ function factsOf({
     Ended: endedAt && <When at={endedAt} />,
     Window: intent.window && <Link to="/calendar">{intent.window}</Link>,
     Campaign: campaign && <Link to={itemPath('campaigns', campaign)}>{campaign}</Link>,
+    Reverts: reverts && <Link to={itemPath('upgrades', reverts)}>{shortId(reverts)}</Link>,
+    'Reverted by': revertedBy && <Link to={itemPath('upgrades', revertedBy)}>{shortId(revertedBy)}</Link>,
     Ticket: intent.ticket,
     Reason: intent.reason,
   };
@@ -70,6 +74,11 @@ function UpgradeView({ upgrade, events, onChange }: Story & { onChange: () => vo
       <Heading title={cluster.name} badge={<Status status={status} />} about={about}>
         <UpgradeCommands upgrade={upgrade} onChange={onChange} />
       </Heading>
+      {upgrade.pending === 'abort' && (
+        <Notice tone="warn" icon="clock" title="An abort is pending.">
+          Nothing new starts. It ends once the step in flight is over and the holds that are safe to lift are lifted.
+        </Notice>
+      )}
       <Situation {...upgrade} />
       {holds.length > 0 && (
         <Notice
