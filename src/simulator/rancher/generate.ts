@@ -1,6 +1,7 @@
 // Rancher's own layer: from the Cluster and its machine configs to the RKEControlPlane and the MachineDeployments.
 import { canonicalJson, sha256 } from '../../platform/json.js';
 import type { SimRancherCluster } from './cluster.js';
+import { copiedEntry } from './in-place/selector.js';
 import {
   CAPI,
   CLUSTER_LABEL,
@@ -20,6 +21,7 @@ import { resourceOf } from './store.js';
 
 export function controlPlaneSpec({ object }: SimRancherCluster): ControlPlaneSpec {
   const { machinePools: _pools, ...settings } = object.spec.rkeConfig;
+  if (settings.machineSelectorConfig) settings.machineSelectorConfig = settings.machineSelectorConfig.map(copiedEntry);
   return structuredClone({ ...settings, kubernetesVersion: object.spec.kubernetesVersion });
 }
 

@@ -36,6 +36,7 @@ export class RancherSite implements Site {
   /** Rights that the client lacks in the management cluster, such as `list secrets`. */
   readonly denied = new Set<string>();
   readonly rightsUsed = new Set<string>();
+  version = 'v2.15.0';
   capiVersion: 'v1beta1' | 'v1beta2' = 'v1beta2';
   readonly inPlace: SimInPlace;
   readonly hosted: SimHosted;
@@ -84,7 +85,7 @@ export class RancherSite implements Site {
 
   handle(outer: SimRequest): HttpAnswer | undefined {
     if (!OWN_PATHS.test(outer.path)) return undefined;
-    if (outer.path === '/rancherversion') return json(200, { Version: 'v2.15.0', RancherPrime: 'false' });
+    if (outer.path === '/rancherversion') return json(200, { Version: this.version, RancherPrime: 'false' });
     const [, proxied, path = outer.path] = /^\/k8s\/clusters\/([^/]+)(\/.*)$/.exec(outer.path) ?? [];
     const cluster = proxied ?? (/^\/apis?\//.test(path) ? 'local' : undefined);
     const request = { ...outer, path };

@@ -58,6 +58,9 @@ export class SimAgent {
     }
     this.state = 'restarting';
     kube.disrupt(this.name);
+    // RKE2 writes its arguments to the Node before it starts the kubelet, and lives on if that fails.
+    if (this.node && this.plan.version.includes('rke2') && stopsKubelet(this.plan, planner.fatalFlags))
+      Object.assign(this.node.metadata.annotations, nodeArgsAnnotation(this.plan));
     timeline.after(planner.staleReadyMs, () => {
       kube.change(this.name, { ready: false });
       if (!this.plan.server || planner.tunnelDropMs === 0) return;

@@ -19,6 +19,8 @@ interface Tier {
   /** As Rancher's messages call it. */
   name: string;
   members: Member[];
+  /** Its Machines that have not joined yet. */
+  newcomers: MachineObject[];
   concurrency: string | undefined;
   /** Absent for Windows workers, which get no drain and no hook. */
   drain: DrainOptions | undefined;
@@ -30,6 +32,8 @@ function limitOf({ concurrency, members }: Tier): number {
   const number = parseFloat(concurrency);
   return (concurrency.endsWith('%') ? Math.ceil((members.length * number) / 100) : number) || Infinity;
 }
+
+const isBegun = ({ agent, handshake }: Member): boolean => handshake.isOpen || agent.state !== 'applied';
 
 const condition = (type: string, waitingFor: string | undefined): Condition =>
   waitingFor ? { type, status: 'Unknown', reason: 'Waiting', message: waitingFor } : { type, status: 'True' };
@@ -51,6 +55,8 @@ export class SimPlanner {
   readonly failing = new Set<string>();
   /** Machines that are down while their agent lives, and so reports that the kubelet's probe fails. */
   readonly failingProbes = new Set<string>();
+  /** Machines that carry no `Reconciled` condition. */
+  readonly unreconciled = new Set<string>();
   readonly snapshots: SimSnapshots;
   private readonly members = new Map<MachineObject, Member>();
 
@@ -58,9 +64,12 @@ export class SimPlanner {
     this.snapshots = new SimSnapshots(cluster);
   }
 
-  /** Asked again after each change, while a booted machine waits. */
-  mayJoin(_machine: MachineObject): boolean {
-    return !isPaused(this.cluster.controlPlane);
+  /** Asked again after each change, while a booted machine waits. It gets its first plan when its tier has come. */
+  mayJoin(machine: MachineObject): boolean {
+    const tiers = this.tiers();
+    const own = tiers.findIndex(({ newcomers }) => newcomers.includes(machine));
+    const isRunning = !isPaused(this.cluster.controlPlane) && !this.snapshots.isRunning;
+    return isRunning && tiers.slice(0, own).every((tier) => this.waitOf(tier) === undefined);
   }
 
   /** The machine joins now, with these settings and no handshake. */
@@ -93,14 +102,15 @@ export class SimPlanner {
         handshake.reconcile();
       }
     }
-    this.snapshots.reconcile(() => this.restartEtcd());
+    this.snapshots.reconcile({
+      restartEtcd: () => this.restartEtcd(),
+      passInitNode: (isFirstLook) => this.passInitNode(isFirstLook),
+    });
     if (this.snapshots.isRunning) return this.report('taking an etcd snapshot');
     if (isPaused(controlPlane)) return this.report('CAPI cluster or RKEControlPlane is paused');
     let waitingFor: string | undefined;
     const tiers = this.tiers();
     for (const tier of tiers) waitingFor ??= this.walk(tier);
-    const joining = this.cluster.machines().find((machine) => !isDeleting(machine) && !machine.status.nodeRef);
-    waitingFor ??= joining && `configuring ${joining.metadata.name}: waiting for agent to check in`;
     this.report(waitingFor ?? tiers.map((tier) => this.notReadyIn(tier)).find(Boolean));
   }
 
@@ -112,6 +122,19 @@ export class SimPlanner {
   private restartEtcd(): void {
     for (const [machine, { agent }] of this.members)
       if (hasRole(machine, 'etcd') && !agent.has(this.wantedBy(machine))) agent.deliver(this.wantedBy(machine));
+  }
+
+  /**
+   * Before 2.12, Rancher takes the way back from a snapshot's plan for a restart, and so sends the init node through the
+   * drain options, although nothing restarts. True once it is through.
+   */
+  private passInitNode(isFirstLook: boolean): boolean {
+    const [bootstrap] = this.tiers();
+    const handshake = bootstrap?.members[0]?.handshake;
+    if (!handshake || !bootstrap.drain || Number(this.cluster.site.version.split('.')[1]) >= 12) return true;
+    if (isFirstLook) handshake.open(bootstrap.drain);
+    else if (handshake.isDrained) handshake.close();
+    return !handshake.isOpen;
   }
 
   private tiers(): Tier[] {
@@ -139,18 +162,34 @@ export class SimPlanner {
       ['worker', () => true, strategy.workerConcurrency, undefined],
     ];
     const byName = [...this.members.values()].sort((a, b) => (a.agent.name < b.agent.name ? -1 : 1));
+    const tierOf = (machine: MachineObject): number => rules.findIndex(([, fits]) => fits(machine));
+    const newcomers = this.cluster.machines().filter((machine) => !isDeleting(machine) && !machine.status.nodeRef);
     return rules.map(([name, , concurrency, drain], index) => ({
       name,
-      members: byName.filter(({ agent }) => rules.findIndex(([, fits]) => fits(agent.machine)) === index),
+      members: byName.filter(({ agent }) => tierOf(agent.machine) === index),
+      newcomers: newcomers.filter((machine) => tierOf(machine) === index),
       concurrency,
       drain,
     }));
   }
 
+  private pendingIn({ members }: Tier): Member[] {
+    return members.filter(({ agent }) => !agent.has(this.wantedBy(agent.machine)));
+  }
+
   /** What the tier is waiting for, which holds back the later ones. */
+  private waitOf(tier: Tier): string | undefined {
+    const {
+      members,
+      newcomers: [newcomer],
+    } = tier;
+    const busy = members.find(isBegun) ?? members.find((member) => this.failsProbes(member)) ?? this.pendingIn(tier)[0];
+    if (busy) return this.activityOf(busy) ?? `configuring ${busy.agent.name}: waiting for its turn`;
+    return newcomer && `configuring ${newcomer.metadata.name}: waiting for agent to check in`;
+  }
+
   private walk(tier: Tier): string | undefined {
-    const pending = tier.members.filter(({ agent }) => !agent.has(this.wantedBy(agent.machine)));
-    const isBegun = ({ agent, handshake }: Member): boolean => handshake.isOpen || agent.state !== 'applied';
+    const pending = this.pendingIn(tier);
     // The last probes of a machine that died whole were good, so it takes up no place.
     const sick = tier.members.filter((member) => this.failsProbes(member) && !pending.includes(member));
     let taken = tier.members.filter((member) => isBegun(member) || sick.includes(member)).length;
@@ -165,8 +204,7 @@ export class SimPlanner {
         if (!handshake.isOpen || handshake.isDrained) agent.deliver(this.wantedBy(agent.machine));
       } else if (handshake.isDrained && agent.isHealthy) handshake.close();
     }
-    const busy = tier.members.find(isBegun) ?? sick[0] ?? pending[0];
-    return busy && (this.activityOf(busy) ?? `configuring ${busy.agent.name}: waiting for its turn`);
+    return this.waitOf(tier);
   }
 
   /** It holds back no tier, and is reported only by a pass that had nothing else to wait for. */
@@ -185,7 +223,9 @@ export class SimPlanner {
 
   private activityOf(member: Member): string | undefined {
     const { agent, handshake } = member;
-    if (this.failsProbes(member)) return `configuring ${agent.name}: waiting for probes: kubelet`;
+    // The probes fail during an ordinary restart too.
+    if (this.failsProbes(member) || (agent.state === 'restarting' && !agent.node?.ready))
+      return `configuring ${agent.name}: waiting for probes: kubelet`;
     if (agent.state !== 'applied') return `configuring ${agent.name}: waiting for plan to be applied`;
     return handshake.isOpen ? `${handshake.isClosing ? 'uncordoning' : 'draining'} ${agent.name}` : undefined;
   }
@@ -213,7 +253,9 @@ export class SimPlanner {
       };
       store.update(machine, ({ status }) => {
         set(status, member.agent.state === 'failed' ? failure : condition('PlanApplied', undefined));
-        set(status, condition('Reconciled', this.activityOf(member)));
+        if (this.unreconciled.has(member.agent.name))
+          status.conditions = status.conditions?.filter(({ type }) => type !== 'Reconciled');
+        else set(status, condition('Reconciled', this.activityOf(member)));
       });
     }
   }

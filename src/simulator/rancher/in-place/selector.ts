@@ -1,5 +1,18 @@
 import type { LabelSelector } from '../../../kubernetes/objects.js';
-import type { Strings } from '../objects.js';
+import type { RkeSettings, Strings } from '../objects.js';
+
+type Entry = NonNullable<RkeSettings['machineSelectorConfig']>[number];
+
+/** An entry as it comes out of Rancher's Go types, which drop what is empty in a selector and always have a `config`. */
+export function copiedEntry({ machineLabelSelector, config }: Entry): Entry {
+  const { matchLabels, matchExpressions } = machineLabelSelector ?? {};
+  const expressions = matchExpressions?.map(({ values, ...rest }) => (values?.length ? { ...rest, values } : rest));
+  const selector = {
+    ...(Object.keys(matchLabels ?? {}).length > 0 && { matchLabels }),
+    ...(!!expressions?.length && { matchExpressions: expressions }),
+  };
+  return { ...(machineLabelSelector && { machineLabelSelector: selector }), config: config ?? null };
+}
 
 export function matchesSelector({ matchLabels, matchExpressions }: LabelSelector, labels: Strings): boolean {
   const equalities = Object.entries(matchLabels ?? {}).map(([key, value]) => ({
