@@ -149,3 +149,19 @@ it.each(['iks-vpc', 'eks-managed'])('refuses flags for %s, and says what would w
   await expect(world.submit({ cluster, change: flags(['v=2']) })).rejects.toThrow('Use kubernetes-version');
   expect(world.record.writes).toEqual([]);
 });
+
+it('refuses to remove a flag that no kubelet has and no list sets, and offers the one that is set', async () => {
+  const shop = new Shop({ rkeConfig: global(['max-pods=57']) });
+  expect(await shop.blockers(removal(['max-pod']))).toMatchObject([
+    { code: 'UNKNOWN_KUBELET_FLAG', hint: expect.stringContaining('Did you mean "max-pods"?') },
+  ]);
+});
+
+it.each([
+  ['that is not set', 'max-pods'],
+  ['that only an older kubelet has', 'keep-terminated-pod-volumes'],
+  ['that is unknown, but set', 'vendor-flag'],
+])('lets a flag be removed %s', async (_what, name) => {
+  const shop = new Shop({ rkeConfig: global(['vendor-flag=1']) });
+  expect(await shop.blockers(removal([name]))).toEqual([]);
+});

@@ -78,6 +78,11 @@ export interface WireControlPlane {
     appliedSpec?: ControlPlaneSpec | null;
     etcdSnapshotCreate?: { generation?: number } | null;
     etcdSnapshotCreatePhase?: string;
+    etcdSnapshotRestore?: { generation?: number } | null;
+    etcdSnapshotRestorePhase?: string;
+    rotateEncryptionKeys?: { generation?: number } | null;
+    rotateEncryptionKeysPhase?: string;
+    certificateRotationGeneration?: number;
   };
 }
 

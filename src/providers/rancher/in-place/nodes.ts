@@ -50,6 +50,8 @@ export const terraformResource = ({ name }: Reading): string => `rancher2_cluste
 export const joined = ({ machines }: Reading): Machine[] =>
   machines.filter(({ deleting, object }) => !deleting && object.status?.nodeRef);
 
+export const versionOf = ({ node, object }: Machine): string => (node ?? object).status?.nodeInfo?.kubeletVersion ?? '';
+
 /** The values of one option at the service's last start, as its Node tells them. Undefined while that is not known. */
 export function startedWith({ distribution }: Reading, { node }: Machine, option: string): string[] | undefined {
   const args = node && parseJson(annotationOf(node, `${distribution}.io/node-args`) ?? '');
@@ -73,6 +75,15 @@ export function planFailure({ name, object }: Machine): InPlaceMove | undefined 
     `Rancher could not apply the change on ${name}: ${applied.message ?? 'it gives no reason'}.`,
     'Read the logs of rancher-system-agent on the node. Mend the cause and retry, or revert where the change has a way back.',
   );
+}
+
+/** Rancher has delivered the Machine's plan and seen its probes pass. A Machine without the condition proves nothing. */
+export const isReconciled = ({ object }: Machine): boolean =>
+  conditionOf(object.status?.conditions, 'Reconciled')?.status === 'True';
+
+export function failsKubeletProbe({ object }: Machine): boolean {
+  const reconciled = conditionOf(object.status?.conditions, 'Reconciled');
+  return reconciled?.status !== 'True' && /waiting for probes: .*\bkubelet\b/.test(reconciled?.message ?? '');
 }
 
 export const isCordonedByHand = ({ node }: Machine): boolean => !!node && isCordoned(node) && !cordonOwner(node);

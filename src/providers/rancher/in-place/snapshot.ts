@@ -1,27 +1,53 @@
+import { type Finding, warning } from '../../../contract/problem.js';
 import type { Step, StepContext } from '../../port.js';
-import type { Reading } from '../reading.js';
+import type { RancherApi } from '../api.js';
+import type { Machine, Reading } from '../reading.js';
 import { pointer } from '../writes.js';
-import { fail, type InPlaceMove, patchSpec, wait, write } from './nodes.js';
+import { fail, type InPlaceMove, isSingleNode, nodeStep, patchSpec, wait, write } from './nodes.js';
+import { strategyOf } from './planner/roll.js';
+import { hasOthersHook } from './planner/strategy.js';
 
-export const SNAPSHOT_STEP: Step = {
-  key: 'snapshot',
-  kind: 'prepare',
-  stage: 'snapshot',
-  name: 'The etcd snapshot',
-  action: 'snapshot',
-  from: '',
-  to: '',
-};
+export const SNAPSHOT_KEY = 'snapshot';
 
-export function nextForSnapshot(reading: Reading, { notes }: StepContext): InPlaceMove {
+/** Whether a node that goes through the control plane's drain options is cordoned, Drover's own hooks aside. */
+export function hasServerDrain(reading: Reading): boolean {
+  const options = strategyOf(reading)?.controlPlaneDrainOptions;
+  return (!!options?.enabled && !isSingleNode(reading)) || hasOthersHook(options);
+}
+
+/** Rancher before 2.12 sends the init node through those options after a snapshot. One that names no version may too. */
+export async function drainsForSnapshots(api: RancherApi): Promise<boolean> {
+  const answer = await api.read(api.unless([401, 403, 404], api.root.get<{ Version?: string }>('/rancherversion')));
+  const [, major = 0, minor = 0] = /^v?(\d+)\.(\d+)/.exec(answer?.Version ?? '')?.map(Number) ?? [];
+  return major < 2 || (major === 2 && minor < 12);
+}
+
+/** Where it drains a node, it is a step of that node, with the same checks and drain as any other. */
+export function snapshotStep(drained: Machine | undefined): Step {
+  const fields = { key: SNAPSHOT_KEY, stage: SNAPSHOT_KEY, action: 'snapshot' };
+  return drained
+    ? nodeStep(drained, { ...fields, from: 'no etcd snapshot', to: 'an etcd snapshot', mayLiftCordon: true })
+    : { ...fields, kind: 'prepare', name: 'The etcd snapshot', from: '', to: '' };
+}
+
+export const snapshotDrains = ({ name }: Machine): Finding =>
+  warning(
+    'SNAPSHOT_DRAINS',
+    `Rancher before 2.12 cordons and drains ${name} for the etcd snapshot, so that node goes out twice: once for the snapshot, and once for the version.`,
+    "Drover drains it first, like any other node. To avoid it, turn off the control plane's drain in the cluster's upgrade strategy.",
+  );
+
+export function nextForSnapshot(reading: Reading, { node }: Step, { notes }: StepContext): InPlaceMove {
   const asked = reading.cluster.spec.rkeConfig?.etcdSnapshotCreate?.generation ?? 0;
   const generation = Number(notes.generation || asked + 1);
   if (asked < generation) {
+    if (node && !reading.machines.some(({ id }) => id === node))
+      return { do: 'obsolete', reason: 'The node that the snapshot would drain has left the cluster.' };
     const request = patchSpec(reading, [
       { op: 'add', path: pointer('spec', 'rkeConfig', 'etcdSnapshotCreate'), value: { generation } },
     ]);
     return {
-      ...write(`snapshot ${generation}`, 'take an etcd snapshot', request),
+      ...write(`snapshot ${generation}`, 'take an etcd snapshot', request, node ? { disrupts: node } : 'harmless'),
       notes: { generation: String(generation) },
     };
   }

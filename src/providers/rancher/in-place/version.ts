@@ -6,8 +6,7 @@ import type { PatchOperation } from '../writes.js';
 import { flagsOfMinor, minorOf, tableWarnings } from './flag-checks.js';
 import { nameOf } from './flags.js';
 import { configuredFlags } from './kubelet/lists.js';
-import { joined, terraformResource } from './nodes.js';
-import type { PlanSecrets } from './planner/handshake.js';
+import { joined, terraformResource, versionOf } from './nodes.js';
 import { plannerMechanism } from './planner/mechanism.js';
 import { holdDataIn, type SpecChange, strategyOf } from './planner/roll.js';
 import { hasAnyHook } from './planner/strategy.js';
@@ -20,13 +19,12 @@ import {
   type VersionChange,
   type VersionPin,
 } from './releases.js';
-import { nextForSnapshot, SNAPSHOT_STEP } from './snapshot.js';
+import { nextForSnapshot, SNAPSHOT_KEY, snapshotDrains, snapshotStep } from './snapshot.js';
+import type { PlannerFacts } from './view.js';
 
 const HOLD = 'planner: version';
 
 type VersionGoal = Goal & { change: VersionChange };
-
-const versionOf = ({ node, object }: Machine): string => (node ?? object).status?.nodeInfo?.kubeletVersion ?? '';
 
 function scopeFault({ pools, change }: VersionGoal, { name, distribution }: Reading): Finding | undefined {
   const field = pools
@@ -100,7 +98,7 @@ function specChange({ cluster, controlPlane }: Reading, target: string): SpecCha
 export function versionMechanism(
   goal: VersionGoal,
   reading: Reading,
-  secrets: PlanSecrets | undefined,
+  { secrets, drainedBySnapshot }: PlannerFacts,
   releases: string[],
 ): Mechanism | Finding {
   const current = reading.cluster.spec.kubernetesVersion ?? '';
@@ -120,7 +118,7 @@ export function versionMechanism(
     change,
     adopts,
     describe: (machine) => ({ action: 'upgrade', from: versionOf(machine), to: target }),
-    next: (_step, context) => nextForSnapshot(reading, context),
+    next: (step, context) => nextForSnapshot(reading, step, context),
     plan(steps, { holds, completed }) {
       const held = holdDataIn<string>(holds, HOLD);
       const from = held?.before ?? current;
@@ -134,14 +132,15 @@ export function versionMechanism(
         );
       }
       // In mid-roll a snapshot would give the etcd nodes the new version outside the hooks.
-      const snapshots = target !== current && !held && !completed.includes(SNAPSHOT_STEP.key);
+      const snapshots = target !== current && !held && !completed.includes(SNAPSHOT_KEY);
       if (snapshots) {
         const message = `Drover takes an etcd snapshot first. Once a server runs ${target}, restoring that snapshot is the only way back.`;
         findings.push(warning('NO_WAY_BACK', message, 'Try the version on another cluster first.'));
+        if (drainedBySnapshot) findings.push(snapshotDrains(drainedBySnapshot));
       }
       const pinned: VersionPin = { versions: { [pinKey]: target, ...versions } };
       return {
-        steps: snapshots ? [SNAPSHOT_STEP, ...steps] : steps,
+        steps: snapshots ? [snapshotStep(drainedBySnapshot), ...steps] : steps,
         findings,
         pinned,
         sourceChanges:

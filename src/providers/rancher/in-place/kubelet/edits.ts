@@ -11,6 +11,8 @@ import {
   type Labels,
   type Lists,
   matchesAll,
+  meaningOf,
+  meaningOfSelector,
   placeInForce,
   placesOf,
   selectorOf,
@@ -94,12 +96,15 @@ export interface Made {
   before: string;
 }
 
-export const fingerprintOf = (lists: Lists): string =>
+export const fingerprintOf = (lists: Lists): string => sha256(meaningOf(lists));
+
+/** The form of fingerprint that upgrades stored by the first release carry. */
+const literalFingerprintOf = (lists: Lists): string =>
   sha256(canonicalJson(placesOf(lists).map((place) => [selectorOf(lists.entries[place]), listAt(lists, place)])));
 
 /** The edits that take `made` back. Undefined when someone has changed one of those lists since. */
 export function editsBack(lists: Lists, made: Made): Edit[] | undefined {
-  if (fingerprintOf(lists) === made.before) return [];
+  if ([fingerprintOf(lists), literalFingerprintOf(lists)].includes(made.before)) return [];
   const edits: Edit[] = [];
   for (const [index, { place: was, selector, entry, from, to }] of made.edits.entries()) {
     const count = (kind: Edit['entry']): number =>
@@ -109,7 +114,7 @@ export function editsBack(lists: Lists, made: Made): Edit[] | undefined {
       (place) =>
         (place === GLOBAL) === (was === GLOBAL) &&
         !edits.some((edit) => edit.place === place) &&
-        canonicalJson(selectorOf(lists.entries[place])) === canonicalJson(selector),
+        meaningOfSelector(selectorOf(lists.entries[place])) === meaningOfSelector(selector),
     );
     // Of entries with the same selector and list, the one that is meant sits where the edits left it.
     places.sort((a, b) => Math.abs(a - expected) - Math.abs(b - expected));

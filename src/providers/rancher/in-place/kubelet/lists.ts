@@ -37,10 +37,26 @@ export const selectorOf = (entry: SelectorConfig | undefined): LabelSelector => 
 export const matchesAll = ({ matchLabels, matchExpressions }: LabelSelector): boolean =>
   Object.keys(matchLabels ?? {}).length === 0 && !matchExpressions?.length;
 
+/** Equal for selectors that ask the same. Rancher's UI writes empty fields, and Rancher's copies drop them. */
+export function meaningOfSelector({ matchLabels, matchExpressions }: LabelSelector): string {
+  const requirements = [
+    ...Object.entries(matchLabels ?? {}).map(([key, value]) => [key, 'In', value]),
+    ...(matchExpressions ?? []).map(({ key, operator, values }) => [key, operator, ...(values ?? []).toSorted()]),
+  ];
+  return JSON.stringify(requirements.sort());
+}
+
 export const valueAt = ({ global, entries }: Lists, place: number): unknown =>
   place === GLOBAL ? global : entries[place]?.config?.[KUBELET_ARG];
 
 export const hasList = (entry: SelectorConfig): boolean => entry.config?.[KUBELET_ARG] !== undefined;
+
+/** Equal for lists that give every machine the same flags through the same selectors, however they are written. */
+export const meaningOf = ({ global, entries }: Lists): string =>
+  JSON.stringify([
+    listOf(global),
+    entries.filter(hasList).map((entry) => [meaningOfSelector(selectorOf(entry)), listOf(entry.config?.[KUBELET_ARG])]),
+  ]);
 
 /** The last match wins, and lists never merge. */
 export const placeInForce = ({ entries }: Lists, labels: Labels): number =>

@@ -5,9 +5,10 @@ import type { History, MechanismPlan } from '../../../port.js';
 import { isServer, type Machine } from '../../reading.js';
 import { checkFlags, minorOf } from '../flag-checks.js';
 import { flagsBetween, nameOf, sameList, showList, valuesOf } from '../flags.js';
-import { joined, nodeStep, restartFindings, terraformResource } from '../nodes.js';
+import { isReconciled, joined, nodeStep, restartFindings, terraformResource } from '../nodes.js';
 import { fingerprintOf, sourceChangeOf } from './edits.js';
-import { effective, labelsOf, shreddedLists } from './lists.js';
+import { effective, labelsOf, shreddedLists, STAGE_LABEL } from './lists.js';
+import { unknownRemovals } from './removals.js';
 import { STAGES_HOLD } from './step.js';
 import { type KubeletPin, scopeOf, type Target } from './target.js';
 
@@ -109,7 +110,7 @@ export function planKubeletArgs(target: Target, history: History): MechanismPlan
     chosen.includes(machine) &&
     machine.node !== undefined &&
     !history.proved.includes(machine.id) &&
-    !target.shows(machine, target.namesFor(machine));
+    (!target.shows(machine, target.namesFor(machine)) || (STAGE_LABEL in labelsOf(machine) && !isReconciled(machine)));
   // Workers go first, so that a flag which stops the kubelet costs no etcd member.
   const todo = joined(reading)
     .filter((machine) => target.differs(machine) || isUnproved(machine))
@@ -131,6 +132,7 @@ export function planKubeletArgs(target: Target, history: History): MechanismPlan
       ...shreddedLists(reading),
       ...scopeFindings(target, chosen, history),
       ...(takeBack ? [] : checkFlags(goal.change.set ?? [], minor)),
+      ...unknownRemovals(target, history),
       ...maxPodsFindings(target, todo),
       ...unappliedFindings(target, todo, history),
       ...driftFindings(target, history),

@@ -1,15 +1,16 @@
+import { formatDuration } from '../../../../contract/duration.js';
 import { listSome } from '../../../../contract/nearest.js';
-import { canonicalJson } from '../../../../platform/json.js';
 import { type Hold, mayHaveLanded, type Restore, type Step, type StepContext } from '../../../port.js';
 import type { Machine } from '../../reading.js';
-import { conditionOf } from '../../wire.js';
 import { type ApiWrite, mergePatch } from '../../writes.js';
 import { sameList, showList } from '../flags.js';
 import {
   cordonAgain,
   fail,
+  failsKubeletProbe,
   type InPlaceMove,
   isCordonedByHand,
+  isReconciled,
   patchSpec,
   planFailure,
   unready,
@@ -17,12 +18,14 @@ import {
   write,
 } from '../nodes.js';
 import { appendEntry, operationsFor } from './edits.js';
-import { effective, labelsOf, listsOf, STAGE_LABEL, stageOf } from './lists.js';
+import { effective, labelsOf, listsOf, meaningOf, STAGE_LABEL, stageOf } from './lists.js';
 import type { Target } from './target.js';
 
 export const STAGES_HOLD = 'kubelet-args';
 /** A node that showed its flags beforehand cannot prove its restart, so Rancher gets this long to begin it. */
 const RESTART_BEGINS_WITHIN_MS = 30_000;
+/** Rancher reports a failing probe during an ordinary restart too, so only one that lasts this long is a failure. */
+const KUBELET_STARTS_WITHIN_MS = 3 * 60_000;
 
 interface StagesData {
   /** What `machineSelectorConfig` was, if it had no entry and was not absent. */
@@ -47,7 +50,7 @@ const unlabel = (machine: Machine): InPlaceMove =>
   write(`unlabel ${machine.id}`, `remove Drover's label from Machine ${machine.id}`, label(machine, undefined));
 
 const isPassedOn = ({ reading, current }: Target): boolean =>
-  canonicalJson(listsOf(reading.controlPlane?.spec)) === canonicalJson(current);
+  meaningOf(listsOf(reading.controlPlane?.spec)) === meaningOf(current);
 
 const PASSING_ON = 'Waiting for Rancher to pass the kubelet-arg lists on to its planner.';
 
@@ -74,6 +77,20 @@ function give(target: Target, machine: Machine): InPlaceMove {
   return write(`label ${stage ?? 'none'}`, summary, label(machine, stage), { disrupts: machine.id });
 }
 
+function awaitKubelet({ name }: Machine, { from, to }: Step, { notes, now }: StepContext): InPlaceMove {
+  const since = Number(notes.probeFailsSince || now);
+  if (now < since + KUBELET_STARTS_WITHIN_MS) {
+    const message = `Waiting for ${name} to run with ${to} in place of ${from}: Rancher reports that its kubelet has not started.`;
+    return { ...wait(message), notes: { probeFailsSince: String(since) } };
+  }
+  const failure = fail(
+    'NODE_FAILED',
+    `The kubelet of ${name} does not start with ${to} in place of ${from}: Rancher's probe of it has failed for ${formatDuration(KUBELET_STARTS_WITHIN_MS)}.`,
+    "Read the kubelet's log on the node. Revert, or supersede this upgrade with corrected flags. If it was only slow, retry.",
+  );
+  return { ...failure, notes: { probeFailsSince: '' } };
+}
+
 function prove(target: Target, machine: Machine, step: Step, { notes, sent, now }: StepContext): InPlaceMove {
   const { reading } = target;
   const why =
@@ -87,8 +104,8 @@ function prove(target: Target, machine: Machine, step: Step, { notes, sent, now 
     return failure ?? wait(`Waiting for ${machine.name} to run with ${step.to} in place of ${step.from}: ${why}.`);
   const labelledAt = sent.findLast((one) => one.effect !== 'harmless' && mayHaveLanded(one))?.at ?? 0;
   const tooSoon = notes.showedBefore && now < labelledAt + RESTART_BEGINS_WITHIN_MS;
-  const reconciled = conditionOf(machine.object.status?.conditions, 'Reconciled')?.status ?? 'True';
-  if (tooSoon || reconciled !== 'True') return wait(`Waiting for Rancher to finish with ${machine.name}.`);
+  // RKE2 lives on while its kubelet fails, so for a while a Node can show a fatal flag and still read Ready.
+  if (tooSoon || !isReconciled(machine)) return wait(`Waiting for Rancher to finish with ${machine.name}.`);
   return (notes.cordonedByHand ? cordonAgain(reading, machine) : undefined) ?? { do: 'done', proved: [machine.id] };
 }
 
@@ -100,7 +117,11 @@ export function nextForNode(target: Target, step: Step, context: StepContext): I
       ? { do: 'done', proved: [], result: 'removed' }
       : { do: 'obsolete', reason: `${step.name} has left the cluster.` };
   }
-  if (!target.differs(machine)) return prove(target, machine, step, context);
+  if (!target.differs(machine)) {
+    if (failsKubeletProbe(machine)) return awaitKubelet(machine, step, context);
+    const move = prove(target, machine, step, context);
+    return context.notes.probeFailsSince ? { ...move, notes: { probeFailsSince: '' } } : move;
+  }
   if (!machine.node && target.reading.kubernetesProblem) return wait("Waiting for the cluster's Kubernetes API.");
   const facts = {
     cordonedByHand: isCordonedByHand(machine) && !unready(target.reading, machine),

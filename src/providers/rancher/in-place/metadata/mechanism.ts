@@ -1,6 +1,6 @@
 import type { ChangeOf } from '../../../../contract/changes.js';
 import { listSome } from '../../../../contract/nearest.js';
-import { parseTaint, taintId } from '../../../../contract/node-changes.js';
+import { taintId } from '../../../../contract/node-changes.js';
 import { blocker, type Finding, warning } from '../../../../contract/problem.js';
 import type { Taint } from '../../../../kubernetes/objects.js';
 import { parseJson } from '../../../../platform/json.js';
@@ -10,11 +10,12 @@ import { annotationOf } from '../../wire.js';
 import { sameList, showList } from '../flags.js';
 import { configuredFlags, effective, labelsOf, listsOf } from '../kubelet/lists.js';
 import { asChange, hasMarks, type Marks, showMarks, valuesIn, wantedBy, type WantedMarks, withMarks } from './marks.js';
-import { type InPlaceMove, joined, nodeStep, patchNode, startedWith, unready, wait, write } from '../nodes.js';
+import { type InPlaceMove, joined, nodeStep, patchNode, unready, wait, write } from '../nodes.js';
 import type { PlanSecrets } from '../planner/handshake.js';
 import { type PlannedChange, plannerMechanism } from '../planner/mechanism.js';
 import { holdDataIn, type SpecChange } from '../planner/roll.js';
 import { poolOperations, poolSourceChanges } from './pools.js';
+import { marksAtStart } from './started.js';
 
 const HOLD = 'planner: labels and taints';
 
@@ -135,13 +136,8 @@ class MetadataChange implements PlannedChange {
   private isDue(machine: Machine): boolean {
     const wanted = this.pools.get(machine.pool);
     if (!wanted || !this.chosen.includes(machine)) return false;
-    const labels = startedWith(this.reading, machine, 'node-label');
-    if (!labels) return !machine.node || !hasMarks(this.poolOf(machine)?.spec ?? {}, wanted);
-    const taints = startedWith(this.reading, machine, 'node-taint')?.map(parseTaint);
-    return !hasMarks(
-      { labels: Object.fromEntries(labels.map((pair) => pair.split('=') as [string, string])), taints },
-      wanted,
-    );
+    const started = marksAtStart(this.reading, machine);
+    return started ? !hasMarks(started, wanted) : !machine.node || !hasMarks(this.poolOf(machine)?.spec ?? {}, wanted);
   }
 
   private lacksOnNode(machine: Machine): boolean {

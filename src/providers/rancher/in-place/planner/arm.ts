@@ -1,10 +1,12 @@
 import { canonicalJson } from '../../../../platform/json.js';
 import type { Restore, StepContext } from '../../../port.js';
+import { isPlannerIdle } from '../../view.js';
 import { conditionOf } from '../../wire.js';
 import { fail, type InPlaceMove, patchSpec, wait, write } from '../nodes.js';
 import { POST_DRAIN_HOOK, PRE_DRAIN_HOOK } from './handshake.js';
 import { holdDataIn, holdOf, isPaused, PASSING_ON, pause, resume, type Roll, strategyOf } from './roll.js';
 import { gated, hasAnyHook, isGated, setStrategy, ungated } from './strategy.js';
+import { newMachines } from './tiers.js';
 
 const DONE: InPlaceMove = { do: 'done', proved: [] };
 
@@ -44,10 +46,10 @@ export function arm(roll: Roll, { notes, proved }: StepContext): InPlaceMove | u
   return { ...move, places: [holdOf(roll)] };
 }
 
-/** Between two steps the planner is paused, but for as long as a new machine needs it to join. */
-export function upkeepMove({ reading, handshakes }: Roll): InPlaceMove | undefined {
+/** Between two steps the planner is paused, but for as long as a new machine needs it and can join. */
+export function upkeepMove({ reading, handshakes, heldBack }: Roll): InPlaceMove | undefined {
   const hooked = isGated(strategyOf(reading)) && isGated(reading.controlPlane?.spec.upgradeStrategy);
-  const joining = reading.machines.some(({ deleting, object }) => !deleting && !object.status?.nodeRef);
+  const joining = newMachines(reading).some((machine) => !heldBack.includes(machine));
   if (isPaused(reading)) return hooked && joining ? resume(reading, 'let-join', 'harmless') : undefined;
   // A node in mid-handshake holds the others back by itself.
   return hooked && (joining || handshakes.length > 0) ? undefined : pause(reading, 'pause');
@@ -98,6 +100,7 @@ export function disarm(
   if (!change.isPassedOn) return wait(PASSING_ON);
   if (isPaused(reading)) return resume(reading, 'resume', 'harmless');
   if (!unhook) return lifted;
-  const settled = conditionOf(reading.controlPlane?.status?.conditions, 'Ready')?.status === 'True';
-  return settled ? unhook : wait("Waiting for Rancher's planner to find every node up to date.");
+  if (isPlannerIdle(reading)) return unhook;
+  const said = conditionOf(reading.controlPlane?.status?.conditions, 'Ready')?.message;
+  return wait(`Waiting for Rancher's planner to find every node up to date${said ? ` (${said})` : ''}.`);
 }

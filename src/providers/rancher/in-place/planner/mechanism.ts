@@ -9,6 +9,7 @@ import type { Handshake, PlanSecrets } from './handshake.js';
 import { isPaused, type Roll, type SpecChange, strategyOf } from './roll.js';
 import { CANNOT_SKIP_HINT, nextRestart } from './step.js';
 import { hasAnyHook } from './strategy.js';
+import { heldBackMachines, tierOf } from './tiers.js';
 
 /** One kind of change that goes through Rancher's planner. */
 export interface PlannedChange {
@@ -34,14 +35,10 @@ const unseenStep = (kind: 'prepare' | 'idle', key: string, name: string): Step =
 
 const isRestart = ({ stage }: Step): boolean => stage.startsWith('restart ');
 
-function tierOf({ roles, windows }: Machine): number {
-  return roles.includes('etcd') ? 0 : roles.includes('control-plane') ? 1 : windows ? 3 : 2;
-}
-
 /** As Rancher will take them: whoever it has begun, then by tier and by name. */
 function inRanchersOrder(machines: Machine[], handshakes: Handshake[], initNode: string | undefined): Machine[] {
   const isBegun = ({ id }: Machine): boolean => handshakes.some(({ machine }) => machine === id);
-  const rank = (machine: Machine): number => (isBegun(machine) ? -2 : machine.id === initNode ? -1 : tierOf(machine));
+  const rank = (machine: Machine): number => (isBegun(machine) ? -1 : tierOf(machine, initNode));
   return machines.toSorted((a, b) => rank(a) - rank(b));
 }
 
@@ -84,7 +81,7 @@ function findingsFor({ reading, handshakes }: Roll, due: Machine[], { holds, ski
     warning(
       'PLANNER_PAUSED',
       message,
-      'While a new machine joins, the pause is lifted, and Rancher cordons its next node early.',
+      'A new worker cannot join until the servers are done. While a machine joins, the pause is lifted, and Rancher cordons its next node early.',
     ),
   ];
 }
@@ -97,7 +94,8 @@ export function plannerMechanism(
   planned: PlannedChange,
 ): Mechanism {
   const { change } = planned;
-  const roll: Roll = { reading, handshakes: secrets?.handshakes ?? [], change };
+  const heldBack = heldBackMachines(reading, secrets, goal.change);
+  const roll: Roll = { reading, handshakes: secrets?.handshakes ?? [], change, heldBack };
   return {
     plan(history) {
       const adoptsHolds = history.holds.length > 0 && planned.adopts(history);

@@ -30,6 +30,8 @@ export interface Roll {
   reading: Reading;
   handshakes: Handshake[];
   change: SpecChange;
+  /** New Machines that Rancher gives no plan until it has finished an earlier tier. */
+  heldBack: Machine[];
 }
 
 export interface HoldData<Before = unknown> {

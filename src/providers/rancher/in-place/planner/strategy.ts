@@ -20,6 +20,9 @@ const hooksIn = (strategy: Strategy): boolean[] =>
 
 export const hasAnyHook = (strategy: Strategy): boolean => hooksIn(strategy).includes(true);
 
+export const hasOthersHook = (options: DrainOptions | null | undefined): boolean =>
+  HOOKS.some(([list, ours]) => options?.[list]?.some(({ annotation }) => annotation !== ours));
+
 /** Rancher takes one node at a time, and asks Drover before and after each. */
 export const isGated = (strategy: Strategy): boolean =>
   !hooksIn(strategy).includes(false) && TIERS.every(([concurrency]) => strategy?.[concurrency] === '1');
