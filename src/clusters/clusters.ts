@@ -7,7 +7,7 @@ import type { Problem } from '../contract/problem.js';
 import type { Clock } from '../platform/clock.js';
 import { mayReach } from '../platform/patterns.js';
 import { type ListedCluster, type Provider, ProviderError } from '../providers/port.js';
-import { Listing } from './listing.js';
+import { type ClusterList, Listing } from './listing.js';
 
 export const HOW_TO_CONNECT =
   'No connection is set up. Set IBMCLOUD_API_KEY, or RANCHER_URL and RANCHER_TOKEN_KEY, or list connections in a --config file, and start the server again.';
@@ -29,8 +29,7 @@ export function readOnlyProblem({ connection, readOnly }: Provider): Problem | u
   return { code: 'READ_ONLY_CONNECTION', message: `Connection "${connection}" is read-only.`, hint };
 }
 
-export interface Discovery {
-  clusters: ListedCluster[];
+export interface Discovery extends ClusterList {
   /** One for each connection that did not answer. */
   failures: ProviderError[];
 }
@@ -64,11 +63,11 @@ export class Clusters {
         listing.read(maxAgeMs).catch((error: unknown) => {
           if (!(error instanceof ProviderError)) throw error;
           failures.push(error);
-          return [];
+          return { clusters: [], gaps: [] };
         }),
       ),
     );
-    return { clusters: lists.flat(), failures };
+    return { clusters: lists.flatMap(({ clusters }) => clusters), gaps: lists.flatMap(({ gaps }) => gaps), failures };
   }
 
   /** Finds the one cluster that a name, an id or `connection:name` means. */
@@ -79,8 +78,8 @@ export class Clusters {
     const isMeant = (one: ListedCluster): boolean => namesOf(one).includes(given);
     const lists = await Promise.all(this.listingsOf(providers).map((listing) => listing.readSoon(LIST_MAX_AGE_MS)));
     // Only a name that no list holds has to wait for every connection.
-    const { clusters, failures } = visible(lists.flat()).some(isMeant)
-      ? { clusters: lists.flat(), failures: [] }
+    const { clusters, gaps, failures } = visible(lists.flat()).some(isMeant)
+      ? { clusters: lists.flat(), gaps: [], failures: [] }
       : await this.discover(0, providers);
     const found = visible(clusters).filter(isMeant);
     const [cluster, another] = found;
@@ -104,7 +103,8 @@ export class Clusters {
             given,
             visible(clusters).map(({ name }) => name),
           );
-    throw new DroverError('not-found', 'UNKNOWN_CLUSTER', `There is no cluster ${shown(given)}. ${advice}`);
+    const sentences = [`There is no cluster ${shown(given)}.`, advice, ...gaps.map(({ message }) => message)];
+    throw new DroverError('not-found', 'UNKNOWN_CLUSTER', sentences.join(' '));
   }
 
   private listingsOf(providers: Provider[]): Listing[] {

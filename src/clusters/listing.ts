@@ -1,13 +1,19 @@
 import { Cache } from '../platform/cache.js';
 import type { Clock } from '../platform/clock.js';
 import { settlesWithin } from '../platform/patience.js';
-import type { ListedCluster, Provider } from '../providers/port.js';
+import type { ListedCluster, Provider, ProviderError } from '../providers/port.js';
 
 const PATIENCE_MS = 5000;
 
+export interface ClusterList {
+  clusters: ListedCluster[];
+  /** One for each kind of cluster that a connection may not list, although it answered. */
+  gaps: ProviderError[];
+}
+
 /** The clusters that one connection sees. */
 export class Listing {
-  private readonly cache: Cache<ListedCluster[]>;
+  private readonly cache: Cache<ClusterList>;
   private last: ListedCluster[] = [];
   /** Runs from the first request that has no answer yet, so an outage costs one wait and not one per caller. */
   private patience: Promise<boolean> | undefined;
@@ -19,12 +25,16 @@ export class Listing {
     this.cache = new Cache(clock);
   }
 
-  read(maxAgeMs: number): Promise<ListedCluster[]> {
+  read(maxAgeMs: number): Promise<ClusterList> {
     return this.cache.get('', maxAgeMs, () => {
-      const answer = this.provider.list().then((clusters) => {
-        this.patience = undefined;
-        return (this.last = clusters);
-      });
+      const gaps: ProviderError[] = [];
+      const answer = this.provider
+        .list((gap) => gaps.push(gap))
+        .then((clusters) => {
+          this.patience = undefined;
+          this.last = clusters;
+          return { clusters, gaps };
+        });
       this.patience ??= settlesWithin(PATIENCE_MS, answer);
       return answer;
     });

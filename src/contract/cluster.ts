@@ -71,6 +71,8 @@ export const fleetSchema = z.object({
   next: z.string().nullable(),
   problems: z
     .array(z.object({ connection: z.string(), code: z.string(), message: z.string() }))
-    .describe('The connections that did not answer. Their clusters are as last read, or missing.'),
+    .describe(
+      'The connections that did not answer, or may not list a kind of cluster. Their clusters are as last read, or missing.',
+    ),
 });
 export type FleetPage = z.infer<typeof fleetSchema>;

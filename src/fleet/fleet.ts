@@ -49,7 +49,7 @@ export class Fleet {
     // Later pages come from the same reading, so that they fit together.
     if (!query.cursor || !this.isKnown) await this.freshen();
     const problems = this.inventories.flatMap((inventory) => {
-      const { code, message } = this.troubleOf(inventory) ?? {};
+      const { code, message } = this.troubleOf(inventory) ?? inventory.gap ?? {};
       return code && message ? [{ connection: inventory.provider.connection, code, message }] : [];
     });
     const failure = this.inventories.find((inventory) => inventory.failure)?.failure;

@@ -23,6 +23,8 @@ export interface InventoryParts {
 export class Inventory {
   /** Why the last attempt to list the clusters failed. */
   failure: DroverError | undefined;
+  /** Why the last list lacks a kind of cluster. */
+  gap: DroverError | undefined;
   /** When the request for the list that is under way was sent. */
   listingSince: number | undefined;
   /** How long the last request for the list took. */
@@ -123,9 +125,10 @@ export class Inventory {
     const { clusters, clock, saved } = this.parts;
     const found = await clusters
       .discover(0, [this.provider])
-      .catch((error: unknown) => ({ clusters: [], failures: [this.explain(error)] }));
+      .catch((error: unknown) => ({ clusters: [], gaps: [], failures: [this.explain(error)] }));
     [this.failure] = found.failures;
     if (this.failure) return;
+    [this.gap] = found.gaps;
     const listedAt = (this.listedAt = clock.now());
     const known = this.readings;
     this.readings = new Map(found.clusters.map((listed) => [listed.id, { ...known.get(listed.id), listed, listedAt }]));

@@ -25,7 +25,8 @@ export interface ProviderParts {
 export interface Provider<Write = unknown> {
   readonly connection: string;
   readonly readOnly: boolean;
-  list(): Promise<ListedCluster[]>;
+  /** `onGap` hears of a kind of cluster that the credential may not list, while the others are listed. */
+  list(onGap: (gap: ProviderError) => void): Promise<ListedCluster[]>;
   /** Writes nothing. Throws `ProviderError`. */
   observe(cluster: ClusterRef, focus: Focus): Promise<Observation<Write>>;
   /** One request, never retried here, and not sent once `notAfter` has passed. */

@@ -174,7 +174,7 @@ describe('a new Kubernetes version', () => {
 
   test('asks for an exact version where Rancher lists none', async () => {
     const world = hostedWorld('aks-managed');
-    world.sim.rancher.hosted.listsVersions = false;
+    world.sim.rancher.denied.add('update clusters.management.cattle.io');
 
     expect(codes(blockers(await world.plan(world.intent(version('1.34')))))).toEqual(['EXACT_VERSION_NEEDED']);
     expect((await world.roll(world.intent(version('1.34.1')))).status).toBe('succeeded');

@@ -1,5 +1,5 @@
 import type { ClusterRef } from '../../contract/cluster.js';
-import type { Focus, ListedCluster, Observation, Outcome, Provider, ProviderParts } from '../port.js';
+import type { Focus, ListedCluster, Observation, Outcome, Provider, ProviderError, ProviderParts } from '../port.js';
 import { RancherApi, type RancherConnection } from './api.js';
 import { HostedClusters } from './hosted/index.js';
 import { type CloneWrite, sendClone } from './image/clone.js';
@@ -31,8 +31,8 @@ export class RancherProvider implements Provider {
     this.hosted = new HostedClusters(this.api);
   }
 
-  async list(): Promise<ListedCluster[]> {
-    return (await Promise.all([this.listProvisioned(), this.hosted.list()])).flat();
+  async list(onGap: (gap: ProviderError) => void): Promise<ListedCluster[]> {
+    return (await Promise.all([this.listProvisioned(), this.hosted.list(onGap)])).flat();
   }
 
   async observe(cluster: ClusterRef, focus: Focus): Promise<Observation> {

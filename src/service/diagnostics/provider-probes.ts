@@ -70,10 +70,14 @@ export async function probeProviders(clusters: Clusters, caller: Caller, only?: 
   const results = await Promise.all(
     clusters.providers.map(async (provider): Promise<{ check: Check; listed: ListedCluster[] }> => {
       const name = `connection ${provider.connection}`;
-      const { clusters: all, failures } = await clusters.discover(0, [provider]);
+      const { clusters: all, gaps, failures } = await clusters.discover(0, [provider]);
       if (failures[0]) return { check: failed(name, failures[0]), listed: [] };
       const listed = all.filter((cluster) => mayReach(caller, cluster));
       const message = `It lists ${listed.length} cluster${listed.length === 1 ? '' : 's'}${provider.readOnly ? ', read-only' : ''}.`;
+      if (gaps[0]) {
+        const gap = failed(name, gaps[0]);
+        return { check: { ...gap, status: 'warning', message: `${message} ${gap.message}` }, listed };
+      }
       const hint = 'Check that its credential belongs to the right account, and may read the clusters.';
       const check: Check =
         all.length > 0 ? { name, status: 'ok', message } : { name, status: 'warning', message, hint };

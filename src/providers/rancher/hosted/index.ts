@@ -24,9 +24,15 @@ const optional = <Value>(reading: Promise<Value>): Promise<Value | undefined> =>
 export class HostedClusters {
   constructor(private readonly api: RancherApi) {}
 
-  async list(): Promise<ListedCluster[]> {
+  async list(onGap: (gap: ProviderError) => void): Promise<ListedCluster[]> {
     const { api } = this;
     const objects = await api.read(api.unless([403], api.management.list<HostedObject>(CLUSTERS)));
+    if (!objects) {
+      // Rancher's proxy asks for the right on "local" first, and its refusal has no body.
+      const detail = 'Rancher denied the list of its EKS, AKS and GKE clusters, so any that it has are left out';
+      const hint = `Give the token's user get and list on clusters.management.cattle.io, the cluster "local" included.`;
+      onGap(new ProviderError('PROVIDER_DENIED', api.connection.name, detail, hint));
+    }
     return (objects ?? []).flatMap((object) => {
       const cloud = cloudOf(object);
       if (!cloud) return [];
@@ -46,7 +52,7 @@ export class HostedClusters {
   async observe(cluster: ClusterRef, { purpose, change }: Focus): Promise<Observation<HostedWrite>> {
     const { reading, downstream } = await this.read(cluster);
     // A plan pins its versions, so an upgrade under way needs no catalogue.
-    if (purpose === 'plan' || purpose === 'inventory') reading.offered = await this.offered(reading);
+    if (purpose === 'plan' || purpose === 'inventory') reading.offered = await this.offered(cluster, reading);
     if (downstream.client && change?.type === 'kubernetes-version')
       reading.serverVersion = (await optional(downstream.client.get<{ gitVersion?: string }>('/version')))?.gitVersion;
     return {
@@ -83,7 +89,7 @@ export class HostedClusters {
   }
 
   /** The lists behind the version picker of Rancher's UI. There is none for EKS, which takes only a minor. */
-  private async offered({ cloud, config }: Reading): Promise<string[] | undefined> {
+  private async offered({ id }: ClusterRef, { cloud, config }: Reading): Promise<string[] | undefined> {
     if (cloud === 'eks') return undefined;
     const { azureCredentialSecret = '', resourceLocation = '' } = config;
     const { googleCredentialSecret = '', projectID = '', zone, region = '' } = config;
@@ -92,6 +98,8 @@ export class HostedClusters {
         ? { cloudCredentialId: azureCredentialSecret, region: resourceLocation }
         : { cloudCredentialId: googleCredentialSecret, projectId: projectID, ...(zone ? { zone } : { region }) },
     );
+    // With the cluster named, the right to update it stands in for the right to read its cloud credential.
+    query.set('clusterID', id);
     const path = `/meta/${cloud}Versions?${query.toString()}`;
     const answer = await optional(this.api.root.get<{ validMasterVersions?: unknown }>(path));
     const versions: unknown = cloud === 'aks' ? answer : answer?.validMasterVersions;

@@ -12,6 +12,11 @@ import { CLOUDS } from './wire.js';
 
 const EXAMPLES = { eks: '1.35', aks: '1.35.2', gke: '1.35.2-gke.1100' };
 const EXACT = { eks: /^\d+\.\d+$/, aks: /^\d+\.\d+\.\d+$/, gke: /^\d+\.\d+\.\d+-gke\.\d+$/ };
+const UNLISTED = {
+  eks: 'every version',
+  aks: 'versions that have only long-term support',
+  gke: 'versions that only a release channel has',
+};
 
 /** The exact version of each control-plane step. GKE would be sent an alias such as 1.35 for ever. */
 function route(current: string, wanted: string, { cloud, offered }: Reading): string[] | Finding {
@@ -23,22 +28,39 @@ function route(current: string, wanted: string, { cloud, offered }: Reading): st
   );
   const hops: string[] = [];
   for (const hop of [wanted, ...between]) {
-    const exact = offered ? newestWithin(offered, hop) : EXACT[cloud].test(hop) ? hop : undefined;
+    const exact = EXACT[cloud].test(hop) ? hop : newestWithin(offered ?? [], hop);
     if (!exact && offered) {
       const newer = offered.filter((version) => compareVersions(version, current) > 0).sort(compareVersions);
-      const hint = newer.length > 0 ? `It offers ${listSome(newer, 8)}.` : `It offers nothing newer than ${current}.`;
-      return blocker('VERSION_UNAVAILABLE', `${title} does not offer ${hop} for this cluster.`, hint);
+      const choice = newer.length > 0 ? `It offers ${listSome(newer, 8)}.` : `It offers nothing newer than ${current}.`;
+      return blocker(
+        'VERSION_UNAVAILABLE',
+        `Rancher's list of the versions of ${title} has no ${hop}.`,
+        `${choice} The list leaves out ${UNLISTED[cloud]}: for one of those give the exact version, one minor at a time.`,
+      );
     }
     if (!exact) {
       return blocker(
         'EXACT_VERSION_NEEDED',
         `Rancher would not list the versions of ${title}, so ${hop} cannot be turned into an exact version.`,
-        `Give one such as ${EXAMPLES[cloud]}, one minor at a time, or let Drover's Rancher user read the cluster's cloud credential.`,
+        `Give one such as ${EXAMPLES[cloud]}, one minor at a time, or give Drover's Rancher user update on clusters.management.cattle.io.`,
       );
     }
     hops.push(exact);
   }
   return hops.sort(compareVersions);
+}
+
+function unlistedVersions(hops: string[], { cloud, offered }: Reading): Finding[] {
+  const { title } = CLOUDS[cloud];
+  return hops
+    .filter((hop) => offered && !offered.includes(hop))
+    .map((hop) =>
+      warning(
+        'VERSION_UNLISTED',
+        `Rancher's list of the versions of ${title} has no ${hop}, but it leaves out ${UNLISTED[cloud]}.`,
+        `Check that ${title} offers it for this cluster. If ${title} refuses it, the upgrade halts there, and the steps before it stay done.`,
+      ),
+    );
 }
 
 /** The intents that together bring a cluster with several kinds of group to a version. */
@@ -127,6 +149,7 @@ export function planVersion(
     const ignored = hasReached(group.version, wanted) ? undefined : ignoredEdit(edit, group);
     return ignored ? [{ ...ignored, hint: sequence(wanted, behind) }] : stuckGroup(edit, group, reading);
   });
+  findings.push(...unlistedVersions(hops, reading));
 
   // AKS shows a version as soon as the upgrade to it begins.
   const served = reading.serverVersion?.replace(/^v/, '') ?? current;

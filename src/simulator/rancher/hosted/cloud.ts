@@ -30,6 +30,8 @@ export class SimCloud {
   readonly settings: Config;
   readonly zone: string;
   readonly offered: string[];
+  /** The part of them that Rancher's version list shows. */
+  readonly listed: string[];
   readonly images: Map<string, string | null>;
   /** The versions of Rancher's launch template that exist. */
   readonly templateVersions = new Set<number>();
@@ -43,7 +45,7 @@ export class SimCloud {
   private lastTemplateVersion = 0;
 
   constructor(
-    { name, provider, version, groups, images, versions = [] }: HostedSpec,
+    { name, provider, version, groups, images, versions = [], unlistedVersions = [] }: HostedSpec,
     readonly world: World,
   ) {
     const kube = new GroupedKubernetes(name, world);
@@ -54,7 +56,8 @@ export class SimCloud {
     this.zone = { eks: 'eu-west-1a', aks: 'westeurope-1', gke: 'europe-west1-b' }[provider];
     this.zonal = provider === 'gke';
     this.version = version ?? VERSIONS[provider][0] ?? '';
-    this.offered = [...new Set([...VERSIONS[provider], this.version, ...versions])];
+    this.offered = [...new Set([...VERSIONS[provider], this.version, ...versions, ...unlistedVersions])];
+    this.listed = this.offered.filter((offered) => !unlistedVersions.includes(offered));
     this.images = new Map(Object.entries({ [FIRST_AMI]: this.version, [SECOND_AMI]: null, ...images }));
     for (const group of groups) this.create(group);
     kube.deployUsualApps();

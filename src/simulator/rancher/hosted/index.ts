@@ -8,8 +8,10 @@ import { builtInClusters, type HostedSpec } from './spec.js';
 export class SimHosted {
   /** By management cluster id. */
   readonly clusters = new Map<string, SimHostedCluster>();
-  /** Whether the token may use the cloud credentials, which the version lists need. */
-  listsVersions = true;
+  /** The token may read the cloud credentials. Without that, a version list needs `update` on a cluster that uses one. */
+  readsCredentials = false;
+  /** Rancher's proxy lets no request for a management cluster through without `get` on the cluster `local`. */
+  getsLocalCluster = true;
 
   constructor(readonly site: RancherSite) {
     site.store.watch((object) => {
@@ -40,6 +42,8 @@ export class SimHosted {
   private serve(request: SimRequest, id: string | undefined): HttpAnswer | undefined {
     const { path } = request;
     if (id === undefined) return this.versions(request);
+    if (id === 'local' && !this.getsLocalCluster && path.startsWith('/apis/management.cattle.io/v3/clusters'))
+      return { status: 403, headers: {}, body: '' };
     if (id === 'local') this.clusters.get(path.split('/').at(-1) ?? '')?.wake();
     const cloud = this.clusters.get(id)?.cloud;
     return path === '/version' && cloud?.kube.reachable
@@ -50,12 +54,20 @@ export class SimHosted {
   private versions({ path, query }: SimRequest): HttpAnswer | undefined {
     const provider = /^\/meta\/(aks|gke)Versions$/.exec(path)?.[1];
     if (!provider) return undefined;
-    if (!this.listsVersions) return json(401, { error: 'unauthorized' });
     const needed = provider === 'aks' ? ['cloudCredentialId', 'region'] : ['cloudCredentialId', 'projectId'];
     const missing = needed.find((name) => !query.get(name));
     if (missing) return json(400, { error: `${missing} is required` });
+    if (!this.mayUseCredential(provider, query.get('clusterID')))
+      return json(422, { error: 'cloud credential not found' });
     const clouds = [...this.clusters.values()].map(({ cloud }) => cloud).filter((cloud) => cloud.provider === provider);
-    const versions = [...new Set(clouds.flatMap(({ offered }) => offered))];
+    const versions = [...new Set(clouds.flatMap(({ listed }) => listed))];
     return json(200, provider === 'aks' ? versions : { validMasterVersions: versions, validNodeVersions: versions });
+  }
+
+  /** Only for GKE does Rancher look for the cluster itself. */
+  private mayUseCredential(provider: string, clusterId: string | null): boolean {
+    if (this.readsCredentials) return true;
+    const isNamed = clusterId ? this.clusters.get(clusterId)?.cloud.provider === provider : provider === 'gke';
+    return isNamed && !this.site.denied.has('update clusters.management.cattle.io');
   }
 }

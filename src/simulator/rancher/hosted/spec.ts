@@ -35,6 +35,8 @@ export interface HostedSpec {
   images?: Record<string, string | null>;
   /** Further versions that the cloud offers. */
   versions?: string[];
+  /** Versions that the cloud takes and Rancher does not list: long-term support on AKS, or a release channel's on GKE. */
+  unlistedVersions?: string[];
 }
 
 export const FIRST_AMI = 'ami-0aaaaaaaaaaaaaaaa';
