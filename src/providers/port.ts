@@ -62,6 +62,8 @@ export interface Observation<Write = unknown> {
   kubernetes?: KubernetesClient;
   /** Pure. A finding says that this cluster cannot take this kind of change. */
   mechanism(goal: Goal): Mechanism<Write> | Finding;
+  /** Pure, and asked of a cluster with no recorded holds: what bears Drover's mark all the same, as a hold to hand back. */
+  leftovers?: () => Hold | undefined;
 }
 
 export interface ClusterView {
@@ -216,6 +218,7 @@ export interface Sent<Write = unknown> extends Request<Write> {
   notAfter: number;
   /** `pending`: its sender has not reported back. */
   outcome: Outcome['is'] | 'pending';
+  settled?: { at: number; outcome: Outcome };
   /** A person has said `retry` since. */
   retried: boolean;
 }

@@ -62,6 +62,18 @@ describe('swapping an image', () => {
     expect(brokenPromises(record)).toEqual([]);
   });
 
+  it.each([null, {}, { maxSurge: null, maxUnavailable: 0 }])(
+    "takes rollingUpdate %j for the defaults that Rancher's copy spells out",
+    async (rollingUpdate) => {
+      const { world, cluster, record } = shop({
+        pools: [{ name: 'work', roles: [...SERVER, 'worker'], fields: { rollingUpdate } }],
+      });
+      expect((await world.roll(WORK)).status).toBe('succeeded');
+      expect(cluster.pool('work').rollingUpdate).toEqual(rollingUpdate);
+      expect(record.calls('patch Cluster')).toEqual([]);
+    },
+  );
+
   it.each([
     ['Azure', 'image', 'canonical:ubuntu:24_04:latest'],
     ['Digitalocean', 'image', 'ubuntu-24-04-x64'],

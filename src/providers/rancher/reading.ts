@@ -86,6 +86,7 @@ export interface Reading extends ImageRecords {
   pools: MachinePool[];
   /** Also those of pools that were removed, while they last. */
   deployments: WireDeployment[];
+  sets: WireSet[];
   /** By name. */
   machines: Machine[];
   kubernetesProblem: string | undefined;
@@ -175,6 +176,7 @@ export function toReading(records: Records, { nodes, problem }: Downstream): Rea
     controlPlanePath: pathOf('rke.cattle.io/v1', namespace, 'rkecontrolplanes', name),
     pools: poolsOf(cluster).map((spec, index) => toPool(spec, index, records, machines)),
     deployments: records.deployments,
+    sets: records.sets,
     machines,
     configs,
     built,

@@ -4,6 +4,9 @@ export const OLD = '/dc1/vm/ubuntu-22.04';
 export const NEW = '/dc1/vm/ubuntu-24.04';
 export const SERVER = ['etcd', 'control-plane'];
 
+/** The usual cluster: three machines with every role. */
+export const ALL_ROLES = { pools: [{ name: 'all', size: 3, roles: [...SERVER, 'worker'] }] };
+
 export const image = (name = NEW) => ({ type: 'image', image: name });
 
 export const WORK = { cluster: 'shop', change: image(), pools: ['work'] };
@@ -27,6 +30,7 @@ export function leftovers(cluster) {
     cluster.object,
     cluster.controlPlane,
     ...cluster.deployments(),
+    ...cluster.sets(),
     ...cluster.machines(),
     ...cluster.kube.nodes.values(),
   ];

@@ -2,10 +2,10 @@
 import type { Move, Restore } from '../../port.js';
 import type { MachinePool } from '../reading.js';
 import { configuredImage } from '../view.js';
-import { annotationOf, PAUSED } from '../wire.js';
+import { annotationOf, DEPLOYMENT_LABEL, PAUSED } from '../wire.js';
 import { heldPools, holdId, holdIds, holdOn } from './holds.js';
-import { editConfig, repoint, setLimits, type StepJob, unhook, unpark, wait } from './moves.js';
-import { isChosen, isHooked, surgesByOne, templateImage } from './pool-state.js';
+import { editConfig, repoint, setLimits, type StepJob, unhook, unpark, unpauseSet, wait } from './moves.js';
+import { isChosen, isHooked, isPausedByUs, surgesByOne, templateImage } from './pool-state.js';
 import { firstMove } from './prepare.js';
 
 /** By then a write that was recorded has arrived, or never will. */
@@ -23,12 +23,16 @@ export function lift(job: StepJob, name: string): Move | undefined {
   const marked = reading.machines.find(
     (one) => one.pool === name && (isHooked(one) || (isChosen(one) && !one.deleting)),
   );
+  const paused = reading.sets.find(
+    (set) => isPausedByUs(set) && set.metadata.labels?.[DEPLOYMENT_LABEL] === deployment?.metadata.name,
+  );
   // From here on a missing brake is our own doing.
   const lifted = [holdId('image', name)];
   // A value that someone else has set since stays.
   if (pool?.spec.rollingUpdate && surge && surgesByOne(pool.spec.rollingUpdate))
     return { ...setLimits(job, pool, surge.was), lifted };
   if (marked) return { ...unhook(job, marked), lifted };
+  if (paused) return { ...unpauseSet(job, paused), lifted };
   if (deployment && annotationOf(deployment, PAUSED) !== undefined)
     return { ...unpark(job, name, deployment.metadata.name, '', 'harmless'), lifted };
   return { ...wait(`Pool ${name} is Rancher's again.`), lifted: holdIds(name) };

@@ -1,9 +1,10 @@
 import type { Mechanism, Move, Restore, Step } from '../../port.js';
-import type { Reading } from '../reading.js';
+import type { MachinePool, Reading } from '../reading.js';
+import { unpauseSets } from './etcd.js';
 import { guard, rebrake } from './guard.js';
 import { type ImageGoal, Job } from './job.js';
 import { liftRemoved, restore } from './lift.js';
-import type { StepJob } from './moves.js';
+import { type StepJob, stop } from './moves.js';
 import { planImage } from './plan.js';
 import { firstMove } from './prepare.js';
 import { nextForReplace } from './replace-step.js';
@@ -18,10 +19,14 @@ const UPKEEP: Step = {
   to: '',
 };
 
+/** A paused MachineSet would not replace a lost machine, so none stays paused between two steps. */
+const keep = (job: StepJob, pool: MachinePool): Move | undefined =>
+  rebrake(job, pool) ?? (stop(job, pool) ? undefined : unpauseSets(job, pool));
+
 const keepParked = (job: StepJob): Move =>
   liftRemoved(job) ??
   guard(job) ??
-  firstMove(job.reading.pools, (pool) => (job.holds(pool) ? rebrake(job, pool) : undefined)) ?? {
+  firstMove(job.reading.pools, (pool) => (job.holds(pool) ? keep(job, pool) : undefined)) ?? {
     do: 'done',
     proved: [],
   };

@@ -3,7 +3,7 @@ import { canonicalJson, parseJson } from '../../../platform/json.js';
 import type { Move, Request, Sent, StepContext } from '../../port.js';
 import { driverOf, valueFor } from '../drivers.js';
 import { type Machine, type MachineConfig, type MachinePool, pathOf, pluralOf } from '../reading.js';
-import { CONFIG_API, OURS, PAUSED, PRE_DRAIN_HOOK, type RollingUpdate } from '../wire.js';
+import { CONFIG_API, OURS, PAUSED, PRE_DRAIN_HOOK, type RollingUpdate, type WireSet } from '../wire.js';
 import { annotate, jsonPatch, mergePatch, type PatchOperation, pointer } from '../writes.js';
 import { shownImage, type Source } from './holds.js';
 import type { Job } from './job.js';
@@ -25,6 +25,11 @@ export const wasAccepted = (job: StepJob, name: string): boolean =>
   sentAs(job, name).some(({ outcome }) => outcome === 'accepted');
 
 export const wait = (message: string, soon = true): Move => ({ do: 'wait', message, soon });
+
+export const fail = (code: string, message: string, hint: string): Move => ({
+  do: 'fail',
+  problem: { code, message, hint },
+});
 
 /** A step parks and unparks more than once, so each occasion gets its own key. */
 export function send(
@@ -67,6 +72,21 @@ export const unpark = (
     `unpark ${pool}`,
     `unpark pool ${pool}${why}`,
     annotate(deploymentPath(job, deployment), { [PAUSED]: null }),
+    effect,
+  );
+
+const setPath = ({ reading }: StepJob, name: string): string =>
+  pathOf(reading.capi, reading.namespace, 'machinesets', name);
+
+export const pauseSet = (job: StepJob, { metadata: { name } }: WireSet): Move =>
+  send(job, `pause set ${name}`, `pause MachineSet ${name}`, annotate(setPath(job, name), { [PAUSED]: OURS }));
+
+export const unpauseSet = (job: StepJob, { metadata: { name } }: WireSet, effect?: Request['effect']): Move =>
+  send(
+    job,
+    `unpause set ${name}`,
+    `unpause MachineSet ${name}`,
+    annotate(setPath(job, name), { [PAUSED]: null }),
     effect,
   );
 

@@ -8,7 +8,7 @@ import { healthOf, zoneOf } from '../view.js';
 import { holdOn, poolOfHold, shownImage, type Source, sourceOf } from './holds.js';
 import type { Job, Pinned } from './job.js';
 import { fieldFor } from './moves.js';
-import { DELETE_NEXT, imageOfMachine, isHeld, isRolling, setOf, templateImage } from './pool-state.js';
+import { DELETE_NEXT, imageOfMachine, isHeld, isRolling, setOf, surgesByOne, templateImage } from './pool-state.js';
 import { namesOf, obstaclesOf, refusalOf } from './refusals.js';
 
 /** What the keys of a pool's steps start with. */
@@ -159,3 +159,12 @@ export function planImage(job: Job): MechanismPlan {
     adoptsHolds: job.context.holds.every((hold) => isOurs(poolOfHold(hold))),
   };
 }
+
+/** An image that is written to the pool's own machine config leaves the Cluster alone. */
+export const patchesCluster = (job: Job): boolean =>
+  job.targets.some(
+    (pool) =>
+      ['clone', 'repoint'].includes(job.route(pool)) ||
+      holdOn(job.context.holds, 'surge', pool.name) !== undefined ||
+      (!surgesByOne(pool.spec.rollingUpdate) && stepsOf(job, pool).length > 0),
+  );

@@ -4,6 +4,7 @@ import {
   annotationOf,
   conditionOf,
   OURS,
+  PAUSED,
   PRE_DRAIN_HOOK,
   type RollingUpdate,
   SET_LABEL,
@@ -43,6 +44,10 @@ export const ordered = (pool: MachinePool): { current: number; all: number } => 
   current: replicasIn(pool.sets.filter((set) => templateRef(set)?.name === templateOf(pool))),
   all: replicasIn(pool.sets),
 });
+
+export const sizeOf = ({ deployment }: MachinePool): number => deployment?.spec.replicas ?? 0;
+
+export const isPausedByUs = (object: Pick<WireSet, 'metadata'>): boolean => annotationOf(object, PAUSED) === OURS;
 
 export const isRolling = (pool: MachinePool): boolean =>
   !pool.parked && !pool.spec.paused && ordered(pool).all > ordered(pool).current;

@@ -1,78 +1,16 @@
 // One machine: let its successor be built, prove that, let the old one be marked, and release it once it is drained.
 import { mayHaveLanded, type Move, type Step } from '../../port.js';
-import { isServer, type Machine, type MachinePool } from '../reading.js';
-import { healthOf, isPlannerIdle } from '../view.js';
+import type { Machine, MachinePool } from '../reading.js';
 import { guard, hasBegun } from './guard.js';
 import { shownImage } from './holds.js';
 import { lift, liftRemoved } from './lift.js';
-import { choose, nameOf, release, type StepJob, stop, unpark, wait } from './moves.js';
-import { DELETE_NEXT, isChosen, isCurrent, isHeld, isRolling, living, ordered } from './pool-state.js';
-import { firstMove, prepare } from './prepare.js';
-
-const fail = (code: string, message: string, hint: string): Move => ({ do: 'fail', problem: { code, message, hint } });
+import { fail, nameOf, release, type StepJob, stop, wait } from './moves.js';
+import { isHeld, isRolling, living, sizeOf } from './pool-state.js';
+import { prepare } from './prepare.js';
+import { awaitProof, doubtAbout, surge } from './surge.js';
 
 const isCommitted = ({ context }: StepJob): boolean =>
   context.sent.some((sent) => sent.effect !== 'harmless' && mayHaveLanded(sent));
-
-const sizeOf = ({ deployment }: MachinePool): number => deployment?.spec.replicas ?? 0;
-
-/** What a new machine still lacks. */
-function doubtAbout(job: StepJob, pool: MachinePool, machine: Machine): string | undefined {
-  const { kubernetesProblem } = job.reading;
-  if (kubernetesProblem && !job.goal.accept.includes('CANNOT_DRAIN'))
-    return "the cluster's Kubernetes API is out of reach";
-  const { health, detail } = healthOf(machine, job.reading);
-  if (health !== 'ready') return detail;
-  return machine.image === job.wanted(pool).image ? undefined : 'its infrastructure machine does not show the image';
-}
-
-function awaitProof(job: StepJob, pool: MachinePool): Move | undefined {
-  const current = living(pool).filter((machine) => isCurrent(pool, machine));
-  const doubt = firstMove(current, (machine) => {
-    const lack = doubtAbout(job, pool, machine);
-    return lack ? wait(`Waiting for the new machine ${machine.name}: ${lack}.`, false) : undefined;
-  });
-  const missing = pool.machines.filter((machine) => isCurrent(pool, machine)).length < ordered(pool).current;
-  const failed = pool.machines.some((machine) => machine.deleting && isCurrent(pool, machine) && !isHeld(machine));
-  return doubt ?? (missing || failed ? wait(`Waiting for a new machine in pool ${pool.name}.`, false) : undefined);
-}
-
-/** A mark cannot be taken back, and costs etcd a member. So the rest of the cluster must be well first. */
-function awaitCalm(job: StepJob, pool: MachinePool, old: Machine): Move | undefined {
-  const { reading, context } = job;
-  if (healthOf(old, reading).health === 'down') return undefined;
-  const out = reading.machines.find(
-    (one) => one !== old && !context.skipped.includes(one.id) && healthOf(one, reading).health !== 'ready',
-  );
-  if (out) return wait(`${old.name} stays while ${out.name} is out: ${healthOf(out, reading).detail}.`, false);
-  return isPlannerIdle(reading) || !isServer(pool)
-    ? undefined
-    : wait('Waiting for Rancher to finish joining the new server.', false);
-}
-
-/** Until an old Machine is marked. */
-function surge(job: StepJob, pool: MachinePool, old: Machine): Move {
-  const { current, all } = ordered(pool);
-  const size = sizeOf(pool);
-  if (size < current) {
-    const message = `Pool ${pool.name} was scaled to ${size} while parked, and has ${current} new machines. Rancher would delete some of those ungated.`;
-    return (
-      stop(job, pool) ??
-      fail('POOL_SHRUNK', message, `Set its quantity to ${current} or more until the upgrade is over, then retry.`)
-    );
-  }
-  // Cluster API has lowered a MachineSet, and the mark follows.
-  if (living(pool).length > all) return stop(job, pool) ?? wait(`Waiting for Cluster API to mark ${old.name}.`);
-  const hindrance = all > size ? (awaitProof(job, pool) ?? awaitCalm(job, pool, old)) : undefined;
-  if (hindrance) return stop(job, pool) ?? hindrance;
-
-  const unchosen = old.object.metadata.annotations?.[DELETE_NEXT] === undefined;
-  const rival = living(pool).find((machine) => machine !== old && isChosen(machine));
-  if (rival ?? unchosen) return choose(job, rival ?? old, !rival);
-  const aim = all > size ? `mark ${old.name} for deletion` : `build the successor of ${old.name}`;
-  if (!pool.parked) return wait(`Waiting for Cluster API to ${aim}.`);
-  return stop(job, pool) ?? unpark(job, pool.name, pool.deployment?.metadata.name, `, to ${aim}`, 'commits');
-}
 
 /** From the mark until the Machine is gone. */
 function retire(job: StepJob, pool: MachinePool, old: Machine): Move {

@@ -25,7 +25,12 @@ interface Life {
   /** What its MachineSet last gave it. Other keys belong to others, and stay. */
   given: MachineTemplate['metadata'];
   parts: KubeObject[];
+  /** Its kubelet has lost its API server, so no pod on it is ever told to stop. */
+  cutOff?: boolean;
 }
+
+/** How long Kubernetes goes on calling a silent node Ready. */
+const NODE_GRACE_MS = 40 * SECOND;
 
 const hooked = ({ metadata }: MachineObject, phase: string): boolean =>
   Object.keys(metadata.annotations ?? {}).some((key) =>
@@ -140,6 +145,7 @@ export class SimMachines {
     );
     if (members.filter((one) => this.isAvailable(one)).length * 2 <= members.length)
       world.record.violations.push(`etcd of ${name} lost its quorum when ${machine.metadata.name} was marked.`);
+    if (hasRole(machine, 'control-plane')) this.cutOff(machine);
   }
 
   reconcile(): void {
@@ -148,6 +154,17 @@ export class SimMachines {
       else if (life.stage === 'booted' && this.cluster.planner.mayJoin(machine)) this.join(machine, life);
     }
     this.count();
+  }
+
+  /** A server that has lost its etcd member stops its own API server, which is the only one that its kubelet uses. */
+  private cutOff(machine: MachineObject): void {
+    const { kube, world } = this.cluster;
+    const { name } = machine.metadata;
+    const life = this.lives.get(machine);
+    if (!life || this.nodeOf(machine)?.joining !== false) return;
+    life.cutOff = true;
+    kube.disrupt(name);
+    world.timeline.after(NODE_GRACE_MS, () => kube.change(name, { ready: false }));
   }
 
   private boot(machine: MachineObject, life: Life): void {
@@ -181,7 +198,7 @@ export class SimMachines {
     if (machine.status.nodeRef && (hooked(machine, 'pre-drain') || !this.drain(machine, life))) return;
     if (hooked(machine, 'pre-terminate')) return;
     life.stage = 'stopping';
-    if (this.nodeOf(machine)?.joining === false) kube.disrupt(name);
+    if (!life.cutOff && this.nodeOf(machine)?.joining === false) kube.disrupt(name);
     world.timeline.after(this.stopMs / 3, () => kube.change(name, { ready: false }));
     world.timeline.after(this.stopMs, () => {
       this.lives.delete(machine);

@@ -1,9 +1,10 @@
-// Cluster API's MachineSet controller. It carries on under a parked MachineDeployment.
+// Cluster API's MachineSet controller. It carries on under a parked MachineDeployment, and stops only for a pause of its own.
 import { durationMs } from '../../../contract/duration.js';
 import type { SimRancherCluster } from '../cluster.js';
 import {
   type DeploymentObject,
   isDeleting,
+  isPaused,
   type MachineObject,
   POOL_LABEL,
   SET_LABEL,
@@ -33,6 +34,7 @@ function checkHealth(cluster: SimRancherCluster, set: SetObject, machine: Machin
 
 export function reconcileSet(cluster: SimRancherCluster, set: SetObject): void {
   const { lifecycle, store } = cluster;
+  if (isPaused(set)) return;
   const machines = machinesOf(cluster, set);
   for (const machine of machines) lifecycle.applyTemplate(machine, set.spec.template);
   for (let count = machines.length; count < set.spec.replicas; count += 1) lifecycle.create(set.spec.template);
