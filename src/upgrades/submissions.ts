@@ -1,4 +1,4 @@
-import { clusterKey, type Clusters, refOf } from '../clusters/clusters.js';
+import { clusterKey, type Clusters, readOnlyProblem, refOf } from '../clusters/clusters.js';
 import type { Caller } from '../contract/caller.js';
 import type { ClusterRef } from '../contract/cluster.js';
 import { DroverError, invalidField } from '../contract/errors.js';
@@ -7,9 +7,10 @@ import { rolloutOf } from '../contract/rollout.js';
 import type { RevertBody } from '../contract/upgrade.js';
 import type { Clock, Random } from '../platform/clock.js';
 import { canonicalJson, sha256 } from '../platform/json.js';
-import type { Submission } from './engine/events.js';
+import type { DataOf, Submission } from './engine/events.js';
 import { blockersIn } from './engine/findings.js';
 import { stoppedShort, type UpgradeState } from './engine/state.js';
+import { takingOfLeftovers } from './leftovers.js';
 import { asField, type Planner } from './planner.js';
 import type { UpgradeJournal } from './upgrade-journal.js';
 
@@ -33,6 +34,8 @@ function fingerprintOf(intent: Intent, cluster: ClusterRef, { purpose = 'upgrade
   };
   return sha256(canonicalJson({ meaning, purpose, reverts }));
 }
+
+const NOTHING_PLANNED = { steps: [], findings: [], sourceChanges: [], needsApproval: false };
 
 /** The ways in which an upgrade comes to be. */
 export class Submissions {
@@ -135,34 +138,63 @@ export class Submissions {
         `Upgrade ${tenant.id} still has ${cluster.name}. Let it end, or abort it first.`,
       );
     }
-    if (!tenant?.holds.length)
+    if (!tenant?.holds.length) return this.handBackLeftovers(name, cluster, tenant, caller, reason);
+    const { change, pools, accept, ticket } = tenant.intent;
+    const intent = { cluster: name, change, pools, accept, ticket, reason };
+    const fingerprint = sha256(`hand-back ${tenant.id}`);
+    return this.store(
+      { purpose: 'hand-back', cluster, intent, fingerprint, pinned: tenant.pinned, ...NOTHING_PLANNED },
+      caller,
+    );
+  }
+
+  /** No upgrade has leftovers to pass on, so this hand-back takes the cluster with them as it is submitted. */
+  private async handBackLeftovers(
+    name: string,
+    cluster: ClusterRef,
+    tenant: UpgradeState | undefined,
+    caller: Caller,
+    reason?: string,
+  ): Promise<Submitted> {
+    const provider = this.clusters.providerOf(cluster);
+    const taking = takingOfLeftovers(await provider.observe(cluster, { purpose: 'plan' }), tenant, this.clock.now());
+    if (!taking)
       throw new DroverError(
         'conflict',
         'NO_HOLDS',
         `Drover has no holds on ${cluster.name}, so there is nothing to hand back.`,
       );
-    const { change, pools, accept, ticket } = tenant.intent;
-    const intent = { cluster: name, change, pools, accept, ticket, reason };
-    const fingerprint = sha256(`hand-back ${tenant.id}`);
-    const nothingPlanned = { steps: [], findings: [], sourceChanges: [], needsApproval: false };
-    return this.store(
-      { purpose: 'hand-back', cluster, intent, fingerprint, pinned: tenant.pinned, ...nothingPlanned },
-      caller,
-    );
+    const refusal = readOnlyProblem(provider);
+    if (refusal) throw new DroverError('conflict', refusal.code, `${refusal.message} ${refusal.hint}`);
+    // An intent needs a change, although a hand-back makes none.
+    const intent: Intent = { cluster: name, change: { type: 'patch' }, reason };
+    const fingerprint = sha256(`hand-back ${clusterKey(cluster)} ${taking.tenure}`);
+    return this.store({ purpose: 'hand-back', cluster, intent, fingerprint, ...NOTHING_PLANNED }, caller, taking);
   }
 
-  private async store(draft: Omit<Submission, 'id' | 'clusterKey'>, caller: Caller): Promise<Submitted> {
+  private async store(
+    draft: Omit<Submission, 'id' | 'clusterKey'>,
+    caller: Caller,
+    taking?: DataOf<'ClusterTaken'>,
+  ): Promise<Submitted> {
     for (;;) {
       const id = Array.from({ length: 16 }, () => Math.floor(this.random() * 16).toString(16)).join('');
       const event = this.journal.stamp(
         { type: 'UpgradeSubmitted', data: { ...draft, id, clusterKey: clusterKey(draft.cluster) } },
         caller.actor,
       );
-      const written = await this.journal.append(id, undefined, [event], this.clock.now());
+      const taken = taking ? [this.journal.stamp({ type: 'ClusterTaken', data: taking }, caller.actor)] : [];
+      const written = await this.journal.append(id, undefined, [event, ...taken], this.clock.now());
       const submitted = written
         ? { state: written.state, created: true }
         : await this.earlier(draft.fingerprint, draft, caller);
       if (submitted) return submitted;
+      if (taking)
+        throw new DroverError(
+          'conflict',
+          'CLUSTER_BUSY',
+          `Another upgrade has just taken ${draft.cluster.name}. Let it end, or abort it first.`,
+        );
     }
   }
 

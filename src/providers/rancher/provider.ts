@@ -3,8 +3,13 @@ import type { Focus, ListedCluster, Observation, Outcome, Provider, ProviderErro
 import { RancherApi, type RancherConnection } from './api.js';
 import { HostedClusters } from './hosted/index.js';
 import { type CloneWrite, sendClone } from './image/clone.js';
+import { Job } from './image/job.js';
 import { imageMechanism } from './image/mechanism.js';
+import { patchesCluster } from './image/plan.js';
 import { InPlace } from './in-place/index.js';
+import { readPlanSecrets } from './in-place/planner/handshake.js';
+import { isHandBack, leftoversHold, withLeftovers } from './leftovers/mechanism.js';
+import { watchingPodSecurity } from './pod-security.js';
 import { distributionOf, poolsOf, toReading } from './reading.js';
 import { RecordReader } from './records.js';
 import { quantityOf, stateOf, toView } from './view.js';
@@ -41,13 +46,22 @@ export class RancherProvider implements Provider {
     const downstream = await this.api.nodes(cluster.id);
     const reading = toReading(records, downstream);
     const inPlace = await this.inPlace.observe(reading, toView(reading), focus);
+    const handshakes = focus.steps?.some(isHandBack)
+      ? ((await readPlanSecrets(this.api, reading))?.handshakes ?? [])
+      : undefined;
     return {
       view: inPlace.view,
       kubernetes: downstream.client,
-      mechanism: (goal) =>
-        goal.change.type === 'image'
-          ? imageMechanism({ ...goal, change: goal.change }, reading)
-          : inPlace.mechanism(goal),
+      leftovers: () => leftoversHold(reading),
+      mechanism(goal) {
+        const { change } = goal;
+        const own = change.type === 'image' ? imageMechanism({ ...goal, change }, reading) : inPlace.mechanism(goal);
+        const mechanism = withLeftovers(own, change, reading, handshakes);
+        if (!('plan' in mechanism)) return mechanism;
+        return watchingPodSecurity(mechanism, reading, ({ steps }, history) =>
+          change.type === 'image' ? patchesCluster(new Job({ ...goal, change }, reading, history)) : steps.length > 0,
+        );
+      },
     };
   }
 

@@ -49,6 +49,7 @@ export interface SelectorConfig {
 export interface RkeSettings {
   machineGlobalConfig?: Record<string, unknown> | null;
   machineSelectorConfig?: SelectorConfig[] | null;
+  machineSelectorFiles?: unknown[] | null;
   upgradeStrategy?: {
     controlPlaneConcurrency?: string;
     workerConcurrency?: string;
@@ -63,7 +64,11 @@ export interface RkeSettings {
 
 export interface WireCluster {
   metadata: Metadata;
-  spec: { kubernetesVersion?: string; rkeConfig?: (RkeSettings & { machinePools?: WirePool[] | null }) | null };
+  spec: {
+    kubernetesVersion?: string;
+    defaultPodSecurityAdmissionConfigurationTemplateName?: string;
+    rkeConfig?: (RkeSettings & { machinePools?: WirePool[] | null }) | null;
+  };
   status?: { clusterName?: string; ready?: boolean; observedGeneration?: number; conditions?: Condition[] };
 }
 

@@ -60,7 +60,11 @@ export interface RkeSettings {
 }
 
 export interface ClusterObject extends KubeObject {
-  spec: { kubernetesVersion: string; rkeConfig: RkeSettings & { machinePools?: PoolObject[] | null } };
+  spec: {
+    kubernetesVersion: string;
+    defaultPodSecurityAdmissionConfigurationTemplateName?: string;
+    rkeConfig: RkeSettings & { machinePools?: PoolObject[] | null };
+  };
   status: { clusterName: string; ready: boolean; observedGeneration: number; conditions: Condition[] };
 }
 

@@ -9,6 +9,7 @@ import { SimHosted } from './hosted/index.js';
 import { SimInPlace } from './in-place/index.js';
 import { serveManagement } from './management-api.js';
 import { CLUSTER_LABEL, CLUSTERS, CONFIG_API } from './objects.js';
+import { renderPodSecurity } from './pod-security.js';
 import type { RancherSpec } from './spec.js';
 import { type KubeObject, ObjectStore } from './store.js';
 import { admitCluster } from './webhook.js';
@@ -38,12 +39,15 @@ export class RancherSite implements Site {
   readonly rightsUsed = new Set<string>();
   version = 'v2.15.0';
   capiVersion: 'v1beta1' | 'v1beta2' = 'v1beta2';
+  /** The policy of each pod security template, by its name. */
+  readonly podSecurityTemplates = new Map<string, string>();
   readonly inPlace: SimInPlace;
   readonly hosted: SimHosted;
 
   constructor(readonly world: World) {
     this.store = new ObjectStore(world);
     this.store.admit(CLUSTERS, admitCluster);
+    this.store.admit(CLUSTERS, renderPodSecurity(this.podSecurityTemplates));
     this.store.watch((object) => {
       if (object.apiVersion !== CONFIG_API) return this.clusters.get(this.clusterNameOf(object))?.notice(object);
       for (const cluster of this.clusters.values()) if (cluster.uses(object)) cluster.notice(object);

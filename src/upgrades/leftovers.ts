@@ -1,0 +1,27 @@
+import { cordonOwner } from '../kubernetes/drain.js';
+import { iso } from '../platform/clock.js';
+import type { Observation } from '../providers/port.js';
+import type { DataOf } from './engine/events.js';
+import type { UpgradeState } from './engine/state.js';
+
+/**
+ * How a hand-back takes a cluster that has no recorded holds: with whatever bears Drover's mark there all the same,
+ * as after a restore. Undefined when there is no such thing.
+ */
+export function takingOfLeftovers(
+  { view, leftovers }: Observation,
+  tenant: UpgradeState | undefined,
+  now: number,
+): DataOf<'ClusterTaken'> | undefined {
+  const { slots = [], cordons = [], tenure = 0 } = tenant ?? {};
+  const hold = leftovers?.();
+  const strays = view.nodes.filter(({ id, kube }) => kube && cordonOwner(kube) && !cordons.includes(id));
+  if (!hold && strays.length === 0) return undefined;
+  return {
+    tenure: tenure + 1,
+    from: tenant?.id,
+    holds: hold ? [{ ...hold, since: iso(now) }] : [],
+    slots,
+    cordons: [...cordons, ...strays.map(({ id }) => id)],
+  };
+}
