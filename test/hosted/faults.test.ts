@@ -8,6 +8,7 @@ import {
   configWrites,
   holds,
   hostedWorld,
+  inMidRoll,
   kubelets,
   rolls,
   SECOND_AMI,
@@ -27,13 +28,6 @@ const IMPORTED = { imported: true };
 const onWeb = (world, change, rest = {}) => world.intent(change, { pools: ['web'], accept: ACCEPT, ...rest });
 const SHORT = { rollout: { nodeTimeout: '30m' } };
 const listWrites = (world) => configWrites(world).filter(({ nodeGroups }) => nodeGroups);
-/** Runs `act` once, this long after the operator has first set something going. */
-const inMidRoll = (world, ms, act) => {
-  world.cloud.onStart = () => {
-    world.cloud.onStart = undefined;
-    world.sim.timeline.after(ms, act);
-  };
-};
 
 describe('a change that does not hold', () => {
   test('halts with both values when Rancher puts template version 2 back, and is not written again', async () => {

@@ -9,7 +9,7 @@ const CHANGES = { 'stock-ami': version('1.34'), 'custom-ami': ami(SECOND_AMI), '
 const outsideEdit = fc.record({
   // Any time up to the last two minutes of an update: past that lies the race that cannot be closed.
   when: fc.oneof(fc.constant('before'), fc.record({ update: fc.nat(2), seconds: fc.integer({ min: 1, max: 170 }) })),
-  act: fc.constantFrom('create', 'create-empty', 'delete', 'grow', 'shrink', 'relabel'),
+  act: fc.constantFrom('create', 'create-empty', 'delete', 'grow', 'shrink', 'relabel', 'retag'),
   pick: fc.nat(3),
 });
 
@@ -35,13 +35,14 @@ function editOutside({ cloud }, { act, pick }, index) {
   const others = [...cloud.groups.values()].filter(({ name }) => !name.startsWith('chosen'));
   const group = others[pick % others.length];
   if (act.startsWith('create')) cloud.create({ name: `new${index}`, size: act === 'create' ? 1 : 0 });
+  else if (act === 'retag') cloud.settings[cloud.provider === 'gke' ? 'labels' : 'tags'] = { [`edit${index}`]: 'yes' };
   else if (!group) return;
   else if (act === 'delete') cloud.delete(group.name);
   else if (act === 'relabel') group.entry[cloud.provider === 'aks' ? 'nodeLabels' : 'labels'] = { edit: String(index) };
   else group.resize(Math.max(0, group.size + (act === 'grow' ? 2 : -1)));
 }
 
-test('no cluster shape, intent, crash or outside edit makes Rancher delete, recreate or resize a group', async () => {
+test('no cluster shape, intent, crash or outside edit makes Rancher delete, recreate or resize a group, or undo a setting', async () => {
   const endings = new Set();
   const property = fc.asyncProperty(
     cases,

@@ -36,6 +36,13 @@ test.each([
   expect([...world.cloud.groups.keys()]).toEqual(kept);
 });
 
+test('AKS loses a System pool as long as the list holds another', async () => {
+  const world = careless({ provider: 'aks', groups: [{ name: 'old' }, { name: 'new', fields: { mode: 'System' } }] });
+  world.set({ nodePools: world.cluster.list.slice(1) });
+  await world.runFor('2m');
+  expect([...world.cloud.groups.keys()]).toEqual(['new']);
+});
+
 test('a stale list deletes a new group, recreates a deleted one and restores a size', async () => {
   const world = careless('eks-imported');
   world.cloud.create({ name: 'late' });
@@ -59,6 +66,7 @@ test.each([
     (world) => world.set({ authorizedIpRanges: null, kubernetesVersion: '1.34.2' }),
     /authorizedIpRanges was cleared/,
   ],
+  ['aks-managed', (world) => world.set({ tags: null, kubernetesVersion: '1.34.2' }), /tags was cleared/],
 ])('null or empty does harm on %s (%#)', async (name, act, words) => {
   const world = careless(name);
   act(world);

@@ -38,6 +38,13 @@ export const blockers = ({ findings }) => findings.filter(({ severity }) => seve
 export const codes = (findings) => findings.map(({ code }) => code);
 export const listed = ({ core, cluster }) => core.clusters.resolve(cluster.id, ADMIN);
 export const holds = async (world) => (await world.core.journal.tenant(await listed(world)))?.holds ?? [];
+/** Runs `act` once, this long after the operator has first set something going. */
+export const inMidRoll = (world, ms, act) => {
+  world.cloud.onStart = () => {
+    world.cloud.onStart = undefined;
+    world.sim.timeline.after(ms, act);
+  };
+};
 export const kubelets = ({ cloud }) => [
   ...new Set([...cloud.kube.nodes.values()].map(({ nodeInfo }) => nodeInfo.kubeletVersion)),
 ];

@@ -1,6 +1,18 @@
 import { formatDuration } from '../../../contract/duration.js';
 import type { Sent } from '../../port.js';
-import { awaitRefresh, fail, freshRefresh, harmless, type HostedMove, lastRefresh, lookOut, refresh } from './moves.js';
+import {
+  awaitRefresh,
+  backOff,
+  fail,
+  followSetting,
+  freshRefresh,
+  harmless,
+  type HostedMove,
+  lastRefresh,
+  lookOut,
+  mayHaveFailed,
+  refresh,
+} from './moves.js';
 import { isApplied, unlistedGroups } from './reading.js';
 import { conclude, follow, isBorrowed, release, type Turn } from './turn.js';
 import { CLOUDS } from './wire.js';
@@ -63,7 +75,9 @@ function prove(turn: Turn, progress: Progress): HostedMove {
   if (!reading.stamped) return awaitRefresh(reading);
   const proof = lastRefresh(context, 'proof');
   const isFresh = proof !== undefined && proof.at > request.at && context.notes.outdated !== proof.key;
-  if (isFresh) return subject.arrived ? conclude(turn) : notApplied(turn, progress);
+  if (isFresh && !mayHaveFailed(proof, reading)) return subject.arrived ? conclude(turn) : notApplied(turn, progress);
+  const pause = isFresh && backOff(proof, context, reading);
+  if (pause) return pause;
   if (!mayAsk || !isApplied(reading))
     return { do: 'wait', message: `Rancher has yet to act on the change of ${subject.name}.`, soon: !begun };
   return subject.arrived && subject.unproved && !subject.disproof ? conclude(turn) : refresh('proof', context, reading);
@@ -104,7 +118,8 @@ export function watch(turn: Turn, progress: Progress): HostedMove {
       'Find out who put it back: Terraform, a person, or Rancher after its operator ignored it. A retry writes it once more.',
     );
   }
-  if (care) return care;
+  const copy = care ?? followSetting(context, reading);
+  if (copy) return copy;
   const late = step.timeoutMs !== undefined && now >= request.at + step.timeoutMs;
   if (late && reading.operator !== 'idle') return overdue(turn);
 

@@ -1,5 +1,14 @@
 import { mayHaveLanded } from '../../port.js';
-import { awaitRefresh, fail, freshRefresh, type HostedMove, lookOut, refresh } from './moves.js';
+import {
+  awaitRefresh,
+  backOff,
+  fail,
+  freshRefresh,
+  type HostedMove,
+  lookOut,
+  mayHaveFailed,
+  refresh,
+} from './moves.js';
 import { unsettled } from './reading.js';
 import { CHANGE, conclude, follow, type Turn } from './turn.js';
 
@@ -12,8 +21,8 @@ function refreshFirst({ subject, context, reading }: Turn): HostedMove {
   if (made.length < MOST_REFRESHES) return refresh('before', context, reading);
   return fail(
     'NO_FRESH_READING',
-    `Drover left ${subject.name} alone: ${MOST_REFRESHES} times its reading of the cloud was over a minute old before it could write.`,
-    "Check that Rancher answers promptly and that Drover's workers keep up, then retry.",
+    `Drover left ${subject.name} alone: ${MOST_REFRESHES} times Rancher's reading of the cloud failed, or was over a minute old before Drover could write.`,
+    "Check the cluster's cloud credential, that Rancher answers promptly and that Drover's workers keep up, then retry.",
   );
 }
 
@@ -31,7 +40,11 @@ export function prepare(turn: Turn): HostedMove {
   }
   if (!reading.stamped) return awaitRefresh(reading);
   const awaitsNodes = subject.arrived && subject.unproved !== undefined && !subject.disproof;
-  if (!awaitsNodes && !freshRefresh(context, 'before')) return refreshFirst(turn);
+  if (!awaitsNodes) {
+    const fresh = freshRefresh(context, 'before');
+    if (!fresh) return refreshFirst(turn);
+    if (mayHaveFailed(fresh, reading)) return backOff(fresh, context, reading) ?? refreshFirst(turn);
+  }
   if (subject.arrived) return conclude(turn);
   if (subject.obstacle) return { do: 'fail', problem: subject.obstacle };
   return {

@@ -1,18 +1,20 @@
 import type { Step } from '../../port.js';
+import { resetSettings } from './aks.js';
 import { harmOfList } from './guard.js';
 import { versionHold } from './holds.js';
-import { type Reading, wantedList } from './reading.js';
+import { controlPlaneVersion, type Reading, wantedList } from './reading.js';
 import type { Subject } from './subject.js';
 import { hasReached } from './versions.js';
 import { CLOUDS } from './wire.js';
 
 export function controlPlaneSubject({ to }: Step, reading: Reading): Subject {
   const { cloud, config, upstream, serverVersion, resourceVersion } = reading;
-  const actual = upstream?.kubernetesVersion ?? '';
+  const actual = controlPlaneVersion(reading);
   const seen = hasReached(serverVersion ?? '', to);
   const list = wantedList(reading);
   // Any write sets the operator to work on the whole config, the list included.
   const harm = list ? harmOfList(list, reading) : undefined;
+  const reset = resetSettings(reading);
   return {
     name: 'the control plane',
     to,
@@ -27,7 +29,7 @@ export function controlPlaneSubject({ to }: Step, reading: Reading): Subject {
     result: actual,
     obstacle:
       harm === undefined
-        ? undefined
+        ? reset && { code: reset.code, message: reset.message, hint: reset.hint }
         : {
             code: 'UNSAFE_NODE_GROUPS',
             message: `The control plane was left alone: in Rancher's config, ${harm}.`,
@@ -38,6 +40,6 @@ export function controlPlaneSubject({ to }: Step, reading: Reading): Subject {
     hold: versionHold(reading),
     isNull: config.kubernetesVersion == null,
     write: { call: 'set-version', version: to, resourceVersion },
-    withdrawal: { call: 'set-version', version: actual, resourceVersion },
+    withdrawal: { call: 'set-version', version: upstream?.kubernetesVersion ?? actual, resourceVersion },
   };
 }

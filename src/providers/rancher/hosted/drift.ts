@@ -10,7 +10,7 @@ import {
   sameValue,
   wantedList,
 } from './reading.js';
-import type { Entry } from './wire.js';
+import { CLOUDS, type Entry } from './wire.js';
 import type { Drift } from './writes.js';
 
 export interface Watch {
@@ -28,6 +28,7 @@ export interface Watch {
  */
 export function driftOf(reading: Reading, { rolling, borrowed, followed }: Watch): Drift | undefined {
   const { cloud } = reading;
+  const { size } = CLOUDS[cloud];
   const list = wantedList(reading);
   if (!list || reading.operator === 'idle' || reading.operator === 'cloud-unread') return undefined;
   const [inCloud, before] = [cloudList(reading), listOf(cloud, reading.applied)];
@@ -55,7 +56,7 @@ export function driftOf(reading: Reading, { rolling, borrowed, followed }: Watch
     if (isUpdating(cloud, actual))
       return entry.version && isUntouched(entry, 'version') ? [{ group, fields: ['version'] }] : [];
     const isIgnored = (field: string): boolean =>
-      field === 'desiredSize' || field === 'version'
+      field === size || field === 'version'
         ? entry[field] == null
         : field === 'count' && isAutoscaled(entry) && isAutoscaled(actual);
     const fields = Object.keys({ ...entry, ...actual }).filter(
@@ -65,7 +66,7 @@ export function driftOf(reading: Reading, { rolling, borrowed, followed }: Watch
   });
   // An autoscaler can move between two refreshes, so its size is let go before it does.
   const pinsSize = list.some((entry) => entry.desiredSize != null && isAutoscaled(entry));
-  const wouldLoseWish = list.some((entry) => entry.desiredSize != null && !isUntouched(entry, 'desiredSize'));
+  const wouldLoseWish = list.some((entry) => size && entry[size] != null && !isUntouched(entry, size));
   const urgent = added.length + removed.length > 0;
   return urgent || ((changed.length > 0 || pinsSize) && !wouldLoseWish) ? { added, removed, changed } : undefined;
 }

@@ -1,9 +1,10 @@
 import { listSome } from '../../../contract/nearest.js';
 import { blocker, type Finding, warning } from '../../../contract/problem.js';
 import type { Goal } from '../../port.js';
+import { resetSettings, unsupportedNetwork } from './aks.js';
 import type { Edit } from './edit.js';
 import type { Group, GroupKind } from './groups.js';
-import { groupOfNode, type Reading, unsettled, wantedList } from './reading.js';
+import { cloudList, groupOfNode, namesOf, type Reading, unsettled, wantedList } from './reading.js';
 import { CLOUDS } from './wire.js';
 
 const OBEYED: Record<GroupKind, Edit['field'] | undefined> = {
@@ -67,8 +68,6 @@ export function unmanagedList({ cloud, name }: Reading): Finding {
 export function configFindings(reading: Reading, movesControlPlane: boolean): Finding[] {
   const { cloud, config, upstream } = reading;
   const busy = unsettled(reading);
-  const clearsRanges =
-    movesControlPlane && !config.imported && config.authorizedIpRanges == null && upstream?.authorizedIpRanges?.length;
   const dropsZones = config.zone && config.locations == null && (upstream?.locations?.length ?? 0) > 1;
   return [
     busy && warning('CONTROL_PLANE_BUSY', `${busy}.`, 'The upgrade waits until that has passed.'),
@@ -78,12 +77,8 @@ export function configFindings(reading: Reading, movesControlPlane: boolean): Fi
         `${cloud}Config.${CLOUDS[cloud].list} is an empty list, which tells Rancher to delete every node group.`,
         'List every group there, or set it to null on an imported cluster.',
       ),
-    clearsRanges &&
-      blocker(
-        'UNSAFE_CONFIG',
-        "The API server's authorized IP ranges are not in Rancher's config, so a control plane upgrade could clear them.",
-        'Copy them into aksConfig.authorizedIpRanges first.',
-      ),
+    movesControlPlane && resetSettings(reading),
+    movesControlPlane && unsupportedNetwork(reading),
     dropsZones &&
       blocker(
         'UNSAFE_CONFIG',
@@ -101,6 +96,8 @@ export function rollFindings(groups: Group[], { rollout }: Goal, reading: Readin
   const empty = nodes && named((group) => group.nodes.length === 0);
   const unchecked = named(({ kind }) => kind === 'user-template');
   const selfMoving = named(({ entry }) => entry.management?.autoUpgrade);
+  const autopilot = upstream?.autopilotConfig?.enabled;
+  const selfMade = cloud === 'gke' ? namesOf(cloud, cloudList(reading)).filter((name) => name.startsWith('nap-')) : [];
   const loose = nodes?.filter((node) => !groupOfNode(cloud, node)).map(({ metadata }) => metadata.name) ?? [];
   return [
     warning(
@@ -109,6 +106,7 @@ export function rollFindings(groups: Group[], { rollout }: Goal, reading: Readin
       'Pause, abort, windows and freezes act only between groups, so leave room in the window for a whole roll.',
     ),
     wantedList(reading) === null &&
+      !autopilot &&
       (config.imported
         ? unmanagedList(reading)
         : blocker(
@@ -116,8 +114,7 @@ export function rollFindings(groups: Group[], { rollout }: Goal, reading: Readin
             'Rancher created this cluster, but its config lists no node groups.',
             'List every group in the config first.',
           )),
-    upstream?.autopilotConfig?.enabled &&
-      blocker('AUTOPILOT', 'GKE Autopilot upgrades its nodes itself.', 'Set scope: control-plane.'),
+    autopilot && blocker('AUTOPILOT', 'GKE Autopilot upgrades its nodes itself.', 'Set scope: control-plane.'),
     rollout.drain === 'none' &&
       blocker('DRAIN_REQUIRED', `rollout.drain is "none", but ${title} always drains.`, 'Leave rollout.drain out.'),
     rollout.maxUnavailable > 1 &&
@@ -143,6 +140,13 @@ export function rollFindings(groups: Group[], { rollout }: Goal, reading: Readin
         'AUTO_UPGRADE',
         `GKE also upgrades ${selfMoving} on its own, outside Drover's windows.`,
         'Set a maintenance window in GKE.',
+      ),
+    selfMade.length > 0 &&
+      !autopilot &&
+      warning(
+        'AUTO_PROVISIONING',
+        `GKE seems to create node pools by itself (${listSome(selfMade, 3)}). Rancher deletes one that appears during the upgrade, unless Drover sees it first.`,
+        'Switch node auto-provisioning off for the length of the upgrade.',
       ),
     loose.length > 0 &&
       warning(

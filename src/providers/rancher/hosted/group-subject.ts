@@ -84,6 +84,7 @@ export function groupSubject(edit: Edit, group: Group, goal: Goal, { notes }: Co
   const listed = entryNamed(cloud, wantedList(reading), group.name);
   const wanted = valueOf(cloud, listed, field);
   const actual = valueOf(cloud, entry, field);
+  const asShown = valueOf(cloud, entryNamed(cloud, cloudList(reading), group.name), field);
   const arrived = meets(edit, actual) && !isUpdating(cloud, entry);
   const fragile = isOnRanchersTemplate(group.kind);
   const to = describeValue(field, edit.to);
@@ -111,7 +112,7 @@ export function groupSubject(edit: Edit, group: Group, goal: Goal, { notes }: Co
     hold: listHold(reading, { edit, fragile }),
     isNull: wantedList(reading) === null,
     write: { call: 'edit-group', edit, resourceVersion },
-    withdrawal: { call: 'edit-group', edit: { ...edit, to: actual ?? edit.to }, resourceVersion },
+    withdrawal: { call: 'edit-group', edit: { ...edit, to: asShown ?? actual ?? edit.to }, resourceVersion },
     notes: census(edit, nodes),
   };
 }

@@ -1,5 +1,6 @@
 import type { KubeNode } from '../../../kubernetes/objects.js';
 import { cloudList, groupOfNode, nameOf, type Reading } from './reading.js';
+import { compareVersions, isMinor, isWithin } from './versions.js';
 import { type Cloud, CLOUDS, type Entry } from './wire.js';
 
 /** On EKS the kind decides which field Rancher obeys. It ignores the others without a word. */
@@ -8,11 +9,11 @@ export type GroupKind = 'stock-ami' | 'custom-ami' | 'user-template' | 'no-templ
 export interface Group {
   name: string;
   kind: GroupKind;
-  /** As the cloud showed it at the last refresh. */
+  /** As the cloud showed it at the last refresh, with an AKS pool's version made exact. */
   entry: Entry;
   version: string;
   nodes: KubeNode[];
-  /** How many nodes the cloud means it to have. GKE does not tell Rancher. */
+  /** How many nodes the cloud means it to have, at least. GKE does not tell Rancher. */
   size: number | undefined;
   autoscaled: boolean;
 }
@@ -37,18 +38,29 @@ export const imageOf = (node: KubeNode): string | undefined => amiOf(node) ?? no
 export const isAutoscaled = ({ minSize, maxSize, enableAutoScaling, autoscaling }: Entry): boolean =>
   enableAutoScaling ?? autoscaling?.enabled ?? (minSize ?? 0) < (maxSize ?? 0);
 
+/** An AKS pool that was given a minor, or no version, shows just that. Its oldest Node tells the patch. */
+function withPatch(entry: Entry, nodes: KubeNode[]): Entry {
+  const shown = entry.orchestratorVersion;
+  const [oldest] = nodes.map(kubeletVersionOf).sort(compareVersions);
+  return oldest && (!shown || (isMinor(shown) && isWithin(oldest, shown)))
+    ? { ...entry, orchestratorVersion: oldest }
+    : entry;
+}
+
 export function groupsOf(reading: Reading): Group[] {
   const { cloud, nodes = [] } = reading;
-  return cloudList(reading).map((entry) => {
-    const name = nameOf(cloud, entry);
+  return cloudList(reading).map((shown) => {
+    const name = nameOf(cloud, shown);
     const own = nodes.filter((node) => groupOfNode(cloud, node) === name);
+    const entry = cloud === 'aks' ? withPatch(shown, own) : shown;
     return {
       name,
       kind: kindOf(cloud, entry),
       entry,
       version: entry[CLOUDS[cloud].version] ?? (own[0] ? kubeletVersionOf(own[0]) : ''),
       nodes: own,
-      size: entry.desiredSize ?? entry.count,
+      // For an autoscaled AKS pool Rancher repeats the count in its own config, however old that is.
+      size: entry.enableAutoScaling ? entry.minCount : (entry.desiredSize ?? entry.count),
       autoscaled: isAutoscaled(entry),
     };
   });

@@ -1,5 +1,6 @@
 import { listSome } from '../../../contract/nearest.js';
-import { cloudList, namesOf, type Reading, unlistedGroups, wantedList } from './reading.js';
+import { cloudList, namesOf, type Reading, sameValue, unlistedGroups, wantedList } from './reading.js';
+import { cloudValueOf, hasDrifted } from './settings.js';
 import { CLOUDS, type Entry } from './wire.js';
 import type { Patch } from './writes.js';
 
@@ -32,9 +33,11 @@ export function refusalOf({ metadata, spec }: Patch, reading: Reading): string |
 
   const [key, value] = field;
   if (key === 'kubernetesVersion') return value === '' ? 'the version is empty' : undefined;
-  if (key !== CLOUDS[cloud].list || typeof value === 'string') return `Drover never writes ${key} like that`;
+  if (hasDrifted(reading, key) && sameValue(value, cloudValueOf(reading, key))) return undefined;
+  if (key !== CLOUDS[cloud].list || (value !== null && !Array.isArray(value)))
+    return `Drover never writes ${key} like that`;
   if (value === null) return config.imported ? undefined : 'Rancher needs the list of a cluster that it created';
   if (!upstream) return "the cloud's node groups are not known";
   if (!nodes && wantedList(reading) === null) return 'the Nodes cannot be read, so a node group could be overlooked';
-  return harmOfList(value, reading);
+  return harmOfList(value as Entry[], reading);
 }

@@ -5,7 +5,7 @@ import type { Downstream, RancherApi } from '../api.js';
 import { mergePatch } from '../writes.js';
 import { refusalOf } from './guard.js';
 import { hostedMechanism } from './mechanism.js';
-import { cloudOf, type Reading, readingOf } from './reading.js';
+import { cloudOf, hidesPatch, type Reading, readingOf } from './reading.js';
 import { stateOf, viewOf } from './view.js';
 import type { HostedObject } from './wire.js';
 import { type HostedWrite, patchFor } from './writes.js';
@@ -53,7 +53,7 @@ export class HostedClusters {
     const { reading, downstream } = await this.read(cluster);
     // A plan pins its versions, so an upgrade under way needs no catalogue.
     if (purpose === 'plan' || purpose === 'inventory') reading.offered = await this.offered(cluster, reading);
-    if (downstream.client && change?.type === 'kubernetes-version')
+    if (downstream.client && (change?.type === 'kubernetes-version' || hidesPatch(reading)))
       reading.serverVersion = (await optional(downstream.client.get<{ gitVersion?: string }>('/version')))?.gitVersion;
     return {
       view: viewOf(reading, downstream.problem),

@@ -2,6 +2,7 @@ import { mayHaveLanded, type Move, type Sent, type StepContext } from '../../por
 import { driftOf, type Watch } from './drift.js';
 import { harmOfList } from './guard.js';
 import { isApplied, type Reading, unlistedGroups, wantedList } from './reading.js';
+import { driftedSetting } from './settings.js';
 import { CLOUDS } from './wire.js';
 import { followed, type HostedWrite } from './writes.js';
 
@@ -13,6 +14,8 @@ type Purpose = Extract<HostedWrite, { call: 'refresh' }>['purpose'];
 const FRESH_MS = 60_000;
 /** The least gap between two refreshes for a group that only its Nodes show. */
 const HASTE_MS = 10_000;
+/** The gap after a refresh that failed, since the cloud may be throttling Rancher. */
+const BACK_OFF_MS = 30_000;
 
 export const fail = (code: string, message: string, hint: string): HostedMove => ({
   do: 'fail',
@@ -25,11 +28,15 @@ export function harmless(name: string, summary: string, write: HostedWrite, { se
   return { do: 'write', key: `${name} ${accepted + 1}`, summary, write, effect: 'harmless', repeatable: true };
 }
 
-export const refresh = (purpose: Purpose, context: Context, { cloud, resourceVersion }: Reading): HostedMove =>
+export const refresh = (
+  purpose: Purpose,
+  context: Context,
+  { cloud, operatorSince, resourceVersion }: Reading,
+): HostedMove =>
   harmless(
     'refresh',
     `Read the cluster from ${CLOUDS[cloud].title} again`,
-    { call: 'refresh', purpose, resourceVersion },
+    { call: 'refresh', purpose, operatorSince, resourceVersion },
     context,
   );
 
@@ -53,6 +60,32 @@ export const awaitRefresh = ({ cloud }: Reading): HostedMove => ({
   message: `Rancher is reading the cluster from ${CLOUDS[cloud].title}.`,
   soon: true,
 });
+
+/**
+ * On AKS and GKE Rancher stamps a failed refresh, and at once writes over its error. All that is left of it is a new time
+ * on the `Updated` condition. So a refresh that was asked of an idle operator counts only if that time has stood still.
+ */
+export function mayHaveFailed({ write }: Sent<HostedWrite>, { cloud, operatorSince }: Reading): boolean {
+  if (cloud === 'eks' || write.call !== 'refresh') return false;
+  return write.operatorSince !== undefined && write.operatorSince !== operatorSince;
+}
+
+export function backOff(failed: Sent<HostedWrite>, { now }: Context, { cloud }: Reading): HostedMove | undefined {
+  if (now - failed.at >= BACK_OFF_MS) return undefined;
+  const message = `Rancher seems to have failed to read the cluster from ${CLOUDS[cloud].title}, so Drover will ask again.`;
+  return { do: 'wait', message };
+}
+
+/** Copies a setting that was changed in the cloud into the config, before the operator can undo it. */
+export function followSetting(context: Context, reading: Reading): HostedMove | undefined {
+  const copied = context.sent.flatMap((one) =>
+    one.write.call === 'follow-setting' && mayHaveLanded(one) ? [one.write.setting] : [],
+  );
+  const setting = driftedSetting(reading, copied);
+  if (!setting) return undefined;
+  const write: HostedWrite = { call: 'follow-setting', setting, resourceVersion: reading.resourceVersion };
+  return harmless('copy', `Keep ${setting.key} in line with ${CLOUDS[reading.cloud].title}`, write, context);
+}
 
 /** Brings a list that is in force in line with the cloud, if it has fallen behind. */
 export function followCloud(

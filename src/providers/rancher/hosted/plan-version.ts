@@ -5,7 +5,7 @@ import type { Goal, History, Step } from '../../port.js';
 import type { Edit } from './edit.js';
 import { ignoredEdit, obeys } from './findings.js';
 import { type Group, groupsOf } from './groups.js';
-import type { Reading } from './reading.js';
+import { controlPlaneVersion, type Reading } from './reading.js';
 import { chosenGroups, type Draft, groupStep, idOfGroup, isDone, refuse, stuckGroup } from './steps.js';
 import { compareVersions, hasReached, isWithin, minorNumber, minorOf, newestWithin } from './versions.js';
 import { CLOUDS } from './wire.js';
@@ -127,7 +127,7 @@ export function planVersion(
 ): Draft {
   const { cloud } = reading;
   const { title, skew } = CLOUDS[cloud];
-  const current = reading.upstream?.kubernetesVersion ?? '';
+  const current = controlPlaneVersion(reading);
   const pinned = goal.pinned as string[] | undefined;
   const refusal = pinned ? undefined : refusalOf(current, wanted, reading);
   const whole = refusal ?? pinned ?? (isWithin(current, wanted) ? [] : route(current, wanted, reading));

@@ -4,11 +4,11 @@ import { blocker } from '../../../contract/problem.js';
 import type { Goal, History, MechanismPlan, Step } from '../../port.js';
 import { type Edit, valueOf } from './edit.js';
 import { configFindings, rollFindings, unmanagedList } from './findings.js';
-import { groupNamed, groupsOf } from './groups.js';
+import { groupsOf } from './groups.js';
 import { isHeld, LIST_HOLD, VERSION_HOLD } from './holds.js';
 import { planImage } from './plan-image.js';
 import { planVersion } from './plan-version.js';
-import { type Reading, wantedList } from './reading.js';
+import { cloudList, entryNamed, type Reading, wantedList } from './reading.js';
 import { type Draft, refuse } from './steps.js';
 import { type Cloud, CLOUDS } from './wire.js';
 
@@ -61,7 +61,7 @@ function sourceChangeOf(step: Step, reading: Reading, history: History): SourceC
     wantedList(reading) && !isHeld(history, LIST_HOLD)
       ? inRancher(`${cloud === 'eks' ? 'node_groups' : 'node_pools'}["${group}"].${attribute}`)
       : { resource: `${resource}.${group}`, attribute };
-  return { ...place, from: valueOf(cloud, groupNamed(reading, group)?.entry, field) ?? null, to };
+  return { ...place, from: valueOf(cloud, entryNamed(cloud, cloudList(reading), group), field) ?? null, to };
 }
 
 export function planHosted(goal: Goal, reading: Reading, history: History): MechanismPlan {

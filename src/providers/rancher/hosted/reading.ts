@@ -1,6 +1,7 @@
 import type { KubeNode } from '../../../kubernetes/objects.js';
 import { canonicalJson } from '../../../platform/json.js';
 import { redact } from '../../../platform/secrets.js';
+import { isMinor, isWithin } from './versions.js';
 import { type Cloud, CLOUDS, type Entry, type HostedConfig, type HostedObject, REFRESH_STAMP } from './wire.js';
 
 /** What Rancher's `Updated` condition says. `idle` may also mean that the operator has not reacted yet. */
@@ -29,6 +30,8 @@ export interface Reading extends Surroundings {
   ready: boolean;
   operator: OperatorState;
   operatorMessage: string;
+  /** When the `Updated` condition last changed, on Rancher's clock. */
+  operatorSince: string | undefined;
 }
 
 export const cloudOf = ({ spec }: HostedObject): Cloud | undefined =>
@@ -55,6 +58,7 @@ export function readingOf(cloud: Cloud, { metadata, spec, status }: HostedObject
     ready: ready?.status === 'True',
     operator: operatorState(updated?.status, updated?.message ?? ''),
     operatorMessage: redact(updated?.message ?? '').slice(0, 500),
+    operatorSince: updated?.lastUpdateTime,
   };
 }
 
@@ -70,8 +74,19 @@ export const isApplied = ({ config, applied }: Reading): boolean => sameValue(co
 export const listOf = (cloud: Cloud, config: HostedConfig | undefined): Entry[] | null =>
   config?.[CLOUDS[cloud].list] ?? null;
 
-/** The list in the config, or null where Rancher leaves the groups alone. */
-export const wantedList = ({ cloud, config }: Reading): Entry[] | null => listOf(cloud, config);
+/** The list in the config, or null where Rancher leaves the groups alone, as it does on GKE Autopilot. */
+export const wantedList = ({ cloud, config }: Reading): Entry[] | null =>
+  config.autopilotConfig?.enabled ? null : listOf(cloud, config);
+
+/** AKS shows a version as it was given, so a cluster that was given a minor hides its patch from Rancher. */
+export const hidesPatch = ({ cloud, upstream }: Reading): boolean =>
+  cloud === 'aks' && isMinor(upstream?.kubernetesVersion ?? '');
+
+export function controlPlaneVersion(reading: Reading): string {
+  const shown = reading.upstream?.kubernetesVersion ?? '';
+  const served = reading.serverVersion?.replace(/^v/, '') ?? '';
+  return hidesPatch(reading) && isWithin(served, shown) ? served : shown;
+}
 
 export const cloudList = ({ cloud, upstream }: Reading): Entry[] => listOf(cloud, upstream) ?? [];
 

@@ -3,6 +3,8 @@ import semver from 'semver';
 /** `1.33` of `v1.33.2-gke.1100`; empty where there is none. */
 export const minorOf = (version: string): string => /\d+\.\d+/.exec(version)?.[0] ?? '';
 
+export const isMinor = (version: string): boolean => /^\d+\.\d+$/.test(version);
+
 export const minorNumber = (version: string): number => Number(minorOf(version).split('.')[1]);
 
 export function compareVersions(a: string, b: string): number {

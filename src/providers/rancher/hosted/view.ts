@@ -3,7 +3,7 @@ import { isReady, type KubeNode } from '../../../kubernetes/objects.js';
 import type { ClusterView, NodeView } from '../../port.js';
 import { type Group, groupsOf, imageOf, kubeletVersionOf } from './groups.js';
 import { changesOf } from './plan.js';
-import { groupOfNode, type Reading, unsettled } from './reading.js';
+import { controlPlaneVersion, groupOfNode, type Reading, unsettled } from './reading.js';
 import { compareVersions } from './versions.js';
 import type { Cloud } from './wire.js';
 
@@ -43,8 +43,8 @@ export function stateOf({ operator, ready }: Reading): string {
 }
 
 export function viewOf(reading: Reading, kubernetesProblem: string | undefined): ClusterView {
-  const { cloud, upstream, nodes, offered = [] } = reading;
-  const version = upstream?.kubernetesVersion ?? '';
+  const { cloud, nodes, offered = [] } = reading;
+  const version = controlPlaneVersion(reading);
   const why = unsettled(reading);
   return {
     version,

@@ -21,23 +21,21 @@ export interface Entry {
   maxSize?: number | null;
   mode?: string;
   count?: number;
+  minCount?: number;
   enableAutoScaling?: boolean;
   autoscaling?: { enabled?: boolean } | null;
   management?: { autoUpgrade?: boolean } | null;
   config?: object | null;
 }
 
-/** The only kind of list that may be written. */
-export type GroupList = [Entry, ...Entry[]];
-
 export interface HostedConfig {
+  [field: string]: unknown;
   imported?: boolean;
   kubernetesVersion?: string | Unmanaged;
   nodeGroups?: Entry[] | Unmanaged;
   nodePools?: Entry[] | Unmanaged;
   azureCredentialSecret?: string;
   resourceLocation?: string;
-  authorizedIpRanges?: string[] | Unmanaged;
   googleCredentialSecret?: string;
   projectID?: string;
   region?: string;
@@ -54,7 +52,7 @@ export interface HostedObject {
   spec?: Configs & { displayName?: string };
   status?: Partial<Record<`${Cloud}Status`, { upstreamSpec?: HostedConfig | null }>> & {
     appliedSpec?: Configs;
-    conditions?: Condition[];
+    conditions?: (Condition & { lastUpdateTime?: string })[];
     nodeCount?: number;
   };
 }
@@ -66,6 +64,8 @@ interface Dialect {
   list: 'nodeGroups' | 'nodePools';
   name: 'nodegroupName' | 'name';
   version: 'version' | 'orchestratorVersion';
+  /** The size that the operator enforces, if null there makes it leave the size alone. */
+  size?: 'desiredSize' | 'initialNodeCount';
   groupLabel: string;
   /** How many minors a group may be behind the control plane. */
   skew: number;
@@ -78,6 +78,7 @@ export const CLOUDS: Record<Cloud, Dialect> = {
     list: 'nodeGroups',
     name: 'nodegroupName',
     version: 'version',
+    size: 'desiredSize',
     groupLabel: 'eks.amazonaws.com/nodegroup',
     skew: 3,
     drain: 'It fails the roll when a PodDisruptionBudget blocks a drain for 15 minutes.',
@@ -96,6 +97,7 @@ export const CLOUDS: Record<Cloud, Dialect> = {
     list: 'nodePools',
     name: 'name',
     version: 'version',
+    size: 'initialNodeCount',
     groupLabel: 'cloud.google.com/gke-nodepool',
     skew: 2,
     drain: 'It honours a PodDisruptionBudget for one hour, and then evicts the pods anyway.',

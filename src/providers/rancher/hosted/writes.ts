@@ -1,6 +1,7 @@
 import { type Edit, edited } from './edit.js';
 import { cloudList, entryNamed, nameOf, type Reading, wantedList } from './reading.js';
-import { CLOUDS, type Entry, type GroupList, REFRESH_STAMP } from './wire.js';
+import { cloudValueOf, type SettingCopy } from './settings.js';
+import { CLOUDS, type Entry, REFRESH_STAMP } from './wire.js';
 
 /** What has changed in the cloud since a list was written, by name. The operator would undo each of these. */
 export interface Drift {
@@ -11,17 +12,18 @@ export interface Drift {
 
 /** Entries hold user data, so a write only names what it changes. Its body is built from the same `resourceVersion`. */
 export type HostedWrite = { resourceVersion: string } & (
-  | { call: 'refresh'; purpose: 'before' | 'during' | 'proof' }
+  | { call: 'refresh'; purpose: 'before' | 'during' | 'proof'; operatorSince?: string }
   | { call: 'set-version'; version: string | null }
   | { call: 'edit-group'; edit: Edit }
   | { call: 'follow-cloud'; drift: Drift }
+  | { call: 'follow-setting'; setting: SettingCopy }
   | { call: 'release-list' }
 );
 
 /** A merge patch of the cluster. A key that is left out stays as it is, and null removes one. */
 export interface Patch {
   metadata: { resourceVersion: string; annotations?: { [REFRESH_STAMP]: null } };
-  spec?: Record<string, Record<string, GroupList | string | null>>;
+  spec?: Record<string, Record<string, unknown>>;
 }
 
 export function followed(reading: Reading, list: Entry[], { added, removed, changed }: Drift): Entry[] {
@@ -37,17 +39,18 @@ export function followed(reading: Reading, list: Entry[], { added, removed, chan
   return [...kept, ...cloudList(reading).filter((entry) => added.includes(nameOf(cloud, entry)))];
 }
 
-/** Undefined where the list would be empty, which no `Patch` can hold. */
+/** Undefined where the list would be empty, which would delete every group. */
 export function patchFor(write: HostedWrite, reading: Reading): Patch | undefined {
   const { cloud } = reading;
   const metadata = { resourceVersion: write.resourceVersion };
-  const setting = (key: string, value: GroupList | string | null): Patch => ({
+  const setting = (key: string, value: unknown): Patch => ({
     metadata,
     spec: { [`${cloud}Config`]: { [key]: value } },
   });
   const listing = (list: Entry[]): Patch | undefined => {
-    // A stale desiredSize would undo the autoscaler, and that scale-down ignores disruption budgets.
-    const [first, ...rest] = cloud === 'eks' ? list.map((entry) => ({ ...entry, desiredSize: null })) : list;
+    // A stale size would undo a resize, and on EKS that scale-down ignores disruption budgets.
+    const { size } = CLOUDS[cloud];
+    const [first, ...rest] = size ? list.map((entry) => ({ ...entry, [size]: null })) : list;
     return first && setting(CLOUDS[cloud].list, [first, ...rest]);
   };
   const base = wantedList(reading) ?? cloudList(reading);
@@ -59,6 +62,8 @@ export function patchFor(write: HostedWrite, reading: Reading): Patch | undefine
       return setting('kubernetesVersion', write.version);
     case 'release-list':
       return setting(CLOUDS[cloud].list, null);
+    case 'follow-setting':
+      return setting(write.setting.key, cloudValueOf(reading, write.setting.key));
     case 'follow-cloud':
       return listing(followed(reading, base, write.drift));
     case 'edit-group':

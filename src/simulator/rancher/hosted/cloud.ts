@@ -2,7 +2,7 @@ import { SimKubernetes } from '../../kubernetes/cluster.js';
 import { MINUTE } from '../../timeline.js';
 import type { World } from '../../world.js';
 import { type Roll, SimGroup } from './group.js';
-import { type Config, type Entry, isNewer, KEYS, minorOf, settingsOf } from './shapes.js';
+import { aliasOf, type Config, type Entry, isNewer, KEYS, minorOf, settingsOf } from './shapes.js';
 import { FIRST_AMI, type GroupSpec, type HostedSpec, type Provider, SECOND_AMI, VERSIONS } from './spec.js';
 
 const CONTROL_PLANE_MS = 12 * MINUTE;
@@ -36,6 +36,10 @@ export class SimCloud {
   /** The versions of Rancher's launch template that exist. */
   readonly templateVersions = new Set<number>();
   version: string;
+  /** The minor that AKS shows in place of the version, until it is given an exact one. */
+  alias: string | undefined;
+  /** A pool shows its new version from the start of its roll. AKS does; for GKE that is not confirmed. */
+  showsTargetEarly: boolean;
   upgradingTo: string | undefined;
   /** The Kubernetes API is down while the control plane is upgraded, as on a zonal GKE cluster. */
   zonal: boolean;
@@ -45,21 +49,24 @@ export class SimCloud {
   private lastTemplateVersion = 0;
 
   constructor(
-    { name, provider, version, groups, images, versions = [], unlistedVersions = [] }: HostedSpec,
+    { name, provider, version, minorOnly, settings, groups, images, versions = [], unlistedVersions = [] }: HostedSpec,
     readonly world: World,
   ) {
     const kube = new GroupedKubernetes(name, world);
     this.provider = provider;
     this.kube = kube;
     this.groups = kube.groups;
-    this.settings = settingsOf(provider);
+    this.settings = { ...settingsOf(provider), ...structuredClone(settings) };
+    this.showsTargetEarly = provider === 'aks';
     this.zone = { eks: 'eu-west-1a', aks: 'westeurope-1', gke: 'europe-west1-b' }[provider];
     this.zonal = provider === 'gke';
     this.version = version ?? VERSIONS[provider][0] ?? '';
+    this.alias = minorOnly ? aliasOf(this.version) : undefined;
     this.offered = [...new Set([...VERSIONS[provider], this.version, ...versions, ...unlistedVersions])];
     this.listed = this.offered.filter((offered) => !unlistedVersions.includes(offered));
     this.images = new Map(Object.entries({ [FIRST_AMI]: this.version, [SECOND_AMI]: null, ...images }));
     for (const group of groups) this.create(group);
+    if (minorOnly) for (const group of this.groups.values()) group.alias = aliasOf(group.version);
     kube.deployUsualApps();
   }
 
@@ -69,7 +76,7 @@ export class SimCloud {
 
   get shown(): Config {
     const list = [...this.groups.values()].map(({ shown }) => shown);
-    const version = this.provider === 'aks' ? (this.upgradingTo ?? this.version) : this.version;
+    const version = this.provider === 'aks' ? (this.alias ?? this.upgradingTo ?? this.version) : this.version;
     return { ...structuredClone(this.settings), kubernetesVersion: version, [KEYS[this.provider].list]: list };
   }
 
@@ -104,7 +111,14 @@ export class SimCloud {
     return this.lastTemplateVersion;
   }
 
-  upgradeControlPlane(version: string, by: Roll['by'] = 'outsider'): void {
+  /** AKS takes a minor for the version that runs, if that is of this minor, and otherwise for its newest patch. */
+  private exactVersion(given: string, running: string): string {
+    if (this.provider !== 'aks' || given !== aliasOf(given)) return given;
+    return aliasOf(running) === given ? running : (this.listed.findLast((one) => aliasOf(one) === given) ?? given);
+  }
+
+  upgradeControlPlane(given: string, by: Roll['by'] = 'outsider'): void {
+    const version = this.exactVersion(given, this.version);
     if (!this.offered.includes(version)) throw new Refusal(`unsupported Kubernetes version ${version}`);
     if (minorOf(version) > minorOf(this.version) + 1)
       throw new Refusal(`unsupported Kubernetes minor version update from ${this.version} to ${version}`);
@@ -112,6 +126,7 @@ export class SimCloud {
       throw new Refusal(`downgrading from ${this.version} to ${version} is not supported`);
     for (const group of this.groups.values()) this.checkSkew(group.name, group.version, version);
     this.upgradingTo = version;
+    this.alias = given === version ? undefined : given;
     if (this.zonal) this.kube.reachable = false;
     this.world.timeline.after(CONTROL_PLANE_MS, () => {
       [this.version, this.upgradingTo] = [version, undefined];
@@ -133,10 +148,13 @@ export class SimCloud {
       if (!this.images.has(image)) throw new Refusal(`no images returned for id ${image}`);
       target.version = this.images.get(image) ?? this.version;
     }
-    const version = target[KEYS[this.provider].version] ?? '';
+    const given = target[KEYS[this.provider].version] ?? '';
+    const version = this.exactVersion(given, group.version);
+    target[KEYS[this.provider].version] = version;
     if (version !== group.version && !this.offered.includes(version))
       throw new Refusal(`unsupported Kubernetes version ${version}`);
     this.checkSkew(name, version, this.version);
+    group.alias = given === version ? undefined : given;
     const remakes = group.managedVersion !== undefined && Object.keys(fields).some((field) => field !== 'version');
     if (by === 'operator') this.judge(group, target);
     group.start({ target, by, managedVersion: remakes ? this.makeTemplateVersion() : group.managedVersion });

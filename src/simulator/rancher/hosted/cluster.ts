@@ -5,7 +5,7 @@ import type { RancherSite } from '../site.js';
 import type { KubeObject } from '../store.js';
 import { SimCloud } from './cloud.js';
 import { SimOperator } from './operator.js';
-import { type Config, identityOf, KEYS, same } from './shapes.js';
+import { type Config, type Entry, identityOf, KEYS, nameOf, same } from './shapes.js';
 import type { HostedSpec, Provider } from './spec.js';
 
 const STAMP = 'clusters.management.cattle.io/ke-last-refresh';
@@ -14,13 +14,15 @@ const REACTION_WAIT_MS = 10 * SECOND;
 
 type Configs = Partial<Record<`${Provider}Config`, Config>>;
 
+type ClusterCondition = Condition & { lastUpdateTime?: string };
+
 interface ManagementCluster extends KubeObject {
   spec: Configs & { displayName: string };
   status: Partial<Record<`${Provider}Status`, { upstreamSpec: Config }>> & {
     driver: string;
     nodeCount: number;
     appliedSpec: Configs;
-    conditions: Condition[];
+    conditions: ClusterCondition[];
   };
 }
 
@@ -32,6 +34,8 @@ export class SimHostedCluster {
   readonly object: ManagementCluster;
   /** The cloud cannot be read. A refresh is stamped all the same. */
   refreshFails = false;
+  /** So many more refreshes fail, as when the cloud throttles Rancher. */
+  refreshesToFail = 0;
   /** A health issue of an EKS group, which the next refresh reports. */
   healthIssue: string | undefined;
   private readonly key: `${Provider}Config`;
@@ -84,7 +88,7 @@ export class SimHostedCluster {
     return this.object.status[`${this.spec.provider}Status`]?.upstreamSpec;
   }
 
-  get updated(): Condition | undefined {
+  get updated(): ClusterCondition | undefined {
     return this.object.status.conditions.find(({ type }) => type === 'Updated');
   }
 
@@ -142,7 +146,7 @@ export class SimHostedCluster {
   private report(): void {
     this.wake();
     this.site.store.update(this.object, ({ status }) => {
-      status.conditions = this.conditions();
+      status.conditions = this.conditions(this.updated);
       if (this.operator.phase.is === 'active') status.appliedSpec[this.key] = structuredClone(this.operator.config);
     });
   }
@@ -151,37 +155,53 @@ export class SimHostedCluster {
     const lost = [...this.cloud.groups.values()].find(
       ({ managedVersion }) => managedVersion !== undefined && !this.cloud.templateVersions.has(managedVersion),
     );
-    const failure = this.refreshFails
-      ? 'the cloud did not answer'
-      : lost && `the launch template version of ${lost.name} is gone`;
+    const throttled = this.refreshesToFail > 0;
+    if (throttled) this.refreshesToFail -= 1;
+    const failure =
+      this.refreshFails || throttled
+        ? 'the cloud did not answer'
+        : lost && `the launch template version of ${lost.name} is gone`;
     this.syncError = failure
       ? `[Syncing error: syncing failed] ${failure}`
       : this.healthIssue && `[Syncing error] ${this.healthIssue}`;
     this.lastRefresh = this.site.world.timeline.now;
     this.site.store.update(this.object, ({ metadata, status }) => {
-      status.conditions = this.conditions();
+      status.conditions = this.conditions(this.updated);
       status.nodeCount = this.cloud.kube.nodes.size;
       metadata.annotations = { ...metadata.annotations, ...this.stamp() };
       if (failure) return;
-      status[`${this.spec.provider}Status`] = { upstreamSpec: this.upstreamNow() };
+      status[`${this.spec.provider}Status`] = { upstreamSpec: this.upstreamNow(this.list) };
       if (!same(this.config, status.appliedSpec[this.key])) return;
-      for (const [key, value] of Object.entries(this.cloud.shown))
+      for (const [key, value] of Object.entries(this.upstreamNow(this.list)))
         if (this.config[key] != null) this.config[key] = value;
     });
+    if (!failure || this.spec.provider === 'eks') return;
+    // Only the handler of EKS leaves a syncing error standing. The others write the operator's phase over it.
+    this.syncError = undefined;
+    this.site.store.update(this.object, ({ status }) => (status.conditions = this.conditions(this.updated)));
   }
 
-  private conditions(): Condition[] {
+  private conditions(before?: ClusterCondition): ClusterCondition[] {
     const { phase } = this.operator;
     const message = phase.is === 'failed' ? phase.message : this.syncError;
     const status = message ? 'False' : phase.is === 'active' ? 'True' : 'Unknown';
+    const now = new Date(this.site.world.timeline.now).toISOString().replace(/\.\d+/, '');
+    const lastUpdateTime = before?.status === status && before.message === message ? before.lastUpdateTime : now;
     return [
       { type: 'Ready', status: this.cloud.kube.reachable ? 'True' : 'False' },
-      { type: 'Updated', status, ...(message && { message }) },
+      { type: 'Updated', status, lastUpdateTime, ...(message && { message }) },
     ];
   }
 
-  private upstreamNow(): Config {
-    return { ...identityOf(this.spec), ...this.cloud.shown };
+  /** For an AKS pool that autoscales, is busy or has failed, the count is that of Rancher's own list. */
+  private upstreamNow(list?: Entry[] | null): Config {
+    const { shown, provider } = this.cloud;
+    for (const entry of provider === 'aks' ? (shown.nodePools ?? []) : []) {
+      const { roll, failure } = this.cloud.group(nameOf(entry));
+      const listed = list?.find(({ name }) => name === entry.name);
+      if (listed && (entry.enableAutoScaling || roll || failure)) entry.count = listed.count;
+    }
+    return { ...identityOf(this.spec), ...shown };
   }
 
   private hasValidStamp(): boolean {

@@ -26,6 +26,8 @@ export class SimGroup {
   readonly kind: EksKind | undefined;
   readonly templateImages: string[];
   entry: Entry;
+  /** The minor that AKS shows in place of the version, until it is given an exact one. */
+  alias: string | undefined;
   /** The version of Rancher's template that it runs on. */
   managedVersion: number | undefined;
   roll: Roll | undefined;
@@ -65,6 +67,7 @@ export class SimGroup {
 
   /** As the cloud's API shows it. */
   get shown(): Entry {
+    if (this.alias) return { ...structuredClone(this.entry), orchestratorVersion: this.alias };
     return structuredClone(this.roll && this.kind ? { ...this.entry, version: null } : this.entry);
   }
 
@@ -90,11 +93,11 @@ export class SimGroup {
 
   /** It cannot be paused or cancelled. */
   start(roll: Roll): void {
-    const { provider, kube } = this.cloud;
+    const { provider, kube, showsTargetEarly } = this.cloud;
     this.roll = roll;
     this.rolls += 1;
     this.failure = undefined;
-    if (provider === 'aks') this.entry.orchestratorVersion = roll.target.orchestratorVersion;
+    if (showsTargetEarly) this.entry[KEYS[provider].version] = roll.target[KEYS[provider].version];
     kube.judge();
     this.cloud.changed();
     this.during(roll, MINUTE, () => this.replaceNext(roll));

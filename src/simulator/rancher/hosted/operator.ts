@@ -60,7 +60,8 @@ export class SimOperator {
     const aks = cloud.provider === 'aks';
     const groups = [...cloud.groups.values()];
     if (this.error) throw new Refusal(this.error);
-    if (cloud.busy && aks && this.phase.is === 'active') return this.passAfter(LOOK_AGAIN_MS);
+    // During somebody else's update the AKS operator drops the pass, and plans no other.
+    if (cloud.busy && aks && this.phase.is === 'active') return;
     if (cloud.busy) return this.enter({ is: 'updating' }, LOOK_AGAIN_MS);
     const failed = this.reportsFailedPools && groups.find(({ failure }) => failure);
     if (failed) throw new Refusal(`update failed for cluster, node pool ${failed.name}: ${failed.failure}`);

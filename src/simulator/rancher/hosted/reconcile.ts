@@ -18,18 +18,35 @@ const refuse =
     throw new Refusal(message);
   };
 
-function controlPlaneCalls(
-  { kubernetesVersion: wanted, imported, authorizedIpRanges }: Config,
-  cloud: SimCloud,
-): Call[] {
-  if (!wanted || wanted === cloud.version || (cloud.provider === 'eks' && isNewer(cloud.version, wanted))) return [];
-  const upgrade = (): void => {
-    cloud.upgradeControlPlane(wanted, 'operator');
-    if (imported || authorizedIpRanges != null || isEmpty(cloud.settings.authorizedIpRanges)) return;
-    cloud.settings.authorizedIpRanges = [];
-    cloud.harm('authorizedIpRanges was cleared');
-  };
-  return [upgrade];
+/** What the AKS operator sends for a setting that is null. */
+const AKS_DEFAULTS = { tags: {}, authorizedIpRanges: [], networkPlugin: 'kubenet', outboundType: 'loadBalancer' };
+const AKS_NETWORKS: Record<string, unknown[]> = {
+  networkPolicy: ['azure', 'calico'],
+  networkPlugin: ['azure', 'kubenet'],
+};
+
+/** The AKS operator sends a whole cluster, built from the cloud if it was imported and from the config if not. */
+function updateAksCluster(config: Config, version: string, cloud: SimCloud): void {
+  const source = config.imported ? cloud.settings : config;
+  for (const [key, known] of Object.entries(AKS_NETWORKS)) {
+    const value = source[key];
+    if (typeof value === 'string' && !known.includes(value))
+      throw new Refusal(`failed to update cluster: ${key} '${value}' is not supported`);
+  }
+  cloud.upgradeControlPlane(version, 'operator');
+  for (const [key, fallback] of Object.entries(AKS_DEFAULTS)) {
+    if (source[key] != null || same(cloud.settings[key], fallback)) continue;
+    cloud.settings[key] = structuredClone(fallback);
+    cloud.harm(isEmpty(fallback) ? `${key} was cleared` : `${key} became ${JSON.stringify(fallback)}`);
+  }
+}
+
+function controlPlaneCalls(config: Config, cloud: SimCloud): Call[] {
+  const { kubernetesVersion: wanted } = config;
+  if (!wanted || wanted === (cloud.alias ?? cloud.version)) return [];
+  if (cloud.provider === 'eks' && isNewer(cloud.version, wanted)) return [];
+  if (cloud.provider === 'aks') return [() => updateAksCluster(config, wanted, cloud)];
+  return [() => cloud.upgradeControlPlane(wanted, 'operator')];
 }
 
 function settingCalls(config: Config, cloud: SimCloud): Call[] {
@@ -37,8 +54,7 @@ function settingCalls(config: Config, cloud: SimCloud): Call[] {
     let wanted = config[key];
     if (key === 'locations' && isEmpty(wanted)) wanted = [cloud.zone];
     if (key === 'publicAccessSources' && wanted != null && isEmpty(wanted)) wanted = ['0.0.0.0/0'];
-    const onlyAdded = key === 'authorizedIpRanges' && config.imported && isEmpty(wanted);
-    if (wanted == null || onlyAdded || same(wanted, actual)) return [];
+    if (wanted == null || same(wanted, actual)) return [];
     return () => {
       cloud.settings[key] = structuredClone(wanted);
       cloud.harm(`${key} became ${JSON.stringify(wanted)}`);
@@ -51,6 +67,8 @@ function membershipCalls(list: Entry[], cloud: SimCloud): Call[] {
   const creations = list
     .filter((entry) => !cloud.groups.has(nameOf(entry)))
     .map((entry) => () => {
+      if (cloud.provider === 'gke' && entry.initialNodeCount == null)
+        throw new Refusal(`field [initialNodeCount] cannot be nil for nodepool [${nameOf(entry)}]`);
       const kind = entry.launchTemplate ? 'user-template' : entry.imageId ? 'custom-ami' : 'stock-ami';
       const [size, version] = [entry[keys.size] ?? 0, entry[keys.version] ?? cloud.version];
       cloud.create({ name: nameOf(entry), kind, size, fields: { ...entry, [keys.version]: version } });
@@ -59,7 +77,8 @@ function membershipCalls(list: Entry[], cloud: SimCloud): Call[] {
   const deletions = [...cloud.groups.values()]
     .filter(({ name }) => !list.some((entry) => nameOf(entry) === name))
     .map(({ name, entry }) => () => {
-      if (entry.mode === 'System') throw new Refusal(`cannot remove node pool [${name}] with mode System`);
+      if (entry.mode === 'System' && !list.some(({ mode }) => mode === 'System'))
+        throw new Refusal(`cannot remove node pool [${name}] with mode System`);
       cloud.delete(name);
       cloud.harm(`node group ${name} was deleted`);
     });
@@ -124,7 +143,7 @@ function rollCalls(wanted: Entry, group: SimGroup, cloud: SimCloud): Call[] {
     return differs ? [() => cloud.roll(name, { launchTemplate }, 'operator')] : [];
   }
   const key = KEYS[cloud.provider].version;
-  return wanted[key] && wanted[key] !== group.version
+  return wanted[key] && wanted[key] !== (group.alias ?? group.version)
     ? [() => cloud.roll(name, { [key]: wanted[key] }, 'operator')]
     : [];
 }
@@ -132,7 +151,7 @@ function rollCalls(wanted: Entry, group: SimGroup, cloud: SimCloud): Call[] {
 /** The calls of the operator's next pass over an idle cloud. None when the two agree. */
 export function nextCalls(config: Config, cloud: SimCloud): Call[] {
   const { provider } = cloud;
-  const list = config[KEYS[provider].list];
+  const list = config.autopilotConfig?.enabled ? null : config[KEYS[provider].list];
   const crashes = ({ config, launchTemplate }: Entry): boolean =>
     provider === 'gke' ? config == null : !!launchTemplate && launchTemplate.version == null;
   if (list?.some(crashes)) return [refuse('runtime error: invalid memory address or nil pointer dereference')];
@@ -146,8 +165,8 @@ export function nextCalls(config: Config, cloud: SimCloud): Call[] {
     controlPlaneCalls(config, cloud),
     settingCalls(config, cloud),
     list ? membershipCalls(list, cloud) : [],
-    // EKS rolls every group that differs at once; the others take one per pass.
-    provider === 'eks' ? rolls : rolls.slice(0, 1),
+    // Only the AKS operator stops after one group. The others ask for every roll in one pass.
+    provider === 'aks' ? rolls.slice(0, 1) : rolls,
     ofGroups(inPlaceCalls),
   ];
   return stages.find((calls) => calls.length > 0) ?? [];

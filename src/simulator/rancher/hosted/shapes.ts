@@ -21,6 +21,7 @@ export interface Entry {
 export interface Config {
   [field: string]: unknown;
   imported?: boolean;
+  autopilotConfig?: { enabled?: boolean } | null;
   kubernetesVersion?: string | null;
   nodeGroups?: Entry[] | null;
   nodePools?: Entry[] | null;
@@ -43,6 +44,8 @@ export function same(a: unknown, b: unknown): boolean {
 
 const numbersOf = (version: string): number[] => version.match(/\d+/g)?.map(Number) ?? [];
 export const minorOf = (version: string): number => numbersOf(version)[1] ?? 0;
+
+export const aliasOf = (version: string): string => numbersOf(version).slice(0, 2).join('.');
 
 export function isNewer(a: string, b: string): boolean {
   const others = numbersOf(b);
@@ -96,7 +99,7 @@ export function entryOf(provider: Provider, spec: GroupSpec, version: string, fi
   const { name, size = 2, autoscaled, fields } = spec;
   if (provider === 'eks') return { ...eksEntry(spec, version), ...fields };
   if (provider === 'aks') {
-    const scaling = autoscaled && { enableAutoScaling: true, minCount: 1, maxCount: size + 5 };
+    const scaling = autoscaled && { enableAutoScaling: true, minCount: first ? 1 : 0, maxCount: size + 5 };
     const machine = { vmSize: 'Standard_D4s_v5', osType: 'Linux', maxSurge: '1' };
     return {
       name,
@@ -145,6 +148,11 @@ export function identityOf({ provider, name, imported = false }: HostedSpec): Co
 export const settingsOf = (provider: Provider): Config =>
   ({
     eks: { tags: { owner: 'platform' }, loggingTypes: ['audit'], publicAccessSources: ['192.0.2.0/24'] },
-    aks: { tags: { owner: 'platform' }, authorizedIpRanges: ['192.0.2.0/24'] },
+    aks: {
+      tags: { owner: 'platform' },
+      authorizedIpRanges: ['192.0.2.0/24'],
+      networkPlugin: 'azure',
+      outboundType: 'loadBalancer',
+    },
     gke: { labels: { owner: 'platform' }, locations: ['europe-west1-b'] },
   })[provider];

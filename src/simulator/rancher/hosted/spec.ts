@@ -30,6 +30,10 @@ export interface HostedSpec {
   /** Its config then holds null for the version and for the list. */
   imported?: boolean;
   version?: string;
+  /** AKS only: it was made with a minor such as 1.33, which AKS then shows for the control plane and each pool. */
+  minorOnly?: boolean;
+  /** Further settings of the cluster in the cloud. */
+  settings?: Record<string, unknown>;
   groups: GroupSpec[];
   /** Further AMIs, each with the minor of its kubelet. Null: it installs that of the control plane. */
   images?: Record<string, string | null>;
