@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { Clusters } from '../clusters/clusters.js';
 import {
   calendarName,
+  cronWarnings,
   type Freeze,
   type FreezeAnswer,
   type FreezeDocument,
@@ -106,7 +107,8 @@ export class Calendar {
         requireReach(caller, `Window ${name}`, clusters);
       return window;
     });
-    return { ...presentWindow(entry, this.clock.now()), findings: await unmatched(window, caller, this.clusters) };
+    const findings = [...cronWarnings(window), ...(await unmatched(window, caller, this.clusters))];
+    return { ...presentWindow(entry, this.clock.now()), findings };
   }
 
   async deleteWindow(name: string, caller: Caller): Promise<WindowAnswer> {

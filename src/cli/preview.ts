@@ -1,4 +1,4 @@
-import type { FreezeDocument, WindowAnswer, WindowDocument } from '../contract/calendar.js';
+import { cronWarnings, type FreezeDocument, type WindowAnswer, type WindowDocument } from '../contract/calendar.js';
 import type { CampaignPlan, ScheduleDocument } from '../contract/campaign.js';
 import type { ClusterRef } from '../contract/cluster.js';
 import type { Plan } from '../contract/plan.js';
@@ -7,6 +7,7 @@ import { renderCampaignPlan } from './campaign-view.js';
 import { type Client, timeoutFor } from './client.js';
 import type { FileDocument } from './document-file.js';
 import { indent } from './output.js';
+import { renderFindings } from './render-parts.js';
 import { blockersOf, renderPlan } from './render.js';
 
 /** What one document would do. */
@@ -65,7 +66,12 @@ function withoutWindowBlocker<Answer extends Plan | CampaignPlan>(
 function previewOfEntry({ kind, name, body }: FileDocument): Preview {
   const { kind: _kind, name: _name, ...settings } = body as WindowDocument | FreezeDocument;
   const lines = Object.entries(settings).map(([field, value]) => `${field} = ${JSON.stringify(value)}`);
-  return { answer: body, lines: [`${kind} ${name} will be saved as:`, ...indent(lines)], blocked: false };
+  const findings = cronWarnings(body);
+  return {
+    answer: findings.length > 0 ? { ...body, findings } : body,
+    lines: [`${kind} ${name} will be saved as:`, ...indent(lines), ...renderFindings(findings)],
+    blocked: false,
+  };
 }
 
 export async function preview(client: Client, document: FileDocument, windows: FileWindows): Promise<Preview> {

@@ -5,7 +5,7 @@ import { actorSchema } from './event.js';
 import { fields, instant, name, optional, shown, text, timeout } from './fields.js';
 import { nearest, suggest } from './nearest.js';
 import { LARGEST_PAGE } from './page.js';
-import { findingSchema } from './problem.js';
+import { type Finding, findingSchema, warning } from './problem.js';
 
 export const DAYS = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'] as const;
 const DAY_NAMES = ['monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday', 'sunday'];
@@ -70,6 +70,20 @@ const cron = text(200).superRefine((pattern, context) => {
   const fault = cronFault(pattern);
   if (fault) context.addIssue(`${shown(pattern)} ${fault}`);
 });
+
+/** As in every cron, a day of the month and a day of the week together mean either, which is seldom what was meant. */
+export function cronWarnings({ cron: pattern = '' }: { cron?: string }): Finding[] {
+  const [minute, hour, date = '*', month, weekday = '*'] = pattern.trim().split(/\s+/);
+  if (date === '*' || weekday === '*' || weekday.startsWith('+')) return [];
+  const spelled = (dates: string, weekdays: string): string => `"${minute} ${hour} ${dates} ${month} ${weekdays}"`;
+  return [
+    warning(
+      'CRON_EITHER_DAY',
+      `${shown(pattern)} names days of the month and days of the week, and either is enough: it opens on those dates, and also on each of those weekdays.`,
+      `For the last Saturday of the month write ${spelled('*', '6#L')}. To require both fields write ${spelled(date, `+${weekday}`)}.`,
+    ),
+  ];
+}
 
 const clusters = z
   .array(name)

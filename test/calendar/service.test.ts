@@ -37,6 +37,16 @@ it('keeps a window and its zone across a restart', async () => {
   expect((await drover.api('GET', '/v1/windows/weekend')).status).toBe(404);
 });
 
+it('warns in the API, plan and apply that either day field of a cron is enough', async () => {
+  const monthly = { kind: 'Window', name: 'monthly', timezone: 'UTC', cron: '0 12 28-31 * 6', duration: '1h' };
+  const { body } = await drover.api('PUT', '/v1/windows/monthly', monthly);
+  expect(body.findings).toMatchObject([{ code: 'CRON_EITHER_DAY', severity: 'warning' }]);
+  for (const command of ['plan', 'apply']) {
+    const printed = await drover.cli([command, '-f', '-'], JSON.stringify(monthly));
+    expect(printed).toMatchObject({ status: 0, stdout: expect.stringContaining('"0 12 * * 6#L"') });
+  }
+});
+
 it('stops the fleet with one command, and wakes it with another', async () => {
   const { name } = JSON.parse((await drover.cli(['freezes', 'create', '--reason', 'Incident', '--json'])).stdout);
   const { body } = await drover.api('POST', '/v1/upgrades', { cluster: 'iks-vpc', change: PATCH, pools: ['edge'] });
