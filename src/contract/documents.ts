@@ -41,6 +41,14 @@ function encodingOf([first, second]: Uint8Array): string {
   return (first === 0xfe && second === 0xff) || first === 0 ? 'utf-16be' : 'utf-8';
 }
 
+function decode(bytes: Uint8Array): string | undefined {
+  try {
+    return new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
+  } catch {
+    return undefined;
+  }
+}
+
 /** JSON is mostly written by programs, which may already have turned 1.40 into 1.4. */
 function isJson({ contents }: Document): boolean {
   const key = isMap(contents) && contents.flow ? contents.items[0]?.key : undefined;
@@ -201,11 +209,9 @@ class FileReader {
 export function readDocuments(bytes: Uint8Array, source: string): UserDocument[] {
   if (bytes.length > LARGEST_FILE_BYTES)
     throw new DroverError('too-large', 'FILE_TOO_LARGE', `${source} is larger than the limit of 1 MiB.`);
-  const text = new TextDecoder(encodingOf(bytes)).decode(bytes).replace(/\r\n?/g, '\n');
-  const broken = text.search(/[\0\ufffd]/);
-  if (broken >= 0) {
-    const line = text.slice(0, broken).split('\n').length;
-    const message = `${source}:${line}: This is not UTF-8 or UTF-16 text. Save the file as UTF-8.`;
+  const text = decode(bytes)?.replace(/\r\n?/g, '\n');
+  if (text === undefined || text.includes('\0')) {
+    const message = `${source} is not UTF-8 or UTF-16 text. Save the file as UTF-8.`;
     throw new DroverError('unreadable', 'UNREADABLE_FILE', message);
   }
   // Files that were joined keep a byte-order mark each.

@@ -3,6 +3,9 @@ import { fields, optional, shown, text } from './fields.js';
 
 const MOST_ITEMS = 200;
 const FLAG_NAME = /^[a-z][\w.-]{0,99}$/i;
+/** The flags whose value is a map, of which a kubelet would keep only the last pair with each key. */
+const MAP_FLAG =
+  /^(node-labels|feature-gates|(kube|system|qos)-reserved|eviction-(hard|soft|soft-grace-period|minimum-reclaim)|.+-policy-options)$/;
 const LABEL_WORD = /^[a-z\d]([\w.-]{0,61}[a-z\d])?$/i;
 const LABEL_PREFIX = /^[a-z\d]([a-z\d-]*[a-z\d])?(\.[a-z\d]([a-z\d-]*[a-z\d])?)*$/;
 const EFFECTS = ['NoSchedule', 'PreferNoSchedule', 'NoExecute'];
@@ -60,14 +63,12 @@ const scalarMap = z.record(z.string(), z.unknown()).superRefine(
 function flagFault(item: string): string | undefined {
   const { name, value } = parseFlag(item);
   if (!FLAG_NAME.test(name)) return `${shown(item)} is not a kubelet flag. Write it as name=value, as in max-pods=200.`;
-  const reserved =
-    name === 'node-labels' &&
-    value
-      .split(',')
-      .map((pair) => reservedFault(pair.split('=')[0] ?? ''))
-      .find(Boolean);
-  if (reserved) return reserved;
   if (value.length > 4096) return `The value of ${name} is longer than the limit of 4096 characters.`;
+  const keys = MAP_FLAG.test(name) ? value.split(',').flatMap((pair) => pair.split(/[=<]/)[0]?.trim() || []) : [];
+  const twice = repeated(keys);
+  if (twice) return `${shown(twice)} is given twice in ${name}. Give it once.`;
+  const reserved = name === 'node-labels' && keys.map(reservedFault).find(Boolean);
+  if (reserved) return reserved;
   return /[\p{Cc}\p{Surrogate}]/u.test(value)
     ? `The value of ${name} holds a control character. Remove it.`
     : undefined;
@@ -142,6 +143,9 @@ function taintFault(item: string): string | undefined {
     ? (keyFault(key) ?? valueFault(value))
     : `${shown(item)} does not end in an effect. End it with one of: ${EFFECTS.map((known) => `:${known}`).join(', ')}.`;
 }
+
+export const isTaint = (item: string): boolean => taintFault(item) === undefined;
+export const isLabel = (key: string, value: string): boolean => (keyFault(key) ?? valueFault(value)) === undefined;
 
 const taintToRemoveFault = (item: string): string | undefined =>
   taintFault(item) ??

@@ -112,7 +112,20 @@ it.each([
   [`${PATCH}pools: [*-prod]`, 'f.yaml:3: YAML reads "*-prod" as an alias'],
   [`${PATCH}ticket: {{ ticket }}`, 'f.yaml:3: A field name must be plain text'],
   ['cluster: a\nchange:\n\ttype: patch', 'f.yaml:3: Tabs are not allowed'],
-  [Buffer.from(CLEAN, 'latin1'), 'f.yaml:5: This is not UTF-8 or UTF-16 text'],
+  [Buffer.from(CLEAN, 'latin1'), 'f.yaml is not UTF-8 or UTF-16 text'],
+  [`${PATCH}reason: a\0b`, 'f.yaml is not UTF-8 or UTF-16 text'],
+  ['cluster: a\nchange: {type: node-metadata, labels: {set: {a: b, a: c}}}', 'f.yaml:2: The field "a" is given twice'],
+  [
+    'cluster: a\nchange: {type: node-metadata, taints: {set: [a=b:NoSchedule, a=c:NoSchedule]}}',
+    '"a:NoSchedule" is set twice',
+  ],
+  ...[
+    ['max-pods=1", "max_pods=2', '"max-pods" is set twice'],
+    ['node-labels=tier=web,tier=db', '"tier" is given twice in node-labels'],
+    ['feature-gates=A=true, A=false', '"A" is given twice in feature-gates'],
+    ['kube-reserved=cpu=1,memory=1Gi,cpu=2', '"cpu" is given twice in kube-reserved'],
+    ['eviction-hard=memory.available<1Gi,memory.available<5%', '"memory.available" is given twice in eviction-hard'],
+  ].map(([flag, cause]) => [`cluster: a\nchange: {type: kubelet-args, set: ["${flag}"]}`, cause]),
   [`\`\`\`yaml\n${PATCH}\`\`\``, 'f.yaml:1: This is a Markdown fence'],
   [PATCH.replace(' ', '\u00a0'), 'f.yaml:1: This line holds a no-break space'],
   ['// why\n{"cluster": "a"}', 'f.yaml:1: Comments start with #'],
@@ -126,6 +139,10 @@ it.each([
   ['---\n'.repeat(1001), 'limit of 1000 documents'],
 ])('refuses bad file %# and names the cause', (content, cause) => {
   expect(() => bodies(content)).toThrow(cause);
+});
+
+it('takes the replacement character as any other text', () => {
+  expect(intentOf(`${PATCH}reason: a\ufffdb`).reason).toBe('a\ufffdb');
 });
 
 it('takes nesting up to the limit', () => {

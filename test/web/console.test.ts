@@ -182,6 +182,17 @@ describeWith('chromium')('the console', () => {
     expect(parse(await page.locator('pre').innerText()).change).toEqual(change);
   });
 
+  it('names a label that is typed twice, and withdraws the plan', async () => {
+    await visit('/upgrades/new?cluster=rke2-vsphere');
+    await page.getByRole('radio', { name: /^Labels and taints/ }).check();
+    await field('Labels to set').fill('tier=batch');
+    await button('Show the plan').click();
+    await button('Submit the upgrade').waitFor();
+    await field('Labels to set').fill('tier=web\ntier=batch');
+    await page.getByRole('alert').getByText('The label "tier" is given twice').waitFor();
+    expect(await button('Submit the upgrade').count()).toBe(0);
+  });
+
   it('takes a typed version where the provider lists none', async () => {
     await visit('/upgrades/new?cluster=eks-imported');
     await field('To version').fill('1.34');

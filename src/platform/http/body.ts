@@ -1,10 +1,35 @@
+import type { IncomingMessage } from 'node:http';
 import express, { type RequestHandler } from 'express';
 import { DroverError, messageOf } from '../../contract/errors.js';
+import { shown } from '../../contract/fields.js';
 
 const LARGEST_BODY_BYTES = 256 * 1024;
 
+const texts = new WeakMap<IncomingMessage, string>();
+
 // Every body is JSON, so a missing or wrong Content-Type, as curl sends by default, is no reason to refuse.
-const parse = express.json({ limit: LARGEST_BODY_BYTES, type: () => true });
+const parse = express.json({
+  limit: LARGEST_BODY_BYTES,
+  type: () => true,
+  verify: (request, _response, bytes, encoding) => {
+    if (encoding === 'utf-8') texts.set(request, bytes.toString());
+  },
+});
+
+/** `JSON.parse` keeps only the last value of a key that an object repeats. The text must be valid JSON. */
+function refuseRepeatedKey(json = ''): DroverError | undefined {
+  const objects: Set<string>[] = [];
+  for (const [token, quoted = '', colon] of json.matchAll(/("[^"\\]*(?:\\.[^"\\]*)*")(\s*:)?|[{}]/g)) {
+    if (token === '{') objects.push(new Set());
+    if (token === '}') objects.pop();
+    if (!colon) continue;
+    const key = JSON.parse(quoted) as string;
+    if (objects.at(-1)?.has(key))
+      return new DroverError('unreadable', 'UNREADABLE_BODY', `The field ${shown(key)} is given twice. Remove one.`);
+    objects.at(-1)?.add(key);
+  }
+  return undefined;
+}
 
 function explain(error: unknown): DroverError {
   return (error as { status?: number }).status === 413
@@ -19,5 +44,5 @@ function explain(error: unknown): DroverError {
 export const readJsonBody: RequestHandler = (request, response, next) => {
   if (request.url.includes('%00'))
     return next(new DroverError('unreadable', 'UNREADABLE_REQUEST', 'The URL holds a NUL character.'));
-  parse(request, response, (error?: unknown) => next(error ? explain(error) : undefined));
+  parse(request, response, (error?: unknown) => next(error ? explain(error) : refuseRepeatedKey(texts.get(request))));
 };

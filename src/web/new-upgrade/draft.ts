@@ -74,12 +74,22 @@ function lines(typed: string): string[] | undefined {
   return items.length > 0 ? items : undefined;
 }
 
-function labels(typed: string): Record<string, string> | undefined {
-  const pairs = lines(typed)?.map((line): [string, string] => {
+const pairs = (typed: string): [string, string][] | undefined =>
+  lines(typed)?.map((line) => {
     const [key = '', ...value] = line.split('=');
     return [key.trim(), value.join('=').trim()];
   });
-  return pairs && Object.fromEntries(pairs);
+
+function labels(typed: string): Record<string, string> | undefined {
+  const given = pairs(typed);
+  return given && Object.fromEntries(given);
+}
+
+/** A document holds each label once, so this is the one fault of the form that the API never gets to see. */
+export function repeatedLabel({ type, setLabels, machineSelector }: Draft): string | undefined {
+  const typed = type === 'node-metadata' ? setLabels : type === 'kubelet-args' ? machineSelector : '';
+  const keys = pairs(typed)?.map(([key]) => key) ?? [];
+  return keys.find((key, index) => keys.indexOf(key) !== index);
 }
 
 const unlessEmpty = (fields: object): object | undefined =>

@@ -5,12 +5,12 @@ import type { WindowAnswer } from '../../contract/calendar.js';
 import type { Cluster } from '../../contract/cluster.js';
 import type { Plan } from '../../contract/plan.js';
 import type { Upgrade } from '../../contract/upgrade.js';
-import { itemPath, send } from '../api/client.js';
+import { ApiError, itemPath, send } from '../api/client.js';
 import { useMay } from '../api/me.js';
 import { useTask } from '../api/use-task.js';
 import { Card, Empty } from '../ui/layout.js';
 import { ErrorNotice } from '../ui/notice.js';
-import { type Draft, firstDraft, intentOf, toggled } from './draft.js';
+import { type Draft, firstDraft, intentOf, repeatedLabel, toggled } from './draft.js';
 import { IntentFields } from './intent-fields.js';
 import { isBlocked, PlanView } from './plan-view.js';
 
@@ -51,9 +51,12 @@ export function IntentForm({ cluster, address, windows }: IntentFormProps): Reac
   const mayOperate = useMay('operator');
   const navigate = useNavigate();
   const intent = intentOf(draft, cluster, address);
-  const plan = planned?.of === JSON.stringify(intent) ? planned.plan : undefined;
+  const twice = repeatedLabel(draft);
+  const fault = twice === undefined ? undefined : new ApiError(422, `The label "${twice}" is given twice. Remove one.`);
+  const plan = !fault && planned?.of === JSON.stringify(intent) ? planned.plan : undefined;
 
   function makePlan(from: Draft): void {
+    if (fault) return;
     const body = intentOf(from, cluster, address);
     planning.run(async () => {
       setPlanned(undefined);
@@ -94,9 +97,9 @@ export function IntentForm({ cluster, address, windows }: IntentFormProps): Reac
       </form>
       <Card title="Plan">
         <div className="stack" aria-live="polite">
-          <ErrorNotice error={planning.error} />
+          <ErrorNotice error={fault ?? planning.error} />
           {plan && <PlanView plan={plan} accepted={draft.accept} onAccept={accept} />}
-          {!plan && !planning.error && (
+          {!plan && !fault && !planning.error && (
             <Empty title={planning.busy ? 'Reading the cluster…' : planned ? 'The form has changed' : 'No plan yet'}>
               The plan shows each step, the risks and a forecast before anything is submitted.
             </Empty>
@@ -120,7 +123,7 @@ export function IntentForm({ cluster, address, windows }: IntentFormProps): Reac
           </footer>
         )}
       </Card>
-      <IntentYaml yaml={stringify({ kind: 'Upgrade', ...intent })} />
+      {!fault && <IntentYaml yaml={stringify({ kind: 'Upgrade', ...intent })} />}
     </div>
   );
 }
