@@ -16,6 +16,7 @@ const RISKS: Record<string, string> = {
   SINGLE_NODE_POOL: 'Leave the pool without a node for a while',
   STORAGE_NEEDS_HOOK: 'Go on without a storage hook',
   UNKNOWN_KUBELET_FLAG: 'Set a flag that Drover does not know',
+  STALE_KUBELET_CHECKPOINT: "Delete the kubelet's checkpoint file on each node yourself",
   SPLITS_SHARED_CONFIG: 'Clone the shared machine config',
   UNMANAGED_NODE_GROUPS: 'Take over the list of node groups for a while',
 } satisfies Record<Exclude<Risk, 'OUTSIDE_WINDOW' | 'FROZEN'>, string>;

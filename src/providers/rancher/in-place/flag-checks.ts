@@ -1,9 +1,10 @@
-import { isIP } from 'node:net';
 import { shown } from '../../../contract/fields.js';
-import { nearest } from '../../../contract/nearest.js';
+import { listSome, nearest } from '../../../contract/nearest.js';
 import { parseFlag } from '../../../contract/node-changes.js';
 import { blocker, type Finding, warning } from '../../../contract/problem.js';
+import { booleanOf, pairsOf, valueTypeOf } from './flag-values.js';
 import { KUBELET_FLAGS, TABLED_MINORS } from './kubelet-flag-table.js';
+import { KUBELET_GATES } from './kubelet-gate-table.js';
 
 /** Keys of RKE2's and K3s's own config that are often taken for kubelet flags, each with what would work. */
 const TOP_LEVEL_KEYS = new Map([
@@ -16,38 +17,6 @@ const TOP_LEVEL_KEYS = new Map([
     (key) => [key, "Set it beside kubelet-arg, in the cluster's configuration in Rancher."] as const,
   ),
 ]);
-
-const BOOLEAN = /^(1|t|T|TRUE|true|True|0|f|F|FALSE|false|False)$/;
-const whole =
-  (bits: number) =>
-  (value: string): boolean =>
-    /^[+-]?(0[0-7]*|[1-9]\d*|0x[\da-f]+)$/i.test(value) &&
-    Math.abs(Number(value.replace(/^[+-]/, ''))) < 2 ** (bits - 1);
-const everyPart =
-  (fits: (part: string) => boolean) =>
-  (value: string): boolean =>
-    value.split(',').every((part) => part === '' || fits(part));
-const WHOLE_NUMBER = { wants: 'a whole number', fits: whole(32) };
-
-const TYPES: Record<string, { wants: string; fits: (value: string) => boolean }> = {
-  bool: { wants: 'true or false', fits: (value) => BOOLEAN.test(value) },
-  int32: WHOLE_NUMBER,
-  Level: WHOLE_NUMBER,
-  int: { ...WHOLE_NUMBER, fits: whole(64) },
-  duration: {
-    wants: 'a duration such as 90s or 1h30m',
-    fits: (value) => /^[+-]?(0|((\d+(\.\d*)?|\.\d+)(ns|us|µs|ms|s|m|h))+)$/.test(value),
-  },
-  ip: { wants: 'an IP address', fits: (value) => value === '' || isIP(value) !== 0 },
-  mapStringBool: {
-    wants: 'pairs such as A=true,B=false',
-    fits: everyPart((part) => BOOLEAN.test(part.split('=')[1]?.trim() ?? '')),
-  },
-  mapStringString: {
-    wants: 'pairs such as cpu=200m,memory=1Gi, or thresholds such as memory.available<200Mi',
-    fits: everyPart((part) => /[=<]/.test(part)),
-  },
-};
 
 export const minorOf = (version: string): number => Number(/^v?\d+\.(\d+)/.exec(version)?.[1] ?? 0);
 
@@ -69,6 +38,60 @@ export function tableWarnings(minor: number): Finding[] {
   return [warning('KUBELET_FLAGS_UNVERIFIED', message, hint)];
 }
 
+/** The feature gates of a minor's kubelet, each with the value that it is locked to, if any. */
+function gatesOfMinor(minor: number): Map<string, boolean | null> {
+  const table = tableFor(minor);
+  const rows = KUBELET_GATES.filter(([, , first, last]) => first <= table && table <= last);
+  return new Map(rows.map(([name, lockedTo]) => [name, lockedTo]));
+}
+
+/** The gates that these flags set and this minor's kubelet refuses. One with no `lockedTo` is unknown to it. */
+function refusedGates(items: string[], minor: number): { gate: string; lockedTo?: boolean }[] {
+  const known = gatesOfMinor(minor);
+  return items
+    .map(parseFlag)
+    .flatMap(({ name, value }) => (name === 'feature-gates' ? pairsOf(value) : []))
+    .flatMap(([gate, value]) => {
+      const lockedTo = known.get(gate);
+      const isTaken = lockedTo === null || (lockedTo !== undefined && lockedTo === booleanOf(value));
+      return isTaken ? [] : [{ gate, lockedTo }];
+    });
+}
+
+function checkGates(item: string, minor: number): Finding[] {
+  const kubelet = `The kubelet of Kubernetes 1.${minor}`;
+  return refusedGates([item], minor).map(({ gate, lockedTo }) => {
+    const vouch = 'If this kubelet does take it, accept UNKNOWN_KUBELET_FLAG.';
+    if (lockedTo === undefined) {
+      const isGone = KUBELET_GATES.some(([name, , first]) => name === gate && first < tableFor(minor));
+      const meant = isGone ? undefined : nearest(gate, [...gatesOfMinor(minor).keys()]);
+      const advice = meant ? `Did you mean "${meant}"?` : 'Leave it out.';
+      const message = `${kubelet} has no feature gate ${shown(gate)}, and would not start.`;
+      return blocker('UNKNOWN_KUBELET_FLAG', message, `${advice} ${vouch}`);
+    }
+    const message = `${kubelet} has the feature gate ${gate} locked to ${lockedTo}, and would not start.`;
+    // Another minor's table may be wrong about this one, so a person can overrule it.
+    return tableFor(minor) === minor
+      ? blocker('BAD_KUBELET_VALUE', message, 'Leave it out.')
+      : blocker('UNKNOWN_KUBELET_FLAG', message, `Leave it out. ${vouch}`);
+  });
+}
+
+/** For a move to the minor `target`, of kubelets that run on `minor` with `flags`. */
+export function checkGatesInForce(kubelets: { flags: string[]; minor: number }[], target: number): Finding[] {
+  const faults = kubelets.flatMap(({ flags, minor }) => {
+    // Without a table of the target, a gate that is refused now too is one that the user has vouched for.
+    const vouched = tableFor(target) === target ? [] : refusedGates(flags, minor).map(({ gate }) => gate);
+    return refusedGates(flags, target)
+      .filter(({ gate }) => !vouched.includes(gate))
+      .map(({ gate, lockedTo }) => `${gate} (${lockedTo === undefined ? 'removed' : `locked to ${lockedTo}`})`);
+  });
+  if (faults.length === 0) return [];
+  const message = `The kubelet of 1.${target} would not start with these feature gates, which kubelet-arg sets: ${listSome([...new Set(faults)])}.`;
+  const hint = 'First submit a kubelet-args change that sets feature-gates without them, or removes feature-gates.';
+  return [blocker('KUBELET_FLAG_REMOVED', message, hint)];
+}
+
 function checkFlag(item: string, minor: number, known: Map<string, string>): Finding | undefined {
   const { name, value } = parseFlag(item);
   const instead = TOP_LEVEL_KEYS.get(name);
@@ -83,7 +106,7 @@ function checkFlag(item: string, minor: number, known: Map<string, string>): Fin
       hint,
     );
   }
-  const type = TYPES[known.get(name) ?? ''];
+  const type = valueTypeOf(name, known.get(name) ?? '');
   if (!type || type.fits(value)) return undefined;
   return blocker(
     'BAD_KUBELET_VALUE',
@@ -94,6 +117,6 @@ function checkFlag(item: string, minor: number, known: Map<string, string>): Fin
 
 export function checkFlags(items: string[], minor: number): Finding[] {
   const known = flagsOfMinor(minor);
-  const faults = items.flatMap((item) => checkFlag(item, minor, known) ?? []);
+  const faults = items.flatMap((item) => checkFlag(item, minor, known) ?? checkGates(item, minor));
   return items.length > 0 ? [...faults, ...tableWarnings(minor)] : [];
 }

@@ -3,7 +3,7 @@ import { blocker, type Finding, warning } from '../../../contract/problem.js';
 import type { Goal, History, Mechanism } from '../../port.js';
 import type { Machine, Reading } from '../reading.js';
 import type { PatchOperation } from '../writes.js';
-import { flagsOfMinor, minorOf, tableWarnings } from './flag-checks.js';
+import { checkGatesInForce, flagsOfMinor, minorOf, tableWarnings } from './flag-checks.js';
 import { nameOf } from './flags.js';
 import { configuredFlags } from './kubelet/lists.js';
 import { joined, terraformResource, versionOf } from './nodes.js';
@@ -71,10 +71,15 @@ function flagFindings(reading: Reading, target: string): Finding[] {
       .filter((name) => had.has(name) && !known.has(name));
   };
   const lost = [...new Set(flagged.flatMap(lostOn))];
-  if (lost.length === 0) return flagged.length > 0 ? tableWarnings(minor) : [];
+  const gates = checkGatesInForce(
+    flagged.map((machine) => ({ flags: configuredFlags(reading, machine), minor: minorOf(versionOf(machine)) })),
+    minor,
+  );
+  if (lost.length === 0) return flagged.length > 0 ? [...gates, ...tableWarnings(minor)] : [];
   const message = `The kubelet of ${seriesOf(target)} no longer has ${listSome(lost)}, which kubelet-arg sets, and would not start.`;
   return [
     blocker('KUBELET_FLAG_REMOVED', message, `First submit a kubelet-args change with remove: [${lost.join(', ')}].`),
+    ...gates,
   ];
 }
 

@@ -2,7 +2,14 @@ import { canonicalJson } from '../../../platform/json.js';
 import type { SimNode } from '../../kubernetes/cluster.js';
 import type { SimRancherCluster } from '../cluster.js';
 import type { MachineObject } from '../objects.js';
-import { nodeArgsAnnotation, type Settings, stopsKubelet } from './settings.js';
+import { kubeletArgsOf, nodeArgsAnnotation, type Settings, stopsKubelet } from './settings.js';
+
+/** The policies that the kubelet's CPU and memory managers write to their checkpoint files. */
+function policiesOf(settings: Settings): string {
+  const flags = kubeletArgsOf(settings).map((item) => item.replace(/^--/, '').split('='));
+  const valueOf = (flag: string): string | undefined => flags.findLast(([name]) => name === flag)?.[1];
+  return `${valueOf('cpu-manager-policy') ?? 'none'} ${valueOf('memory-manager-policy') ?? 'None'}`;
+}
 
 /** The agent on one machine, which applies the plans that it is given. */
 export class SimAgent {
@@ -10,6 +17,8 @@ export class SimAgent {
   state: 'applied' | 'delivered' | 'restarting' | 'stopped' | 'failed' = 'applied';
   /** What the service really runs with. */
   running: Settings;
+  /** A kubelet exits when its policies differ from those in its checkpoint files. */
+  private checkpoints: string | undefined;
 
   constructor(
     private readonly cluster: SimRancherCluster,
@@ -17,6 +26,11 @@ export class SimAgent {
     private plan: Settings,
   ) {
     this.running = plan;
+    this.checkpoints = policiesOf(plan);
+  }
+
+  deleteCheckpoints(): void {
+    this.checkpoints = undefined;
   }
 
   get name(): string {
@@ -74,9 +88,11 @@ export class SimAgent {
   private start(): void {
     const { kube, planner, world } = this.cluster;
     const { node, name, plan } = this;
-    this.state = stopsKubelet(plan, planner.fatalFlags) ? 'stopped' : 'applied';
+    const isStale = this.checkpoints !== undefined && this.checkpoints !== policiesOf(plan);
+    this.state = isStale || stopsKubelet(plan, planner.fatalFlags) ? 'stopped' : 'applied';
     this.cluster.poke();
     if (!node || this.state === 'stopped') return;
+    this.checkpoints = policiesOf(plan);
     if (!planner.keepOldValues.has(name)) {
       this.running = plan;
       Object.assign(node.metadata.labels, plan.labels);

@@ -6,6 +6,7 @@ import { isServer, type Machine } from '../../reading.js';
 import { checkFlags, minorOf } from '../flag-checks.js';
 import { flagsBetween, nameOf, sameList, showList, valuesOf } from '../flags.js';
 import { isReconciled, joined, nodeStep, restartFindings, terraformResource } from '../nodes.js';
+import { checkpointFindings } from './checkpoints.js';
 import { fingerprintOf, sourceChangeOf } from './edits.js';
 import { effective, labelsOf, shreddedLists, STAGE_LABEL } from './lists.js';
 import { unknownRemovals } from './removals.js';
@@ -133,6 +134,7 @@ export function planKubeletArgs(target: Target, history: History): MechanismPlan
       ...scopeFindings(target, chosen, history),
       ...(takeBack ? [] : checkFlags(goal.change.set ?? [], minor)),
       ...unknownRemovals(target, history),
+      ...checkpointFindings(target, todo, history),
       ...maxPodsFindings(target, todo),
       ...unappliedFindings(target, todo, history),
       ...driftFindings(target, history),
