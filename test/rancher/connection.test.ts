@@ -80,6 +80,11 @@ describe('the Rancher connection', () => {
     });
   });
 
+  it("may read /metrics with the guide's RoleTemplate, for the check of removed APIs", () => {
+    const [role] = readFileSync('docs/rancher.md', 'utf8').match(/apiVersion: .*\nkind: RoleTemplate\n[^]*?(?=---)/);
+    expect(parse(role).rules).toContainEqual({ nonResourceURLs: ['/metrics'], verbs: ['get'] });
+  });
+
   it("needs no right beyond the guide's GlobalRole", async () => {
     const pools = [
       { name: 'control', roles: SERVER, config: 'shared' },
@@ -90,6 +95,7 @@ describe('the Rancher connection', () => {
     site.namespacedOnly = true;
     const upgrade = await world.roll(WORK_AND_BATCH);
     expect(upgrade.status).toBe('succeeded');
+    expect((await world.roll({ ...WORK, pools: ['control'] })).status).toBe('succeeded');
 
     const [role] = readFileSync('docs/rancher.md', 'utf8').match(/apiVersion: .*\nkind: GlobalRole\n[^`]*?(?=```)/);
     const { rules: global, namespacedRules } = parse(role);
