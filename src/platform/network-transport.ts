@@ -8,7 +8,9 @@ const NEVER_SENT = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT|.
 const TUNNEL_REFUSED = /^Proxy response \((\d+)\)/;
 
 function createDispatcher({ ca, cert, key, serverName }: Tls, proxy: string | undefined): Dispatcher {
-  const [keepAliveTimeout, tls] = [30_000, { ca, cert, key, servername: serverName }];
+  const keepAliveTimeout = 30_000;
+  // Go clients, such as kubectl and Rancher's own, accept an intermediate certificate as the private CA.
+  const tls = { ca, cert, key, servername: serverName, allowPartialTrustChain: ca !== undefined };
   return proxy
     ? new ProxyAgent({ keepAliveTimeout, uri: proxy, requestTls: tls })
     : new Agent({ keepAliveTimeout, connect: tls });

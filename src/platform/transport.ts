@@ -1,5 +1,6 @@
 export interface Tls {
-  ca?: string;
+  /** In PEM. These are trusted in place of the public CAs, and need not be roots. */
+  ca?: string | string[];
   cert?: string;
   key?: string;
   serverName?: string;
