@@ -14,6 +14,7 @@ interface Kubeconfig {
 
 const decode = (base64: string | undefined): string | undefined =>
   base64 ? Buffer.from(base64, 'base64').toString() : undefined;
+const trimmed = (url: string): string => url.replace(/\/+$/, '');
 const named = <Entry extends { name?: string }>(
   entries: Entry[] | undefined,
   name: string | undefined,
@@ -29,17 +30,17 @@ function read(text: string): Kubeconfig {
 }
 
 /** Uses only inline credentials: a kubeconfig from outside must not name files to read or programs to run. */
-export function accessFromKubeconfig(text: string, otherServer?: string | null): KubernetesAccess {
+export function accessFromKubeconfig(text: string, choose = (server: string): string => server): KubernetesAccess {
   const config = read(text);
   const context = named(config.contexts, config['current-context'])?.context;
   const cluster = named(config.clusters, context?.cluster)?.cluster;
   const user = named(config.users, context?.user)?.user;
-  const server = otherServer ?? cluster?.server;
-  if (!cluster || !server) throw new KubernetesError('the kubeconfig names no server');
+  if (!cluster?.server) throw new KubernetesError('the kubeconfig names no server');
+  const server = choose(trimmed(cluster.server));
   const fault = unsafeUrl(server);
   if (fault) throw new KubernetesError(`the server in the kubeconfig ${fault}`);
   return {
-    server: server.replace(/\/+$/, ''),
+    server: trimmed(server),
     token: keepSecret(user?.token, 'passing'),
     tls: {
       ca: decode(cluster['certificate-authority-data']),

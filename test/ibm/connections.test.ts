@@ -70,14 +70,20 @@ describe('connections', () => {
   });
 
   it.each([
-    ['private', ['private'], []],
-    ['public', ['private'], ['CANNOT_DRAIN']],
-    ['private', ['public'], ['CANNOT_DRAIN']],
-  ])('with endpointType %s and a cluster that has %j, finds %j', async (endpointType, endpoints, expected) => {
-    const world = connected([entry({ endpointType })]);
-    world.sim.ibm.cluster('iks-vpc').endpoints = endpoints;
-    expect(await codes(world)).toEqual(expected);
-  });
+    { endpointType: 'private', enabled: ['private'], unreachable: [], expected: [] },
+    { endpointType: 'private', enabled: ['public', 'private'], unreachable: ['public'], expected: [] },
+    { endpointType: 'public', enabled: ['public', 'private'], unreachable: ['public'], expected: ['CANNOT_DRAIN'] },
+    { endpointType: 'private', enabled: ['public'], unreachable: [], expected: ['CANNOT_DRAIN'] },
+    { endpointType: 'vpe', enabled: ['private', 'vpe'], unreachable: ['private'], expected: [] },
+    { endpointType: 'vpe', enabled: ['public', 'private'], unreachable: [], expected: ['CANNOT_DRAIN'] },
+  ])(
+    'with endpointType $endpointType, a cluster that has $enabled and no route to $unreachable, finds $expected',
+    async ({ endpointType, enabled, unreachable, expected }) => {
+      const world = connected([entry({ endpointType })]);
+      Object.assign(world.sim.ibm.cluster('iks-vpc').endpoints, { enabled, unreachable });
+      expect(await codes(world)).toEqual(expected);
+    },
+  );
 
   it("acts with the role of the profile that a key assumes, and not with the key's", async () => {
     const world = connected([], { IBMCLOUD_API_KEY: 'viewer-key', IBMCLOUD_IAM_PROFILE_ID: 'Profile-1' });

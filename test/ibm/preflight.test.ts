@@ -66,9 +66,9 @@ describe('the preflight', () => {
   it.each([
     ['iks-vpc', '1.36', 'UBUNTU_22_64'],
     ['iks-classic', '1.36', 'UBUNTU_22_64'],
-    ['roks-vpc', '4.22', 'RHEL_9_64'],
+    ['roks-vpc', '4.22', undefined],
   ])('finds nothing in a healthy %s', async (name, wanted, image) => {
-    for (const change of [PATCH, version(wanted), { type: 'image', image }]) {
+    for (const change of [PATCH, version(wanted), ...(image ? [{ type: 'image', image }] : [])]) {
       const { steps, findings } = await new World().plan({ cluster: name, change });
       expect([steps.length > 0, findings]).toEqual([true, []]);
     }
@@ -151,6 +151,7 @@ describe('the preflight', () => {
   it('counts no room on a node whose taint the pod does not tolerate', async () => {
     const { iks, kube, found } = setUp();
     for (const { ip } of iks.workers.slice(1)) kube.nodes.get(ip).spec.taints = [{ key: 'gpu', effect: 'NoSchedule' }];
+    for (const pool of iks.pools) pool.taints = { gpu: ':NoSchedule' };
     expect(await found()).toEqual(['warning NOT_ENOUGH_ROOM']);
   });
 

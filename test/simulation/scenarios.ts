@@ -2,23 +2,50 @@ import { SECOND_AMI } from '../../src/simulator/rancher/hosted/spec.js';
 import { PATCH, version } from '../support/world.js';
 
 const name = 'subject';
-const OLD_WORKER = '1.33.11_1558';
 const NEW_IMAGE = '/dc1/vm/ubuntu-24.04';
 
-function ibm({ sim }, dice, provider) {
-  const pools = ['default', 'edge'].slice(0, dice.upTo(2)).map((pool) => ({ name: pool, zones: ['z1', 'z2'] }));
-  const iks = sim.ibm.add({ name, provider, master: '1.33.12_1561', workers: OLD_WORKER, pools });
+const IKS = {
+  master: '1.33.12_1561',
+  workers: '1.33.11_1558',
+  minors: ['1.33', '1.34', '1.35'],
+  fixPack: '1.33.13_1570',
+};
+const ROKS = {
+  master: '4.20.23_1551_openshift',
+  workers: '4.20.23_1550_openshift',
+  minors: ['4.20', '4.21', '4.22'],
+  fixPack: '4.20.25_1560_openshift',
+};
+
+function ibm({ sim }, dice, provider, { master, workers, minors: [own, next, last], fixPack } = IKS) {
   const isVpc = provider === 'vpc-gen2';
-  Object.assign(iks, { overlap: dice.chance(0.3), lagMs: dice.pick([0, 15_000, 50_000]), masterUpdateMs: 300_000 });
-  if (isVpc && dice.chance(0.1)) iks.workerFates.push(dice.pick(['provision_failed', 'deploy_failed']));
+  const isBareMetal = isVpc && master === ROKS.master && dice.chance(0.4);
+  const pools = ['default', 'edge']
+    .slice(0, dice.upTo(2))
+    .map((pool) => ({ name: pool, zones: ['z1', 'z2'], flavor: isBareMetal ? 'bx2d.metal.96x384' : 'bx2.4x16' }));
+  const iks = sim.ibm.add({ name, provider, master, workers, pools });
+  Object.assign(iks, {
+    overlap: dice.chance(0.3),
+    lagMs: dice.pick([0, 15_000, 50_000]),
+    masterUpdateMs: 300_000,
+    zonesCountAttached: dice.chance(0.5),
+    notice: dice.pick([undefined, 'The master is approaching its allotted memory resource limit (93%).']),
+    caRotation: dice.pick(['', 'CA certificate rotation complete.']),
+  });
+  if (iks.operators) Object.assign(iks.operators, { lagMs: dice.pick([0, 90_000]), updateMs: 240_000 });
+  if (isVpc && !isBareMetal && dice.chance(0.1)) iks.workerFates.push(dice.pick(['provision_failed', 'deploy_failed']));
   if (dice.chance(0.1)) iks.masterFates.push(dice.pick(['update_failed', 'update_cancelled', 'rolled_back']));
+  // On a minor that IBM has dropped every worker reads `unsupported`, and only the next minor can be asked for.
+  const isUnsupported = dice.chance(0.15);
+  const release = iks.releases.get(own);
+  if (isUnsupported) iks.releases.delete(own);
   return {
     kube: iks.kube,
-    inPlace: !isVpc,
-    intents: [{ change: PATCH }, { change: version('1.34') }, { change: version('1.35') }],
+    inPlace: !isVpc || isBareMetal,
+    intents: (isUnsupported ? [version(next)] : [PATCH, version(next), version(last)]).map((change) => ({ change })),
     matches: ({ change }) =>
       iks.liveWorkers.every(({ actual, desired }) =>
-        change.version ? (actual || desired).startsWith(change.version) : actual !== OLD_WORKER,
+        change.version ? (actual || desired).startsWith(change.version) : actual !== workers,
       ),
     mend(code) {
       const failed = iks.workers.filter(({ state }) => state.endsWith('_failed'));
@@ -29,8 +56,8 @@ function ibm({ sim }, dice, provider) {
       return code.startsWith('CONTROL_PLANE') && hasFailed;
     },
     outsiders: [
-      () => isVpc && iks.addWorker(iks.pools[0], 'z1'),
-      () => (sim.ibm.releases.get('1.33').worker = '1.33.13_1570'),
+      () => isVpc && iks.newestWorker() && iks.addWorker(iks.pools[0], 'z1'),
+      () => (release.worker = fixPack),
       () => sim.ibm.iam.expireTokens(),
     ],
   };
@@ -94,6 +121,7 @@ const work = (change) => ({ change, pools: ['work'] });
 export const scenarios = [
   { name: 'iks-vpc', build: (world, dice) => ibm(world, dice, 'vpc-gen2') },
   { name: 'iks-classic', build: (world, dice) => ibm(world, dice, 'classic') },
+  { name: 'roks', build: (world, dice) => ibm(world, dice, dice.pick(['vpc-gen2', 'vpc-gen2', 'classic']), ROKS) },
   {
     name: 'rke2-image',
     build: (world, dice) =>

@@ -16,9 +16,11 @@ import type { Errand, RequestBudget } from './request-budget.js';
 const READ_TRIES = 4;
 const LONGEST_READ_MS = 15_000;
 const PAUSE_AFTER_429_MS = 2000;
+const RESTRICTIONS = "that the account's context-based restrictions allow Drover's network";
 
 export interface IbmCall {
   method: HttpRequest['method'];
+  /** Below the API's URL, or `/graphql`, which stands at the root of its host. */
   path: string;
   body?: object;
   resourceGroup?: string;
@@ -28,6 +30,8 @@ interface ErrorBody {
   code?: string;
   description?: string;
   items?: ErrorBody[];
+  /** GraphQL reports its failures here, with status 200. */
+  errors?: { message?: string }[];
 }
 
 function errorOf(answer: HttpAnswer): ErrorBody {
@@ -38,6 +42,17 @@ function errorOf(answer: HttpAnswer): ErrorBody {
 function describe(answer: HttpAnswer): string {
   const { code, description } = errorOf(answer);
   return redact(`HTTP ${answer.status}${code ? ` ${code}` : ''}${description ? `: ${description}` : ''}`).slice(0, 400);
+}
+
+/** IBM knows the caller, and does not allow the call. */
+export class Forbidden extends ProviderError {
+  constructor(
+    connection: string,
+    readonly answer: string,
+  ) {
+    const hint = `Check the key's roles on the Kubernetes service (Viewer to read, Operator to update, Administrator to drain), and ${RESTRICTIONS}.`;
+    super('PROVIDER_DENIED', connection, `IBM Cloud denied access (${answer})`, hint);
+  }
 }
 
 /** The IKS API: tokens, the rate limit, retried reads and single writes. */
@@ -89,13 +104,19 @@ export class IbmApi {
     try {
       const answer = await this.call(call, notAfter);
       const detail = describe(answer);
+      const [error] = errorOf(answer).errors ?? [];
+      // Such an error does not say whether anything happened, so a person decides on another try.
+      if (succeeded(answer) && error)
+        return { is: 'refused', detail: redact(error.message ?? 'no reason given').slice(0, 400), final: true };
       // E0120: the master is already on that version.
       if (succeeded(answer) || errorOf(answer).code === 'E0120') return { is: 'accepted' };
       if (answer.status === 401 || answer.status === 429)
         return { is: 'deferred', detail, retryAfterMs: this.budget.pauseLeftMs };
       if (answer.status >= 500 || answer.status === 408) return { is: 'unknown', detail };
-      if (answer.status === 403)
-        return { is: 'refused', detail: `${detail} (updates need the Operator role)`, final: true };
+      if (answer.status === 403) {
+        const causes = `Check for the Operator role, ${RESTRICTIONS}, and that the key which IBM keeps for the resource group may order machines.`;
+        return { is: 'refused', detail: `${detail.replace(/\.$/, '')}. ${causes}`, final: true };
+      }
       return { is: 'refused', detail };
     } catch (error) {
       const detail = redact(messageOf(error));
@@ -106,6 +127,7 @@ export class IbmApi {
 
   private async call({ method, path, body, resourceGroup }: IbmCall, notAfter: number): Promise<HttpAnswer> {
     const { clock, transport } = this.parts;
+    const { apiUrl } = this.connection;
     // A connection that cannot sign in must not use up the turns of the others.
     await this.tokens.token();
     if (!(await this.budget.take())) throw this.throttled();
@@ -113,7 +135,7 @@ export class IbmApi {
     if (clock.now() > notAfter) throw new TransportError('its deadline passed before it could be sent', false);
     const answer = await transport({
       method,
-      url: this.connection.apiUrl + path,
+      url: (path === '/graphql' ? new URL(apiUrl).origin : apiUrl) + path,
       headers: {
         authorization: `Bearer ${token}`,
         accept: 'application/json',
@@ -143,10 +165,10 @@ export class IbmApi {
     const status = answer instanceof TransportError ? 0 : answer.status;
     const cause = answer instanceof TransportError ? answer.message : describe(answer);
     if (status === 429) return this.throttled();
-    if (status === 401 || status === 403) {
-      const hint =
-        "Check the key's roles on the Kubernetes service: Viewer to read, Operator to update, Administrator to drain.";
-      return new ProviderError('PROVIDER_DENIED', name, `IBM Cloud denied access (${cause})`, hint);
+    if (status === 403) return new Forbidden(name, cause);
+    if (status === 401) {
+      const hint = `Check that the token's issuer, ${this.connection.iamUrl}, belongs to this API, and that the key's owner is still in the account.`;
+      return new ProviderError('PROVIDER_DENIED', name, `IBM Cloud did not accept the IAM token (${cause})`, hint);
     }
     if (!(answer instanceof TransportError) && errorOf(answer).code === 'G0004') {
       return new ProviderError(

@@ -13,7 +13,7 @@ export const ibmEntrySchema = fields({
   trustedProfile: optional(fields({ id: name, tokenFile: optional(text(4096)) })),
   url: optional(text(2000)),
   iamUrl: optional(text(2000)),
-  endpointType: optional(z.enum(['public', 'private'])),
+  endpointType: optional(z.enum(['public', 'private', 'vpe'])),
   access: optional(z.enum(['read-only', 'read-write'])),
 })
   .refine(({ apiKey, trustedProfile }) => apiKey ?? trustedProfile, {

@@ -2,23 +2,14 @@ import semver from 'semver';
 import { listSome } from '../../contract/nearest.js';
 import { blocker, type Finding, warning } from '../../contract/problem.js';
 import type { Step } from '../port.js';
+import { reviewMaster } from './master-findings.js';
 import { offerFor, type Reading } from './reading.js';
-import { minorOf, parseVersion, type Version } from './version.js';
+import { compareMinors, minorOf, parseVersion, type Version } from './version.js';
+import { reviewWorkers } from './worker-findings.js';
 import type { WorkerStepData } from './worker-steps.js';
 
 const DAY_MS = 86_400_000;
 const SUPPORT_NOTICE_MS = 45 * DAY_MS;
-
-export function autobalanceOff(reading: Reading, pool: string | undefined, zone?: string | null): Finding | undefined {
-  const zones = reading.pools.find(({ poolName }) => poolName === pool)?.zones ?? [];
-  const off = zones.some(({ id, autobalanceEnabled }) => autobalanceEnabled === false && (!zone || id === zone));
-  if (reading.inPlace || !off) return undefined;
-  return blocker(
-    'AUTOBALANCE_OFF',
-    `Pool "${pool}" has auto-rebalance off, so IBM would delete a worker and create none in its place.`,
-    `Turn it back on with: ibmcloud ks worker-pool rebalance --cluster ${reading.cluster.id} --worker-pool ${pool}`,
-  );
-}
 
 /** IBM's dates are tentative, so only its verdict, or a minor that has left its list, blocks a plan. */
 function support(steps: Step[], master: Version, reading: Reading, now: number): Finding[] {
@@ -27,9 +18,13 @@ function support(steps: Step[], master: Version, reading: Reading, now: number):
       kind === 'node' ? (data as WorkerStepData).minor : kind === 'control-plane' ? to : [],
     ),
   );
-  const isUnsupported = (minor: string): boolean =>
-    (minor === minorOf(master) && reading.master.unsupported) ||
-    (reading.offered.length > 0 && !offerFor(reading, parseVersion(minor)));
+  const isUnsupported = (minor: string): boolean => {
+    const version = parseVersion(minor) ?? master;
+    // The list can trail, so a minor that is newer than all on it has not left it.
+    const hasLeftList =
+      !offerFor(reading, version) && reading.offered.some((offer) => compareMinors(offer, version) > 0);
+    return hasLeftList || (minor === minorOf(master) && reading.master.unsupported);
+  };
   const unsupported = [...minors].filter(isUnsupported);
   if (unsupported.length > 0) {
     const stranded = steps.some(({ kind, to }) => kind === 'control-plane' && unsupported.includes(to));
@@ -74,31 +69,12 @@ function addons(steps: Step[], reading: Reading): Finding[] {
   });
 }
 
-function pendingSystem(steps: Step[], { workers, pools }: Reading): Finding[] {
-  const unasked = new Set(
-    steps.flatMap(({ node, data }) => (node && !(data as WorkerStepData).operatingSystem ? node : [])),
-  );
-  return pools.flatMap(({ id, poolName, operatingSystem }) => {
-    const other = workers.find(
-      (worker) =>
-        unasked.has(worker.id) && worker.poolId === id && ![operatingSystem, ''].includes(worker.operatingSystem),
-    );
-    if (!operatingSystem || !other) return [];
-    return warning(
-      'OPERATING_SYSTEM_CHANGES',
-      `Pool "${poolName}" is set to ${operatingSystem}, so its workers on ${other.operatingSystem} get that too.`,
-      'If that is not meant, set the pool back with an image intent first.',
-    );
-  });
-}
-
 /** What IBM's own records hold against these steps. */
 export function reviewSteps(steps: Step[], master: Version, reading: Reading, now: number): Finding[] {
-  const pools = new Set(steps.flatMap(({ kind, pool }) => (kind === 'node' ? pool : [])));
   return [
     ...support(steps, master, reading, now),
     ...addons(steps, reading),
-    ...[...pools].flatMap((pool) => autobalanceOff(reading, pool) ?? []),
-    ...pendingSystem(steps, reading),
+    ...reviewMaster(steps, reading),
+    ...reviewWorkers(steps, reading),
   ];
 }

@@ -1,13 +1,20 @@
 import { mayHaveLanded, type Move, type Step, type StepContext } from '../port.js';
+import { masterObstacle } from './master-findings.js';
 import { type Reading, spellMinor } from './reading.js';
 import { compareMinors, parseVersion } from './version.js';
+import { awaitedOperators } from './view.js';
 import type { IbmWrite } from './writes.js';
 
 export function nextForMaster(step: Step, { sent, notes }: StepContext<IbmWrite>, reading: Reading): Move<IbmWrite> {
   const { master } = reading;
   const wanted = parseVersion(step.to);
   const arrived = master.version && wanted && compareMinors(master.version, wanted) >= 0;
-  if (arrived && master.state === 'ready') return { do: 'done', proved: [], result: master.version?.text };
+  if (arrived && master.state === 'ready') {
+    const updating = awaitedOperators(reading);
+    return updating
+      ? { do: 'wait', message: `${updating}.` }
+      : { do: 'done', proved: [], result: master.version?.text };
+  }
 
   const request = sent.findLast((one) => !one.retried && mayHaveLanded(one));
   const began = `began after ${request?.at}`;
@@ -31,6 +38,12 @@ export function nextForMaster(step: Step, { sent, notes }: StepContext<IbmWrite>
         hint: 'Mend what IBM names, then retry to request the update again.',
       },
     };
+  }
+  if (!request) {
+    const obstacle = masterObstacle(reading);
+    if (obstacle)
+      return { do: 'fail', problem: { code: obstacle.code, message: obstacle.message, hint: obstacle.hint } };
+    if (reading.operators.updating) return { do: 'wait', message: `${reading.operators.updating}.` };
   }
   return {
     do: 'write',

@@ -6,6 +6,7 @@ import { nextForPool } from './plan-image.js';
 import { isUpgradable, type Reading } from './reading.js';
 import { nextForReimage } from './reimage-step.js';
 import { nextForReplace } from './replace-step.js';
+import { isInPlace } from './worker-steps.js';
 import type { IbmWrite } from './writes.js';
 
 export function ibmMechanism(goal: Goal, reading: Reading): Mechanism<IbmWrite> | Finding {
@@ -29,7 +30,7 @@ export function ibmMechanism(goal: Goal, reading: Reading): Mechanism<IbmWrite> 
     next(step, context) {
       if (step.kind === 'control-plane') return nextForMaster(step, context, reading);
       if (step.kind === 'prepare') return nextForPool(step, reading);
-      return (reading.inPlace ? nextForReimage : nextForReplace)(step, context, reading, goal);
+      return (isInPlace(step, reading) ? nextForReimage : nextForReplace)(step, context, reading, goal);
     },
   };
 }

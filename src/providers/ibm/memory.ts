@@ -1,6 +1,6 @@
 import { isReady, type KubeNode } from '../../kubernetes/objects.js';
 import type { Focus } from '../port.js';
-import type { Reading, Records } from './reading.js';
+import { isUnobjectionable, type Reading, type Records } from './reading.js';
 
 const [SECOND, MINUTE] = [1000, 60_000];
 
@@ -109,7 +109,7 @@ export class Memory {
       ({ node, phase, health }) =>
         node &&
         isReady(node) &&
-        (phase === 'leaving' || (phase === 'deployed' && ['normal', 'warning'].includes(health))),
+        (phase === 'leaving' || (phase === 'deployed' && (isUnobjectionable(health) || health === 'warning'))),
     );
     if (onlyStepsOf('node', focus) && !kubernetesProblem) {
       if (confirmed.length < this.boots.size) return GAPS.confirming[mood](now - this.nodesChangedAt);

@@ -1,10 +1,13 @@
+import { rootCertificates } from 'node:tls';
 import { KubernetesClient, KubernetesError } from '../../kubernetes/client.js';
 import { accessFromKubeconfig } from '../../kubernetes/kubeconfig.js';
 import type { KubeNode } from '../../kubernetes/objects.js';
 import { Cache } from '../../platform/cache.js';
-import { ProviderError, type ProviderParts } from '../port.js';
-import type { IbmApi } from './api.js';
+import type { ProviderParts } from '../port.js';
+import { Forbidden, type IbmApi } from './api.js';
 import type { IbmConnection } from './connection.js';
+import { chooseServer, endpointAt } from './endpoint.js';
+import { type ClusterVersion, fetchClusterVersion } from './operators.js';
 import { isUpgradable } from './reading.js';
 import type { WireCluster } from './wire.js';
 
@@ -12,13 +15,15 @@ const KUBECONFIG_LASTS_MS = 3_600_000;
 
 export interface Nodes {
   nodes: KubeNode[];
+  /** Only OpenShift has one. */
+  clusterVersion?: ClusterVersion;
   client?: KubernetesClient;
   problem?: string;
 }
 
 function problemOf(error: unknown): string {
-  if (error instanceof ProviderError && error.code === 'PROVIDER_DENIED')
-    return 'IBM gives the admin kubeconfig only to the Administrator role';
+  if (error instanceof Forbidden)
+    return `IBM denied its admin credentials (${error.answer}), which need the Administrator role and a network that the account's context-based restrictions allow`;
   if (error instanceof KubernetesError) return error.message;
   throw error;
 }
@@ -49,10 +54,14 @@ export class NodeReader {
     const maxAgeMs = !renew ? Infinity : this.failing.has(id) ? 0 : KUBECONFIG_LASTS_MS;
     const client = await this.clients.get(id, maxAgeMs, () => this.connect(cluster).catch(problemOf));
     if (typeof client === 'string') return this.fail(id, client);
-    const nodes = await client.nodes().catch(problemOf);
-    if (typeof nodes === 'string') return this.fail(id, nodes);
+    const seen = await Promise.all([
+      client.nodes(),
+      cluster.type === 'openshift' ? fetchClusterVersion(client) : undefined,
+    ]).catch(problemOf);
+    if (typeof seen === 'string') return this.fail(id, seen);
     this.failing.delete(id);
-    return { nodes, client };
+    const [nodes, clusterVersion] = seen;
+    return { nodes, clusterVersion, client };
   }
 
   private fail(id: string, problem: string): Nodes {
@@ -60,14 +69,23 @@ export class NodeReader {
     return { nodes: [], problem };
   }
 
-  /** IBM's call for a private kubeconfig also rewrites the cluster's RBAC, so only the address is swapped here. */
   private async connect(cluster: WireCluster): Promise<KubernetesClient> {
-    const isPrivate = this.settings.endpointType === 'private';
-    const privateUrl = cluster.serviceEndpoints?.privateServiceEndpointURL || cluster.privateServiceEndpointURL;
-    if (isPrivate && !privateUrl)
-      throw new KubernetesError('the connection says endpointType: private, and the cluster has no private endpoint');
     const path = `/v2/getKubeconfig?cluster=${encodeURIComponent(cluster.id)}&admin=true&format=json`;
     const kubeconfig = await this.api.text(path, cluster.resourceGroup ?? undefined);
-    return new KubernetesClient(this.parts.transport, accessFromKubeconfig(kubeconfig, isPrivate ? privateUrl : null));
+    const access = accessFromKubeconfig(kubeconfig, (server) => chooseServer(server, cluster, this.settings));
+    const ca = access.tls?.ca ?? (await this.trustFor(access.server, cluster));
+    return new KubernetesClient(this.parts.transport, { ...access, tls: { ...access.tls, ca } });
+  }
+
+  /** OpenShift's kubeconfig holds no CA, although the cluster's own CA signs its private endpoint. */
+  private async trustFor(server: string, cluster: WireCluster): Promise<string[] | undefined> {
+    const endpoint = endpointAt(server, cluster);
+    if (!endpoint || !server.startsWith('https:')) return undefined;
+    const path = `/v2/getCACert?cluster=${encodeURIComponent(cluster.id)}`;
+    const { caCert } = await this.api.get<{ caCert?: string | null }>(path, cluster.resourceGroup ?? undefined);
+    if (!caCert) throw new KubernetesError('IBM gives no CA certificate for the cluster');
+    const ca = Buffer.from(caCert, 'base64').toString();
+    // IBM's own client trusts the public CAs at a VPE gateway.
+    return endpoint === 'vpe' ? [...rootCertificates, ca] : [ca];
   }
 }

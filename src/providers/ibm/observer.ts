@@ -14,8 +14,6 @@ import type { IbmWrite } from './writes.js';
 
 type Seen = Observation<IbmWrite>;
 
-const readingOf = (records: Records, { nodes, problem }: Nodes): Reading => toReading(records, nodes, problem);
-
 const observation = (reading: Reading, { client }: Nodes, remembered: Seen['remembered']): Seen => ({
   view: toView(reading),
   kubernetes: client,
@@ -72,7 +70,7 @@ export class Observer {
     }
     if (!isConnected) await this.api.admit('glance');
     const nodes = await this.nodes.read(known.records.cluster, { renew: false });
-    const reading = readingOf(known.records, nodes);
+    const reading = toReading(known.records, nodes);
     const need = known.need(reading, nodes.nodes, focus, budget.tight, parts.clock.now());
     if (justPlanned && budget.tight && !nodes.problem) return observation(reading, nodes, 'recent');
     // A node that is back can wait for its proof while the budget is spent. A drained one must not wait for its write.
@@ -95,7 +93,7 @@ export class Observer {
     const nodes = await this.nodes.read(records.cluster, { renew: true });
     // The fleet view reads every cluster, and keeps its own readings.
     if (purpose !== 'inventory') await this.memories.keep(id, records, nodes.nodes, this.parts.clock.now());
-    return observation(readingOf({ ...records, addons }, nodes), nodes, remembered);
+    return observation(toReading({ ...records, addons }, nodes), nodes, remembered);
   }
 
   private async refresh(

@@ -2,20 +2,44 @@ import { shown } from '../../contract/fields.js';
 import { listSome, suggest } from '../../contract/nearest.js';
 import { blocker, type Finding } from '../../contract/problem.js';
 import type { Goal, MechanismPlan, Move, Step } from '../port.js';
+import { isSameSystem, isUnsupportedSystem, needsNewPool, offeredName } from './operating-system.js';
 import { newerPatch, type Reading } from './reading.js';
 import { poolResource } from './terraform.js';
-import { minorOf } from './version.js';
+import { compareMinors, minorOf, type Version } from './version.js';
 import type { WirePool } from './wire.js';
 import { chosenWorkers, isChosen, workerStep } from './worker-steps.js';
 import type { IbmWrite } from './writes.js';
 
-function obstacle(image: string, goal: Goal, reading: Reading): Finding | undefined {
+const workersToChange = (image: string, goal: Goal, reading: Reading): ReturnType<typeof chosenWorkers> =>
+  chosenWorkers(goal, reading).filter(
+    ({ worker }) => worker.operatingSystem && !isSameSystem(worker.operatingSystem, image),
+  );
+
+const poolsToChange = (image: string, goal: Goal, { pools }: Reading): WirePool[] =>
+  pools.filter(({ poolName, operatingSystem }) => isChosen(poolName, goal) && !isSameSystem(operatingSystem, image));
+
+function obstacle(image: string, master: Version, goal: Goal, reading: Reading): Finding | undefined {
   const { name, supportedOperatingSystems } = reading.cluster;
-  const supported = supportedOperatingSystems ?? [];
-  const inUse = reading.pools.some(({ operatingSystem }) => operatingSystem === image);
-  if (supported.length > 0 && !supported.includes(image) && !inUse) {
+  const inUse = reading.pools.some(({ operatingSystem }) => isSameSystem(operatingSystem, image));
+  if (isUnsupportedSystem(reading.cluster, image) && !inUse) {
     const message = `IBM Cloud offers no operating system ${shown(image)} for cluster ${name}.`;
-    return blocker('UNKNOWN_IMAGE', message, suggest(image, supported));
+    return blocker('UNKNOWN_IMAGE', message, suggest(image, supportedOperatingSystems ?? []));
+  }
+  const bound = poolsToChange(image, goal, reading).find(({ operatingSystem }) => needsNewPool(operatingSystem, image));
+  if (bound) {
+    const message = `IBM Cloud cannot move pool "${bound.poolName}" from ${bound.operatingSystem} to ${image}.`;
+    return blocker(
+      'NEEDS_NEW_POOL',
+      message,
+      `Create a pool on ${image}, move the workloads, and remove the old pool.`,
+    );
+  }
+  const lagging = workersToChange(image, goal, reading)
+    .filter(({ version }) => compareMinors(version, master) < 0)
+    .map(({ worker }) => worker.id);
+  if (lagging.length > 0) {
+    const message = `A worker gets another operating system only with the master's minor, which ${listSome(lagging, 3)} would have to take too.`;
+    return blocker('IMAGE_NEEDS_VERSION', message, `Ask for version ${minorOf(master)} first.`);
   }
   const mute = chosenWorkers(goal, reading)
     .filter(({ worker }) => worker.phase === 'deployed' && !worker.operatingSystem)
@@ -37,20 +61,19 @@ const poolStep = ({ id, poolName, operatingSystem }: WirePool, image: string): S
 });
 
 /** A pool's operating system reaches a worker only when that is next replaced or updated, and the newest patch comes with it. */
-export function planImage(image: string, goal: Goal, reading: Reading): MechanismPlan {
-  const finding = obstacle(image, goal, reading);
+export function planImage(wanted: string, master: Version, goal: Goal, reading: Reading): MechanismPlan {
+  const image = offeredName(reading.cluster, wanted) ?? wanted;
+  const finding = obstacle(image, master, goal, reading);
   if (finding) return { steps: [], findings: [finding] };
-  const pools = reading.pools.filter((pool) => isChosen(pool.poolName, goal) && pool.operatingSystem !== image);
-  const workerSteps = chosenWorkers(goal, reading)
-    .filter(({ worker }) => worker.operatingSystem && worker.operatingSystem !== image)
-    .map(({ worker, version }) => {
-      const newer = newerPatch(reading, worker);
-      const [from, to] = newer
-        ? [`${worker.operatingSystem}, ${version.text}`, `${image}, ${newer.text}`]
-        : [worker.operatingSystem, image];
-      return workerStep(reading, worker, from, to, { minor: minorOf(version), operatingSystem: image });
-    });
-  const [before, another] = new Set(pools.map(({ operatingSystem }) => operatingSystem));
+  const pools = poolsToChange(image, goal, reading);
+  const workerSteps = workersToChange(image, goal, reading).map(({ worker, version }) => {
+    const newer = newerPatch(reading, worker);
+    const [from, to] = newer
+      ? [`${worker.operatingSystem}, ${version.text}`, `${image}, ${newer.text}`]
+      : [worker.operatingSystem, image];
+    return workerStep(reading, worker, from, to, { minor: minorOf(version), operatingSystem: image });
+  });
+  const before = pools[0]?.operatingSystem;
   return {
     steps: [...pools.map((pool) => poolStep(pool, image)), ...workerSteps],
     findings: [],
@@ -61,7 +84,7 @@ export function planImage(image: string, goal: Goal, reading: Reading): Mechanis
       to: image,
     })),
     undo:
-      before && another === undefined
+      before && pools.every(({ operatingSystem }) => isSameSystem(operatingSystem, before))
         ? { change: { type: 'image', image: before }, pools: pools.map(({ poolName }) => poolName) }
         : undefined,
   };
@@ -70,7 +93,7 @@ export function planImage(image: string, goal: Goal, reading: Reading): Mechanis
 export function nextForPool(step: Step, { pools }: Reading): Move<IbmWrite> {
   const pool = pools.find(({ poolName }) => poolName === step.pool);
   if (!pool) return { do: 'obsolete', reason: 'Someone removed the pool.' };
-  if (pool.operatingSystem === step.to) return { do: 'done', proved: [], result: step.to };
+  if (isSameSystem(pool.operatingSystem, step.to)) return { do: 'done', proved: [], result: step.to };
   return {
     do: 'write',
     key: 'set-operating-system',

@@ -28,15 +28,22 @@ function shortfall(floor: Version | undefined, chosen: Chosen, reading: Reading)
       ({ best }) =>
         best.major !== floor.major || compareVersions({ ...best, fixPack: best.fixPack ?? floor.fixPack }, floor) < 0,
     );
-  const best = short[0]?.best;
-  if (!best) return [];
+  if (!short[0]) return [];
+  const {
+    best,
+    worker: { target },
+  } = short[0];
   const names = short.map(({ worker }) => worker.id);
+  const ofMinor =
+    target && compareMinors(target, best) === 0
+      ? 'Wait until IBM publishes it for workers, which can be days after masters, or lower atLeast.'
+      : "For an older minor than the master's IBM names only its masters' patch, which can trail the workers'. Wait, or lower atLeast.";
   return [
     blocker(
       'PATCH_NOT_AVAILABLE',
-      `The intent asks for at least ${floor.text}, but the newest that IBM Cloud has for ${listSome(names, 3)} is ${best.text}.`,
+      `The intent asks for at least ${floor.text}, but the newest that IBM Cloud names for ${listSome(names, 3)} is ${best.text}.`,
       compareMinors(best, floor) === 0
-        ? 'Wait until IBM publishes it for workers, which can be days after masters, or lower atLeast.'
+        ? ofMinor
         : `A patch keeps the minor. Name a patch of ${minorOf(best)}, or use a kubernetes-version intent.`,
     ),
   ];
@@ -53,7 +60,7 @@ export function planPatch(
   const lagging = chosen.filter(({ version }) => compareMinors(version, master) < 0).map(({ worker }) => worker.id);
   const note = warning(
     'WORKERS_ON_OLDER_MINOR',
-    `${listSome(lagging, 3)} run an older minor than the master, and keep it. IBM names no fix pack for it, so only the patch number is compared.`,
+    `${listSome(lagging, 3)} run an older minor than the master, and keep it. IBM names no fix pack for it, and its list of patches can trail, so a worker that seems current may not be.`,
     `To bring them level, ask for version ${minorOf(master)}.`,
   );
   return {

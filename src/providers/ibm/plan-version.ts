@@ -45,7 +45,11 @@ function namedPatch(wanted: Version, master: Version, others: Version[], reading
     const message = `${facts}. Masters and workers have separate fix packs, so some may end on another than ${wanted.text}.${ofMaster}`;
     return [warning('PATCH_NOT_PINNED', message, `Ask for ${minor} to take the newest, whichever it is.`)];
   }
-  const hint = `Ask for ${minor}. To insist on a fix, use a patch intent with atLeast.`;
+  const mayTrail = !pack && wanted.patch > (offer?.patch ?? Infinity);
+  const caveat = mayTrail
+    ? `IBM's list can trail the workers' patch, which shows once the master is on ${minor}. `
+    : '';
+  const hint = `${caveat}Ask for ${minor}. To insist on a fix, use a patch intent with atLeast.`;
   return [blocker('PATCH_NOT_AVAILABLE', `${wanted.text} cannot be delivered: ${facts}.`, hint)];
 }
 

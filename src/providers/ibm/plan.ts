@@ -11,7 +11,7 @@ function planChange(master: Version, goal: Goal, reading: Reading, history: Hist
   const { change } = goal;
   if (change.type === 'kubernetes-version') return planVersion(change, master, goal, reading, history);
   if (change.type === 'patch') return planPatch(change, master, goal, reading, history);
-  if (change.type === 'image' && change.image !== undefined) return planImage(change.image, goal, reading);
+  if (change.type === 'image' && change.image !== undefined) return planImage(change.image, master, goal, reading);
   const message = `IBM Cloud offers no way to make this change on cluster ${reading.cluster.name}.`;
   const hint = 'Use kubernetes-version, patch, or image with the name of an operating system.';
   return { steps: [], findings: [blocker('UNSUPPORTED_CHANGE', message, hint)] };

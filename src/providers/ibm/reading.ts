@@ -1,4 +1,6 @@
 import type { KubeNode } from '../../kubernetes/objects.js';
+import type { Nodes } from './node-reader.js';
+import { type Operators, readOperators } from './operators.js';
 import { compareMinors, compareVersions, minorOf, parseVersion, parseVersionField, type Version } from './version.js';
 import type { WireAddon, WireCluster, WirePool, WireVersions, WireWorker } from './wire.js';
 
@@ -15,6 +17,8 @@ export interface Master {
   version: Version | undefined;
   state: 'ready' | 'busy' | 'failed';
   status: string;
+  /** What a master at rest shows in place of `Ready`, such as high memory use. */
+  notice: string | undefined;
   /** Tells one failure from the next, even where the text is the same. */
   stamp: string;
   unsupported: boolean;
@@ -33,6 +37,7 @@ export interface Worker {
   pool: string;
   zone: string;
   phase: 'deployed' | 'transit' | 'leaving' | 'failed';
+  /** IBM's word for it, from no closed set. */
   health: string;
   detail: string;
   actual: Version | undefined;
@@ -40,6 +45,7 @@ export interface Worker {
   /** The newest worker fix pack of the master's minor. */
   target: Version | undefined;
   operatingSystem: string;
+  bareMetal: boolean;
   node: KubeNode | undefined;
 }
 
@@ -50,9 +56,12 @@ export interface Reading {
   /** Classic workers are reimaged; those on VPC are replaced. */
   inPlace: boolean;
   master: Master;
+  operators: Operators;
   workers: Worker[];
   pools: WirePool[];
   offered: Offer[];
+  /** By minor, the newest version that a worker runs. */
+  newestInUse: Map<string, Version>;
   addons: Records['addons'];
   kubernetesProblem: string | undefined;
 }
@@ -76,9 +85,17 @@ export const minorsAhead = ({ offered, master }: Reading): string[] =>
     .sort(compareMinors)
     .map(minorOf);
 
-/** What this worker would get on that minor. Only for the master's minor is the fix pack known. */
-export const newestFor = (reading: Reading, { target }: Worker, minor: Version): Version | undefined =>
-  target && compareMinors(target, minor) === 0 ? target : offerFor(reading, minor);
+/** What this worker would get on that minor. IBM names the fix pack only for the master's minor. */
+export function newestFor(reading: Reading, { target }: Worker, minor: Version): Version | undefined {
+  if (target && compareMinors(target, minor) === 0) return target;
+  const [offer, inUse] = [offerFor(reading, minor), reading.newestInUse.get(minorOf(minor))];
+  // The list of offers can trail what workers get.
+  return offer && inUse && compareVersions(inUse, offer) > 0 ? inUse : offer;
+}
+
+/** Whether IBM's word for a worker's health says nothing against it. `unsupported`, for one, is about its version. */
+export const isUnobjectionable = (health: string): boolean =>
+  !['', 'pending', 'unknown', 'warning', 'critical'].includes(health);
 
 /** What IBM has for a worker within its own minor, if that is newer. */
 export function newerPatch(reading: Reading, worker: Worker): Version | undefined {
@@ -97,21 +114,29 @@ function readMaster(cluster: WireCluster): Master {
   const failed =
     /^update_(failed|cancell?ed)$/.test(state) ||
     (state === 'deployed' && /^Version update (failed|cancell?ed)/.test(status));
-  const ready =
-    state === 'deployed' && status === 'Ready' && !pending && !['error', 'unavailable'].includes(field('masterHealth'));
+  const health = field('masterHealth');
+  // Any other text is a standing notice, which a healthy master can show for good.
+  const isWorking = /requested|in progress/i.test(status);
+  const notice = status && status !== 'Ready' ? status : undefined;
+  const ready = state === 'deployed' && !isWorking && !pending && !['error', 'unavailable'].includes(health);
   return {
     version: running,
     state: failed ? 'failed' : ready ? 'ready' : 'busy',
-    status: status === 'Ready' && !ready ? `${state}, health ${field('masterHealth')}` : status || state,
+    status:
+      ready || failed || isWorking
+        ? status || state
+        : [state, health && `health ${health}`, notice].filter(Boolean).join(', '),
+    notice: ready && !failed ? notice : undefined,
     stamp: `${state} ${status} ${field('masterStatusModifiedDate')}`,
-    unharmed: failed && state !== 'update_failed' && !pending && field('masterHealth') === 'normal',
-    unsupported: cluster.state === 'unsupported' || field('masterHealth') === 'unsupported',
+    unharmed: failed && state !== 'update_failed' && !pending && ['normal', 'unsupported'].includes(health),
+    unsupported: cluster.state === 'unsupported' || health === 'unsupported',
   };
 }
 
 function phaseOf({ lifecycle, kubeVersion }: WireWorker): Worker['phase'] {
   const state = lifecycle?.actualState ?? '';
-  if (lifecycle?.desiredState === 'deleted' || /^(undeploy|delet)/.test(state)) return 'leaving';
+  // `undeploying` and `undeployed` are the first states of a reload, and say nothing about a removal.
+  if (lifecycle?.desiredState === 'deleted' || state.startsWith('delet')) return 'leaving';
   if (state.endsWith('_failed')) return 'failed';
   return state === 'deployed' && !lifecycle?.pendingOperation && !parseVersionField(kubeVersion?.actual).pending
     ? 'deployed'
@@ -146,31 +171,36 @@ function readWorker(worker: WireWorker, pools: WirePool[], nodes: Map<string, Ku
     target: parseVersion(kubeVersion?.target?.split('-->').at(-1)),
     operatingSystem:
       lifecycle?.actualOperatingSystem || (phaseOf(worker) !== 'deployed' && lifecycle?.desiredOperatingSystem) || '',
+    bareMetal: /\bmetal\b/.test(worker.flavor ?? ''),
     node: nodes.get(id) ?? nodes.get(address ?? ''),
   };
 }
 
 export function toReading(
   { cluster, workers, pools, versions, addons }: Records,
-  nodes: KubeNode[],
-  kubernetesProblem?: string,
+  { nodes, clusterVersion, problem: kubernetesProblem }: Nodes,
 ): Reading {
   const byWorker = indexNodes(nodes);
   const order = ({ pool, zone, id }: Worker): string => `${pool}\n${zone}\n${id}`;
+  const master = readMaster(cluster);
+  const listed = workers
+    .filter(({ lifecycle }) => lifecycle?.actualState !== 'deleted')
+    .map((worker) => readWorker(worker, pools, byWorker))
+    .sort((a, b) => (order(a) < order(b) ? -1 : 1));
+  const inUse = listed.flatMap(({ actual }) => actual ?? []).sort(compareVersions);
   return {
     cluster,
     openShift: cluster.type === 'openshift',
     inPlace: cluster.provider === 'classic',
-    master: readMaster(cluster),
-    workers: workers
-      .filter(({ lifecycle }) => lifecycle?.actualState !== 'deleted')
-      .map((worker) => readWorker(worker, pools, byWorker))
-      .sort((a, b) => (order(a) < order(b) ? -1 : 1)),
+    master,
+    operators: readOperators(clusterVersion, master.version),
+    workers: listed,
     pools,
     offered: (versions[cluster.type || 'kubernetes'] ?? []).flatMap(({ major, minor, patch, end_of_service }) => {
       const version = parseVersion(`${major}.${minor}.${patch}`);
       return version ? { ...version, endOfSupport: dateOf(end_of_service) } : [];
     }),
+    newestInUse: new Map(inUse.map((version) => [minorOf(version), version])),
     addons,
     kubernetesProblem,
   };

@@ -15,14 +15,14 @@ const recordOf = ({ phase, actual, desired, operatingSystem }: Worker): string =
   [phase, actual?.text, desired?.text, operatingSystem].join(' ');
 
 function reimage(worker: Worker, step: Step, reading: Reading): Move<IbmWrite> {
-  const action = onMasterMinor(step, reading) ? 'update' : 'reload';
+  const action = reading.inPlace && onMasterMinor(step, reading) ? 'update' : 'reload';
   const before = { record: recordOf(worker), boot: worker.node && bootOf(worker.node) };
   return (
     futile(worker, step, reading) ?? {
       do: 'write',
       key: `reimage ${worker.id}`,
       summary: `${action === 'update' ? 'Update' : 'Reload'} worker ${worker.id}`,
-      write: { call: 'reimage-worker', worker: worker.id, action, before },
+      write: { call: 'reimage-worker', worker: worker.id, action, before, ...(!reading.inPlace && { onVpc: true }) },
       effect: { disrupts: worker.id },
       // The worker keeps its id, so a second request would reimage it again.
       repeatable: { lagMs: LAG_MS },
@@ -46,7 +46,7 @@ function beforeRequest(worker: Worker, step: Step, reading: Reading): Move<IbmWr
   return overtaken ? { do: 'obsolete', reason: 'Someone else updated the worker.' } : reimage(worker, step, reading);
 }
 
-/** On classic infrastructure IBM reimages the worker in place: it keeps its id and its address. */
+/** IBM reimages a classic worker, and a bare-metal one that it reloads, in place: it keeps its id and its address. */
 export function nextForReimage(
   step: Step,
   { sent, notes, now }: StepContext<IbmWrite>,

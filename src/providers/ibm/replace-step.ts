@@ -1,6 +1,6 @@
 import { type Goal, mayHaveLanded, type Move, type Step, type StepContext } from '../port.js';
-import { autobalanceOff } from './findings.js';
 import type { Reading, Worker } from './reading.js';
+import { autobalanceOff } from './worker-findings.js';
 import { fail, futile, onMasterMinor, prove } from './worker-proof.js';
 import type { WorkerStepData } from './worker-steps.js';
 import type { IbmWrite } from './writes.js';
@@ -11,7 +11,8 @@ const neighbours = (step: Step, { workers }: Reading): Worker[] =>
 function replace(worker: Worker, step: Step, reading: Reading): Move<IbmWrite> {
   const obstacle = futile(worker, step, reading);
   if (obstacle) return obstacle;
-  const unbalanced = autobalanceOff(reading, step.pool, step.zone);
+  const pool = reading.pools.find(({ poolName }) => poolName === step.pool);
+  const unbalanced = pool && autobalanceOff(pool, reading, step.zone);
   if (unbalanced) return fail(unbalanced.code, unbalanced.message, unbalanced.hint);
   return {
     do: 'write',

@@ -1,7 +1,16 @@
 import { isCordoned } from '../../kubernetes/drain.js';
 import { isReady } from '../../kubernetes/objects.js';
 import type { ClusterView, NodeView } from '../port.js';
-import { dateOf, isUpgradable, minorsAhead, newerPatch, offerFor, type Reading, type Worker } from './reading.js';
+import {
+  dateOf,
+  isUnobjectionable,
+  isUpgradable,
+  minorsAhead,
+  newerPatch,
+  offerFor,
+  type Reading,
+  type Worker,
+} from './reading.js';
 
 export function healthOf(worker: Worker, { kubernetesProblem }: Reading): Pick<NodeView, 'health' | 'detail'> {
   const { phase, health, detail, node } = worker;
@@ -19,8 +28,21 @@ export function healthOf(worker: Worker, { kubernetesProblem }: Reading): Pick<N
     };
   if (!isReady(node)) return { health: 'down', detail: 'its Node is not Ready' };
   // IBM shows a cordoned worker as `warning`.
-  const well = phase === 'deployed' && (health === 'normal' || (health === 'warning' && isCordoned(node)));
+  const well = phase === 'deployed' && (isUnobjectionable(health) || (health === 'warning' && isCordoned(node)));
   return { health: well ? 'ready' : 'unsure', detail };
+}
+
+/** The operators wait for every Node, so they must not hold back the worker that is down. */
+export const awaitedOperators = (reading: Reading): string | undefined =>
+  reading.workers.some((worker) => healthOf(worker, reading).health === 'down')
+    ? undefined
+    : reading.operators.updating;
+
+function controlPlaneOf(reading: Reading): ClusterView['controlPlane'] {
+  const { unharmed, state, status } = reading.master;
+  const own = { state: unharmed ? 'ready' : state, detail: status };
+  const updating = own.state === 'ready' && awaitedOperators(reading);
+  return updating ? { state: 'busy', detail: updating } : own;
 }
 
 function vacanciesOf({ pools, workers }: Reading): ClusterView['vacancies'] {
@@ -32,7 +54,8 @@ function vacanciesOf({ pools, workers }: Reading): ClusterView['vacancies'] {
         .filter((zone) => zone.autobalanceEnabled !== false)
         .flatMap((zone) => {
           const present = workers.filter((worker) => worker.poolId === pool.id && worker.zone === zone.id).length;
-          const length = Math.max(0, (zone.workerCount ?? pool.workerCount ?? 0) - present);
+          // A zone's own count may be of the workers that it has, not of those that it should have.
+          const length = Math.max(0, Math.max(zone.workerCount ?? 0, pool.workerCount ?? 0) - present);
           return Array.from({ length }, () => ({ pool: pool.poolName, zone: zone.id }));
         }),
     );
@@ -43,7 +66,7 @@ export function toView(reading: Reading): ClusterView {
   return {
     version: master.version?.text ?? '',
     state: cluster.state ?? '',
-    controlPlane: { state: master.unharmed ? 'ready' : master.state, detail: master.status },
+    controlPlane: controlPlaneOf(reading),
     kubernetesProblem,
     availableVersions: minorsAhead(reading),
     endOfSupport: offerFor(reading, master.version)?.endOfSupport ?? dateOf(cluster.versionEOS),

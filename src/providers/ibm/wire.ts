@@ -9,7 +9,12 @@ interface MasterFields {
   masterStatusModifiedDate?: Text;
 }
 
-export interface WireCluster extends MasterFields {
+interface EndpointFields {
+  publicServiceEndpointEnabled?: boolean;
+  privateServiceEndpointURL?: Text;
+}
+
+export interface WireCluster extends MasterFields, EndpointFields {
   id: string;
   name: string;
   provider?: Text;
@@ -21,12 +26,14 @@ export interface WireCluster extends MasterFields {
   versionEOS?: Text;
   supportedOperatingSystems?: string[] | null;
   lifecycle?: MasterFields | null;
-  serviceEndpoints?: { privateServiceEndpointURL?: Text } | null;
-  privateServiceEndpointURL?: Text;
+  serviceEndpoints?: EndpointFields | null;
+  virtualPrivateEndpointURL?: Text;
+  caCertRotationStatus?: { status?: Text } | null;
 }
 
 export interface WireWorker {
   id: string;
+  flavor?: Text;
   location?: Text;
   poolID?: Text;
   poolName?: Text;
@@ -51,6 +58,9 @@ export interface WirePool {
   workerCount?: number;
   autoscaleEnabled?: boolean;
   operatingSystem?: Text;
+  labels?: Record<string, string> | null;
+  /** By key, as `value:effect`. */
+  taints?: Record<string, string> | null;
   zones?: { id: string; workerCount?: number; autobalanceEnabled?: boolean }[] | null;
 }
 

@@ -1,4 +1,5 @@
 import type { Goal, Move, Step } from '../port.js';
+import { isSameSystem } from './operating-system.js';
 import type { Reading, Worker } from './reading.js';
 import { compareVersions, minorOf, parseVersion } from './version.js';
 import { healthOf } from './view.js';
@@ -17,12 +18,14 @@ export const onMasterMinor = (step: Step, { master }: Reading): boolean =>
 export function futile(worker: Worker, step: Step, reading: Reading): Move<IbmWrite> | undefined {
   const { minor, operatingSystem } = step.data as WorkerStepData;
   const own = worker.actual ?? worker.desired;
-  if (!onMasterMinor(step, reading) && own && minorOf(own) !== minor) {
-    const message = `The master now runs ${reading.master.version?.text}, so the worker would not get ${minor}.`;
+  // Off the master's minor a worker keeps both its own minor and its own operating system.
+  const missed = own && minorOf(own) !== minor ? minor : operatingSystem;
+  if (missed && !onMasterMinor(step, reading)) {
+    const message = `The master now runs ${reading.master.version?.text}, so the worker would not get ${missed}.`;
     return fail('MASTER_MOVED', message, 'Supersede this upgrade with one for that version.');
   }
   const set = reading.pools.find(({ id }) => id === worker.poolId)?.operatingSystem;
-  if (!operatingSystem || set === operatingSystem) return undefined;
+  if (!operatingSystem || isSameSystem(set, operatingSystem)) return undefined;
   const message = `Pool "${worker.pool}" is now set to ${set}, so the worker would not get ${operatingSystem}.`;
   return fail('POOL_CHANGED', message, 'Find out who changed it. Set it back and retry, or abort.');
 }
@@ -36,7 +39,7 @@ export function showsChange({ actual, operatingSystem }: Worker, step: Step): bo
     minorOf(actual) === wanted.minor &&
     (!old || compareVersions(actual, old) > 0) &&
     (!floor || compareVersions(actual, floor) >= 0) &&
-    (wanted.operatingSystem ?? operatingSystem) === operatingSystem
+    isSameSystem(wanted.operatingSystem ?? operatingSystem, operatingSystem)
   );
 }
 

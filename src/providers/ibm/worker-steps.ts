@@ -1,6 +1,6 @@
 import type { Goal, Step } from '../port.js';
 import type { Reading, Worker } from './reading.js';
-import type { Version } from './version.js';
+import { minorOf, type Version } from './version.js';
 
 /** What a worker must show in the end. */
 export interface WorkerGoal {
@@ -13,7 +13,12 @@ export interface WorkerGoal {
 
 export interface WorkerStepData extends WorkerGoal {
   poolId: string;
+  /** A bare-metal worker on VPC that is reloaded in place of being replaced. */
+  reload?: true;
 }
+
+export const isInPlace = ({ data }: Step, { inPlace }: Reading): boolean =>
+  inPlace || (data as WorkerStepData).reload === true;
 
 export const versionOf = (worker: Worker): Version | undefined => worker.actual ?? worker.desired;
 export const isChosen = (pool: string, { pools }: Goal): boolean => pools?.includes(pool) ?? true;
@@ -29,20 +34,28 @@ export function stayingWorkers({ workers }: Reading): { worker: Worker; version:
 export const chosenWorkers = (goal: Goal, reading: Reading): ReturnType<typeof stayingWorkers> =>
   stayingWorkers(reading).filter(({ worker }) => isChosen(worker.pool, goal));
 
-export function workerStep({ inPlace }: Reading, worker: Worker, from: string, to: string, data: WorkerGoal): Step {
+/** IBM reloads OpenShift's bare-metal workers for a patch. A reload brings no other minor or operating system. */
+function isReloaded({ inPlace, openShift }: Reading, worker: Worker, { minor, operatingSystem }: WorkerGoal): boolean {
+  const version = versionOf(worker);
+  return !inPlace && openShift && worker.bareMetal && !operatingSystem && !!version && minorOf(version) === minor;
+}
+
+export function workerStep(reading: Reading, worker: Worker, from: string, to: string, data: WorkerGoal): Step {
+  const { inPlace } = reading;
+  const reload = isReloaded(reading, worker, data);
   return {
     key: `${worker.id}@${data.minor}`,
     kind: 'node',
     stage: data.minor,
     name: worker.id,
-    action: inPlace ? 'update' : 'replace',
+    action: inPlace ? 'update' : reload ? 'reload' : 'replace',
     node: worker.id,
     pool: worker.pool,
     zone: worker.zone,
     parallel: true,
-    ...(inPlace && { mayLiftCordon: true }),
+    ...((inPlace || reload) && { mayLiftCordon: true }),
     from,
     to,
-    data: { ...data, poolId: worker.poolId } satisfies WorkerStepData,
+    data: { ...data, poolId: worker.poolId, ...(reload && { reload }) } satisfies WorkerStepData,
   };
 }

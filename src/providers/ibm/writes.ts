@@ -12,8 +12,11 @@ export type IbmWrite =
   /** `peers` were in its pool and zone before: IBM links no replacement to the worker it replaces. */
   | { call: 'replace-worker'; worker: string; toMasterMinor: boolean; peers: string[] }
   /** `update` brings the master's minor, and `reload` keeps the worker's own. */
-  | { call: 'reimage-worker'; worker: string; action: 'update' | 'reload'; before: WorkerBefore }
+  | { call: 'reimage-worker'; worker: string; action: 'update' | 'reload'; before: WorkerBefore; onVpc?: true }
   | { call: 'set-operating-system'; pool: string; operatingSystem: string };
+
+const RELOAD =
+  'mutation($input: ReinitializeKubernetesNodeInput!) { reinitializeKubernetesNode(input: $input) { node { id } } }';
 
 export function toCall(cluster: string, write: IbmWrite): IbmCall {
   switch (write.call) {
@@ -24,6 +27,13 @@ export function toCall(cluster: string, write: IbmWrite): IbmCall {
         body: { action: 'update', version: write.version, force: false },
       };
     case 'reimage-worker':
+      // The v1 actions are not for VPC workers, which IBM's own client reloads through GraphQL.
+      if (write.onVpc)
+        return {
+          method: 'POST',
+          path: '/graphql',
+          body: { query: RELOAD, variables: { input: { id: write.worker } } },
+        };
       return {
         method: 'PUT',
         path: `/v1/clusters/${encodeURIComponent(cluster)}/workers/${encodeURIComponent(write.worker)}`,

@@ -44,6 +44,9 @@ function copyCluster(site: IbmSite, original: Original): void {
   const provider = original.provider === 'satellite' ? 'satellite' : classic ? 'classic' : 'vpc-gen2';
   const pools = original.pools.map((pool) => poolOf(original, pool));
   const cluster = site.add({ name, provider, master: version, workers: version, pools });
+  // The original does not say which operating systems IBM supports for it, so those in use count as supported.
+  const inUse = [...original.pools, ...nodes].flatMap(({ image }) => image ?? []);
+  cluster.supportedSystems = [...new Set([...cluster.supportedSystems, ...inUse])];
   const unmatched = [...nodes];
   for (const worker of nodes.length > 0 ? cluster.liveWorkers : []) {
     const index = unmatched.findIndex(

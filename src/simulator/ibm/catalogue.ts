@@ -2,11 +2,16 @@
 export interface Release {
   master: string;
   worker: string;
+  /** What `/v1/versions` still names, where it trails. */
+  listed?: string;
   endOfService?: string;
 }
 
 export const DEFAULT_MINORS = { kubernetes: '1.35', openshift: '4.21' };
 export const OPERATING_SYSTEMS = { kubernetes: ['UBUNTU_24_64', 'UBUNTU_22_64'], openshift: ['RHCOS', 'RHEL_9_64'] };
+
+/** IBM has two names for RHEL 9. */
+export const systemNamed = (name: string): string => (name === 'REDHAT_9_64' ? 'RHEL_9_64' : name);
 
 export const kubernetesReleases = (): Map<string, Release> =>
   new Map([

@@ -1,7 +1,9 @@
 import { SimKubernetes } from '../kubernetes/cluster.js';
 import { MINUTE, SECOND } from '../timeline.js';
 import { hex, type World } from '../world.js';
-import { isOpenShift, kubeletVersionOf, minorOf, OPERATING_SYSTEMS, type Release } from './catalogue.js';
+import { isOpenShift, kubeletVersionOf, minorOf, OPERATING_SYSTEMS, type Release, systemNamed } from './catalogue.js';
+import { SimEndpoints } from './endpoints.js';
+import { SimOperators } from './operators.js';
 import { Reimaging } from './reimaging.js';
 
 export interface PoolSpec {
@@ -11,6 +13,10 @@ export interface PoolSpec {
   autobalance?: boolean;
   autoscale?: boolean;
   operatingSystem?: string;
+  flavor?: string;
+  labels?: Record<string, string>;
+  /** By key, as `value:effect`. */
+  taints?: Record<string, string>;
 }
 
 export interface IksSpec {
@@ -53,6 +59,9 @@ export class SimIksCluster {
   readonly resourceGroup: string;
   readonly kube: SimKubernetes;
   readonly reimaging: Reimaging;
+  readonly endpoints = new SimEndpoints(this);
+  /** Only OpenShift has them. */
+  readonly operators: SimOperators | undefined;
   readonly addons: { name: string; version: string; supportedKubeRange?: string; supportedOCPRange?: string }[] = [];
   readonly pools: SimPool[];
   readonly workers: SimWorker[] = [];
@@ -75,8 +84,15 @@ export class SimIksCluster {
   /** The old worker is still listed beside the new one. */
   overlap = false;
   deletedAnswer: 'deleted' | '404' = 'deleted';
-  /** The endpoints through which the Kubernetes API can be reached. */
-  endpoints: ('public' | 'private')[] = ['public', 'private'];
+  /** The text that a healthy master shows in place of `Ready`. */
+  notice: string | undefined;
+  /** The status of the last rotation of the cluster's CA. */
+  caRotation = '';
+  supportedSystems: string[];
+  /** A zone's `workerCount` is the workers that it has, not those that it should have. */
+  zonesCountAttached = false;
+  /** A context-based restriction, which denies these calls to every role. */
+  restricted: RegExp | undefined;
   /** In place of the simulator's own Kubernetes API. */
   kubeconfig: object | undefined;
   private serial = 0;
@@ -90,6 +106,8 @@ export class SimIksCluster {
     this.name = spec.name;
     this.provider = spec.provider ?? 'vpc-gen2';
     this.type = isOpenShift(spec.master) ? 'openshift' : 'kubernetes';
+    this.supportedSystems = [...OPERATING_SYSTEMS[this.type]];
+    this.operators = this.type === 'openshift' ? new SimOperators(this, spec.master, world) : undefined;
     this.reimaging = new Reimaging(this, world);
     this.resourceGroup = hex(world, 32);
     this.kube = new SimKubernetes(spec.name, world);
@@ -98,6 +116,9 @@ export class SimIksCluster {
       perZone: 1,
       autobalance: true,
       autoscale: false,
+      flavor: 'bx2.4x16',
+      labels: {},
+      taints: {},
       ...pool,
       operatingSystem: pool.operatingSystem ?? OPERATING_SYSTEMS[this.type][0] ?? '',
       id: `${this.id}-${hex(world, 7)}`,
@@ -118,12 +139,24 @@ export class SimIksCluster {
     return this.releases.get(minor)?.worker ?? '';
   }
 
+  supports(system: string): boolean {
+    return this.supportedSystems.map(systemNamed).includes(systemNamed(system));
+  }
+
+  /** The pool's operating system reaches a worker only together with the master's minor. */
+  systemFor(worker: SimWorker, minor: string): string {
+    return minor === minorOf(this.master.version) ? worker.pool.operatingSystem : worker.operatingSystem;
+  }
+
   /** Also for updates that IBM, or somebody else, starts. */
   updateMaster(version: string): void {
     const { timeline } = this.world;
     const show = (state: string, status: string, rest: object = {}): void =>
       void Object.assign(this.master, { state, status, statusAt: timeline.now, ...rest });
-    const fate = this.masterFates.shift() ?? 'ok';
+    const isBlocked =
+      !['', 'CA certificate rotation complete.'].includes(this.caRotation) ||
+      (minorOf(version) !== minorOf(this.master.version) && (this.operators?.behind || this.operators?.notUpgradeable));
+    const fate = isBlocked ? 'update_cancelled' : (this.masterFates.shift() ?? 'ok');
     const showHealth = (from: string, to: string): void =>
       this.workers.filter(({ health }) => health === from).forEach((worker) => (worker.health = to));
     this.master.busy = true;
@@ -134,6 +167,7 @@ export class SimIksCluster {
     });
     timeline.after(this.lagMs + this.masterUpdateMs, () => {
       const over = { movingTo: undefined, busy: false };
+      if (fate === 'ok' && version !== this.master.version) this.operators?.follow(version);
       if (fate === 'ok') show('deployed', 'Ready', { ...over, version });
       else if (fate === 'update_cancelled') show(fate, 'Version update canceled. CAE009: a webhook is broken.', over);
       else
@@ -150,16 +184,26 @@ export class SimIksCluster {
   replace(worker: SimWorker, toMasterMinor: boolean): void {
     const { timeline } = this.world;
     const minor = minorOf(toMasterMinor ? this.master.version : worker.desired);
+    const system = this.systemFor(worker, minor);
     worker.condemned = true;
-    this.kube.disrupt(worker.ip, worker.id);
+    this.disrupt(worker, worker.id);
     timeline.after(this.lagMs, () => (worker.state = 'deleting'));
     timeline.after(this.lagMs + 45 * SECOND, () => {
       if (this.kube.nodes.has(worker.ip)) this.kube.vacancies += 1;
       this.kube.removeNode(worker.ip);
       timeline.after(this.overlap ? 2 * MINUTE : 0, () => (worker.state = 'deleted'));
       if (worker.pool.autobalance && this.releases.has(minor))
-        timeline.after(40 * SECOND, () => this.build(this.order(worker.pool, worker.zone, this.newestWorker(minor))));
+        timeline.after(40 * SECOND, () =>
+          this.build(this.order(worker.pool, worker.zone, this.newestWorker(minor), system)),
+        );
     });
+  }
+
+  /** Tells the record that IBM begins to take this worker down. */
+  disrupt({ id, ip }: SimWorker, recordAs: string): void {
+    if (this.operators?.behind && this.kube.nodes.get(ip)?.ready)
+      this.world.record.violations.push(`${id} was taken down while the cluster operators were updating.`);
+    this.kube.disrupt(ip, recordAs);
   }
 
   /** As an autoscaler adds one. */
@@ -191,7 +235,7 @@ export class SimIksCluster {
     this.kube.change(worker.ip, { ready: true });
   }
 
-  private order(pool: SimPool, zone: string, version: string): SimWorker {
+  private order(pool: SimPool, zone: string, version: string, operatingSystem = pool.operatingSystem): SimWorker {
     this.serial += 1;
     const id = `kube-${this.id}-${this.name.replaceAll('-', '').slice(0, 10)}-${pool.name.slice(0, 7)}-${(this.serial * 257).toString(16).padStart(8, '0')}`;
     const worker = {
@@ -203,7 +247,7 @@ export class SimIksCluster {
       health: '',
       actual: '',
       desired: version,
-      operatingSystem: pool.operatingSystem,
+      operatingSystem,
       condemned: false,
     };
     this.workers.push(worker);
@@ -236,14 +280,22 @@ export class SimIksCluster {
       'worker-version': worker.desired,
       zone: worker.zone,
     };
+    const taints = Object.entries(worker.pool.taints).map(([key, text]) => {
+      const [value, effect = ''] = text.split(':');
+      return { key, value, effect };
+    });
     this.kube.addNode({
       name: worker.ip,
       kubeletVersion: kubeletVersionOf(worker.desired),
       ready: false,
       providerID: `ibm://simulated///${this.id}/${worker.id}`,
-      labels: Object.fromEntries(
-        Object.entries(labels).map(([key, value]) => [`ibm-cloud.kubernetes.io/${key}`, value]),
-      ),
+      labels: {
+        ...Object.fromEntries(Object.entries(labels).map(([key, value]) => [`ibm-cloud.kubernetes.io/${key}`, value])),
+        arch: 'amd64',
+        ...(this.operators && { 'node-role.kubernetes.io/master': '', 'node-role.kubernetes.io/worker': '' }),
+        ...worker.pool.labels,
+      },
+      taints: taints.length > 0 ? taints : undefined,
     });
   }
 }

@@ -5,7 +5,10 @@ import type { SimIksCluster, SimWorker } from './cluster.js';
 
 const MOST_DOWN_SHARE = 0.2;
 
-/** Classic updates and reloads: the worker keeps its id, its address and its Node. Each request reimages it again. */
+/**
+ * Classic updates, and reloads of classic and bare-metal workers: the worker keeps its id, its address and its Node.
+ * Each request reimages it again.
+ */
 export class Reimaging {
   /** IBM reports the worker done at once, while its Node shows the last boot's Ready for 40 s more. */
   reportsEarly = false;
@@ -19,12 +22,14 @@ export class Reimaging {
     private readonly world: World,
   ) {}
 
-  request(worker: SimWorker, version: string, action: 'update' | 'reload'): void {
-    const { kube, lagMs } = this.cluster;
-    const system = worker.pool.operatingSystem;
+  request(worker: SimWorker, version: string, system: string, action: 'update' | 'reload'): void {
+    const { timeline } = this.world;
+    const { lagMs } = this.cluster;
     // Another version or system is another change, and so not the same disruption twice.
-    kube.disrupt(worker.ip, `${worker.id} to ${version} ${system}`);
-    this.world.timeline.after(lagMs, () => {
+    this.cluster.disrupt(worker, `${worker.id} to ${version} ${system}`);
+    timeline.after(lagMs, () => (worker.state = 'undeploying'));
+    timeline.after(lagMs + 40 * SECOND, () => (worker.state = 'undeployed'));
+    timeline.after(lagMs + 50 * SECOND, () => {
       Object.assign(worker, { state: 'reload_pending', desired: version });
       const start = (): void => this.run(worker, version, system);
       if (action === 'reload') return start();
@@ -54,6 +59,7 @@ export class Reimaging {
     at(70 * SECOND, () => this.cluster.kube.change(worker.ip, { ready: false }));
     if (fate === 'stuck') return;
     if (fate !== 'ok') return at(3 * MINUTE, () => end({ state: fate }));
+    if (!early) at(170 * SECOND, () => show({ state: 'reloaded' }));
     if (!early) at(3 * MINUTE, () => show({ state: 'deploying' }));
     at(250 * SECOND, () => this.boot(worker, version));
     at(260 * SECOND, () => show(installed));

@@ -1,9 +1,9 @@
 import type { HttpAnswer } from '../../platform/transport.js';
 import { json, type SimRequest, type World } from '../world.js';
-import { DEFAULT_MINORS, minorNumber, minorOf, OPERATING_SYSTEMS } from './catalogue.js';
-import type { SimIksCluster, SimPool } from './cluster.js';
+import { DEFAULT_MINORS, minorNumber, minorOf } from './catalogue.js';
+import type { SimIksCluster, SimPool, SimWorker } from './cluster.js';
 import type { IbmRole } from './iam.js';
-import { clusterDetail, kubeUrl, poolShape, workerShape, workerShapeV1 } from './shapes.js';
+import { clusterDetail, poolShape, workerShape, workerShapeV1 } from './shapes.js';
 
 export interface Call {
   cluster: SimIksCluster;
@@ -13,7 +13,6 @@ export interface Call {
   world: World;
 }
 
-export const KUBE_TOKEN = 'simulated-admin-credential';
 const NO_CONTENT: HttpAnswer = { status: 204, headers: {}, body: '' };
 
 export const refusal = (
@@ -23,8 +22,13 @@ export const refusal = (
   headers?: Record<string, string>,
 ): HttpAnswer => json(status, { incidentID: 'simulated', code, description, type: 'General' }, headers);
 
+export const graphqlError = (message: string): HttpAnswer =>
+  json(200, { data: null, errors: [{ message, extensions: { code: 'E7a14' } }] });
+
 const note = ({ world, cluster }: Call, call: string, target: string): void =>
   void world.record.writes.push({ at: world.timeline.now, cluster: cluster.name, call, target });
+
+const unsupportedSystem = (): HttpAnswer => refusal(400, 'E7a13', 'That operating system is not supported.');
 
 function updateMaster(call: Call): HttpAnswer {
   const { cluster, body } = call;
@@ -55,7 +59,19 @@ function replaceWorker(call: Call): HttpAnswer {
   note(call, 'replaceWorker', String(call.body.workerID));
   if (!worker) return refusal(404, 'E0011', 'The specified worker could not be found.');
   if (worker.condemned) return refusal(409, 'E7a03', 'The worker is being deleted.');
-  call.cluster.replace(worker, call.body.update === true);
+  const { cluster, body } = call;
+  const minor = minorOf(body.update === true ? cluster.master.version : worker.desired);
+  if (!cluster.supports(cluster.systemFor(worker, minor))) return unsupportedSystem();
+  cluster.replace(worker, body.update === true);
+  return NO_CONTENT;
+}
+
+function reimage(cluster: SimIksCluster, worker: SimWorker, action: 'update' | 'reload'): HttpAnswer {
+  const version = cluster.newestWorker(minorOf(action === 'update' ? cluster.master.version : worker.actual));
+  const system = action === 'update' ? worker.pool.operatingSystem : worker.operatingSystem;
+  if (!version) return refusal(400, 'E7a11', 'That version is no longer supported.');
+  if (!cluster.supports(system)) return unsupportedSystem();
+  cluster.reimaging.request(worker, version, system, action);
   return NO_CONTENT;
 }
 
@@ -68,10 +84,18 @@ function reimageWorker(call: Call): HttpAnswer {
   if (action !== 'update' && action !== 'reload') return refusal(400, 'E7a10', 'That action is not known.');
   note(call, `${action}Worker`, id);
   if (!worker) return refusal(404, 'E0011', 'The specified worker could not be found.');
-  const version = cluster.newestWorker(minorOf(action === 'update' ? cluster.master.version : worker.actual));
-  if (!version) return refusal(400, 'E7a11', 'That version is no longer supported.');
-  cluster.reimaging.request(worker, version, action);
-  return NO_CONTENT;
+  return reimage(cluster, worker, action);
+}
+
+/** The GraphQL mutation that reloads a worker. It reports a failure with status 200. */
+export function reinitializeNode(call: Call, worker: SimWorker): HttpAnswer {
+  note(call, 'reloadWorker', worker.id);
+  if (call.role === 'Viewer') return graphqlError('This needs the Operator role.');
+  if (call.cluster.provider === 'vpc-gen2' && !worker.pool.flavor.includes('.metal.'))
+    return graphqlError('A virtual server instance cannot be reloaded.');
+  return reimage(call.cluster, worker, 'reload') === NO_CONTENT
+    ? json(200, { data: { reinitializeKubernetesNode: { node: { id: worker.id } } } })
+    : graphqlError("The worker's version or operating system is not supported.");
 }
 
 function withPool(call: Call, name: string, given: unknown, act: (pool: SimPool) => HttpAnswer): HttpAnswer {
@@ -82,14 +106,17 @@ function withPool(call: Call, name: string, given: unknown, act: (pool: SimPool)
 
 const setOperatingSystem = (call: Call): HttpAnswer =>
   withPool(call, 'setOperatingSystem', call.body.workerPool, (pool) => {
-    const system = OPERATING_SYSTEMS[call.cluster.type].find((known) => known === call.body.operatingSystem);
-    if (!system) return refusal(400, 'E7a13', 'That operating system is not supported.');
+    const system = call.cluster.supportedSystems.find((known) => known === call.body.operatingSystem);
+    if (!system) return unsupportedSystem();
+    if ((system === 'RHCOS') !== (pool.operatingSystem === 'RHCOS'))
+      return refusal(400, 'E7a15', 'A worker pool cannot move between RHEL and RHCOS.');
     call.world.timeline.after(call.cluster.lagMs, () => (pool.operatingSystem = system));
     return { ...NO_CONTENT, status: 202 };
   });
 
 const rebalance = (call: Call): HttpAnswer =>
   withPool(call, 'rebalance', call.body.workerpool, (pool) => {
+    if (pool.autoscale) return refusal(409, 'E7a16', 'An autoscaled worker pool cannot be rebalanced.');
     call.cluster.rebalance(pool);
     return NO_CONTENT;
   });
@@ -117,17 +144,7 @@ function getWorker({ cluster, request }: Call): HttpAnswer {
 
 function getKubeconfig({ cluster, request, role }: Call): HttpAnswer {
   if (role !== 'Administrator') return refusal(403, 'E7a04', 'The admin kubeconfig needs the Administrator role.');
-  const { name } = cluster;
-  return json(
-    200,
-    cluster.kubeconfig ?? {
-      apiVersion: 'v1',
-      kind: 'Config',
-      clusters: [{ name, cluster: { server: kubeUrl(cluster, request.origin, 'public') } }],
-      users: [{ name: 'admin', user: { token: KUBE_TOKEN } }],
-      contexts: [{ name, context: { cluster: name, user: 'admin' } }],
-    },
-  );
+  return json(200, cluster.kubeconfig ?? cluster.endpoints.kubeconfig(request.origin));
 }
 
 /** The routes of one cluster. A provider-specific path answers like its neutral twin. */
@@ -149,6 +166,7 @@ export const clusterRoutes: Partial<Record<string, (call: Call) => HttpAnswer>> 
   'POST /v2/setWorkerPoolOperatingSystem': setOperatingSystem,
   'POST /v2/rebalanceWorkerPool': rebalance,
   'GET /v2/getKubeconfig': getKubeconfig,
+  'GET /v2/getCACert': ({ cluster }) => json(200, { caCert: cluster.endpoints.caCert }),
   'PUT /v1/clusters/{c}': updateMaster,
   'POST /v2/updateMaster': updateMaster,
   'POST /v2/replaceWorker': replaceWorker,

@@ -1,5 +1,6 @@
-import { minorOf, OPERATING_SYSTEMS } from './catalogue.js';
+import { minorOf } from './catalogue.js';
 import type { SimIksCluster, SimPool, SimWorker } from './cluster.js';
+import type { Endpoint } from './endpoints.js';
 
 const ibmDate = (ms: number): string => new Date(ms).toISOString().replace(/\.\d+Z$/, '+0000');
 
@@ -28,17 +29,18 @@ export function clusterDetail(cluster: SimIksCluster, origin: string): object {
   const { state, status, statusAt } = cluster.master;
   const lifecycle = {
     masterState: state,
-    masterStatus: status,
-    masterHealth: 'normal',
+    masterStatus: status === 'Ready' ? (cluster.notice ?? status) : status,
+    masterHealth: cluster.releases.has(minorOf(cluster.master.version)) ? 'normal' : 'unsupported',
     masterStatusModifiedDate: ibmDate(statusAt),
   };
-  const url = (kind: 'public' | 'private'): string =>
-    cluster.endpoints.includes(kind) ? kubeUrl(cluster, origin, kind) : '';
+  const url = (endpoint: Endpoint): string => cluster.endpoints.url(endpoint, origin);
   return {
     ...clusterSummary(cluster),
     addons: null,
     disableAutoUpdate: false,
-    supportedOperatingSystems: OPERATING_SYSTEMS[cluster.type],
+    supportedOperatingSystems: cluster.supportedSystems,
+    caCertRotationStatus: { status: cluster.caRotation, actionTriggerDate: '', actionCompletedDate: '' },
+    virtualPrivateEndpointURL: url('vpe'),
     lifecycle,
     serviceEndpoints: {
       publicServiceEndpointEnabled: url('public') !== '',
@@ -49,18 +51,11 @@ export function clusterDetail(cluster: SimIksCluster, origin: string): object {
   };
 }
 
-export const kubeUrl = ({ id }: SimIksCluster, origin: string, kind: 'public' | 'private'): string =>
-  `${origin}/iks${kind === 'private' ? '-private' : ''}/${id}`;
-
-function shownHealth({ kube }: SimIksCluster, { ip, health }: SimWorker): string {
+function shownHealth({ kube, releases }: SimIksCluster, { ip, health, actual }: SimWorker): string {
   const node = kube.nodes.get(ip);
-  return health !== 'normal' || !node
-    ? health
-    : !node.ready
-      ? 'critical'
-      : node.spec.unschedulable
-        ? 'warning'
-        : health;
+  if (health !== 'normal' || !node) return health;
+  if (!releases.has(minorOf(actual))) return 'unsupported';
+  return !node.ready ? 'critical' : node.spec.unschedulable ? 'warning' : health;
 }
 
 const shownVersion = ({ pendingForm }: SimIksCluster, { actual, desired }: SimWorker): string =>
@@ -72,7 +67,7 @@ export function workerShape(cluster: SimIksCluster, worker: SimWorker): object {
   return {
     id,
     provider: cluster.provider,
-    flavor: 'bx2.4x16',
+    flavor: pool.flavor,
     location: zone,
     poolID: pool.id,
     poolName: pool.name,
@@ -116,21 +111,23 @@ export function workerShapeV1(cluster: SimIksCluster, worker: SimWorker): object
   };
 }
 
-export const poolShape = ({ provider }: SimIksCluster, pool: SimPool): object => ({
+export const poolShape = ({ provider, zonesCountAttached, liveWorkers }: SimIksCluster, pool: SimPool): object => ({
   id: pool.id,
   poolName: pool.name,
   provider,
-  flavor: 'bx2.4x16',
+  flavor: pool.flavor,
   workerCount: pool.perZone,
   isBalanced: true,
   autoscaleEnabled: pool.autoscale,
   operatingSystem: pool.operatingSystem,
-  labels: {},
-  taints: null,
+  labels: pool.labels,
+  taints: Object.keys(pool.taints).length > 0 ? pool.taints : null,
   lifecycle: { desiredState: 'active', actualState: '' },
   zones: pool.zones.map((id) => ({
     id,
-    workerCount: pool.perZone,
+    workerCount: zonesCountAttached
+      ? liveWorkers.filter((worker) => worker.pool === pool && worker.zone === id).length
+      : pool.perZone,
     autobalanceEnabled: pool.autobalance,
     messages: null,
   })),

@@ -4,20 +4,21 @@ import { failure, serveKubernetes } from '../kubernetes/api.js';
 import { json, type SimRequest, type Site, type World } from '../world.js';
 import { DEFAULT_MINORS, isOpenShift, kubernetesReleases, openShiftReleases, type Release } from './catalogue.js';
 import { type IksSpec, SimIksCluster } from './cluster.js';
+import { type Endpoint, KUBE_TOKEN } from './endpoints.js';
 import { API_KEY, SimIam } from './iam.js';
-import { clusterRoutes, KUBE_TOKEN, refusal } from './routes.js';
+import { clusterRoutes, graphqlError, refusal, reinitializeNode } from './routes.js';
 import { clusterSummary } from './shapes.js';
 
 const RATE_WINDOW_MS = 10_000;
 const RATE_LIMIT = 200;
 
 const versions = (releases: Map<string, Release>): object[] =>
-  [...releases].map(([name, { master, endOfService = '' }]) => {
-    const [major, minor, patch] = master.split(/[._]/).map(Number);
+  [...releases].map(([name, { master, listed = master, endOfService = '' }]) => {
+    const [major, minor, patch] = listed.split(/[._]/).map(Number);
     return { major, minor, patch, default: Object.values(DEFAULT_MINORS).includes(name), end_of_service: endOfService };
   });
 
-/** IAM, the IKS API under /global, and each cluster's Kubernetes API under /iks/<id> and /iks-private/<id>. */
+/** IAM, the IKS API under /global and /graphql, and each cluster's Kubernetes API under /iks/<id> and /iks-<endpoint>/<id>. */
 export class IbmSite implements Site {
   readonly iam: SimIam;
   readonly releases = kubernetesReleases();
@@ -85,13 +86,30 @@ export class IbmSite implements Site {
     const { method, path, headers } = request;
     if (method === 'POST' && path === '/identity/token') return this.iam.issue(request);
     if (path.startsWith('/global/')) return this.throttle() ?? this.iks(request, path.slice('/global'.length));
-    const [, isPrivate, id = '', rest = ''] = /^\/iks(-private)?\/([^/]+)(\/.*)$/.exec(path) ?? [];
-    const { kube, endpoints } = this.clusters.get(id) ?? {};
-    if (!kube) return undefined;
-    if (!endpoints?.includes(isPrivate ? 'private' : 'public')) return { status: 503, headers: {}, body: 'no route' };
-    return headers.authorization === `Bearer ${KUBE_TOKEN}`
-      ? serveKubernetes(kube, rest, request)
-      : failure(401, 'Unauthorized', 'Unauthorized');
+    if (method === 'POST' && path === '/graphql') return this.throttle() ?? this.graphql(request);
+    const [, endpoint = 'public', id = '', rest = ''] = /^\/iks(?:-([a-z-]+))?\/([^/]+)(\/.*)$/.exec(path) ?? [];
+    const cluster = this.clusters.get(id);
+    if (!cluster) return undefined;
+    const { kube, endpoints, operators } = cluster;
+    if (!endpoints.answers(endpoint as Endpoint)) return { status: 503, headers: {}, body: 'no route' };
+    // A client certificate is checked by the TLS server in front.
+    if (!endpoints.certificates.cert && headers.authorization !== `Bearer ${KUBE_TOKEN}`)
+      return failure(401, 'Unauthorized', 'Unauthorized');
+    return operators && kube.reachable && rest === '/apis/config.openshift.io/v1/clusterversions/version'
+      ? json(200, operators.clusterVersion)
+      : serveKubernetes(kube, rest, request);
+  }
+
+  private graphql(request: SimRequest): HttpAnswer {
+    const role = this.iam.roleOf(request);
+    if (!role) return refusal(401, 'E7a07', 'The token is not valid.');
+    const body = (parseJson(request.body) ?? {}) as { query?: string; variables?: { input?: { id?: string } } };
+    if (!body.query?.includes('reinitializeKubernetesNode(input: $input)')) return graphqlError('Unknown operation.');
+    for (const cluster of this.clusters.values()) {
+      const worker = cluster.liveWorkers.find(({ id }) => id === body.variables?.input?.id);
+      if (worker) return reinitializeNode({ cluster, request, body, role, world: this.world }, worker);
+    }
+    return graphqlError('The specified worker could not be found.');
   }
 
   private throttle(): HttpAnswer | undefined {
@@ -130,6 +148,8 @@ export class IbmSite implements Site {
     const cluster = this.clusters.get(given);
     if (!cluster || !inFamily(cluster) || (given === cluster.name && !inGroup(cluster)))
       return refusal(404, 'G0004', 'The specified cluster could not be found.');
+    if (cluster.restricted?.test(`${method} ${path}`))
+      return refusal(403, 'E7a17', 'A context-based restriction denies this request.');
     if (method !== 'GET' && role === 'Viewer') return refusal(403, 'E7a09', 'This needs the Operator role.');
     return route({ cluster, request, body, role, world: this.world });
   }
