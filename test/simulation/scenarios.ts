@@ -1,5 +1,5 @@
-import { SECOND_AMI } from '../../src/simulator/rancher/hosted/spec.js';
 import { PATCH, version } from '../support/world.js';
+import { hosted } from './hosted.js';
 
 const name = 'subject';
 const NEW_IMAGE = '/dc1/vm/ubuntu-24.04';
@@ -83,32 +83,6 @@ function rke2({ sim }, dice, intent, shows, { inPlace = true, reverts = true } =
       () => cluster.edit(({ rkeConfig }) => rkeConfig.machinePools.reverse()),
       () => cluster.edit((spec) => (spec.enableNetworkPolicy = !spec.enableNetworkPolicy)),
     ],
-  };
-}
-
-function hosted({ sim }, dice) {
-  const provider = dice.pick(['eks', 'eks', 'aks', 'gke']);
-  const changes = {
-    'stock-ami': version('1.34'),
-    'custom-ami': { type: 'image', image: SECOND_AMI },
-    'user-template': { type: 'image', launchTemplateVersion: 2 },
-  };
-  const kind = provider === 'eks' ? dice.pick(Object.keys(changes)) : 'stock-ami';
-  const groups = [
-    { name: 'first', kind, size: 1 },
-    { name: 'second', kind, size: 1 },
-    { name: 'other', size: 1, autoscaled: true },
-  ];
-  const { cloud } = sim.rancher.hosted.add({ name, provider, imported: dice.chance(0.5), groups });
-  const chosen = () => ['first', 'second'].flatMap((group) => cloud.group(group).nodes);
-  const before = chosen().map(({ metadata }) => metadata.uid);
-  return {
-    kube: cloud.kube,
-    inPlace: true,
-    intents: [{ change: changes[kind], pools: ['first', 'second'], accept: ['UNMANAGED_NODE_GROUPS'] }],
-    matches: () => chosen().every(({ metadata }) => !before.includes(metadata.uid)),
-    // On GKE a resize falls under the race that cannot be closed, which has a test of its own.
-    outsiders: [() => provider !== 'gke' && cloud.group('other').resize(cloud.group('other').size + 1)],
   };
 }
 
