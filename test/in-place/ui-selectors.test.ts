@@ -2,7 +2,8 @@ import { expect, it } from '@jest/globals';
 import { editsBack } from '../../src/providers/rancher/in-place/kubelet/edits.js';
 import { canonicalJson, sha256 } from '../../src/platform/json.js';
 import { ADMIN } from '../support/world.js';
-import { flags, Shop, uiEntries } from './support.js';
+import { flags, Shop } from './support.js';
+import { uiEntries } from './ui-entries.js';
 
 const CHANGE = flags(['v=2']);
 const madeInUi = () => new Shop({ rkeConfig: { machineSelectorConfig: uiEntries('work') } });

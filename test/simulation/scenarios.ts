@@ -1,5 +1,6 @@
 import { PATCH, version } from '../support/world.js';
 import { hosted } from './hosted.js';
+import { makeAwkward } from './in-place.js';
 
 const name = 'subject';
 const NEW_IMAGE = '/dc1/vm/ubuntu-24.04';
@@ -78,10 +79,13 @@ function rke2({ sim }, dice, intent, shows, { inPlace = true, reverts = true } =
     matches: () =>
       cluster
         .machines(intent.pools?.[0])
+        // A worker that was added late may not have joined yet, and gets the change with its first plan.
+        .filter(({ status }) => !inPlace || status.nodeRef)
         .every(({ metadata }) => shows(cluster.kube.nodes.get(metadata.name), cluster)),
     outsiders: [
       () => cluster.edit(({ rkeConfig }) => rkeConfig.machinePools.reverse()),
       () => cluster.edit((spec) => (spec.enableNetworkPolicy = !spec.enableNetworkPolicy)),
+      ...(inPlace ? makeAwkward(cluster, dice) : []),
     ],
   };
 }
