@@ -3,14 +3,15 @@ import { createLog } from '../src/platform/log.js';
 import { PostgresStore } from '../src/platform/store/postgres-store.js';
 import { startPostgres } from '../test/support/servers.js';
 import { addCluster, PATCH, World } from '../test/support/world.js';
-import { median } from './support.js';
+import { EMBEDDED, median } from './support.js';
 
 const [NODES, SAMPLE] = [1000, 50];
 const mean = (values) => values.reduce((sum, value) => sum + value, 0) / values.length;
 
 /** Rolls 1,000 nodes on the virtual clock, and times each pass less what the simulator spends in it. */
 export async function benchLargeCluster(scope) {
-  const database = await Database.open({ databaseUrl: (await startPostgres(scope)).url }, createLog('silent'));
+  const place = EMBEDDED ? { dataDir: scope.directory() } : { databaseUrl: (await startPostgres(scope)).url };
+  const database = await Database.open(place, createLog('silent'));
   scope.defer(() => database.close());
   const world = new World({ fleet: false });
   addCluster(world.sim, 'large', ['a', 'b', 'c', 'd'], NODES / 4);

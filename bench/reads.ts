@@ -1,17 +1,16 @@
 import { execFileSync } from 'node:child_process';
 import { BIN, TOKEN } from '../test/support/drover.js';
-import { query } from '../test/support/servers.js';
 import { addCluster, PATCH } from '../test/support/world.js';
 import { median, medianMs, startStack } from './support.js';
 
 async function oneUpgrade(scope) {
-  const { sim, postgres, start } = await startStack(scope, 600);
+  const { sim, sql, start } = await startStack(scope, 600);
   addCluster(sim, 'bench');
   const drover = await start();
   const { id } = await drover.settle(
     (await drover.api('POST', '/v1/upgrades', { cluster: 'bench', change: PATCH })).body.id,
   );
-  return { drover, id, sql: (statement) => query(postgres.url, statement) };
+  return { drover, id, sql: (statement) => sql(drover, statement) };
 }
 
 /** Fills the database with copies of one real upgrade. */

@@ -1,10 +1,9 @@
 import { readFileSync, writeFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { eventually } from '../test/support/processes.js';
-import { query } from '../test/support/servers.js';
 import { PATCH } from '../test/support/world.js';
 import { addFleet, NODES, rollFigures } from './roll-figures.js';
-import { startStack, submitAll } from './support.js';
+import { EMBEDDED, startStack, submitAll } from './support.js';
 
 function usage({ process: { child } }) {
   const stat = readFileSync(`/proc/${child.pid}/stat`, 'utf8').split(') ')[1].split(' ');
@@ -17,9 +16,10 @@ const forgetPeak = ({ process: { child } }) => writeFileSync(`/proc/${child.pid}
 
 /** In real time. The clock runs from the first submission, so the requests of the plans count too. */
 async function rollFleet(scope, size) {
-  const { sim, postgres, start } = await startStack(scope);
+  const { sim, sql, start } = await startStack(scope);
   const names = addFleet(sim, size);
-  const [api, worker] = [await start('api'), await start('worker')];
+  const api = await start(EMBEDDED ? 'all' : 'api');
+  const worker = EMBEDDED ? api : await start('worker');
   await setTimeout(10_000);
   const fresh = usage(worker);
   await setTimeout(20_000);
@@ -30,11 +30,14 @@ async function rollFleet(scope, size) {
   await submitAll(api, names, { change: PATCH });
   await eventually(async () => {
     await setTimeout(10_000);
-    return (await query(postgres.url, "SELECT 1 FROM streams WHERE status IN ('waiting', 'running')")).length === 0;
+    const hasNone = async (status) =>
+      (await api.api('GET', `/v1/upgrades?status=${status}&limit=1`)).body.items.length === 0;
+    // An upgrade may change from one status to the other between two questions.
+    return (await hasNone('running')) && (await hasNone('waiting')) && hasNone('running');
   }, 3_600_000);
   const busy = usage(worker);
 
-  const rows = await query(postgres.url, "SELECT state FROM streams WHERE status = 'succeeded'");
+  const rows = await sql(api, "SELECT state FROM streams WHERE status = 'succeeded'");
   const succeeded = rows.map(({ state }) => state);
   const idleCpuMs = ((idle.cpuMs - fresh.cpuMs) / (idle.at - fresh.at)) * (busy.at - idle.at);
   return {

@@ -8,11 +8,13 @@ import { benchDrain } from './drain.js';
 import { benchFleetModel } from './fleet-model.js';
 import { benchLargeCluster } from './large-cluster.js';
 import { benchRolls } from './rolls.js';
+import { benchWakeUps } from './wake-ups.js';
 
 const benchmarks = {
   drain: benchDrain,
   cli: benchCli,
   reads: benchReads,
+  'wake-ups': benchWakeUps,
   'dead-provider': benchDeadProvider,
   'large-cluster': benchLargeCluster,
   'fleet-model': benchFleetModel,

@@ -1,15 +1,33 @@
+import { Database } from '../src/platform/database/database.js';
+import { createLog } from '../src/platform/log.js';
 import { startDrover, startSimulator } from '../test/support/drover.js';
-import { startPostgres, startRedis } from '../test/support/servers.js';
+import { query, startPostgres, startRedis } from '../test/support/servers.js';
 
 export const median = (values) => values.toSorted((a, b) => a - b)[values.length >> 1];
 
-/** Real PostgreSQL and Redis, an empty simulator, and a way to start Drover on them with default settings. */
+/** With BENCH_DATABASE=embedded, Drover runs as it does by default: one process, with no PostgreSQL server and no Redis. */
+export const EMBEDDED = process.env.BENCH_DATABASE === 'embedded';
+
+/** Only one process can have the embedded database open, so Drover is stopped meanwhile. */
+async function queryEmbedded(drover, statement) {
+  await drover.process.stop('SIGTERM');
+  const database = await Database.open({ dataDir: drover.dataDir }, createLog('silent'));
+  const rows = await query(database.connection, statement).finally(() => database.close());
+  await drover.start();
+  return rows;
+}
+
+/** The databases, an empty simulator, and a way to start Drover on them with default settings. */
 export async function startStack(scope, speed = 1) {
-  const [postgres, redis] = [await startPostgres(scope), await startRedis(scope)];
+  const servers = EMBEDDED
+    ? {}
+    : { DATABASE_URL: (await startPostgres(scope)).url, REDIS_URL: (await startRedis(scope)).url };
   const simulator = await startSimulator(scope, { speed, fleet: false });
-  const env = { ...simulator.variables, DATABASE_URL: postgres.url, REDIS_URL: redis.url, DROVER_POLL_INTERVAL: '' };
+  const env = { ...simulator.variables, ...servers, DROVER_POLL_INTERVAL: '' };
   const start = (role = 'all', more = {}) => startDrover(scope, { ...env, ...more }, ['--role', role]);
-  return { ...simulator, postgres, start };
+  const sql = (drover, statement) =>
+    EMBEDDED ? queryEmbedded(drover, statement) : query(servers.DATABASE_URL, statement);
+  return { ...simulator, start, sql };
 }
 
 /** Six at a time. */
