@@ -52,13 +52,12 @@ function onPlanner(reading: Reading, handshakes: Handshake[]): Leftover[] {
   const writes = patches(reading, hookRemovals(cluster.spec.rkeConfig?.upgradeStrategy));
   if (writes.length > 0 || hasAnyHook(controlPlane?.spec.upgradeStrategy))
     found.push({ kind: 'drain-hooks', what: 'the drain hooks in the upgrade strategy', writes });
-  for (const { machine, isAnswered, answer } of handshakes) {
-    if (!isAnswered)
-      found.push({
-        kind: 'handshake',
-        what: `the wait of ${machine}`,
-        writes: [answer(PRE_DRAIN_HOOK, POST_DRAIN_HOOK)],
-      });
+  for (const handshake of handshakes.filter(({ isAnswered }) => !isAnswered)) {
+    found.push({
+      kind: 'handshake',
+      what: `the wait of ${handshake.machine}`,
+      writes: [handshake.answer(PRE_DRAIN_HOOK, POST_DRAIN_HOOK)],
+    });
   }
   if (controlPlane && isPausedByUs(controlPlane)) {
     const resume = annotate(controlPlanePath, { [PAUSED]: null });
