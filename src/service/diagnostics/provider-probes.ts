@@ -32,7 +32,7 @@ async function checkCluster(provider: Provider, cluster: ListedCluster): Promise
       // A read-only connection drains nothing.
       status: provider.readOnly ? 'warning' : 'failed',
       message: `Its Kubernetes API is out of reach: ${view.kubernetesProblem}.`,
-      hint: "Check the connection's role and the route to the cluster; a private IBM cluster needs endpointType: private.",
+      hint: "Check the connection's role and the route to the cluster; a private IBM cluster needs endpointType: private or vpe.",
     };
   }
   // The API has just listed the nodes; a server that takes no access reviews is not at fault for that.
