@@ -61,7 +61,9 @@ export class CampaignPlanner {
 
   async plan(document: Waves, caller: Caller, { lenient = false } = {}): Promise<PlannedCampaign> {
     await this.checkReferences(document, caller);
-    const { clusters, findings } = assignWaves(document.waves, await this.fleet(document.waves, caller), lenient);
+    const { fleet, unlisted } = await this.fleet(document.waves, caller);
+    const { clusters, findings } = assignWaves(document.waves, fleet, lenient);
+    findings.push(...unlisted);
     const result: PlannedCampaign = { waves: [], findings, plans: new Map() };
     const pins = new Pins();
     for (const [index, { name, concurrency = 1, soak = '0s', approval, intent: own }] of document.waves.entries()) {
@@ -99,7 +101,7 @@ export class CampaignPlanner {
   }
 
   /** A connection that does not answer may hold clusters that a wave means, and none may be forgotten. */
-  private async fleet(waves: WaveDocument[], caller: Caller): Promise<ClusterRef[]> {
+  private async fleet(waves: WaveDocument[], caller: Caller): Promise<{ fleet: ClusterRef[]; unlisted: Finding[] }> {
     const { clusters } = this.parts;
     const patterns = waves.flatMap((wave) => {
       const wanted = wave.clusters.filter((pattern) => !pattern.startsWith('!'));
@@ -114,9 +116,11 @@ export class CampaignPlanner {
     const writes = (cluster: ClusterRef): number => Number(!clusters.providerOf(cluster).readOnly);
     const fleet = found.clusters.filter((cluster) => mayReach(caller, cluster)).sort((a, b) => writes(b) - writes(a));
     const known = new Set(fleet.flatMap(namesOf));
-    if (found.failures[0] && !patterns.every((pattern) => isName(pattern) && known.has(pattern)))
-      throw found.failures[0];
-    return fleet.map(refOf);
+    const mayMissSome = !patterns.every((pattern) => isName(pattern) && known.has(pattern));
+    if (found.failures[0] && mayMissSome) throw found.failures[0];
+    const hint = 'A cluster that Drover cannot list is in no wave.';
+    const unlisted = mayMissSome ? found.gaps.map(({ code, message }) => warning(code, message, hint)) : [];
+    return { fleet: fleet.map(refOf), unlisted };
   }
 
   private async planAll(wave: PlannedWave, clusters: ClusterRef[], caller: Caller): Promise<Planned[]> {

@@ -39,6 +39,14 @@ describe.each([
     expect(checks).toContainEqual(expect.objectContaining({ name: 'cluster rancher:dc', status: 'ok' }));
   });
 
+  test('is warned that a campaign over a pattern may leave clusters out', async () => {
+    const document = { intent: { change: version('1.34') }, waves: [{ name: 'all', clusters: ['*'] }] };
+    const { findings } = await deniedWorld().core.campaigns.preview(document, ADMIN);
+    expect(findings).toContainEqual(
+      expect.objectContaining({ severity: 'warning', message: expect.stringMatching(RIGHTS) }),
+    );
+  });
+
   test('is told why a hosted cluster is not found', async () => {
     await expect(deniedWorld().core.clusters.resolve('shop', ADMIN)).rejects.toMatchObject({
       code: 'UNKNOWN_CLUSTER',
