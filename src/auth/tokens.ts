@@ -45,7 +45,7 @@ export class Tokens {
   }
 
   async list({ limit, cursor }: PageQuery): Promise<Page<Token>> {
-    const streams = await this.journal.find({ cursor: Number(cursor ?? 0), limit: limit + 1 });
+    const streams = await this.journal.findReadable({ cursor: Number(cursor ?? 0), limit: limit + 1 });
     return toPage(
       streams,
       limit,

@@ -54,8 +54,8 @@ export class UpgradeJournal extends Journal<UpgradeState, UpgradeEvent> {
   }
 
   /** Its latest revert that was not aborted. */
-  async revertOf({ id, clusterKey, undo }: UpgradeState): Promise<UpgradeState | undefined> {
-    const all = undo ? await this.find({ clusters: [clusterKey], newestFirst: true }) : [];
+  async revertOf({ id, undo }: UpgradeState): Promise<UpgradeState | undefined> {
+    const all = undo ? await this.findReadable({ awaits: id, newestFirst: true }) : [];
     return all.find(({ state }) => state.reverts === id && state.ended?.status !== 'aborted')?.state;
   }
 

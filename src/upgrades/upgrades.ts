@@ -112,7 +112,7 @@ export class Upgrades {
       return [clusterKey(await this.clusters.resolve(cluster, caller))];
     } catch (error) {
       if (!(error instanceof DroverError)) throw error;
-      const recent = await this.journal.find({ newestFirst: true, limit: RECENT });
+      const recent = await this.journal.findReadable({ newestFirst: true, limit: RECENT });
       return [
         ...new Set(
           recent.filter(({ state }) => namesOf(state.cluster).includes(cluster)).map(({ state }) => state.clusterKey),

@@ -104,12 +104,8 @@ export class Journal<State, Event extends Fact> {
     return stream?.kind === this.kind.name ? this.open(stream) : undefined;
   }
 
-  /**
-   * Throws `UnreadableStream` if one of the matches cannot be read, since a decision must not take it for absent.
-   * A query with a limit is a page of a listing, which proves no absence, so it is answered by `findReadable`.
-   */
+  /** Throws `UnreadableStream` if one of the matches cannot be read, since a decision must not take it for absent. */
   async find(query: StreamQuery = {}): Promise<Stream<State>[]> {
-    if (query.limit !== undefined) return this.findReadable(query);
     const { readable, unreadable } = await this.findEach(query);
     if (unreadable[0]) throw unreadable[0].error;
     return readable;

@@ -35,7 +35,7 @@ export class Experience {
     const byUpgrade = new Map<string, Sample[]>();
     let cursor: number | undefined;
     for (let batch = 0; batch < MOST_BATCHES && byUpgrade.size < ENOUGH; batch += 1) {
-      const streams = await this.journal.find({ clusters: [key], newestFirst: true, cursor, limit: BATCH });
+      const streams = await this.journal.findReadable({ clusters: [key], newestFirst: true, cursor, limit: BATCH });
       for (const { id, state } of streams) {
         const samples = samplesOf(state);
         if (samples.length > 0) byUpgrade.set(id, samples);
