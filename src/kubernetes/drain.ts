@@ -1,4 +1,6 @@
-import { succeeded } from '../platform/transport.js';
+import { parseJson } from '../platform/json.js';
+import { redact } from '../platform/secrets.js';
+import { type HttpAnswer, succeeded } from '../platform/transport.js';
 import { type KubernetesClient, KubernetesError, reasonOf } from './client.js';
 import type { KubeNode, Pod } from './objects.js';
 
@@ -9,6 +11,42 @@ const EVICTIONS_AT_ONCE = 10;
 export const isCordoned = (node: KubeNode): boolean => node.spec?.unschedulable === true;
 export const cordonOwner = (node: KubeNode): string | undefined => node.metadata.annotations?.[CORDONED_BY];
 
+/** Why the API server said no, in its own words. */
+export interface Refusal {
+  status: number;
+  reason: string;
+}
+
+/** A Status object gives a budget's figures among its causes. */
+function refusalIn(answer: HttpAnswer): Refusal {
+  const { details } = (parseJson(answer.body) ?? {}) as { details?: { causes?: { message?: string }[] } };
+  const cause = redact(details?.causes?.[0]?.message ?? '').slice(0, 300);
+  const reason = reasonOf(answer);
+  return { status: answer.status, reason: reason.includes(cause) ? reason : `${reason} ${cause}` };
+}
+
+/** The object has changed or gone since it was read, so the next look decides anew. */
+const isOutdated = ({ status }: HttpAnswer): boolean => status === 404 || status === 409;
+
+function patchCordon(
+  client: KubernetesClient,
+  node: KubeNode,
+  cordoned: boolean,
+  owner: string | null,
+  query = '',
+): Promise<HttpAnswer> {
+  const { name, resourceVersion } = node.metadata;
+  return client.request(
+    'PATCH',
+    `/api/v1/nodes/${encodeURIComponent(name)}?fieldManager=drover${query}`,
+    {
+      metadata: { resourceVersion, annotations: { [CORDONED_BY]: owner } },
+      spec: { unschedulable: cordoned || null },
+    },
+    { 'content-type': 'application/merge-patch+json' },
+  );
+}
+
 /** Places or lifts a cordon, which is Drover's only with an `owner`. False when the Node has changed since it was read. */
 export async function setCordon(
   client: KubernetesClient,
@@ -16,26 +54,22 @@ export async function setCordon(
   cordoned: boolean,
   owner: string | null = null,
 ): Promise<boolean> {
-  const { name, resourceVersion } = node.metadata;
-  const answer = await client.request(
-    'PATCH',
-    `/api/v1/nodes/${encodeURIComponent(name)}?fieldManager=drover`,
-    {
-      metadata: { resourceVersion, annotations: { [CORDONED_BY]: owner } },
-      spec: { unschedulable: cordoned || null },
-    },
-    { 'content-type': 'application/merge-patch+json' },
-  );
-  if (succeeded(answer) || answer.status === 404 || answer.status === 409) return succeeded(answer);
+  const answer = await patchCordon(client, node, cordoned, owner);
+  if (succeeded(answer) || isOutdated(answer)) return succeeded(answer);
   throw new KubernetesError(reasonOf(answer), answer.status);
 }
 
-export interface Refusal {
-  pod: Pod;
-  reason: string;
+/** Tries the cordon as a dry run. */
+export async function cordonRefusal(
+  client: KubernetesClient,
+  node: KubeNode,
+  owner: string,
+): Promise<Refusal | undefined> {
+  const answer = await patchCordon(client, node, true, owner, '&dryRun=All');
+  return succeeded(answer) ? undefined : refusalIn(answer);
 }
 
-async function evictOne(client: KubernetesClient, pod: Pod, dryRun: boolean): Promise<Refusal[]> {
+async function evictOne(client: KubernetesClient, pod: Pod, dryRun: boolean): Promise<Refusal | undefined> {
   const { name, namespace = 'default', uid } = pod.metadata;
   const path = `/api/v1/namespaces/${encodeURIComponent(namespace)}/pods/${encodeURIComponent(name)}/eviction`;
   const answer = await client.request('POST', path + (dryRun ? '?dryRun=All' : ''), {
@@ -45,15 +79,22 @@ async function evictOne(client: KubernetesClient, pod: Pod, dryRun: boolean): Pr
     // A StatefulSet reuses the name, and its new pod runs on another node.
     deleteOptions: { preconditions: { uid } },
   });
-  return succeeded(answer) || answer.status === 404 || answer.status === 409 ? [] : [{ pod, reason: reasonOf(answer) }];
+  return succeeded(answer) || isOutdated(answer) ? undefined : refusalIn(answer);
 }
 
 /** Asks once for each pod, through the eviction API alone, and returns the refusals. */
-export async function evict(client: KubernetesClient, pods: Pod[], { dryRun = false } = {}): Promise<Refusal[]> {
-  const refusals: Refusal[] = [];
+export async function evict(
+  client: KubernetesClient,
+  pods: Pod[],
+  { dryRun = false } = {},
+): Promise<Map<Pod, Refusal>> {
+  const refusals = new Map<Pod, Refusal>();
   for (let start = 0; start < pods.length; start += EVICTIONS_AT_ONCE) {
     const batch = pods.slice(start, start + EVICTIONS_AT_ONCE);
-    refusals.push(...(await Promise.all(batch.map((pod) => evictOne(client, pod, dryRun)))).flat());
+    const answers = await Promise.all(
+      batch.map(async (pod) => ({ pod, refusal: await evictOne(client, pod, dryRun) })),
+    );
+    for (const { pod, refusal } of answers) if (refusal) refusals.set(pod, refusal);
   }
   return refusals;
 }

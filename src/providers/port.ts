@@ -166,8 +166,8 @@ export interface Step {
   zone?: string | null;
   /** May run beside others of its pool and zone, up to `maxUnavailable`. */
   parallel?: boolean;
-  /** Its commitment cannot be taken back, so the evictions must first pass as a dry run. */
-  rehearseDrain?: boolean;
+  /** Its first commitment cannot be taken back, so the engine drains its node before that too. */
+  drainFirst?: boolean;
   /** The provider may lift a cordon that a person had placed on the node; the engine then puts it back. */
   mayLiftCordon?: boolean;
   /** In place of `nodeTimeout` or `controlPlaneTimeout`. */

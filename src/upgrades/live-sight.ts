@@ -1,9 +1,8 @@
 import { type Clusters, readOnlyProblem } from '../clusters/clusters.js';
 import { messageOf } from '../contract/errors.js';
 import { type KubernetesClient, KubernetesError } from '../kubernetes/client.js';
-import { evict } from '../kubernetes/drain.js';
-import { type Pod, qualifiedName } from '../kubernetes/objects.js';
-import { budgetsOf } from '../kubernetes/pods.js';
+import { cordonRefusal, evict, type Refusal } from '../kubernetes/drain.js';
+import type { DisruptionBudget, KubeNode, Pod } from '../kubernetes/objects.js';
 import type { Clock } from '../platform/clock.js';
 import type { Stream } from '../platform/store/store.js';
 import type { Focus, NodeView, Observation, Step } from '../providers/port.js';
@@ -33,6 +32,8 @@ async function firstObjection<Check>(checks: Check[], ask: (check: Check) => Pro
   }
   return { is: 'go' };
 }
+
+const asOutage = (error: unknown): Promise<never> => Promise.reject(new KubernetesError(messageOf(error)));
 
 function lastSentAt(live: ActiveStep[]): number | undefined {
   const times = live.flatMap(({ sent, proved }) => (proved ? [] : (sent.at(-1)?.at ?? [])));
@@ -92,17 +93,16 @@ export class LiveSight implements Sight {
     return this.once(`pods ${node}`, async () => (await this.kubernetes()).pods(node));
   }
 
-  async obstacles(pods: Pod[]): Promise<string[]> {
-    const client = await this.kubernetes();
-    const refusals = await evict(client, pods, { dryRun: true }).catch((error: unknown) =>
-      Promise.reject(new KubernetesError(messageOf(error))),
-    );
-    const budgets = refusals.length > 0 ? await client.budgets().catch(() => []) : [];
-    return refusals.map(({ pod, reason }) => {
-      const names = budgetsOf(pod, budgets).map(qualifiedName);
-      const byBudget = names.length > 0 && /budget/i.test(reason);
-      return `pod ${qualifiedName(pod)} (${byBudget ? `PodDisruptionBudget ${names.join(' and ')} allows no eviction` : reason})`;
-    });
+  async evictionRefusals(pods: Pod[]): Promise<Map<Pod, Refusal>> {
+    return evict(await this.kubernetes(), pods, { dryRun: true }).catch(asOutage);
+  }
+
+  async cordonRefusal(node: KubeNode): Promise<Refusal | undefined> {
+    return cordonRefusal(await this.kubernetes(), node, this.state.id).catch(asOutage);
+  }
+
+  budgets(): Promise<DisruptionBudget[]> {
+    return this.once('budgets', async () => (await this.kubernetes()).budgets().catch(() => []));
   }
 
   async upgrade(id: string): Promise<UpgradeState | undefined> {

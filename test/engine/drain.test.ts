@@ -30,7 +30,7 @@ describe('the drain', () => {
 
     expect([status, problem.code]).toEqual(['halted', 'DRAIN_BLOCKED']);
     expect(problem.message).toContain(
-      `pod default/${pod.name} (PodDisruptionBudget default/ledger allows no eviction)`,
+      `pod default/${pod.name} (Running, Ready; under PodDisruptionBudget default/ledger;`,
     );
     expect([pod.deletedAt, cordoned(), replaced().length, replaced().includes(first.id)]).toEqual([
       undefined,

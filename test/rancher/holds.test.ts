@@ -134,9 +134,9 @@ describe('stopping half-way', () => {
   it('finishes a marked machine once its drain is no longer blocked', async () => {
     const { world, cluster, record } = shop();
     const id = await world.submit({ ...WORK, rollout: { drainTimeout: '2m' } });
-    await world.runUntil(() => cluster.lifecycle.built === 1);
-    const chosen = cluster.machines().find(({ metadata }) => metadata.annotations['cluster.x-k8s.io/delete-machine']);
-    const ledger = { name: 'ledger', replicas: 1, on: [chosen.metadata.name], budget: { minAvailable: 1 } };
+    const marked = () => cluster.machines().find(({ metadata }) => metadata.deletionTimestamp);
+    await world.runUntil(marked);
+    const ledger = { name: 'ledger', replicas: 1, on: [marked().metadata.name], budget: { minAvailable: 1 } };
     cluster.kube.deploy(ledger);
     expect((await world.settle(id)).problem.code).toBe('DRAIN_BLOCKED');
     await world.runFor('10m');

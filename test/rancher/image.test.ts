@@ -153,7 +153,8 @@ describe('swapping an image', () => {
       code: 'DRAIN_BLOCKED',
       message: expect.stringContaining('default/ledger'),
     });
-    expect(cluster.machines('work').map(({ status }) => status.phase)).toEqual(['Running', 'Running']);
+    // The third is the successor, which takes the place of the other machine after the skip.
+    expect(cluster.machines('work').map(({ status }) => status.phase)).toEqual(['Running', 'Running', 'Running']);
     expect(namesIn(cluster, 'work')).toContain(protectedNode);
 
     await world.command(upgrade.id, 'skip', { node: protectedNode });

@@ -1,6 +1,7 @@
 import { PATCH, version } from '../support/world.js';
 import { hosted } from './hosted.js';
 import { makeAwkward } from './in-place.js';
+import { addAwkwardPods } from './workloads.js';
 
 const name = 'subject';
 const NEW_IMAGE = '/dc1/vm/ubuntu-24.04';
@@ -40,6 +41,7 @@ function ibm({ sim }, dice, provider, { master, workers, minors: [own, next, las
   const isUnsupported = dice.chance(0.15);
   const release = iks.releases.get(own);
   if (isUnsupported) iks.releases.delete(own);
+  addAwkwardPods(iks.kube, dice);
   return {
     kube: iks.kube,
     inPlace: !isVpc || isBareMetal,
@@ -71,6 +73,7 @@ function rke2({ sim }, dice, intent, shows, { inPlace = true, reverts = true } =
     { name: 'work', size: 2 },
   ];
   const cluster = sim.rancher.add({ name, pools, images: [NEW_IMAGE] });
+  addAwkwardPods(cluster.kube, dice);
   return {
     kube: cluster.kube,
     inPlace,

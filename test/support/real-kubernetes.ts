@@ -84,21 +84,50 @@ export async function startKubernetes(scope, { controllers = 'disruption,replica
   return { client, send, kubeconfig, kubeconfigFile };
 }
 
-export async function deploy({ send }, name, replicas, budget) {
+export const addBudget = ({ send }, name, app, budget) =>
+  send('POST', '/apis/policy/v1/namespaces/default/poddisruptionbudgets', {
+    metadata: { name },
+    spec: { ...budget, selector: { matchLabels: { app } } },
+  });
+
+/** `metadata` and `spec` are added to the pod template. */
+export async function deploy(real, name, replicas, budget, { metadata, spec } = {}) {
   const selector = { matchLabels: { app: name } };
-  const template = { metadata: { labels: { app: name } }, spec: { containers: [{ name, image: name }] } };
-  await send('POST', '/apis/apps/v1/namespaces/default/deployments', {
+  const template = {
+    metadata: { labels: { app: name }, ...metadata },
+    spec: { containers: [{ name, image: name }], ...spec },
+  };
+  await real.send('POST', '/apis/apps/v1/namespaces/default/deployments', {
     metadata: { name },
     spec: { replicas, selector, template },
   });
-  await send('POST', '/apis/policy/v1/namespaces/default/poddisruptionbudgets', {
-    metadata: { name },
-    spec: { ...budget, selector },
+  if (budget) await addBudget(real, name, name, budget);
+}
+
+/** Removes the workloads and the Nodes, so that the next test can use the same server. */
+export async function clear({ client, send }) {
+  await eventually(async () => {
+    for (const path of [
+      'apps/v1/namespaces/default/deployments',
+      'apps/v1/namespaces/default/replicasets',
+      'policy/v1/namespaces/default/poddisruptionbudgets',
+    ])
+      await send('DELETE', `/apis/${path}`);
+    await send('DELETE', '/api/v1/namespaces/default/pods?gracePeriodSeconds=0');
+    await send('DELETE', '/api/v1/nodes');
+    const pods = await client.pods();
+    for (const { metadata } of pods)
+      await send('PATCH', `/api/v1/namespaces/default/pods/${metadata.name}`, { metadata: { finalizers: null } });
+    return pods.length === 0;
   });
 }
 
-/** Plays the scheduler and the kubelets, which do not run. `alsoEachRound` may look after the Nodes. */
-export function playKubelets(scope, { client, send }, { startMs = 0, alsoEachRound = async () => {} } = {}) {
+/** Plays the kubelets, and the scheduler unless the real one runs. The image `crashing` never becomes Ready. */
+export function playKubelets(
+  scope,
+  { client, send },
+  { startMs = 0, schedules = true, alsoEachRound = async () => {} } = {},
+) {
   const firstSeen = new Map();
   const round = async () => {
     await alsoEachRound();
@@ -111,12 +140,13 @@ export function playKubelets(scope, { client, send }, { startMs = 0, alsoEachRou
       const path = `/api/v1/namespaces/${metadata.namespace}/pods/${metadata.name}`;
       if (!firstSeen.has(metadata.uid)) firstSeen.set(metadata.uid, Date.now());
       if (metadata.deletionTimestamp) await send('DELETE', `${path}?gracePeriodSeconds=0`);
-      else if (!spec.nodeName && hosts.length > 0) {
+      else if (schedules && !spec.nodeName && hosts.length > 0) {
         spec.nodeName = hosts.sort((a, b) => load(a) - load(b))[0];
         await send('POST', `${path}/binding`, { metadata: { name: metadata.name }, target: { name: spec.nodeName } });
       } else if (spec.nodeName && status.phase !== 'Running' && Date.now() - firstSeen.get(metadata.uid) >= startMs) {
+        const ready = spec.containers[0].image === 'crashing' ? 'False' : 'True';
         await send('PATCH', `${path}/status`, {
-          status: { phase: 'Running', conditions: [{ type: 'Ready', status: 'True' }] },
+          status: { phase: 'Running', conditions: [{ type: 'Ready', status: ready }] },
         });
       }
     }

@@ -43,9 +43,9 @@ export function choose(draft: Draft, view: ClusterView, slots: Slot[]): Step | S
     .filter((one) => triesOf(one) <= rollout.retries)
     .sort((a, b) => urgency(a) - urgency(b) || triesOf(a) - triesOf(b));
   if (!step) {
-    const details = stage.map(({ key }) => state.blocked[key]?.detail);
+    const blockages = stage.flatMap(({ key }) => state.blocked[key] ?? []);
     return stage.length > 0
-      ? { problem: drainProblem(details.slice(0, 5).join(' ')), culprits: stage.map(refOfStep) }
+      ? { problem: drainProblem(blockages.slice(0, 5)), culprits: stage.map(refOfStep) }
       : undefined;
   }
   const blocked = state.blocked[step.key];

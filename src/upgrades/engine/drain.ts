@@ -4,19 +4,24 @@ import type { Problem } from '../../contract/problem.js';
 import type { Rollout } from '../../contract/rollout.js';
 import { cordonOwner, isCordoned } from '../../kubernetes/drain.js';
 import { isReady, type KubeNode, type Pod, qualifiedName } from '../../kubernetes/objects.js';
-import { isTerminating, isUnmanaged, mustLeave } from '../../kubernetes/pods.js';
+import { ignoresCordon, isTerminating, isUnmanaged, mustLeave } from '../../kubernetes/pods.js';
 import type { NodeView } from '../../providers/port.js';
 import { type Draft, waitFor } from './draft.js';
-import { isCommitted } from './state.js';
+import type { Blockage } from './events.js';
+import { MISSING_NODE, type Obstacle, stayingPod, terminatingPod, uncordonedNode, unmanagedPod } from './obstacles.js';
+import { type ActiveStep, isCommitted } from './state.js';
 
 /** A drain that takes longer than this says which pods it is waiting for. */
 const NAME_PODS_AFTER_MS = 20_000;
 
-export const drainProblem = (message: string): Problem => ({
-  code: 'DRAIN_BLOCKED',
-  message,
-  hint: 'Add replicas, loosen the budget or move the pod, then retry. Or skip the node.',
-});
+export function drainProblem(blockages: Blockage[]): Problem {
+  const hints = new Set(blockages.flatMap(({ hints = ['Mend what is named.'] }) => hints));
+  return {
+    code: 'DRAIN_BLOCKED',
+    message: blockages.map(({ detail }) => detail).join(' '),
+    hint: [...hints, 'Then retry, or skip the node.'].join(' '),
+  };
+}
 
 async function podsLeft({ sight }: Draft, node: KubeNode): Promise<Pod[]> {
   // No kubelet will ever confirm that a pod on a dead node has stopped.
@@ -30,34 +35,40 @@ const isProtected = ({ state }: Draft, pod: Pod): boolean =>
 const evictable = (draft: Draft, pods: Pod[]): Pod[] =>
   pods.filter((pod) => !isTerminating(pod) && !isProtected(draft, pod));
 
-async function obstacles(draft: Draft, pods: Pod[]): Promise<string[]> {
-  const kept = pods.filter((pod) => !isTerminating(pod) && isProtected(draft, pod));
-  return [
-    ...kept.map(
-      (pod) => `pod ${qualifiedName(pod)} (no controller would bring it back, and UNMANAGED_PODS was not accepted)`,
-    ),
-    ...(await draft.sight.obstacles(evictable(draft, pods))),
+/** Only a cordoned node is asked about its pods, since an operator may make way on that signal alone. */
+async function obstacles(draft: Draft, node: KubeNode | undefined, pods: Pod[]): Promise<Obstacle[]> {
+  const { sight } = draft;
+  if (!node) return [MISSING_NODE];
+  if (!isCordoned(node)) return [uncordonedNode(await sight.cordonRefusal(node))];
+  const asked = evictable(draft, pods);
+  const refusals = await sight.evictionRefusals(asked);
+  const budgets = refusals.size > 0 ? await sight.budgets() : [];
+  const held = [
+    ...pods.filter((pod) => !isTerminating(pod) && isProtected(draft, pod)).map(unmanagedPod),
+    ...asked.filter((pod) => refusals.has(pod)).map((pod) => stayingPod(pod, refusals.get(pod), budgets)),
+    ...pods.filter(isTerminating).map(terminatingPod),
   ];
+  return held.length > 0 ? held : asked.map((pod) => stayingPod(pod, undefined, budgets));
 }
 
 /** The node moves to the back, unless the provider has already committed to it. */
-function giveUp(draft: Draft, key: string, node: NodeView, causes: string[]): void {
-  const detail = `${node.name} was not drained within ${formatDuration(draft.rollout.drainTimeoutMs)}: ${listSome(causes)}.`;
-  draft.record('DrainBlocked', { step: key, detail });
-  if (isCommitted(draft.active(key))) draft.record('StepFailed', { step: key, problem: drainProblem(detail) });
+function giveUp(draft: Draft, key: string, node: NodeView, found: Obstacle[]): void {
+  const causes = listSome(found.map(({ description }) => description));
+  const detail = `${node.name} was not drained within ${formatDuration(draft.rollout.drainTimeoutMs)}: ${causes}.`;
+  const blockage = { detail, hints: [...new Set(found.map(({ hint }) => hint))] };
+  draft.record('DrainBlocked', { step: key, ...blockage });
+  if (isCommitted(draft.active(key))) draft.record('StepFailed', { step: key, problem: drainProblem([blockage]) });
   else draft.record('StepAbandoned', { step: key, reason: 'Its drain is blocked.' });
 }
 
-/** True when every eviction would be allowed now. */
-export async function rehearseDrain(draft: Draft, key: string, node: NodeView): Promise<boolean> {
-  const causes =
-    node.kube && draft.rollout.drain === 'evict' ? await obstacles(draft, await podsLeft(draft, node.kube)) : [];
-  if (causes.length === 0) return true;
-  const deadline = draft.active(key).clockFrom + draft.rollout.drainTimeoutMs;
-  if (draft.now >= deadline) giveUp(draft, key, node, causes);
-  else draft.wait(waitFor('DRAINING', `${node.name} cannot be drained yet: ${listSome(causes)}.`, deadline), 'later');
-  return false;
-}
+const uidOf = ({ metadata }: Pod): string => metadata.uid ?? metadata.name;
+
+/**
+ * A pod that came in spite of the cordon would come again however often it is evicted, so it does not hold the drain up.
+ * `residents` are the pods of that kind which were there before.
+ */
+const cameDespiteCordon = (pod: Pod, residents: string[] | undefined): boolean =>
+  residents !== undefined && ignoresCordon(pod) && !residents.includes(uidOf(pod));
 
 function waiver(mode: Rollout['drain'], node: NodeView, kubernetesProblem: string | undefined): string | undefined {
   if (mode === 'none') return 'rollout.drain is none.';
@@ -74,7 +85,7 @@ export async function drain(
   mode: Rollout['drain'],
   kubernetesProblem: string | undefined,
 ): Promise<boolean> {
-  const current = (): { since: number; done: boolean } | undefined => {
+  const current = (): ActiveStep['drain'] => {
     const known = draft.active(key).drain;
     return known?.node === node.id ? known : undefined;
   };
@@ -84,34 +95,31 @@ export async function drain(
     return true;
   }
   const { kube } = node;
-  const pods = kube ? await podsLeft(draft, kube) : [];
-  const empty = kube !== undefined && isCordoned(kube) && pods.length === 0;
-  if (!current() || (current()?.done && !empty)) {
-    const cordonedByOthers = kube !== undefined && isCordoned(kube) && !cordonOwner(kube);
-    draft.record('DrainStarted', { step: key, node: node.id, cordonedByOthers });
+  const cordoned = kube !== undefined && isCordoned(kube);
+  const present = kube ? await podsLeft(draft, kube) : [];
+  const late = cordoned ? present.filter((pod) => cameDespiteCordon(pod, current()?.residents)) : [];
+  const pods = present.filter((pod) => !late.includes(pod));
+  const empty = cordoned && pods.length === 0;
+  // Until the cordon is seen, whatever arrives is a resident too.
+  const residents = pods.filter(ignoresCordon).map(uidOf);
+  const hasNewResident = residents.some((uid) => !current()?.residents?.includes(uid));
+  if (!current() || (current()?.done && !empty) || hasNewResident) {
+    const cordonedByOthers = cordoned && !cordonOwner(kube);
+    draft.record('DrainStarted', { step: key, node: node.id, cordonedByOthers, residents });
   }
   if (empty) {
-    if (!current()?.done) draft.record('NodeDrained', { step: key, node: node.id });
+    const left = late.length > 0 ? late.map(qualifiedName) : undefined;
+    if (!current()?.done) draft.record('NodeDrained', { step: key, node: node.id, left });
     return true;
   }
 
   const since = current()?.since ?? draft.now;
   const deadline = since + draft.rollout.drainTimeoutMs;
   if (draft.now >= deadline) {
-    const causes = !kube
-      ? ['its Node was not found']
-      : isCordoned(kube)
-        ? await obstacles(draft, pods)
-        : ['it could not be cordoned'];
-    giveUp(
-      draft,
-      key,
-      node,
-      causes.length > 0 ? causes : pods.map((pod) => `pod ${qualifiedName(pod)} has not stopped`),
-    );
+    giveUp(draft, key, node, await obstacles(draft, kube, pods));
     return false;
   }
-  if (kube && !isCordoned(kube)) draft.act({ do: 'cordon', node: kube, thenEvict: evictable(draft, pods) });
+  if (kube && !cordoned) draft.act({ do: 'cordon', node: kube, thenEvict: evictable(draft, pods) });
   else if (evictable(draft, pods).length > 0) draft.act({ do: 'evict', pods: evictable(draft, pods) });
   const slow = draft.now - since > NAME_PODS_AFTER_MS && pods.length > 0;
   draft.wait(

@@ -23,6 +23,12 @@ export interface PlacedHold extends Hold {
   since: string;
 }
 
+/** Why a drain ran out of time. Events of the first release have no hints. */
+export interface Blockage {
+  detail: string;
+  hints?: string[];
+}
+
 export interface Submission {
   id: string;
   cluster: ClusterRef;
@@ -59,10 +65,12 @@ interface EventData {
   WaitChanged: Wait & { timers?: string[] };
   StepStarted: { step: Step };
   GatePassed: { step: string };
-  DrainStarted: { step: string; node: NodeId; cordonedByOthers?: boolean };
-  NodeDrained: { step: string; node: NodeId };
+  /** `residents` has the uids of the node's pods that a cordon would not have kept away. */
+  DrainStarted: { step: string; node: NodeId; cordonedByOthers?: boolean; residents?: string[] };
+  /** `left` names the pods that came in spite of the cordon, and stay. */
+  NodeDrained: { step: string; node: NodeId; left?: string[] };
   DrainWaived: { step: string; node: NodeId; reason: string };
-  DrainBlocked: { step: string; detail: string };
+  DrainBlocked: { step: string } & Blockage;
   WriteRecorded: { step: string; request: Request; notAfter: string; slot?: Slot };
   WriteSettled: { step: string; index: number; notAfter: string; outcome: Outcome };
   ReplacementSeen: { step: string; node: NodeId };

@@ -9,17 +9,21 @@ export function evolveStep(active: ActiveStep, event: Stamped<UpgradeEvent>): Ac
   switch (event.type) {
     case 'GatePassed':
       return { ...active, gated: true };
-    case 'DrainStarted':
+    case 'DrainStarted': {
+      const { node, residents, cordonedByOthers } = event.data;
+      // A drain that only learns of another resident keeps its deadline.
+      const since = active.drain?.node === node && !active.drain.done ? active.drain.since : at;
       return {
         ...active,
-        drain: { node: event.data.node, since: at, done: false },
-        cordonedByOthers: active.cordonedByOthers ?? event.data.cordonedByOthers,
+        drain: { node, since, done: false, residents },
+        cordonedByOthers: active.cordonedByOthers ?? cordonedByOthers,
       };
+    }
     case 'NodeDrained':
     case 'DrainWaived':
       return {
         ...active,
-        drain: { node: event.data.node, since: active.drain?.since ?? at, done: true },
+        drain: { ...active.drain, node: event.data.node, since: active.drain?.since ?? at, done: true },
         drainedAt: at,
         clockFrom: at,
       };

@@ -154,8 +154,8 @@ export function evolve(state: UpgradeState | undefined, event: Stamped<UpgradeEv
     case 'DrainStarted':
       return { ...stepped, cordons: [...new Set([...state.cordons, event.data.node])] };
     case 'DrainBlocked': {
-      const { step, detail } = event.data;
-      const blocked = { ...state.blocked, [step]: { count: (state.blocked[step]?.count ?? 0) + 1, at, detail } };
+      const { step, ...blockage } = event.data;
+      const blocked = { ...state.blocked, [step]: { count: (state.blocked[step]?.count ?? 0) + 1, at, ...blockage } };
       return { ...stepped, blocked, lastStart: undefined };
     }
     case 'StepCompleted':

@@ -1,6 +1,7 @@
 import type { Problem } from '../../contract/problem.js';
 import type { Wait } from '../../contract/upgrade.js';
-import type { Pod } from '../../kubernetes/objects.js';
+import type { Refusal } from '../../kubernetes/drain.js';
+import type { DisruptionBudget, KubeNode, Pod } from '../../kubernetes/objects.js';
 import type { Stream } from '../../platform/store/store.js';
 import type { NodeView, Observation, Step } from '../../providers/port.js';
 import type { UpgradeState } from './state.js';
@@ -21,8 +22,12 @@ export interface Sight {
   now(): number;
   cluster(): Promise<Observation>;
   podsOn(node: string): Promise<Pod[]>;
-  /** Tries the evictions as a dry run, and describes each that would be refused. */
-  obstacles(pods: Pod[]): Promise<string[]>;
+  /** Tries the evictions as a dry run, and gives the answer for each that would be refused. */
+  evictionRefusals(pods: Pod[]): Promise<Map<Pod, Refusal>>;
+  /** The same for a cordon. */
+  cordonRefusal(node: KubeNode): Promise<Refusal | undefined>;
+  /** Empty if they cannot be read, as they only explain a refusal. */
+  budgets(): Promise<DisruptionBudget[]>;
   upgrade(id: string): Promise<UpgradeState | undefined>;
   /** The upgrade that took this cluster last. */
   tenant(): Promise<UpgradeState | undefined>;

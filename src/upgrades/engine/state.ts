@@ -14,7 +14,7 @@ import {
   type Sent,
   type Step,
 } from '../../providers/port.js';
-import type { NodeRef, PlacedHold, Slot, Submission } from './events.js';
+import type { Blockage, NodeRef, PlacedHold, Slot, Submission } from './events.js';
 
 export interface SentRecord extends Sent {
   slot?: Slot;
@@ -36,7 +36,7 @@ export interface ActiveStep extends StepTrace {
   /** Its deadline counts from here. */
   clockFrom: number;
   gated: boolean;
-  drain?: { node: NodeId; since: number; done: boolean };
+  drain?: { node: NodeId; since: number; done: boolean; residents?: string[] };
   /** Its node bore somebody else's cordon when the drain began. */
   cordonedByOthers?: boolean;
   sent: SentRecord[];
@@ -61,7 +61,7 @@ export interface UpgradeState extends Omit<Submission, 'steps'> {
   active: ActiveStep[];
   finished: FinishedStep[];
   /** Drains that ran out of time, by step. */
-  blocked: Record<string, { count: number; at: number; detail: string }>;
+  blocked: Record<string, { count: number; at: number } & Blockage>;
   /** How often in a row the same step was started. */
   lastStart?: { key: string; count: number };
   /** `alias` is the replacement that a skipped node had got. */

@@ -5,7 +5,7 @@ import { iso } from '../../platform/clock.js';
 import { canonicalJson } from '../../platform/json.js';
 import type { Learned, Mechanism, Move, Request, Restore } from '../../providers/port.js';
 import { type Draft, type Pace, waitFor } from './draft.js';
-import { drain, rehearseDrain } from './drain.js';
+import { drain } from './drain.js';
 import { gate, nodesOut, othersOut, permission, type Stop, unreachable, waitAt } from './gate.js';
 import { refOfNode } from './out.js';
 import { whenToSend } from './resend.js';
@@ -74,8 +74,8 @@ function holdBack(draft: Draft, key: string, stop: Stop): void {
 
 /** The gate was passed, but nothing came of it: a commitment that never showed, or a drain that Drover slept through. */
 function startsAnew({ now, rollout }: Draft, active: ActiveStep, { key, effect }: Request): boolean {
-  if (effect !== 'commits')
-    return !isCommitted(active) && now > (active.drain?.since ?? now) + 2 * rollout.drainTimeoutMs;
+  if (!isCommitted(active) && now > (active.drain?.since ?? now) + 2 * rollout.drainTimeoutMs) return true;
+  if (effect !== 'commits') return false;
   const commitments = active.sent.filter((sent) => sent.effect !== 'harmless');
   return commitments.length > 0 && commitments.every((sent) => sent.key === key && sent.outcome !== 'accepted');
 }
@@ -99,8 +99,6 @@ async function clearedFor(draft: Draft, key: string, request: Request): Promise<
       holdBack(draft, key, stop);
       return false;
     }
-    if (active.step.rehearseDrain && node && !isCommitted(active) && !(await rehearseDrain(draft, key, node)))
-      return false;
     draft.record('GatePassed', { step: key });
   }
   const lapsed = active.gated && startsAnew(draft, active, request) ? await permission(draft, active.step) : undefined;
@@ -108,8 +106,9 @@ async function clearedFor(draft: Draft, key: string, request: Request): Promise<
     holdBack(draft, key, 'wait' in lapsed ? { ...lapsed, pace: 'later' } : lapsed);
     return false;
   }
-  if (typeof effect !== 'object') return true;
-  if (!node) throw new Error(`The mechanism would disrupt ${effect.disrupts}, which the cluster does not show.`);
+  const drainsFirst = active.step.drainFirst && node?.kube && !isCommitted(active);
+  if (typeof effect !== 'object' && !drainsFirst) return true;
+  if (!node) throw new Error(`The mechanism would disrupt ${target}, which the cluster does not show.`);
 
   // Asked at every look, so that no pod is evicted and nothing is sent while another node is out.
   const blind = unreachable(draft, view);

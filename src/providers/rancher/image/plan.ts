@@ -49,7 +49,6 @@ function stepsOf(job: Job, pool: MachinePool): Step[] {
     from: shownImage(imageOfMachine(pool, machine, reading)),
     node: machine.id,
     zone: zoneOf(machine),
-    rehearseDrain: true,
   }));
   if (steps.length > 0 || isSettled(job, pool)) return steps;
   const [key, name, from] = [

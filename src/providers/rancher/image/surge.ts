@@ -85,17 +85,17 @@ function build(job: StepJob, pool: MachinePool, old: Machine): Move {
   );
 }
 
+/** A mark cannot be taken back, and only a real drain shows that the node can be emptied. So the drain comes first. */
 function mark(job: StepJob, pool: MachinePool, old: Machine): Move {
   const aim = `mark ${old.name} for deletion`;
   const hindrance = unpauseSets(job, pool) ?? hindranceOf(job, pool, old);
   if (hindrance) return stop(job, pool) ?? hindrance;
   const wasDrained = typeof sentAs(job, `unpark ${pool.name}`).at(-1)?.effect === 'object';
   const mayRun = !pool.parked && (wasDrained || !hasEtcd(pool));
-  const effect = hasEtcd(pool) ? { disrupts: old.id } : 'commits';
   return (
     chooseOnly(job, pool, old) ??
     (mayRun ? wait(`Waiting for Cluster API to ${aim}.`) : stop(job, pool)) ??
-    unpark(job, pool.name, pool.deployment?.metadata.name, `, to ${aim}`, effect)
+    unpark(job, pool.name, pool.deployment?.metadata.name, `, to ${aim}`, { disrupts: old.id })
   );
 }
 
@@ -107,7 +107,7 @@ function awaitMark(job: StepJob, pool: MachinePool, old: Machine): Move {
 }
 
 export function surge(job: StepJob, pool: MachinePool, own: Machine): Move {
-  const old = hasEtcd(pool) ? nextToGo(job, pool, own) : own;
+  const old = nextToGo(job, pool, own);
   const refusal = tooSmall(pool) ?? (job.context.skipped.includes(old.id) ? cannotSkip(pool, old) : undefined);
   if (refusal) return stop(job, pool) ?? refusal;
   const { all } = ordered(pool);

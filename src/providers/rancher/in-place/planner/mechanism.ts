@@ -107,9 +107,9 @@ export function plannerMechanism(
           (machine.node !== undefined || !history.proved.includes(machine.id))) ||
         open.some((one) => one.machine === machine.id);
       const due = inRanchersOrder(joined(reading).filter(isDue), open, secrets?.initNode);
-      const rehearseDrain = !isSingleNode(reading);
+      const drainFirst = !isSingleNode(reading);
       const steps = due.map((machine) =>
-        nodeStep(machine, { ...planned.describe(machine), stage: `restart ${machine.id}`, rehearseDrain }),
+        nodeStep(machine, { ...planned.describe(machine), stage: `restart ${machine.id}`, drainFirst }),
       );
       if (steps.length === 0 && change.operations.length > 0)
         steps.push(unseenStep('prepare', 'write', "Writing the Cluster's spec"));
