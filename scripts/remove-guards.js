@@ -48,7 +48,9 @@ const guards = [
   {
     name: 'the window check',
     tests: ['test/calendar'],
-    edits: [['src/upgrades/engine/gate.ts', 'return toStop(await sight.permit(state, step));', 'return undefined;']],
+    edits: [
+      ['src/upgrades/engine/gate.ts', 'return toStop(draft, await sight.permit(state, step));', 'return undefined;'],
+    ],
   },
   {
     name: 'the proof',

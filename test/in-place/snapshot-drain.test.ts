@@ -63,3 +63,9 @@ it('gives the init node back when the snapshot fails and the upgrade is aborted'
   await shop.expectLetGo(id);
   await shop.make(PATCH);
 });
+
+it('does not take the drain for the snapshot for a loss of local volumes', async () => {
+  const shop = shopOn('v2.11.3');
+  shop.cluster.kube.deploy({ name: 'db', replicas: 3, volume: 'local' });
+  expect((await shop.settle(await shop.start(PATCH))).status).toBe('succeeded');
+});

@@ -1,4 +1,5 @@
 import { renderPodSecurity } from '../../src/simulator/rancher/pod-security.js';
+import { addAwkwardPods } from './workloads.js';
 
 const NEW_IMAGE = '/dc1/vm/ubuntu-24.04';
 const SPLIT = [
@@ -29,6 +30,7 @@ export function imageSwap({ sim }, dice) {
       renderPodSecurity(site.podSecurityTemplates)(cluster.object);
     });
   }
+  addAwkwardPods(kube, dice);
   const dead = dice.chance(0.3) ? dice.pick(cluster.machines(shape.mortal)).metadata.name : undefined;
   if (dead) kube.change(dead, { ready: false });
   // Rancher has noticed by the time that anybody submits.

@@ -1,5 +1,6 @@
 import { PATCH, version } from '../support/world.js';
 import { hosted } from './hosted.js';
+import { imageSwap } from './image-swap.js';
 import { makeAwkward } from './in-place.js';
 import { addAwkwardPods } from './workloads.js';
 
@@ -66,7 +67,7 @@ function ibm({ sim }, dice, provider, { master, workers, minors: [own, next, las
   };
 }
 
-function rke2({ sim }, dice, intent, shows, { inPlace = true, reverts = true } = {}) {
+function rke2({ sim }, dice, intent, shows, { reverts = true } = {}) {
   sim.rancher.capiVersion = dice.pick(['v1beta1', 'v1beta2']);
   const pools = [
     { name: 'control', roles: ['etcd', 'control-plane'] },
@@ -76,7 +77,7 @@ function rke2({ sim }, dice, intent, shows, { inPlace = true, reverts = true } =
   addAwkwardPods(cluster.kube, dice);
   return {
     kube: cluster.kube,
-    inPlace,
+    inPlace: true,
     reverts,
     intents: [intent],
     matches: () =>
@@ -103,17 +104,7 @@ export const scenarios = [
   { name: 'iks-vpc', build: (world, dice) => ibm(world, dice, 'vpc-gen2') },
   { name: 'iks-classic', build: (world, dice) => ibm(world, dice, 'classic') },
   { name: 'roks', build: (world, dice) => ibm(world, dice, dice.pick(['vpc-gen2', 'vpc-gen2', 'classic']), ROKS) },
-  {
-    name: 'rke2-image',
-    build: (world, dice) =>
-      rke2(
-        world,
-        dice,
-        work({ type: 'image', image: NEW_IMAGE }),
-        (node, cluster) => node?.ready && cluster.bootedImages('work').every((image) => image === NEW_IMAGE),
-        { inPlace: false },
-      ),
-  },
+  { name: 'rke2-image', build: imageSwap },
   {
     name: 'rke2-kubelet-args',
     build: (world, dice) =>

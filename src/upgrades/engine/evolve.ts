@@ -213,7 +213,7 @@ export const upgradeKind: StreamKind<UpgradeState, UpgradeEvent> = {
     tenure: state.tenure,
     ticket: state.intent.ticket,
     parent: state.parent,
-    awaits: state.intent.after,
+    awaits: state.intent.after ?? state.reverts,
     fingerprint: state.fingerprint,
     idempotencyKey: state.idempotencyKey,
   }),

@@ -16,8 +16,9 @@ type Waiting = { wait: Wait; pace?: Pace; timed?: boolean };
 /** Why the gate is shut. A wait costs no retry. */
 export type Stop = Waiting | { problem: Problem; culprits?: NodeRef[] };
 
-export function toStop(verdict: Verdict, pace?: Pace): Stop | undefined {
+export function toStop(draft: Draft, verdict: Verdict, pace?: Pace): Stop | undefined {
   if (verdict.is === 'go') return undefined;
+  if (verdict.is === 'wait' && verdict.deadline) draft.wakeBy(verdict.deadline);
   return verdict.is === 'wait' ? { wait: verdict.wait, pace } : { problem: verdict.problem };
 }
 
@@ -71,7 +72,7 @@ export async function permission(draft: Draft, step: Step): Promise<Stop | undef
   const expired = expiry(draft);
   if (expired) return expired;
   if (state.needsApproval) return { wait: waitFor('APPROVAL', 'A second person has to approve this upgrade.') };
-  return toStop(await sight.permit(state, step));
+  return toStop(draft, await sight.permit(state, step));
 }
 
 /** One upgrade has the cluster. Those that could start wait in order, but one that supersedes goes first. */
@@ -186,7 +187,7 @@ export async function gate(
   if (stop || (!takesNodes(step) && own.length === 0)) return stop;
   const { view } = await draft.sight.cluster();
   const nodes = view.nodes.filter(({ id, pool }) => (step.kind === 'group' ? pool === step.pool : id === own[0]));
-  const objection = toStop(await draft.sight.check('before-drain', draft.state, step, nodes), 'later');
+  const objection = toStop(draft, await draft.sight.check('before-drain', draft.state, step, nodes), 'later');
   if (!objection) return void draft.stopTimer('HOOK');
   return 'wait' in objection ? { ...objection, timed: true } : objection;
 }

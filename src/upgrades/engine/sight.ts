@@ -7,7 +7,7 @@ import type { NodeView, Observation, Step } from '../../providers/port.js';
 import type { UpgradeState } from './state.js';
 
 /** The answer of one check at the gate. With `until` null it is asked again now and then. */
-export type Verdict = { is: 'go' } | { is: 'wait'; wait: Wait } | { is: 'fail'; problem: Problem };
+export type Verdict = { is: 'go' } | { is: 'wait'; wait: Wait; deadline?: number } | { is: 'fail'; problem: Problem };
 
 export type Moment = 'before-drain' | 'after-proof';
 

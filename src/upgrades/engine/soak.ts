@@ -53,7 +53,7 @@ export async function soak(draft: Draft, key: string): Promise<void> {
     }
   }
 
-  const stop = toStop(await draft.sight.check('after-proof', draft.state, step, nodes), 'later');
+  const stop = toStop(draft, await draft.sight.check('after-proof', draft.state, step, nodes), 'later');
   if (!stop) draft.record('StepCompleted', { step: key });
   else if ('wait' in stop) draft.wait(stop.wait, stop.pace);
   else failStep(draft, key, stop.problem);

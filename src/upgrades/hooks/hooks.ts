@@ -71,13 +71,14 @@ export class Hooks {
     const hint = 'Mend what the hook checks, or the hook itself. A retry asks it again.';
     if (answer.verdict === 'fail') return { is: 'fail', problem: { code: 'HOOK_FAILED', message, hint } };
     const now = this.clock.now();
-    if (now >= askedSince(moment, state, step, now) + hook.deadlineMs) {
+    const deadline = askedSince(moment, state, step, now) + hook.deadlineMs;
+    if (now >= deadline) {
       const late = `${message} Its deadline of ${formatDuration(hook.deadlineMs)} has passed.`;
       return { is: 'fail', problem: { code: 'HOOK_TIMEOUT', message: late, hint } };
     }
     // Each change of the message is an event, so the first words of a wait stand.
     const known = state.waiting?.message;
     const goesOn = known !== undefined && (known.startsWith(`${lead}:`) || known === `${lead}.`);
-    return { is: 'wait', wait: waitFor(REASON, goesOn ? known : message) };
+    return { is: 'wait', wait: waitFor(REASON, goesOn ? known : message), deadline };
   }
 }

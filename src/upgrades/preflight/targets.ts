@@ -16,7 +16,7 @@ export const drainedNodes = (proposal: Proposal): NodeView[] =>
 /** The nodes of hosted groups, which their cloud drains. */
 export const groupNodes = (proposal: Proposal): NodeView[] => nodesOf(proposal, 'group');
 
-const IN_PLACE_ACTIONS = ['restart', 'upgrade', 'patch'];
+const IN_PLACE_ACTIONS = ['restart', 'upgrade', 'patch', 'snapshot'];
 
 /** Whether the step replaces or reimages machines. An action that is not known to keep the disks counts as erasing them. */
 export const erasesDisks = ({ kind, action }: Step): boolean =>

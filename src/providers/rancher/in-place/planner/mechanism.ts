@@ -52,7 +52,7 @@ const denied = ({ namespace }: Reading): Finding =>
 function findingsFor({ reading, handshakes }: Roll, due: Machine[], { holds, skipped }: History): Finding[] {
   const findings = shreddedLists(reading);
   if (holds.length === 0 && (isPaused(reading) || hasAnyHook(strategyOf(reading)))) {
-    const hint = 'Find out who holds it. "Letting go by hand" in docs/rancher-in-place.md says how to free it.';
+    const hint = `Find out who holds it. If no other Drover is at work on this cluster, "drover hand-back ${reading.name}" lifts what bears Drover's mark.`;
     findings.push(
       blocker(
         'PLANNER_HELD',
