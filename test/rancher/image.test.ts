@@ -153,14 +153,15 @@ describe('swapping an image', () => {
       code: 'DRAIN_BLOCKED',
       message: expect.stringContaining('default/ledger'),
     });
-    // The third is the successor, which takes the place of the other machine after the skip.
+    // The other machine went first. The third is the successor of the protected one, and stays while the pool is parked.
+    expect(cluster.bootedImages('work')).toEqual([OLD, NEW, NEW]);
     expect(cluster.machines('work').map(({ status }) => status.phase)).toEqual(['Running', 'Running', 'Running']);
     expect(namesIn(cluster, 'work')).toContain(protectedNode);
 
     await world.command(upgrade.id, 'skip', { node: protectedNode });
     expect((await world.settle(upgrade.id)).status).toBe('partial');
     await world.runFor('20m');
-    expect(cluster.bootedImages('work')).toEqual([OLD, NEW]);
+    expect(cluster.bootedImages('work')).toEqual([OLD, NEW, NEW]);
   });
 });
 
