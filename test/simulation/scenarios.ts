@@ -84,12 +84,12 @@ function rke2({ sim }, dice, intent, shows, { reverts = true } = {}) {
       cluster
         .machines(intent.pools?.[0])
         // A worker that was added late may not have joined yet, and gets the change with its first plan.
-        .filter(({ status }) => !inPlace || status.nodeRef)
+        .filter(({ status }) => status.nodeRef)
         .every(({ metadata }) => shows(cluster.kube.nodes.get(metadata.name), cluster)),
     outsiders: [
       () => cluster.edit(({ rkeConfig }) => rkeConfig.machinePools.reverse()),
       () => cluster.edit((spec) => (spec.enableNetworkPolicy = !spec.enableNetworkPolicy)),
-      ...(inPlace ? makeAwkward(cluster, dice) : []),
+      ...makeAwkward(cluster, dice),
     ],
   };
 }
