@@ -78,14 +78,14 @@ async function generate(path, source, origin = '`kubelet --help`') {
 }
 
 await generate(
-  'src/providers/rancher/in-place/kubelet-flag-table.ts',
+  'src/providers/rancher/rke2/in-place/kubelet-flag-table.ts',
   `export const TABLED_MINORS: readonly number[] = ${JSON.stringify(versions.map(minorOf))};
 
   export const KUBELET_FLAGS: readonly [name: string, type: string, firstMinor: number, lastMinor: number][] = ${JSON.stringify(tableOf(rows))};`,
 );
 
 await generate(
-  'src/providers/rancher/in-place/kubelet-gate-table.ts',
+  'src/providers/rancher/rke2/in-place/kubelet-gate-table.ts',
   `export const KUBELET_GATES: readonly [name: string, lockedTo: boolean | null, firstMinor: number, lastMinor: number][] = ${JSON.stringify(tableOf(gateRows))};`,
   'the kubelets',
 );

@@ -11,13 +11,13 @@ const guards = [
     tests: ['test/ibm', '-t', 'crash'],
     edits: [
       [
-        'src/upgrades/pass.ts',
+        'src/upgrades/upgrade.reconciler.ts',
         'const written = await',
         `for (const one of decision.effects) if (one.do === 'send') await this.parts.clusters.providerOf(state.cluster).send(state.cluster, one.write, one.notAfter).then((outcome) => (one.outcome = outcome));
          const written = await`,
       ],
       [
-        'src/upgrades/pass.ts',
+        'src/upgrades/upgrade.reconciler.ts',
         'return this.send(effect, state);',
         "return void (await this.parts.journal.update(state.id, SYSTEM, () => [{ type: 'WriteSettled', data: { ...effect, notAfter: iso(effect.notAfter) } }]));",
       ],
@@ -26,7 +26,7 @@ const guards = [
   {
     name: 'the version check',
     tests: ['test/simulation'],
-    edits: [['src/platform/store/memory-store.ts', '(before?.stream.version ?? 0) !== read.version ||', '']],
+    edits: [['test/support/memory-store.ts', '(before?.stream.version ?? 0) !== read.version ||', '']],
   },
   {
     name: "the version check in PostgreSQL's statement",
@@ -41,8 +41,8 @@ const guards = [
     tests: ['test/engine/steering'],
     edits: [
       ['src/upgrades/engine/gate.ts', 'if (state.tenure) return undefined;', 'if (state) return undefined;'],
-      ['src/upgrades/engine/between.ts', 'if (tenant && (!tenant.ended', 'if (!tenant && tenant && (!tenant.ended'],
-      ['src/platform/store/memory-store.ts', '(bothTook &&', '(false &&'],
+      ['src/upgrades/engine/between-steps.ts', 'if (tenant && (!tenant.ended', 'if (!tenant && tenant && (!tenant.ended'],
+      ['test/support/memory-store.ts', '(bothTook &&', '(false &&'],
     ],
   },
   {

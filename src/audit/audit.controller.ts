@@ -8,7 +8,7 @@ import { eventSchema } from '../contract/event.js';
 import { pageOf } from '../contract/page.js';
 import { type AuthenticatedRequest, Route, ValidQuery } from '../platform/http/route.js';
 import { Store } from '../platform/store/store.js';
-import { Upgrades } from '../upgrades/upgrades.js';
+import { UpgradesService } from '../upgrades/upgrades.service.js';
 import { AuditLog, type Entry } from './audit-log.js';
 import { csvLines, jsonLines } from './formats/lines.js';
 import { markdownReport } from './formats/report.js';
@@ -41,7 +41,7 @@ export class AuditController {
   constructor(
     private readonly log: AuditLog,
     private readonly verifier: Verifier,
-    private readonly upgrades: Upgrades,
+    private readonly upgrades: UpgradesService,
     private readonly store: Store,
   ) {}
 

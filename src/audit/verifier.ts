@@ -1,7 +1,7 @@
 import type { Verification } from '../contract/audit.js';
 import type { StoredEvent } from '../contract/event.js';
 import type { Database } from '../platform/database/database.js';
-import { hashOf } from '../platform/store/journal.js';
+import { hashOf } from '../platform/store/stream-repository.js';
 import { ArchiveIndex, placeOf } from './archive/archive-index.js';
 import type { Bucket } from './archive/bucket.js';
 import { EVENT_COLUMNS, type EventRow, eventRows, rowsOf, sql } from './event-rows.js';

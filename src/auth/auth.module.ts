@@ -7,9 +7,9 @@ import { Authenticator } from './authenticator.js';
 import { Limits } from './limits.js';
 import { Oidc } from './oidc.js';
 import { TokensController } from './tokens.controller.js';
-import { Tokens } from './tokens.js';
+import { TokensService } from './tokens.service.js';
 
-async function createGuard(runtime: Runtime, tokens: Tokens): Promise<AuthGuard> {
+async function createGuard(runtime: Runtime, tokens: TokensService): Promise<AuthGuard> {
   const { settings, log } = runtime;
   const authenticator = new Authenticator(await adminToken(settings), tokens, Oidc.configured(runtime));
   return new AuthGuard(authenticator, new Limits(settings.env, log));
@@ -17,10 +17,10 @@ async function createGuard(runtime: Runtime, tokens: Tokens): Promise<AuthGuard>
 
 @Module({
   providers: [
-    { provide: Tokens, inject: [Runtime], useFactory: (runtime: Runtime) => new Tokens(runtime) },
-    { provide: APP_GUARD, inject: [Runtime, Tokens], useFactory: createGuard },
+    { provide: TokensService, inject: [Runtime], useFactory: (runtime: Runtime) => new TokensService(runtime) },
+    { provide: APP_GUARD, inject: [Runtime, TokensService], useFactory: createGuard },
   ],
-  exports: [Tokens],
+  exports: [TokensService],
 })
 export class AuthModule {}
 

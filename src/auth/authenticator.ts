@@ -4,7 +4,7 @@ import { DroverError } from '../contract/errors.js';
 import { sha256 } from '../platform/json.js';
 import type { Oidc } from './oidc.js';
 import { ADMIN_NAME } from './token-text.js';
-import type { Tokens } from './tokens.js';
+import type { TokensService } from './tokens.service.js';
 
 const digest = (token: string): Buffer => Buffer.from(sha256(token));
 
@@ -14,7 +14,7 @@ export class Authenticator {
 
   constructor(
     adminToken: string,
-    private readonly tokens: Tokens,
+    private readonly tokens: TokensService,
     private readonly oidc: Oidc | undefined,
   ) {
     this.adminDigest = digest(adminToken);

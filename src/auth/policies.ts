@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import type { Calendar } from '../calendar/calendar.js';
+import type { CalendarService } from '../calendar/calendar.service.js';
 import { lists } from '../calendar/snapshot.js';
 import type { ClusterRef } from '../contract/cluster.js';
 import { fields } from '../contract/fields.js';
@@ -8,8 +8,8 @@ import { blocker, type Finding, warning } from '../contract/problem.js';
 import { clusterPatterns } from '../contract/token.js';
 import type { Config } from '../platform/config.js';
 import { matchesCluster } from '../platform/patterns.js';
-import type { Verdict } from '../upgrades/engine/sight.js';
-import type { UpgradeState } from '../upgrades/engine/state.js';
+import type { Verdict } from '../upgrades/engine/reconcile-inputs.js';
+import type { UpgradeState } from '../upgrades/domain/state.js';
 
 const REQUIREMENTS = ['ticket', 'approval', 'window'] as const;
 const policiesSchema = z.array(fields({ clusters: clusterPatterns, require: z.array(z.enum(REQUIREMENTS)).min(1) }));
@@ -25,7 +25,7 @@ export class Policies {
 
   constructor(
     config: Config,
-    private readonly calendar: Calendar,
+    private readonly calendar: CalendarService,
   ) {
     this.policies = config.section('policies', policiesSchema) ?? [];
   }

@@ -1,6 +1,6 @@
 import type { Role } from '../contract/caller.js';
 import type { Actor } from '../contract/event.js';
-import type { StreamKind } from '../platform/store/journal.js';
+import type { StreamKind } from '../platform/store/stream-repository.js';
 
 interface Grant {
   name: string;

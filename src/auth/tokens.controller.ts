@@ -14,7 +14,7 @@ import {
   tokenSchema,
 } from '../contract/token.js';
 import { Route, ValidBody, ValidQuery, Who } from '../platform/http/route.js';
-import { Tokens } from './tokens.js';
+import { TokensService } from './tokens.service.js';
 
 const listQuerySchema = fields(pageFields);
 // An admin of some clusters could otherwise make itself a token for all.
@@ -23,7 +23,7 @@ const unlimitedAdmin = { access: 'admin', everyCluster: true } as const;
 @ApiTags('access')
 @Controller('v1')
 export class TokensController {
-  constructor(private readonly tokens: Tokens) {}
+  constructor(private readonly tokens: TokensService) {}
 
   @Get('me')
   @Route({ summary: "The caller's name and role", access: 'viewer', answer: meSchema })

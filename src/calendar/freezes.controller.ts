@@ -5,7 +5,7 @@ import type { Caller } from '../contract/caller.js';
 import { fields } from '../contract/fields.js';
 import { type Page, pageFields, pageOf, type PageQuery, slicePage } from '../contract/page.js';
 import { Route, ValidBody, ValidQuery, Who } from '../platform/http/route.js';
-import { Calendar } from './calendar.js';
+import { CalendarService } from './calendar.service.js';
 
 const querySchema = fields(pageFields);
 const answer = freezeAnswerSchema;
@@ -13,7 +13,7 @@ const answer = freezeAnswerSchema;
 @ApiTags('freezes')
 @Controller('v1/freezes')
 export class FreezesController {
-  constructor(private readonly calendar: Calendar) {}
+  constructor(private readonly calendar: CalendarService) {}
 
   @Get()
   @Route({ summary: 'List the freezes', access: 'viewer', query: querySchema, answer: pageOf(answer) })

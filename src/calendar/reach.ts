@@ -1,4 +1,4 @@
-import type { Clusters } from '../clusters/clusters.js';
+import type { ClustersService } from '../clusters/clusters.service.js';
 import type { Caller } from '../contract/caller.js';
 import { DroverError } from '../contract/errors.js';
 import { shown } from '../contract/fields.js';
@@ -32,7 +32,10 @@ export function requireReach({ clusters: limit }: Caller, what: string, patterns
 }
 
 /** Such a caller sees only what can bind one of its clusters. */
-export async function visibleTo(caller: Caller | undefined, known: Clusters): Promise<(binding: Binding) => boolean> {
+export async function visibleTo(
+  caller: Caller | undefined,
+  known: ClustersService,
+): Promise<(binding: Binding) => boolean> {
   const limit = caller?.clusters;
   if (!limit) return () => true;
   const own = (await known.discover()).clusters.filter((cluster) => mayReach(caller, cluster));
@@ -41,7 +44,11 @@ export async function visibleTo(caller: Caller | undefined, known: Clusters): Pr
 }
 
 /** A warning for each pattern that matches no cluster. */
-export async function unmatched({ clusters = [] }: Binding, caller: Caller, known: Clusters): Promise<Finding[]> {
+export async function unmatched(
+  { clusters = [] }: Binding,
+  caller: Caller,
+  known: ClustersService,
+): Promise<Finding[]> {
   const narrow = clusters.filter((pattern) => pattern !== '*');
   if (narrow.length === 0) return [];
   const discovery = await known.discover();

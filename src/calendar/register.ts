@@ -4,29 +4,29 @@ import type { Actor } from '../contract/event.js';
 import { shown } from '../contract/fields.js';
 import { suggest } from '../contract/nearest.js';
 import { canonicalJson } from '../platform/json.js';
-import { Journal, type JournalParts } from '../platform/store/journal.js';
+import { StreamRepository, type RepositoryParts } from '../platform/store/stream-repository.js';
 import type { Entry, EntryEvent, EntryKind } from './streams.js';
 
 /** The windows, or the freezes, by name. Each change asks for a pass of its stream, which wakes whatever waits. */
 export class Register<Document extends { name: string }> {
-  private readonly journal: Journal<Entry<Document>, EntryEvent<Document>>;
+  private readonly repository: StreamRepository<Entry<Document>, EntryEvent<Document>>;
 
   constructor(
     private readonly title: 'Window' | 'Freeze',
     private readonly kind: EntryKind<Document>,
-    parts: JournalParts,
+    parts: RepositoryParts,
     private readonly onChange: () => void,
   ) {
-    this.journal = new Journal(kind, parts);
+    this.repository = new StreamRepository(kind, parts);
   }
 
   /** Throws `UnreadableStream` where `all` leaves one out: a freeze that cannot be read must not count as lifted. */
   async allOrNone(): Promise<Entry<Document>[]> {
-    return (await this.journal.find({ ended: false })).map(({ state }) => state);
+    return (await this.repository.find({ ended: false })).map(({ state }) => state);
   }
 
   async all(isVisible: (document: Document) => boolean = () => true): Promise<Entry<Document>[]> {
-    const streams = await this.journal.findReadable({ ended: false });
+    const streams = await this.repository.findReadable({ ended: false });
     return streams
       .map(({ state }) => state)
       .filter(({ document }) => isVisible(document))
@@ -34,7 +34,7 @@ export class Register<Document extends { name: string }> {
   }
 
   async require(name: string, isVisible: (document: Document) => boolean = () => true): Promise<Entry<Document>> {
-    const stream = calendarName.safeParse(name).success ? await this.journal.load(this.idOf(name)) : undefined;
+    const stream = calendarName.safeParse(name).success ? await this.repository.load(this.idOf(name)) : undefined;
     if (stream && !stream.state.deleted && isVisible(stream.state.document)) return stream.state;
     const known = (await this.all(isVisible)).map(({ document }) => document.name);
     const message = `There is no ${this.kind.name} ${shown(name)}. ${suggest(name, known)}`;
@@ -70,7 +70,7 @@ export class Register<Document extends { name: string }> {
     actor: Actor,
     decide: (state?: Entry<Document>) => EntryEvent<Document>[] | Promise<EntryEvent<Document>[]>,
   ): Promise<Entry<Document> | undefined> {
-    const stream = await this.journal.update(this.idOf(name), actor, decide, { wake: true });
+    const stream = await this.repository.update(this.idOf(name), actor, decide, { wake: true });
     this.onChange();
     return stream?.state;
   }

@@ -11,7 +11,7 @@ export const lists = ({ clusters }: Window, cluster: ClusterRef): boolean =>
   clusters !== undefined && matchesCluster(clusters, cluster);
 
 /** Every window and freeze at one moment. */
-export class Snapshot {
+export class CalendarSnapshot {
   readonly windows: Window[];
 
   constructor(

@@ -14,7 +14,7 @@ import type { Caller } from '../contract/caller.js';
 import { fields } from '../contract/fields.js';
 import { type Page, pageFields, pageOf, type PageQuery, slicePage } from '../contract/page.js';
 import { Route, ValidBody, ValidQuery, Who } from '../platform/http/route.js';
-import { Calendar } from './calendar.js';
+import { CalendarService } from './calendar.service.js';
 import { presentSpan } from './present.js';
 
 const querySchema = fields(pageFields);
@@ -23,7 +23,7 @@ const answer = windowAnswerSchema;
 @ApiTags('windows')
 @Controller('v1/windows')
 export class WindowsController {
-  constructor(private readonly calendar: Calendar) {}
+  constructor(private readonly calendar: CalendarService) {}
 
   @Get()
   @Route({ summary: 'List the maintenance windows', access: 'viewer', query: querySchema, answer: pageOf(answer) })

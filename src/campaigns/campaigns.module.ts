@@ -1,7 +1,7 @@
 import { Module } from '@nestjs/common';
-import { CampaignsController } from './campaigns.controller.js';
-import { PlansController } from './plans.controller.js';
-import { SchedulesController } from './schedules.controller.js';
+import { CampaignsController } from './http/campaigns.controller.js';
+import { PlansController } from './http/plans.controller.js';
+import { SchedulesController } from './http/schedules.controller.js';
 
 @Module({ controllers: [PlansController, CampaignsController, SchedulesController] })
 export class CampaignsModule {}

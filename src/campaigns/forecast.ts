@@ -1,20 +1,24 @@
 import { occurrencesOf } from '../calendar/occurrences.js';
-import type { Snapshot } from '../calendar/snapshot.js';
+import type { CalendarSnapshot } from '../calendar/snapshot.js';
 import type { CampaignPlan } from '../contract/campaign.js';
 import { durationMs } from '../contract/duration.js';
 import type { Estimate, Plan } from '../contract/plan.js';
 import { iso } from '../platform/clock.js';
-import { presentSteps } from '../upgrades/present.js';
-import type { Outlook, Rules } from '../upgrades/rules.js';
-import type { PlannedCampaign } from './campaign-planner.js';
+import { presentSteps } from '../upgrades/http/present.js';
+import type { Outlook, Rules } from '../upgrades/planning/rules.js';
+import type { PlannedCampaign } from './campaign-planner.service.js';
 import { intentOf } from './engine/state.js';
-import { presentWaveTerms } from './present.js';
+import { presentWaveTerms } from './http/present.js';
 
 const instant = (ms: number): string | null => (ms === Infinity ? null : iso(ms));
 const timeOf = (text: string | null): number => (text === null ? Infinity : Date.parse(text));
 
 /** The beginnings of the openings in which this work falls. */
-function openingsOf({ cluster, intent }: Outlook, { start, end, windows }: Estimate, calendar: Snapshot): number[] {
+function openingsOf(
+  { cluster, intent }: Outlook,
+  { start, end, windows }: Estimate,
+  calendar: CalendarSnapshot,
+): number[] {
   if (!start || !end || !windows) return [];
   const all = calendar.timetable(cluster, intent).windows;
   return (intent.window ? all.filter(({ name }) => name === intent.window) : all)
@@ -35,7 +39,7 @@ function total(parts: Estimate[], end: number, openings: number[]): Estimate {
 export async function forecastCampaign(
   { waves, findings, plans }: PlannedCampaign,
   rules: Rules,
-  calendar: Snapshot,
+  calendar: CalendarSnapshot,
   now: number,
 ): Promise<CampaignPlan> {
   const answers: CampaignPlan['waves'] = [];

@@ -1,7 +1,7 @@
 import { Cache } from '../platform/cache.js';
 import type { Clock } from '../platform/clock.js';
 import { settlesWithin } from '../platform/patience.js';
-import type { ListedCluster, Provider, ProviderError } from '../providers/port.js';
+import type { ListedCluster, Provider, ProviderError } from '../providers/port/index.js';
 
 const PATIENCE_MS = 5000;
 

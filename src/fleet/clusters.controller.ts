@@ -5,14 +5,14 @@ import { type Cluster, clusterSchema, type FleetPage, fleetSchema } from '../con
 import { fields } from '../contract/fields.js';
 import { pageFields, type PageQuery } from '../contract/page.js';
 import { Route, ValidQuery, Who } from '../platform/http/route.js';
-import { Fleet } from './fleet.js';
+import { FleetService } from './fleet.service.js';
 
 const querySchema = fields(pageFields);
 
 @ApiTags('clusters')
 @Controller('v1/clusters')
 export class ClustersController {
-  constructor(private readonly fleet: Fleet) {}
+  constructor(private readonly fleet: FleetService) {}
 
   @Get()
   @Route({

@@ -1,12 +1,12 @@
 import { Module, type OnApplicationBootstrap, type OnModuleDestroy } from '@nestjs/common';
-import { Calendar } from '../calendar/calendar.js';
-import { Clusters } from '../clusters/clusters.js';
+import { CalendarService } from '../calendar/calendar.service.js';
+import { ClustersService } from '../clusters/clusters.service.js';
 import { Database } from '../platform/database/database.js';
 import { repeat } from '../platform/repeat.js';
 import { Runtime } from '../platform/runtime.js';
-import { UpgradeJournal } from '../upgrades/upgrade-journal.js';
+import { UpgradeRepository } from '../upgrades/upgrade.repository.js';
 import { ClustersController } from './clusters.controller.js';
-import { Fleet } from './fleet.js';
+import { FleetService } from './fleet.service.js';
 import { PostgresReadings } from './postgres-readings.js';
 
 const RENEW_EVERY_MS = 4000;
@@ -15,15 +15,15 @@ const RENEW_EVERY_MS = 4000;
   controllers: [ClustersController],
   providers: [
     {
-      provide: Fleet,
-      inject: [Runtime, Clusters, UpgradeJournal, Calendar, Database],
+      provide: FleetService,
+      inject: [Runtime, ClustersService, UpgradeRepository, CalendarService, Database],
       useFactory: (
         { clock, log }: Runtime,
-        clusters: Clusters,
-        journal: UpgradeJournal,
-        calendar: Calendar,
+        clusters: ClustersService,
+        repository: UpgradeRepository,
+        calendar: CalendarService,
         { prisma }: Database,
-      ) => new Fleet({ clusters, journal, calendar, saved: new PostgresReadings(prisma), clock, log }),
+      ) => new FleetService({ clusters, repository, calendar, saved: new PostgresReadings(prisma), clock, log }),
     },
   ],
 })
@@ -31,7 +31,7 @@ export class FleetModule implements OnApplicationBootstrap, OnModuleDestroy {
   private stop: (() => Promise<void>) | undefined;
 
   constructor(
-    private readonly fleet: Fleet,
+    private readonly fleet: FleetService,
     private readonly runtime: Runtime,
   ) {}
 

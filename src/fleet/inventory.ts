@@ -1,9 +1,9 @@
-import { clusterKey, type Clusters, refOf } from '../clusters/clusters.js';
+import { clusterKey, type ClustersService, refOf } from '../clusters/clusters.service.js';
 import { DroverError, messageOf } from '../contract/errors.js';
 import type { Clock } from '../platform/clock.js';
 import type { Log } from '../platform/log.js';
 import { settlesWithin } from '../platform/patience.js';
-import { type ListedCluster, type Provider, ProviderError } from '../providers/port.js';
+import { type ListedCluster, type Provider, ProviderError } from '../providers/port/index.js';
 import { detailsOf, type Reading, type ReadingStore } from './reading.js';
 
 // Reading a cluster costs IBM three requests, so this pace takes 15 of its 200 requests per 10 s.
@@ -13,7 +13,7 @@ const FIRST_READS_MS = 8000;
 const SAVE_LIST_EVERY_MS = 300_000;
 
 export interface InventoryParts {
-  clusters: Clusters;
+  clusters: ClustersService;
   saved: ReadingStore;
   clock: Clock;
   log: Log;

@@ -1,5 +1,5 @@
 import { reachOf } from '../calendar/occurrences.js';
-import type { Snapshot } from '../calendar/snapshot.js';
+import type { CalendarSnapshot } from '../calendar/snapshot.js';
 import { spanOf, type Timetable } from '../calendar/timetable.js';
 import type { Cluster, ClusterRef } from '../contract/cluster.js';
 import { iso } from '../platform/clock.js';
@@ -15,7 +15,7 @@ function nextWindow(timetable: Timetable, now: number): Cluster['nextWindow'] {
 }
 
 /** Clusters under the same windows and freezes share one search. */
-export function nextWindows(calendar: Snapshot, now: number): (cluster: ClusterRef) => Cluster['nextWindow'] {
+export function nextWindows(calendar: CalendarSnapshot, now: number): (cluster: ClusterRef) => Cluster['nextWindow'] {
   const known = new Map<string, Cluster['nextWindow']>();
   return (cluster) => {
     const timetable = calendar.timetable(cluster);

@@ -1,6 +1,6 @@
 import type { Cluster } from '../contract/cluster.js';
 import { isCordoned } from '../kubernetes/drain.js';
-import type { ClusterView, ListedCluster } from '../providers/port.js';
+import type { ClusterView, ListedCluster } from '../providers/port/index.js';
 
 export interface Details extends Pick<Cluster, 'availableVersions' | 'changes' | 'pools' | 'nodes' | 'endOfSupport'> {
   at: number;

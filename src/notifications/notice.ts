@@ -4,7 +4,7 @@ import { describeChange } from '../contract/describe-change.js';
 import type { Actor, StoredEvent } from '../contract/event.js';
 import type { Problem } from '../contract/problem.js';
 import type { Ending, Status } from '../contract/status.js';
-import type { Submission, UpgradeEvent } from '../upgrades/engine/events.js';
+import type { Submission, UpgradeEvent } from '../upgrades/domain/events.js';
 
 export const NOTICE_TYPES = [
   'upgrade.approval_needed',

@@ -2,7 +2,7 @@ import { type DynamicModule, Module } from '@nestjs/common';
 import { inBackground } from '../platform/background.js';
 import type { Database } from '../platform/database/database.js';
 import type { Runtime } from '../platform/runtime.js';
-import { Courier } from './courier.js';
+import { NotificationSender } from './notification-sender.js';
 import { NotificationOutbox } from './outbox.js';
 import { readTargets } from './targets.js';
 
@@ -22,8 +22,8 @@ export class NotificationsModule {
         outbox.address(names),
       ),
       ...targets.map((target) => {
-        const courier = new Courier(target, outbox, runtime);
-        return inBackground(`Notifying ${target.name}`, PAUSE_MS, log, () => courier.turn());
+        const sender = new NotificationSender(target, outbox, runtime);
+        return inBackground(`Notifying ${target.name}`, PAUSE_MS, log, () => sender.turn());
       }),
     ];
     return { module: NotificationsModule, providers: settings.role === 'api' ? [] : loops };

@@ -1,8 +1,8 @@
 import { cordonOwner } from '../kubernetes/drain.js';
 import { iso } from '../platform/clock.js';
-import type { Observation } from '../providers/port.js';
-import type { DataOf } from './engine/events.js';
-import type { UpgradeState } from './engine/state.js';
+import type { Observation } from '../providers/port/index.js';
+import type { DataOf } from './domain/events.js';
+import type { UpgradeState } from './domain/state.js';
 
 /**
  * How a hand-back takes a cluster that has no recorded holds: with whatever bears Drover's mark there all the same,
@@ -10,16 +10,16 @@ import type { UpgradeState } from './engine/state.js';
  */
 export function takingOfLeftovers(
   { view, leftovers }: Observation,
-  tenant: UpgradeState | undefined,
+  lockHolder: UpgradeState | undefined,
   now: number,
 ): DataOf<'ClusterTaken'> | undefined {
-  const { slots = [], cordons = [], tenure = 0 } = tenant ?? {};
+  const { slots = [], cordons = [], tenure = 0 } = lockHolder ?? {};
   const hold = leftovers?.();
   const strays = view.nodes.filter(({ id, kube }) => kube && cordonOwner(kube) && !cordons.includes(id));
   if (!hold && strays.length === 0) return undefined;
   return {
     tenure: tenure + 1,
-    from: tenant?.id,
+    from: lockHolder?.id,
     holds: hold ? [{ ...hold, since: iso(now) }] : [],
     slots,
     cordons: [...cordons, ...strays.map(({ id }) => id)],

@@ -1,5 +1,5 @@
 import { Module } from '@nestjs/common';
-import { UpgradesController } from './upgrades.controller.js';
+import { UpgradesController } from './http/upgrades.controller.js';
 
 @Module({ controllers: [UpgradesController] })
 export class UpgradesModule {}

@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { createCore } from '../../src/service/core.js';
+import { createCore } from '../../src/app/core.js';
 import { Timeline } from '../../src/simulator/timeline.js';
 import { World } from './world.js';
 
@@ -20,7 +20,7 @@ export class BusyWorld extends World {
       store: this.store,
       clock: this.clock,
       transport: (request) => sleep(latencyMs).then(() => this.sim.handle(request, this.now)),
-      bell: ({ id, wakeAt }) => this.timers.after(wakeAt - this.now, () => this.startPass(id)),
+      enqueue: ({ id, wakeAt }) => this.timers.after(wakeAt - this.now, () => this.startPass(id)),
     };
     this.core = createCore(runtime);
     this.replaceWorkers = () => (this.workers = Array.from({ length: workers }, () => createCore(runtime)));

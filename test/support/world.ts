@@ -4,8 +4,8 @@ import { hasEnded } from '../../src/contract/status.js';
 import { validate } from '../../src/contract/validate.js';
 import { Config } from '../../src/platform/config.js';
 import { readSettings } from '../../src/platform/settings.js';
-import { MemoryStore } from '../../src/platform/store/memory-store.js';
-import { createCore } from '../../src/service/core.js';
+import { MemoryStore } from './memory-store.js';
+import { createCore } from '../../src/app/core.js';
 import { seededRandom } from '../../src/simulator/random.js';
 import { Simulator } from '../../src/simulator/simulator.js';
 
@@ -90,7 +90,7 @@ export class World {
       settings: readSettings(this.env, {}),
       config: new Config(this.env, this.config),
       store,
-      bell: ignore,
+      enqueue: ignore,
       transport,
       clock: { now: () => this.now, sleep },
       random: this.random,

@@ -1,6 +1,6 @@
 import { eventSchema, type StoredEvent } from '../../contract/event.js';
 import { parseJson } from '../../platform/json.js';
-import { hashOf } from '../../platform/store/journal.js';
+import { hashOf } from '../../platform/store/stream-repository.js';
 import type { Bucket } from './bucket.js';
 import { isAsWritten, PREFIX } from './objects.js';
 

@@ -2,7 +2,7 @@ import { parseDuration } from '../../contract/duration.js';
 import type { Config } from '../../platform/config.js';
 import { keepSecret } from '../../platform/secrets.js';
 import { badSetting, endpointSetting, type Env, variable } from '../../platform/settings.js';
-import { type IbmConnection, ibmConnections } from '../../providers/ibm/connection.js';
+import { type IbmConnection, ibmConnections } from '../../providers/ibm/client/connection.js';
 
 const DAY_MS = 86_400_000;
 const HMAC = ['COS_HMAC_ACCESS_KEY_ID', 'COS_HMAC_SECRET_ACCESS_KEY'] as const;

@@ -3,7 +3,7 @@ import { DroverError } from '../../contract/errors.js';
 import { Cache } from '../../platform/cache.js';
 import type { Runtime } from '../../platform/runtime.js';
 import { redact } from '../../platform/secrets.js';
-import { IamTokens } from '../../providers/ibm/iam.js';
+import { IamTokens } from '../../providers/ibm/client/iam.js';
 import type { ArchiveSettings } from './archive-settings.js';
 
 const TIMEOUT_MS = 10_000;

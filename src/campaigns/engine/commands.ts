@@ -2,7 +2,7 @@ import type { Campaign, CampaignCommandName } from '../../contract/campaign.js';
 import { DroverError } from '../../contract/errors.js';
 import type { Actor } from '../../contract/event.js';
 import { listSome } from '../../contract/nearest.js';
-import type { UpgradeState } from '../../upgrades/engine/state.js';
+import type { UpgradeState } from '../../upgrades/domain/state.js';
 import type { CampaignEvent } from './events.js';
 import { awaitsApproval, type CampaignState, currentWave, isPaused, isSubmitter, memberOf, statusOf } from './state.js';
 

@@ -1,4 +1,4 @@
-import type { Stamped, StreamKind } from '../../platform/store/journal.js';
+import type { Stamped, StreamKind } from '../../platform/store/stream-repository.js';
 import type { CampaignEvent } from './events.js';
 import { type CampaignState, currentWave, type Member, scheduleId, statusOf, type Wave } from './state.js';
 

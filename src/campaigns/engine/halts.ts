@@ -1,8 +1,8 @@
 import { formatDuration } from '../../contract/duration.js';
 import { rolloutOf } from '../../contract/rollout.js';
-import type { UpgradeState } from '../../upgrades/engine/state.js';
+import type { UpgradeState } from '../../upgrades/domain/state.js';
 import type { Halt } from './events.js';
-import type { UnreadableUpgrade } from './sight.js';
+import type { UnreadableUpgrade } from './reconcile-inputs.js';
 import { type CampaignState, type Member, membersOf, type Wave } from './state.js';
 
 /** It is mended at the upgrade, and the campaign then goes on by itself. */

@@ -4,7 +4,7 @@ import type { Caller } from '../../contract/caller.js';
 import type { ScheduleRun, SharedIntent, WaveDocument } from '../../contract/campaign.js';
 import type { Problem } from '../../contract/problem.js';
 import { iso } from '../../platform/clock.js';
-import type { Stamped, StreamKind } from '../../platform/store/journal.js';
+import type { Stamped, StreamKind } from '../../platform/store/stream-repository.js';
 
 const RUNS_KEPT = 20;
 

@@ -1,9 +1,9 @@
 import { durationMs } from '../../contract/duration.js';
 import { listSome } from '../../contract/nearest.js';
 import { rolloutOf } from '../../contract/rollout.js';
-import { describeOut, outNodes } from '../../upgrades/engine/out.js';
-import type { Draft } from './draft.js';
-import type { Sight } from './sight.js';
+import { describeOut, outNodes } from '../../upgrades/domain/out-of-service.js';
+import type { DecisionBuilder } from './decision-builder.js';
+import type { ReconcileInputs } from './reconcile-inputs.js';
 import { currentWave, type Member, type Wave } from './state.js';
 
 const LONGEST_GAP_MS = 300_000;
@@ -18,12 +18,12 @@ interface Ailment {
   certain: boolean;
 }
 
-async function ailmentOf({ key, cluster, upgrade }: Member, sight: Sight): Promise<Ailment | undefined> {
+async function ailmentOf({ key, cluster, upgrade }: Member, inputs: ReconcileInputs): Promise<Ailment | undefined> {
   const ailing = (text: string, certain: boolean): Ailment => ({ key, text: `${cluster.name}: ${text}`, certain });
-  const view = await sight.view(cluster);
+  const view = await inputs.view(cluster);
   if (typeof view === 'string') return ailing('its provider does not answer', false);
   // The upgrade knows which nodes a person has skipped.
-  const state = await sight.upgrade(upgrade ?? '');
+  const state = await inputs.upgrade(upgrade ?? '');
   const out = state ? outNodes(state, view, []) : [];
   if (view.controlPlane.state === 'failed') return ailing('its control plane has failed', true);
   if (view.kubernetesProblem && !state?.intent.accept?.includes('CANNOT_DRAIN'))
@@ -32,16 +32,16 @@ async function ailmentOf({ key, cluster, upgrade }: Member, sight: Sight): Promi
 }
 
 /** True once the wave's clusters have been healthy, without a break, for its soak. */
-export async function soak(draft: Draft, wave: Wave): Promise<boolean> {
-  const { sight } = draft;
+export async function soak(decision: DecisionBuilder, wave: Wave): Promise<boolean> {
+  const { inputs } = decision;
   const soakMs = durationMs(wave.soak);
   const watched = wave.members.filter(({ skipped }) => !skipped);
   if (soakMs === 0 || watched.length === 0) return true;
   const ailments: Ailment[] = [];
-  for (const member of watched) ailments.push(...[await ailmentOf(member, sight)].filter((one) => one !== undefined));
+  for (const member of watched) ailments.push(...[await ailmentOf(member, inputs)].filter((one) => one !== undefined));
   const lookIn = (gapMs: number): void =>
-    draft.wakeIn(
-      Math.max(Math.min(gapMs, sight.pollIntervalMs ?? Infinity), (watched.length - 1) * GAP_PER_CLUSTER_MS),
+    decision.wakeIn(
+      Math.max(Math.min(gapMs, inputs.pollIntervalMs ?? Infinity), (watched.length - 1) * GAP_PER_CLUSTER_MS),
     );
 
   if (ailments.length > 0) {
@@ -52,19 +52,19 @@ export async function soak(draft: Draft, wave: Wave): Promise<boolean> {
     const breaksSoak = ailments.some(({ certain }) => certain);
     if (message !== wave.unwell?.message || (breaksSoak && wave.soakFrom !== undefined)) {
       const clusters = ailments.map(({ key }) => key);
-      draft.record({ type: 'WaveUnwell', data: { wave: wave.name, clusters, message, breaksSoak } });
+      decision.record({ type: 'WaveUnwell', data: { wave: wave.name, clusters, message, breaksSoak } });
     }
-    draft.wait('WAVE_UNHEALTHY', `Wave ${wave.name} has to be healthy to soak. ${message}`);
+    decision.wait('WAVE_UNHEALTHY', `Wave ${wave.name} has to be healthy to soak. ${message}`);
     lookIn(UNWELL_GAP_MS);
-    draft.wakeIn((wave.unwell?.since ?? sight.now) + rolloutOf(wave.intent).nodeTimeoutMs - sight.now);
+    decision.wakeIn((wave.unwell?.since ?? inputs.now) + rolloutOf(wave.intent).nodeTimeoutMs - inputs.now);
     return false;
   }
 
-  if (wave.soakFrom === undefined || wave.unwell) draft.record({ type: 'WaveHealthy', data: { wave: wave.name } });
-  const end = (currentWave(draft.state)?.soakFrom ?? sight.now) + soakMs;
-  if (sight.now >= end) return true;
-  draft.wait('SOAK', `Wave ${wave.name} has to stay healthy for ${wave.soak}.`, end);
+  if (wave.soakFrom === undefined || wave.unwell) decision.record({ type: 'WaveHealthy', data: { wave: wave.name } });
+  const end = (currentWave(decision.state)?.soakFrom ?? inputs.now) + soakMs;
+  if (inputs.now >= end) return true;
+  decision.wait('SOAK', `Wave ${wave.name} has to stay healthy for ${wave.soak}.`, end);
   lookIn(Math.min(LONGEST_GAP_MS, Math.max(250, soakMs / 20)));
-  draft.wakeIn(end - sight.now);
+  decision.wakeIn(end - inputs.now);
   return false;
 }

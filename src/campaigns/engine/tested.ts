@@ -1,7 +1,7 @@
 import type { Change } from '../../contract/changes.js';
 import type { ClusterRef } from '../../contract/cluster.js';
 import { listSome } from '../../contract/nearest.js';
-import type { Step } from '../../providers/port.js';
+import type { Step } from '../../providers/port/index.js';
 import type { MovedPatch } from './events.js';
 import type { CampaignState } from './state.js';
 

@@ -1,10 +1,10 @@
 import type { Actor } from '../../contract/event.js';
 import { listSome } from '../../contract/nearest.js';
-import { actionsOf } from '../../upgrades/engine/commands.js';
-import { statusOf, type UpgradeState } from '../../upgrades/engine/state.js';
-import { presentUpgrade } from '../../upgrades/present.js';
-import type { Draft, Relayed } from './draft.js';
-import type { Sight } from './sight.js';
+import { actionsOf } from '../../upgrades/domain/commands.js';
+import { statusOf, type UpgradeState } from '../../upgrades/domain/state.js';
+import { presentUpgrade } from '../../upgrades/http/present.js';
+import type { DecisionBuilder, Relayed } from './decision-builder.js';
+import type { ReconcileInputs } from './reconcile-inputs.js';
 import { type CampaignState, currentWave, isSubmitter, memberOf } from './state.js';
 import { cannotPin, patchOf } from './tested.js';
 
@@ -12,32 +12,32 @@ import { cannotPin, patchOf } from './tested.js';
 const WHILE_RUNNING_MS = 300_000;
 const WHILE_WAITING_MS = 3_600_000;
 
-async function versionsTested({ cluster, intent, finished }: UpgradeState, sight: Sight): Promise<string[]> {
+async function versionsTested({ cluster, intent, finished }: UpgradeState, inputs: ReconcileInputs): Promise<string[]> {
   if (!cannotPin(cluster, intent.change)) return [];
   const reached = finished.flatMap(({ step, result }) =>
     result && step.kind === 'control-plane' ? patchOf(result) : (result ?? []),
   );
   if (reached.length > 0 || intent.change.type !== 'patch') return reached;
   // A cluster that was already up to date vouches for what it runs.
-  const view = await sight.view(cluster);
+  const view = await inputs.view(cluster);
   const nodes = typeof view === 'string' ? [] : view.nodes;
   return nodes.flatMap(({ pool, version }) => ((intent.pools?.includes(pool) ?? true) && version) || []);
 }
 
 /** Records what has become of the campaign's upgrades, and returns those that have not ended. */
-export async function follow(draft: Draft): Promise<UpgradeState[]> {
-  for (const upgrade of draft.sight.upgrades) {
+export async function follow(decision: DecisionBuilder): Promise<UpgradeState[]> {
+  for (const upgrade of decision.inputs.upgrades) {
     const { id, clusterKey: cluster, ended } = upgrade;
-    const member = memberOf(draft.state, cluster);
-    if (!member?.upgrade) draft.record({ type: 'ClusterStarted', data: { cluster, upgrade: id } });
+    const member = memberOf(decision.state, cluster);
+    if (!member?.upgrade) decision.record({ type: 'ClusterStarted', data: { cluster, upgrade: id } });
     if (!ended || member?.ended) continue;
-    const versions = ended.status === 'aborted' ? [] : [...new Set(await versionsTested(upgrade, draft.sight))];
+    const versions = ended.status === 'aborted' ? [] : [...new Set(await versionsTested(upgrade, decision.inputs))];
     const { progress } = presentUpgrade(upgrade, null);
-    draft.record({ type: 'ClusterEnded', data: { cluster, status: ended.status, progress, versions } });
+    decision.record({ type: 'ClusterEnded', data: { cluster, status: ended.status, progress, versions } });
   }
-  const open = draft.sight.upgrades.filter(({ ended }) => !ended);
-  if (open.some((upgrade) => statusOf(upgrade) === 'running')) draft.poll(WHILE_RUNNING_MS);
-  else if (open.length > 0) draft.poll(WHILE_WAITING_MS);
+  const open = decision.inputs.upgrades.filter(({ ended }) => !ended);
+  if (open.some((upgrade) => statusOf(upgrade) === 'running')) decision.poll(WHILE_RUNNING_MS);
+  else if (open.length > 0) decision.poll(WHILE_WAITING_MS);
   return open;
 }
 
@@ -53,29 +53,29 @@ function owed(state: CampaignState, upgrade: UpgradeState): [Relayed, Actor] | u
 }
 
 /** Passes on to the upgrades what people have told the campaign, in those people's names. */
-export function relay(draft: Draft, open: UpgradeState[]): void {
+export function relay(decision: DecisionBuilder, open: UpgradeState[]): void {
   let resumeOwed = false;
   for (const upgrade of open) {
-    const [command, actor] = owed(draft.state, upgrade) ?? [];
+    const [command, actor] = owed(decision.state, upgrade) ?? [];
     resumeOwed ||= command === 'resume';
     if (command && actor && actionsOf(upgrade).some(({ name }) => name === command))
-      draft.effects.push({ do: 'relay', command, upgrade: upgrade.id, actor });
+      decision.effects.push({ do: 'relay', command, upgrade: upgrade.id, actor });
   }
-  if (draft.state.pause?.resumedBy && !resumeOwed) draft.record({ type: 'CampaignUpgradesResumed', data: {} });
+  if (decision.state.pause?.resumedBy && !resumeOwed) decision.record({ type: 'CampaignUpgradesResumed', data: {} });
 }
 
 /** Says what the upgrades that have not ended are doing. */
-export function waitForUpgrades(draft: Draft, open: UpgradeState[], then = ''): void {
+export function waitForUpgrades(decision: DecisionBuilder, open: UpgradeState[], then = ''): void {
   const running = open.filter((upgrade) => statusOf(upgrade) === 'running');
   const [first] = open;
   if (running.length > 0 || !first?.waiting || first.pause) {
     const paused = running.length === 0 && open.every(({ pause }) => pause);
     const names = listSome((running.length > 0 ? running : open).map(({ cluster }) => cluster.name));
-    if (paused) return draft.wait('UPGRADE_PAUSED', `The upgrade of ${names} is paused.${then}`);
+    if (paused) return decision.wait('UPGRADE_PAUSED', `The upgrade of ${names} is paused.${then}`);
     // A new upgrade finds its reason to wait without a change of status, which would wake the campaign.
-    if (running.length === 0) draft.wakeIn(Math.max(1000, draft.sight.now - (first?.submittedAt ?? 0)));
-    return draft.wait('UPGRADING', `Upgrading ${names}.${then}`);
+    if (running.length === 0) decision.wakeIn(Math.max(1000, decision.inputs.now - (first?.submittedAt ?? 0)));
+    return decision.wait('UPGRADING', `Upgrading ${names}.${then}`);
   }
   const { reason, message, until } = first.waiting;
-  draft.wait(reason, `${first.cluster.name} (upgrade ${first.id}): ${message}${then}`, until);
+  decision.wait(reason, `${first.cluster.name} (upgrade ${first.id}): ${message}${then}`, until);
 }

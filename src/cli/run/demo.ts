@@ -7,7 +7,7 @@ import type { Plan } from '../../contract/plan.js';
 import { hasEnded } from '../../contract/status.js';
 import type { Upgrade } from '../../contract/upgrade.js';
 import { readSettings } from '../../platform/settings.js';
-import { type Service, serve } from '../../service/serve.js';
+import { type Service, serve } from '../../app/serve.js';
 import { listen } from '../../simulator/server.js';
 import { Simulator } from '../../simulator/simulator.js';
 import { Client, itemPath } from '../client.js';

@@ -3,7 +3,7 @@ import { createLog } from '../../platform/log.js';
 import { readSettings } from '../../platform/settings.js';
 import { PostgresStore } from '../../platform/store/postgres-store.js';
 import { rebuild } from '../../platform/store/rebuild.js';
-import { STREAM_KINDS } from '../../service/stream-kinds.js';
+import { STREAM_KINDS } from '../../app/stream-kinds.js';
 import { EXIT } from '../failure.js';
 import { show } from '../output.js';
 

@@ -7,7 +7,7 @@ export async function runService(flags: ServeFlags): Promise<void> {
   // On a large machine V8 lets garbage grow to four times what is in use before it collects.
   setFlagsFromString('--heap-growing-percent=30');
   const stopped = stopSignal();
-  const service = await (await import('../../service/serve.js')).serve(settings);
+  const service = await (await import('../../app/serve.js')).serve(settings);
   await stopped;
   await service.stop();
   // Idle connections to providers would keep the process for a while.

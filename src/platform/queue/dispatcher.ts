@@ -1,9 +1,9 @@
 import type { Clock } from '../clock.js';
-import { UnreadableStream } from '../store/journal.js';
+import { UnreadableStream } from '../store/stream-repository.js';
 import type { Store, Stream } from '../store/store.js';
 
 /** One look at a stream that is due. It must append or reschedule, or it is run again. */
-export type Pass = (stream: Stream) => Promise<void>;
+export type Reconcile = (stream: Stream) => Promise<void>;
 
 /** A job can come a moment early, as timers and clocks differ. */
 const EARLY_MS = 20;
@@ -14,14 +14,14 @@ const UNKNOWN_KIND_MS = 5000;
 
 /** Turns a wake-up into a pass of the stream's kind. A late or repeated one finds nothing due and does nothing. */
 export class Dispatcher {
-  private readonly passes = new Map<string, Pass>();
+  private readonly passes = new Map<string, Reconcile>();
 
   constructor(
     private readonly store: Store,
     private readonly clock: Clock,
   ) {}
 
-  register(kind: string, pass: Pass): void {
+  register(kind: string, pass: Reconcile): void {
     this.passes.set(kind, pass);
   }
 

@@ -16,8 +16,8 @@ import { repeat } from '../repeat.js';
 import type { Settings } from '../settings.js';
 import { Store } from '../store/store.js';
 import { Dispatcher } from './dispatcher.js';
-import { Doorbell, QUEUE, type Wakeup } from './doorbell.js';
-import { PassRunner } from './pass-runner.js';
+import { ReconcileQueue, QUEUE, type Wakeup } from './reconcile-queue.js';
+import { ReconcileRunner } from './reconcile-runner.js';
 
 const CONCURRENCY = 100;
 const SWEEP_MS = 1000;
@@ -32,32 +32,32 @@ const createEmbeddedBackend: typeof createPostgresBackend = (...parameters) =>
   Object.defineProperty(createPostgresBackend(...parameters), 'maximumBlockTimeout', { value: EMBEDDED_POLL_SECONDS });
 
 @Injectable()
-class DoorbellWiring implements OnModuleDestroy {
+class QueueConnection implements OnModuleDestroy {
   constructor(
     @InjectQueue(QUEUE) queue: Queue<Wakeup>,
-    private readonly doorbell: Doorbell,
+    private readonly reconcileQueue: ReconcileQueue,
   ) {
-    doorbell.connect(queue);
+    reconcileQueue.connect(queue);
   }
 
   onModuleDestroy(): void {
-    this.doorbell.disconnect();
+    this.reconcileQueue.disconnect();
   }
 }
 
-function passWorker(embedded: boolean, log: Log): Type {
+function reconcileWorker(embedded: boolean, log: Log): Type {
   @Processor(QUEUE, embedded ? { concurrency: 20, drainDelay: EMBEDDED_POLL_SECONDS } : { concurrency: CONCURRENCY })
-  class PassWorker extends WorkerHost implements OnApplicationBootstrap, OnModuleDestroy {
-    private readonly runner: PassRunner;
+  class ReconcileWorker extends WorkerHost implements OnApplicationBootstrap, OnModuleDestroy {
+    private readonly runner: ReconcileRunner;
     private stopSweeping: (() => Promise<void>) | undefined;
 
     constructor(
       dispatcher: Dispatcher,
       private readonly store: Store,
-      private readonly doorbell: Doorbell,
+      private readonly reconcileQueue: ReconcileQueue,
     ) {
       super();
-      this.runner = new PassRunner(dispatcher, log);
+      this.runner = new ReconcileRunner(dispatcher, log);
     }
 
     process({ data: { id } }: Job<Wakeup>): Promise<void> {
@@ -66,12 +66,12 @@ function passWorker(embedded: boolean, log: Log): Type {
 
     @OnWorkerEvent('error')
     onError(error: Error): void {
-      this.doorbell.report(error);
+      this.reconcileQueue.report(error);
     }
 
     onApplicationBootstrap(): void {
       this.stopSweeping = repeat('The sweeper', SWEEP_MS, log, async () => {
-        for (const due of await this.store.due(Date.now() + SWEEP_MS, SWEEP_LIMIT)) this.doorbell.ring(due);
+        for (const due of await this.store.due(Date.now() + SWEEP_MS, SWEEP_LIMIT)) this.reconcileQueue.enqueue(due);
       });
     }
 
@@ -79,7 +79,7 @@ function passWorker(embedded: boolean, log: Log): Type {
       await Promise.all([this.runner.stop(), this.stopSweeping?.()]);
     }
   }
-  return PassWorker;
+  return ReconcileWorker;
 }
 
 async function checkRedis(url: string): Promise<void> {
@@ -112,7 +112,7 @@ export class QueueModule {
       module: QueueModule,
       global: true,
       imports: [BullModule.forRoot({ connection } as QueueOptions), BullModule.registerQueue({ name: QUEUE })],
-      providers: [DoorbellWiring, ...(role === 'api' ? [] : [passWorker(database.embedded && !redisUrl, log)])],
+      providers: [QueueConnection, ...(role === 'api' ? [] : [reconcileWorker(database.embedded && !redisUrl, log)])],
       exports: [BullModule],
     };
   }

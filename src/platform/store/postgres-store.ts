@@ -105,7 +105,7 @@ export class PostgresStore extends Store {
     return rows.map(toStream);
   }
 
-  async lastTenants(clusters: string[]): Promise<Stream[]> {
+  async lastLockHolders(clusters: string[]): Promise<Stream[]> {
     const rows = await this.query<StreamRow>(sql`
       SELECT last.* FROM unnest(${clusters}::text[]) AS wanted(key), LATERAL (
         SELECT ${HEAD}, state FROM public.streams WHERE cluster = wanted.key AND tenure IS NOT NULL ORDER BY tenure DESC LIMIT 1

@@ -1,5 +1,5 @@
 import { canonicalJson } from '../json.js';
-import { type Fact, refold, type StreamKind, UnreadableStream } from './journal.js';
+import { type Fact, refold, type StreamKind, UnreadableStream } from './stream-repository.js';
 import type { Store, Stream } from './store.js';
 
 export interface Rebuilt {

@@ -96,7 +96,7 @@ export abstract class Store implements Turns, Memos {
   abstract load(id: string): Promise<Stream | undefined>;
   abstract find(query: StreamQuery): Promise<Stream[]>;
   /** For each of these clusters, the stream that took it last. */
-  abstract lastTenants(clusters: string[]): Promise<Stream[]>;
+  abstract lastLockHolders(clusters: string[]): Promise<Stream[]>;
   abstract events(id: string, afterSequence?: number, limit?: number): Promise<StoredEvent[]>;
   /** All or nothing. Undefined when the version has moved or a unique rule of `StreamIndex` is broken. */
   abstract append(append: Append): Promise<Stream | undefined>;

@@ -1,4 +1,4 @@
-import type { WireCluster } from './wire.js';
+import type { WireCluster } from './client/wire.js';
 
 type Name = string | null | undefined;
 

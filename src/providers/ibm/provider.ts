@@ -1,12 +1,12 @@
 import type { ClusterRef } from '../../contract/cluster.js';
-import type { Focus, ListedCluster, Observation, Outcome, Provider, ProviderParts } from '../port.js';
-import { IbmApi } from './api.js';
-import type { IbmConnection } from './connection.js';
-import { Observer } from './observer.js';
-import type { RequestBudget } from './request-budget.js';
+import type { Focus, ListedCluster, Observation, Outcome, Provider, ProviderParts } from '../port/index.js';
+import { IbmApi } from './client/api.js';
+import type { IbmConnection } from './client/connection.js';
+import { Observer } from './snapshot/observer.js';
+import type { RequestBudget } from './client/request-budget.js';
 import { parseVersionField } from './version.js';
-import type { WireCluster } from './wire.js';
-import { type IbmWrite, toCall } from './writes.js';
+import type { WireCluster } from './client/wire.js';
+import { type IbmWrite, toCall } from './client/writes.js';
 
 export class IbmProvider implements Provider<IbmWrite> {
   readonly connection: string;

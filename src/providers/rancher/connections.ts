@@ -6,8 +6,8 @@ import { type Config, secretRefSchema } from '../../platform/config.js';
 import type { Runtime } from '../../platform/runtime.js';
 import { keepSecret } from '../../platform/secrets.js';
 import { badSetting, endpointSetting, type Env, variable } from '../../platform/settings.js';
-import type { Provider } from '../port.js';
-import type { RancherConnection } from './api.js';
+import type { Provider } from '../port/index.js';
+import type { RancherConnection } from './client/api.js';
 import { RancherProvider } from './provider.js';
 
 export const rancherEntrySchema = fields({

@@ -1,19 +1,27 @@
 import type { ClusterRef } from '../../contract/cluster.js';
-import type { Focus, ListedCluster, Observation, Outcome, Provider, ProviderError, ProviderParts } from '../port.js';
-import { RancherApi, type RancherConnection } from './api.js';
-import { HostedClusters } from './hosted/index.js';
-import { type CloneWrite, sendClone } from './image/clone.js';
-import { Job } from './image/job.js';
-import { imageMechanism } from './image/mechanism.js';
-import { patchesCluster } from './image/plan.js';
-import { InPlace } from './in-place/index.js';
-import { readPlanSecrets } from './in-place/planner/handshake.js';
-import { isHandBack, leftoversHold, withLeftovers } from './leftovers/mechanism.js';
-import { watchingPodSecurity } from './pod-security.js';
-import { distributionOf, poolsOf, toReading } from './reading.js';
-import { RecordReader } from './records.js';
-import { quantityOf, stateOf, toView } from './view.js';
-import type { ApiWrite } from './writes.js';
+import type {
+  Focus,
+  ListedCluster,
+  Observation,
+  Outcome,
+  Provider,
+  ProviderError,
+  ProviderParts,
+} from '../port/index.js';
+import { RancherApi, type RancherConnection } from './client/api.js';
+import { HostedClusters } from './hosted/hosted-clusters.js';
+import { type CloneWrite, sendClone } from './rke2/image/clone.js';
+import { Job } from './rke2/image/job.js';
+import { imageStrategy } from './rke2/image/strategy.js';
+import { patchesCluster } from './rke2/image/plan.js';
+import { InPlace } from './rke2/in-place/index.js';
+import { readPlanSecrets } from './rke2/in-place/planner/handshake.js';
+import { isHandBack, leftoversHold, withLeftovers } from './rke2/leftovers/strategy.js';
+import { watchingPodSecurity } from './rke2/pod-security.js';
+import { distributionOf, poolsOf, toSnapshot } from './rke2/snapshot.js';
+import { RecordReader } from './rke2/records.js';
+import { quantityOf, stateOf, toView } from './rke2/view.js';
+import type { ApiWrite } from './client/writes.js';
 
 const isProvisioned = ({ provider }: ClusterRef): boolean => provider === 'rke2' || provider === 'k3s';
 const isClone = (write: unknown): write is CloneWrite => typeof write === 'object' && !!write && 'cloneOf' in write;
@@ -44,22 +52,22 @@ export class RancherProvider implements Provider {
     if (!isProvisioned(cluster)) return this.hosted.observe(cluster, focus);
     const records = await this.reader.read(cluster.id, !focus.change || focus.change.type === 'image');
     const downstream = await this.api.nodes(cluster.id);
-    const reading = toReading(records, downstream);
-    const inPlace = await this.inPlace.observe(reading, toView(reading), focus);
+    const snapshot = toSnapshot(records, downstream);
+    const inPlace = await this.inPlace.observe(snapshot, toView(snapshot), focus);
     const handshakes = focus.steps?.some(isHandBack)
-      ? ((await readPlanSecrets(this.api, reading))?.handshakes ?? [])
+      ? ((await readPlanSecrets(this.api, snapshot))?.handshakes ?? [])
       : undefined;
     return {
       view: inPlace.view,
       kubernetes: downstream.client,
-      leftovers: () => leftoversHold(reading),
-      mechanism(goal) {
+      leftovers: () => leftoversHold(snapshot),
+      strategy(goal) {
         const { change } = goal;
-        const own = change.type === 'image' ? imageMechanism({ ...goal, change }, reading) : inPlace.mechanism(goal);
-        const mechanism = withLeftovers(own, change, reading, handshakes);
-        if (!('plan' in mechanism)) return mechanism;
-        return watchingPodSecurity(mechanism, reading, ({ steps }, history) =>
-          change.type === 'image' ? patchesCluster(new Job({ ...goal, change }, reading, history)) : steps.length > 0,
+        const own = change.type === 'image' ? imageStrategy({ ...goal, change }, snapshot) : inPlace.strategy(goal);
+        const strategy = withLeftovers(own, change, snapshot, handshakes);
+        if (!('plan' in strategy)) return strategy;
+        return watchingPodSecurity(strategy, snapshot, ({ steps }, history) =>
+          change.type === 'image' ? patchesCluster(new Job({ ...goal, change }, snapshot, history)) : steps.length > 0,
         );
       },
     };

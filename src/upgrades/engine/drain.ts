@@ -5,11 +5,18 @@ import type { Rollout } from '../../contract/rollout.js';
 import { cordonOwner, isCordoned } from '../../kubernetes/drain.js';
 import { isReady, type KubeNode, type Pod, qualifiedName } from '../../kubernetes/objects.js';
 import { ignoresCordon, isTerminating, isUnmanaged, mustLeave } from '../../kubernetes/pods.js';
-import type { NodeView } from '../../providers/port.js';
-import { type Draft, waitFor } from './draft.js';
-import type { Blockage } from './events.js';
-import { MISSING_NODE, type Obstacle, stayingPod, terminatingPod, uncordonedNode, unmanagedPod } from './obstacles.js';
-import { type ActiveStep, isCommitted } from './state.js';
+import type { NodeView } from '../../providers/port/index.js';
+import { type DecisionBuilder, waitFor } from './decision-builder.js';
+import type { Blockage } from '../domain/events.js';
+import {
+  MISSING_NODE,
+  type Obstacle,
+  stayingPod,
+  terminatingPod,
+  uncordonedNode,
+  unmanagedPod,
+} from './drain-obstacles.js';
+import { type ActiveStep, isCommitted } from '../domain/state.js';
 
 /** A drain that takes longer than this says which pods it is waiting for. */
 const NAME_PODS_AFTER_MS = 20_000;
@@ -23,28 +30,28 @@ export function drainProblem(blockages: Blockage[]): Problem {
   };
 }
 
-async function podsLeft({ sight }: Draft, node: KubeNode): Promise<Pod[]> {
+async function podsLeft({ inputs }: DecisionBuilder, node: KubeNode): Promise<Pod[]> {
   // No kubelet will ever confirm that a pod on a dead node has stopped.
-  return (await sight.podsOn(node.metadata.name)).filter(
+  return (await inputs.podsOn(node.metadata.name)).filter(
     (pod) => mustLeave(pod) && (isReady(node) || !isTerminating(pod)),
   );
 }
 
-const isProtected = ({ state }: Draft, pod: Pod): boolean =>
+const isProtected = ({ state }: DecisionBuilder, pod: Pod): boolean =>
   isUnmanaged(pod) && !state.intent.accept?.includes('UNMANAGED_PODS');
-const evictable = (draft: Draft, pods: Pod[]): Pod[] =>
-  pods.filter((pod) => !isTerminating(pod) && !isProtected(draft, pod));
+const evictable = (decision: DecisionBuilder, pods: Pod[]): Pod[] =>
+  pods.filter((pod) => !isTerminating(pod) && !isProtected(decision, pod));
 
 /** Only a cordoned node is asked about its pods, since an operator may make way on that signal alone. */
-async function obstacles(draft: Draft, node: KubeNode | undefined, pods: Pod[]): Promise<Obstacle[]> {
-  const { sight } = draft;
+async function obstacles(decision: DecisionBuilder, node: KubeNode | undefined, pods: Pod[]): Promise<Obstacle[]> {
+  const { inputs } = decision;
   if (!node) return [MISSING_NODE];
-  if (!isCordoned(node)) return [uncordonedNode(await sight.cordonRefusal(node))];
-  const asked = evictable(draft, pods);
-  const refusals = await sight.evictionRefusals(asked);
-  const budgets = refusals.size > 0 ? await sight.budgets() : [];
+  if (!isCordoned(node)) return [uncordonedNode(await inputs.cordonRefusal(node))];
+  const asked = evictable(decision, pods);
+  const refusals = await inputs.evictionRefusals(asked);
+  const budgets = refusals.size > 0 ? await inputs.budgets() : [];
   const held = [
-    ...pods.filter((pod) => !isTerminating(pod) && isProtected(draft, pod)).map(unmanagedPod),
+    ...pods.filter((pod) => !isTerminating(pod) && isProtected(decision, pod)).map(unmanagedPod),
     ...asked.filter((pod) => refusals.has(pod)).map((pod) => stayingPod(pod, refusals.get(pod), budgets)),
     ...pods.filter(isTerminating).map(terminatingPod),
   ];
@@ -52,13 +59,14 @@ async function obstacles(draft: Draft, node: KubeNode | undefined, pods: Pod[]):
 }
 
 /** The node moves to the back, unless the provider has already committed to it. */
-function giveUp(draft: Draft, key: string, node: NodeView, found: Obstacle[]): void {
+function giveUp(decision: DecisionBuilder, key: string, node: NodeView, found: Obstacle[]): void {
   const causes = listSome(found.map(({ description }) => description));
-  const detail = `${node.name} was not drained within ${formatDuration(draft.rollout.drainTimeoutMs)}: ${causes}.`;
+  const detail = `${node.name} was not drained within ${formatDuration(decision.rollout.drainTimeoutMs)}: ${causes}.`;
   const blockage = { detail, hints: [...new Set(found.map(({ hint }) => hint))] };
-  draft.record('DrainBlocked', { step: key, ...blockage });
-  if (isCommitted(draft.active(key))) draft.record('StepFailed', { step: key, problem: drainProblem([blockage]) });
-  else draft.record('StepAbandoned', { step: key, reason: 'Its drain is blocked.' });
+  decision.record('DrainBlocked', { step: key, ...blockage });
+  if (isCommitted(decision.active(key)))
+    decision.record('StepFailed', { step: key, problem: drainProblem([blockage]) });
+  else decision.record('StepAbandoned', { step: key, reason: 'Its drain is blocked.' });
 }
 
 const uidOf = ({ metadata }: Pod): string => metadata.uid ?? metadata.name;
@@ -79,24 +87,24 @@ function waiver(mode: Rollout['drain'], node: NodeView, kubernetesProblem: strin
 
 /** Takes the drain one look further. True only when this very look shows the node cordoned and empty. */
 export async function drain(
-  draft: Draft,
+  decision: DecisionBuilder,
   key: string,
   node: NodeView,
   mode: Rollout['drain'],
   kubernetesProblem: string | undefined,
 ): Promise<boolean> {
   const current = (): ActiveStep['drain'] => {
-    const known = draft.active(key).drain;
+    const known = decision.active(key).drain;
     return known?.node === node.id ? known : undefined;
   };
   const reason = waiver(mode, node, kubernetesProblem);
   if (reason) {
-    if (!current()?.done) draft.record('DrainWaived', { step: key, node: node.id, reason });
+    if (!current()?.done) decision.record('DrainWaived', { step: key, node: node.id, reason });
     return true;
   }
   const { kube } = node;
   const cordoned = kube !== undefined && isCordoned(kube);
-  const present = kube ? await podsLeft(draft, kube) : [];
+  const present = kube ? await podsLeft(decision, kube) : [];
   const late = cordoned ? present.filter((pod) => cameDespiteCordon(pod, current()?.residents)) : [];
   const pods = present.filter((pod) => !late.includes(pod));
   const empty = cordoned && pods.length === 0;
@@ -105,24 +113,24 @@ export async function drain(
   const hasNewResident = residents.some((uid) => !current()?.residents?.includes(uid));
   if (!current() || (current()?.done && !empty) || hasNewResident) {
     const cordonedByOthers = cordoned && !cordonOwner(kube);
-    draft.record('DrainStarted', { step: key, node: node.id, cordonedByOthers, residents });
+    decision.record('DrainStarted', { step: key, node: node.id, cordonedByOthers, residents });
   }
   if (empty) {
     const left = late.length > 0 ? late.map(qualifiedName) : undefined;
-    if (!current()?.done) draft.record('NodeDrained', { step: key, node: node.id, left });
+    if (!current()?.done) decision.record('NodeDrained', { step: key, node: node.id, left });
     return true;
   }
 
-  const since = current()?.since ?? draft.now;
-  const deadline = since + draft.rollout.drainTimeoutMs;
-  if (draft.now >= deadline) {
-    giveUp(draft, key, node, await obstacles(draft, kube, pods));
+  const since = current()?.since ?? decision.now;
+  const deadline = since + decision.rollout.drainTimeoutMs;
+  if (decision.now >= deadline) {
+    giveUp(decision, key, node, await obstacles(decision, kube, pods));
     return false;
   }
-  if (kube && !cordoned) draft.act({ do: 'cordon', node: kube, thenEvict: evictable(draft, pods) });
-  else if (evictable(draft, pods).length > 0) draft.act({ do: 'evict', pods: evictable(draft, pods) });
-  const slow = draft.now - since > NAME_PODS_AFTER_MS && pods.length > 0;
-  draft.wait(
+  if (kube && !cordoned) decision.act({ do: 'cordon', node: kube, thenEvict: evictable(decision, pods) });
+  else if (evictable(decision, pods).length > 0) decision.act({ do: 'evict', pods: evictable(decision, pods) });
+  const slow = decision.now - since > NAME_PODS_AFTER_MS && pods.length > 0;
+  decision.wait(
     waitFor(
       'DRAINING',
       `Draining ${node.name}${slow ? `; still there: ${listSome(pods.map(qualifiedName), 3)}` : ''}.`,
@@ -130,6 +138,6 @@ export async function drain(
     ),
     'soon',
   );
-  draft.poll('drain', since);
+  decision.poll('drain', since);
   return false;
 }

@@ -1,7 +1,7 @@
 import type { Problem } from '../../contract/problem.js';
 import { backoffMs } from '../../platform/clock.js';
-import { mayHaveLanded, type Request } from '../../providers/port.js';
-import type { SentRecord } from './state.js';
+import { mayHaveLanded, type Request } from '../../providers/port/index.js';
+import type { SentRecord } from '../domain/state.js';
 
 export type Resend = { is: 'due'; at: number; why: string } | { is: 'never' } | { is: 'failed'; problem: Problem };
 

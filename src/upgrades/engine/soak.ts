@@ -1,60 +1,63 @@
 import { formatDuration } from '../../contract/duration.js';
 import { isCordoned } from '../../kubernetes/drain.js';
-import { type Draft, waitFor } from './draft.js';
+import { type DecisionBuilder, waitFor } from './decision-builder.js';
 import { toStop } from './gate.js';
-import { type ActiveStep, takesNodes } from './state.js';
+import { type ActiveStep, takesNodes } from '../domain/state.js';
 import { failStep, limitOf } from './step.js';
 
 /** Later than this, it is more likely the person who lifted it. */
 const RESTORE_CORDON_WITHIN_MS = 5 * 60_000;
 
 /** True while a person's cordon, which the provider lifted, is being put back. */
-async function restoresCordon(draft: Draft, { step, cordonedByOthers, provedAt = 0 }: ActiveStep): Promise<boolean> {
-  if (!step.mayLiftCordon || !cordonedByOthers || draft.now > provedAt + RESTORE_CORDON_WITHIN_MS) return false;
-  const node = (await draft.sight.cluster()).view.nodes.find(({ id }) => id === step.node)?.kube;
+async function restoresCordon(
+  decision: DecisionBuilder,
+  { step, cordonedByOthers, provedAt = 0 }: ActiveStep,
+): Promise<boolean> {
+  if (!step.mayLiftCordon || !cordonedByOthers || decision.now > provedAt + RESTORE_CORDON_WITHIN_MS) return false;
+  const node = (await decision.inputs.cluster()).view.nodes.find(({ id }) => id === step.node)?.kube;
   if (!node || isCordoned(node)) return false;
-  draft.act({ do: 'restore-cordon', node });
-  draft.wait(waitFor('PROVIDER', `Putting back the cordon that ${step.name} had before.`), 'drain');
+  decision.act({ do: 'restore-cordon', node });
+  decision.wait(waitFor('PROVIDER', `Putting back the cordon that ${step.name} had before.`), 'drain');
   return true;
 }
 
 /** After the proof: the user's checks, and then unbroken healthy time. */
-export async function soak(draft: Draft, key: string): Promise<void> {
-  const active = draft.active(key);
+export async function soak(decision: DecisionBuilder, key: string): Promise<void> {
+  const active = decision.active(key);
   const { step, proved = [] } = active;
-  if (await restoresCordon(draft, active)) return;
-  if (draft.state.abort || !takesNodes(step)) return draft.record('StepCompleted', { step: key });
-  const { view } = await draft.sight.cluster();
+  if (await restoresCordon(decision, active)) return;
+  if (decision.state.abort || !takesNodes(step)) return decision.record('StepCompleted', { step: key });
+  const { view } = await decision.inputs.cluster();
   const nodes = view.nodes.filter(({ id }) => proved.includes(id));
-  const { soakMs } = draft.rollout;
+  const { soakMs } = decision.rollout;
 
   if (soakMs > 0) {
-    const deadline = active.clockFrom + limitOf(draft, active) + soakMs;
+    const deadline = active.clockFrom + limitOf(decision, active) + soakMs;
     const sick = nodes.find(({ health }) => health !== 'ready');
     if (sick && active.soakFrom !== undefined)
-      draft.record('SoakBroken', { step: key, detail: `${sick.name}: ${sick.detail}` });
-    if (!sick && active.soakFrom === undefined) draft.record('SoakResumed', { step: key });
-    const { soakFrom } = draft.active(key);
-    if (soakFrom === undefined || draft.now < soakFrom + soakMs) {
+      decision.record('SoakBroken', { step: key, detail: `${sick.name}: ${sick.detail}` });
+    if (!sick && active.soakFrom === undefined) decision.record('SoakResumed', { step: key });
+    const { soakFrom } = decision.active(key);
+    if (soakFrom === undefined || decision.now < soakFrom + soakMs) {
       const goal = `${nodes[0]?.name ?? step.name} has to stay healthy for ${formatDuration(soakMs)}`;
-      if (draft.now >= deadline) {
-        return failStep(draft, key, {
+      if (decision.now >= deadline) {
+        return failStep(decision, key, {
           code: 'SOAK_FAILED',
           message: `${goal}, and did not within its deadline.`,
           hint: 'Find out why it is unsteady; then retry, or skip it.',
         });
       }
-      draft.wakeBy(deadline);
+      decision.wakeBy(deadline);
       const wait =
         soakFrom === undefined
           ? waitFor('SOAK', `${goal}, and is not healthy now.`)
           : waitFor('SOAK', `${goal}.`, soakFrom + soakMs);
-      return draft.wait(wait, 'soon');
+      return decision.wait(wait, 'soon');
     }
   }
 
-  const stop = toStop(draft, await draft.sight.check('after-proof', draft.state, step, nodes), 'later');
-  if (!stop) draft.record('StepCompleted', { step: key });
-  else if ('wait' in stop) draft.wait(stop.wait, stop.pace);
-  else failStep(draft, key, stop.problem);
+  const stop = toStop(decision, await decision.inputs.check('after-proof', decision.state, step, nodes), 'later');
+  if (!stop) decision.record('StepCompleted', { step: key });
+  else if ('wait' in stop) decision.wait(stop.wait, stop.pace);
+  else failStep(decision, key, stop.problem);
 }

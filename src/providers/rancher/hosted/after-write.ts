@@ -1,5 +1,5 @@
 import { formatDuration } from '../../../contract/duration.js';
-import type { Sent } from '../../port.js';
+import type { Sent } from '../../port/index.js';
 import {
   awaitRefresh,
   backOff,
@@ -13,7 +13,7 @@ import {
   mayHaveFailed,
   refresh,
 } from './moves.js';
-import { isApplied, unlistedGroups } from './reading.js';
+import { isApplied, unlistedGroups } from './snapshot.js';
 import { conclude, follow, isBorrowed, release, type Turn } from './turn.js';
 import { CLOUDS } from './wire.js';
 import type { HostedWrite } from './writes.js';
@@ -32,8 +32,8 @@ interface Progress {
 
 /** A refused write stays armed, and would fire outside any window once its cause clears. So it is taken back. */
 function giveUp(turn: Turn, { request, reacted, begun }: Progress, cause: string): HostedMove {
-  const { subject, context, reading } = turn;
-  const { title } = CLOUDS[reading.cloud];
+  const { subject, context, snapshot } = turn;
+  const { title } = CLOUDS[snapshot.cloud];
   const mayWithdraw = !begun && !(subject.fragile && reacted);
   if (mayWithdraw && subject.armed) {
     const notes = { [`refused ${request.at}`]: cause };
@@ -54,9 +54,9 @@ function giveUp(turn: Turn, { request, reacted, begun }: Progress, cause: string
 }
 
 function notApplied(turn: Turn, { begun }: Progress): HostedMove {
-  const { subject, reading } = turn;
+  const { subject, snapshot } = turn;
   if (isBorrowed(turn) && !(subject.fragile && begun)) return release(turn);
-  const { title } = CLOUDS[reading.cloud];
+  const { title } = CLOUDS[snapshot.cloud];
   return fail(
     'CHANGE_NOT_APPLIED',
     `Drover asked for ${subject.to}, but Rancher is idle and ${title} shows ${subject.name} on ${subject.actual}.`,
@@ -68,23 +68,25 @@ function notApplied(turn: Turn, { begun }: Progress): HostedMove {
 
 /** The operator is idle, which means done, not yet begun, or ignored. Only a refresh made now tells which. */
 function prove(turn: Turn, progress: Progress): HostedMove {
-  const { subject, context, reading } = turn;
+  const { subject, context, snapshot } = turn;
   const { request, reacted, begun } = progress;
   // A refresh before the operator has reacted would revert the write.
   const mayAsk = reacted || subject.seen || subject.arrived || context.now - request.at >= REACTION_MS;
-  if (!reading.stamped) return awaitRefresh(reading);
+  if (!snapshot.stamped) return awaitRefresh(snapshot);
   const proof = lastRefresh(context, 'proof');
   const isFresh = proof !== undefined && proof.at > request.at && context.notes.outdated !== proof.key;
-  if (isFresh && !mayHaveFailed(proof, reading)) return subject.arrived ? conclude(turn) : notApplied(turn, progress);
-  const pause = isFresh && backOff(proof, context, reading);
+  if (isFresh && !mayHaveFailed(proof, snapshot)) return subject.arrived ? conclude(turn) : notApplied(turn, progress);
+  const pause = isFresh && backOff(proof, context, snapshot);
   if (pause) return pause;
-  if (!mayAsk || !isApplied(reading))
+  if (!mayAsk || !isApplied(snapshot))
     return { do: 'wait', message: `Rancher has yet to act on the change of ${subject.name}.`, soon: !begun };
-  return subject.arrived && subject.unproved && !subject.disproof ? conclude(turn) : refresh('proof', context, reading);
+  return subject.arrived && subject.unproved && !subject.disproof
+    ? conclude(turn)
+    : refresh('proof', context, snapshot);
 }
 
-function overdue({ step, subject, reading }: Turn): HostedMove {
-  const { title } = CLOUDS[reading.cloud];
+function overdue({ step, subject, snapshot }: Turn): HostedMove {
+  const { title } = CLOUDS[snapshot.cloud];
   const armed = subject.armed
     ? ' The change stays in Rancher, which may start a failed roll again whatever the window.'
     : '';
@@ -99,7 +101,7 @@ function overdue({ step, subject, reading }: Turn): HostedMove {
 }
 
 export function watch(turn: Turn, progress: Progress): HostedMove {
-  const { step, subject, context, reading } = turn;
+  const { step, subject, context, snapshot } = turn;
   const { request, reacted, begun } = progress;
   const { now, notes } = context;
   const refusal = notes[`refused ${request.at}`];
@@ -107,7 +109,7 @@ export function watch(turn: Turn, progress: Progress): HostedMove {
 
   const putBack = subject.wanted !== undefined && !subject.armed;
   const care = follow(turn);
-  const inDanger = care !== undefined || unlistedGroups(reading).length > 0;
+  const inDanger = care !== undefined || unlistedGroups(snapshot).length > 0;
   // Once the list is null the roll goes on, while deletions and retries become impossible.
   if (subject.group && isBorrowed(turn) && !subject.fragile && ((reacted && begun) || inDanger) && !putBack)
     return release(turn);
@@ -118,25 +120,25 @@ export function watch(turn: Turn, progress: Progress): HostedMove {
       'Find out who put it back: Terraform, a person, or Rancher after its operator ignored it. A retry writes it once more.',
     );
   }
-  const copy = care ?? followSetting(context, reading);
+  const copy = care ?? followSetting(context, snapshot);
   if (copy) return copy;
   const late = step.timeoutMs !== undefined && now >= request.at + step.timeoutMs;
-  if (late && reading.operator !== 'idle') return overdue(turn);
+  if (late && snapshot.operator !== 'idle') return overdue(turn);
 
-  if (reading.operator === 'failing') {
+  if (snapshot.operator === 'failing') {
     const since = Number(notes.failingSince);
     if (since > request.at && now - since >= PATIENCE_MS[begun ? 'rolling' : 'refused']) {
       // Taking back a change that the cloud has begun would roll the group a second time.
-      if (!reading.stamped) return awaitRefresh(reading);
+      if (!snapshot.stamped) return awaitRefresh(snapshot);
       const known = (freshRefresh(context)?.at ?? 0) > since;
-      return known ? giveUp(turn, progress, reading.operatorMessage) : refresh('during', context, reading);
+      return known ? giveUp(turn, progress, snapshot.operatorMessage) : refresh('during', context, snapshot);
     }
   }
-  const look = lookOut(request.at, context, reading);
+  const look = lookOut(request.at, context, snapshot);
   if (look) return look;
-  const trouble = reading.operator === 'busy' ? '' : ` Rancher reports: ${reading.operatorMessage}`;
-  const message = `${CLOUDS[reading.cloud].title} is updating ${subject.name} to ${subject.to}.${trouble}`;
+  const trouble = snapshot.operator === 'busy' ? '' : ` Rancher reports: ${snapshot.operatorMessage}`;
+  const message = `${CLOUDS[snapshot.cloud].title} is updating ${subject.name} to ${subject.to}.${trouble}`;
   const move: HostedMove =
-    reading.operator === 'idle' ? prove(turn, progress) : { do: 'wait', message, soon: isBorrowed(turn) && !begun };
-  return late && move.do === 'wait' && reading.stamped ? overdue(turn) : move;
+    snapshot.operator === 'idle' ? prove(turn, progress) : { do: 'wait', message, soon: isBorrowed(turn) && !begun };
+  return late && move.do === 'wait' && snapshot.stamped ? overdue(turn) : move;
 }

@@ -1,5 +1,5 @@
 import { blocker, type Finding, warning } from '../../../contract/problem.js';
-import { type Reading, sameValue } from './reading.js';
+import { type HostedSnapshot, sameValue } from './snapshot.js';
 
 // To move an AKS control plane, Rancher's operator sends Azure a whole cluster. It builds that from the cloud if the
 // cluster was imported, and from the config if Rancher created it.
@@ -9,7 +9,7 @@ const DEFAULTS = { authorizedIpRanges: [], tags: {}, networkPlugin: 'kubenet', o
 const KNOWN_NETWORKS = { networkPlugin: ['azure', 'kubenet'], networkPolicy: ['azure', 'calico'] };
 
 /** A blocker if an update of the control plane would reset settings in Azure. */
-export function resetSettings({ cloud, config, upstream }: Reading): Finding | undefined {
+export function resetSettings({ cloud, config, upstream }: HostedSnapshot): Finding | undefined {
   if (cloud !== 'aks' || config.imported) return undefined;
   const keys = Object.entries(DEFAULTS)
     .filter(([key, fallback]) => config[key] == null && !sameValue(upstream?.[key] ?? fallback, fallback))
@@ -23,7 +23,7 @@ export function resetSettings({ cloud, config, upstream }: Reading): Finding | u
 }
 
 /** Only a warning, as a later operator may know the value, and a refused change is taken back. */
-export function unsupportedNetwork({ cloud, config, upstream }: Reading): Finding | undefined {
+export function unsupportedNetwork({ cloud, config, upstream }: HostedSnapshot): Finding | undefined {
   if (cloud !== 'aks') return undefined;
   for (const [key, known] of Object.entries(KNOWN_NETWORKS)) {
     const value = (config.imported ? upstream : config)?.[key];

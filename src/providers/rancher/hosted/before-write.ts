@@ -1,4 +1,4 @@
-import { mayHaveLanded } from '../../port.js';
+import { mayHaveLanded } from '../../port/index.js';
 import {
   awaitRefresh,
   backOff,
@@ -9,16 +9,16 @@ import {
   mayHaveFailed,
   refresh,
 } from './moves.js';
-import { unsettled } from './reading.js';
+import { unsettled } from './snapshot.js';
 import { CHANGE, conclude, follow, type Turn } from './turn.js';
 
 const MOST_REFRESHES = 10;
 
-function refreshFirst({ subject, context, reading }: Turn): HostedMove {
+function refreshFirst({ subject, context, snapshot }: Turn): HostedMove {
   const made = context.sent.filter(
     ({ write, outcome, retried }) => write.call === 'refresh' && outcome === 'accepted' && !retried,
   );
-  if (made.length < MOST_REFRESHES) return refresh('before', context, reading);
+  if (made.length < MOST_REFRESHES) return refresh('before', context, snapshot);
   return fail(
     'NO_FRESH_READING',
     `Drover left ${subject.name} alone: ${MOST_REFRESHES} times Rancher's reading of the cloud failed, or was over a minute old before Drover could write.`,
@@ -28,22 +28,22 @@ function refreshFirst({ subject, context, reading }: Turn): HostedMove {
 
 /** Up to the write: an idle operator, a forced refresh, and a list that matches the cloud. */
 export function prepare(turn: Turn): HostedMove {
-  const { subject, context, reading } = turn;
+  const { subject, context, snapshot } = turn;
   const tries = context.sent.filter(({ key }) => key === CHANGE);
   const earlier = tries.findLast(mayHaveLanded);
-  const why = unsettled(reading) ?? (reading.nodes ? undefined : 'The Kubernetes API is out of reach');
+  const why = unsettled(snapshot) ?? (snapshot.nodes ? undefined : 'The Kubernetes API is out of reach');
   // The gate was passed for a write that did not land, and this wait may outlast the window.
   if (why && tries.length > 0 && !earlier) return { do: 'obsolete', reason: `${why}.` };
   if (why) {
-    const care = earlier && (follow(turn) ?? lookOut(earlier.at, context, reading));
-    return care ?? { do: 'wait', message: `${why}.`, soon: reading.operator === 'idle' };
+    const care = earlier && (follow(turn) ?? lookOut(earlier.at, context, snapshot));
+    return care ?? { do: 'wait', message: `${why}.`, soon: snapshot.operator === 'idle' };
   }
-  if (!reading.stamped) return awaitRefresh(reading);
+  if (!snapshot.stamped) return awaitRefresh(snapshot);
   const awaitsNodes = subject.arrived && subject.unproved !== undefined && !subject.disproof;
   if (!awaitsNodes) {
     const fresh = freshRefresh(context, 'before');
     if (!fresh) return refreshFirst(turn);
-    if (mayHaveFailed(fresh, reading)) return backOff(fresh, context, reading) ?? refreshFirst(turn);
+    if (mayHaveFailed(fresh, snapshot)) return backOff(fresh, context, snapshot) ?? refreshFirst(turn);
   }
   if (subject.arrived) return conclude(turn);
   if (subject.obstacle) return { do: 'fail', problem: subject.obstacle };

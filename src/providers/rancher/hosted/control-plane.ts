@@ -1,20 +1,20 @@
-import type { Step } from '../../port.js';
+import type { Step } from '../../port/index.js';
 import { resetSettings } from './aks.js';
 import { harmOfList } from './guard.js';
 import { versionHold } from './holds.js';
-import { controlPlaneVersion, type Reading, wantedList } from './reading.js';
+import { controlPlaneVersion, type HostedSnapshot, wantedList } from './snapshot.js';
 import type { Subject } from './subject.js';
 import { hasReached } from './versions.js';
 import { CLOUDS } from './wire.js';
 
-export function controlPlaneSubject({ to }: Step, reading: Reading): Subject {
-  const { cloud, config, upstream, serverVersion, resourceVersion } = reading;
-  const actual = controlPlaneVersion(reading);
+export function controlPlaneSubject({ to }: Step, snapshot: HostedSnapshot): Subject {
+  const { cloud, config, upstream, serverVersion, resourceVersion } = snapshot;
+  const actual = controlPlaneVersion(snapshot);
   const seen = hasReached(serverVersion ?? '', to);
-  const list = wantedList(reading);
+  const list = wantedList(snapshot);
   // Any write sets the operator to work on the whole config, the list included.
-  const harm = list ? harmOfList(list, reading) : undefined;
-  const reset = resetSettings(reading);
+  const harm = list ? harmOfList(list, snapshot) : undefined;
+  const reset = resetSettings(snapshot);
   return {
     name: 'the control plane',
     to,
@@ -37,7 +37,7 @@ export function controlPlaneSubject({ to }: Step, reading: Reading): Subject {
           },
     disproof: undefined,
     fragile: false,
-    hold: versionHold(reading),
+    hold: versionHold(snapshot),
     isNull: config.kubernetesVersion == null,
     write: { call: 'set-version', version: to, resourceVersion },
     withdrawal: { call: 'set-version', version: upstream?.kubernetesVersion ?? actual, resourceVersion },

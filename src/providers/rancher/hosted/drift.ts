@@ -6,10 +6,10 @@ import {
   listOf,
   nameOf,
   namesOf,
-  type Reading,
+  type HostedSnapshot,
   sameValue,
   wantedList,
-} from './reading.js';
+} from './snapshot.js';
 import { CLOUDS, type Entry } from './wire.js';
 import type { Drift } from './writes.js';
 
@@ -26,12 +26,12 @@ export interface Watch {
  * While the operator works, Rancher stops copying the cloud into the list, and afterwards it undoes whatever differs.
  * This finds those differences, leaving out what a person has changed through Rancher meanwhile.
  */
-export function driftOf(reading: Reading, { rolling, borrowed, followed }: Watch): Drift | undefined {
-  const { cloud } = reading;
+export function driftOf(snapshot: HostedSnapshot, { rolling, borrowed, followed }: Watch): Drift | undefined {
+  const { cloud } = snapshot;
   const { size } = CLOUDS[cloud];
-  const list = wantedList(reading);
-  if (!list || reading.operator === 'idle' || reading.operator === 'cloud-unread') return undefined;
-  const [inCloud, before] = [cloudList(reading), listOf(cloud, reading.applied)];
+  const list = wantedList(snapshot);
+  if (!list || snapshot.operator === 'idle' || snapshot.operator === 'cloud-unread') return undefined;
+  const [inCloud, before] = [cloudList(snapshot), listOf(cloud, snapshot.applied)];
   const isCopy = (name: string): boolean => borrowed || followed.some(({ added }) => added.includes(name));
   const wasListed = (name: string): boolean => entryNamed(cloud, before, name) !== undefined;
   const added = namesOf(cloud, inCloud).filter((name) => !entryNamed(cloud, list, name));

@@ -1,10 +1,10 @@
 import { listSome } from '../../../contract/nearest.js';
 import { blocker, type Finding, warning } from '../../../contract/problem.js';
-import type { Goal } from '../../port.js';
+import type { Goal } from '../../port/index.js';
 import { resetSettings, unsupportedNetwork } from './aks.js';
 import type { Edit } from './edit.js';
 import type { Group, GroupKind } from './groups.js';
-import { cloudList, groupOfNode, namesOf, type Reading, unsettled, wantedList } from './reading.js';
+import { cloudList, groupOfNode, namesOf, type HostedSnapshot, unsettled, wantedList } from './snapshot.js';
 import { CLOUDS } from './wire.js';
 
 const OBEYED: Record<GroupKind, Edit['field'] | undefined> = {
@@ -55,7 +55,7 @@ export function ignoredEdit({ field }: Edit, group: Group): Finding | undefined 
   }
 }
 
-export function unmanagedList({ cloud, name }: Reading): Finding {
+export function unmanagedList({ cloud, name }: HostedSnapshot): Finding {
   const { list, title } = CLOUDS[cloud];
   return blocker(
     'UNMANAGED_NODE_GROUPS',
@@ -65,20 +65,20 @@ export function unmanagedList({ cloud, name }: Reading): Finding {
 }
 
 /** What any write would set off, since the operator then works through the whole config. */
-export function configFindings(reading: Reading, movesControlPlane: boolean): Finding[] {
-  const { cloud, config, upstream } = reading;
-  const busy = unsettled(reading);
+export function configFindings(snapshot: HostedSnapshot, movesControlPlane: boolean): Finding[] {
+  const { cloud, config, upstream } = snapshot;
+  const busy = unsettled(snapshot);
   const dropsZones = config.zone && config.locations == null && (upstream?.locations?.length ?? 0) > 1;
   return [
     busy && warning('CONTROL_PLANE_BUSY', `${busy}.`, 'The upgrade waits until that has passed.'),
-    wantedList(reading)?.length === 0 &&
+    wantedList(snapshot)?.length === 0 &&
       blocker(
         'UNSAFE_NODE_GROUPS',
         `${cloud}Config.${CLOUDS[cloud].list} is an empty list, which tells Rancher to delete every node group.`,
         'List every group there, or set it to null on an imported cluster.',
       ),
-    movesControlPlane && resetSettings(reading),
-    movesControlPlane && unsupportedNetwork(reading),
+    movesControlPlane && resetSettings(snapshot),
+    movesControlPlane && unsupportedNetwork(snapshot),
     dropsZones &&
       blocker(
         'UNSAFE_CONFIG',
@@ -89,15 +89,15 @@ export function configFindings(reading: Reading, movesControlPlane: boolean): Fi
 }
 
 /** What a person should know before any of these groups rolls. */
-export function rollFindings(groups: Group[], { rollout }: Goal, reading: Reading): Finding[] {
-  const { cloud, config, upstream, nodes } = reading;
+export function rollFindings(groups: Group[], { rollout }: Goal, snapshot: HostedSnapshot): Finding[] {
+  const { cloud, config, upstream, nodes } = snapshot;
   const { title, drain } = CLOUDS[cloud];
   const named = (pick: (group: Group) => unknown): string => listSome(groups.filter(pick).map(({ name }) => name));
   const empty = nodes && named((group) => group.nodes.length === 0);
   const unchecked = named(({ kind }) => kind === 'user-template');
   const selfMoving = named(({ entry }) => entry.management?.autoUpgrade);
   const autopilot = upstream?.autopilotConfig?.enabled;
-  const selfMade = cloud === 'gke' ? namesOf(cloud, cloudList(reading)).filter((name) => name.startsWith('nap-')) : [];
+  const selfMade = cloud === 'gke' ? namesOf(cloud, cloudList(snapshot)).filter((name) => name.startsWith('nap-')) : [];
   const loose = nodes?.filter((node) => !groupOfNode(cloud, node)).map(({ metadata }) => metadata.name) ?? [];
   return [
     warning(
@@ -105,10 +105,10 @@ export function rollFindings(groups: Group[], { rollout }: Goal, reading: Readin
       `The unit here is a node group: ${title} drains and replaces its nodes, not Drover, and a running group cannot be paused. ${drain}`,
       'Pause, abort, windows and freezes act only between groups, so leave room in the window for a whole roll.',
     ),
-    wantedList(reading) === null &&
+    wantedList(snapshot) === null &&
       !autopilot &&
       (config.imported
-        ? unmanagedList(reading)
+        ? unmanagedList(snapshot)
         : blocker(
             'UNSAFE_NODE_GROUPS',
             'Rancher created this cluster, but its config lists no node groups.',

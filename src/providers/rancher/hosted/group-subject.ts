@@ -1,14 +1,14 @@
 import { listSome } from '../../../contract/nearest.js';
 import type { Problem } from '../../../contract/problem.js';
 import { isReady, type KubeNode } from '../../../kubernetes/objects.js';
-import type { Goal } from '../../port.js';
+import type { Goal } from '../../port/index.js';
 import { carries, contradicts, describeValue, type Edit, meets, valueOf, valueOnNode } from './edit.js';
 import { ignoredEdit, unmanagedList } from './findings.js';
 import { type Group, isOnRanchersTemplate } from './groups.js';
 import { harmOfList } from './guard.js';
 import { listHold } from './holds.js';
 import type { Context } from './moves.js';
-import { cloudList, entryNamed, isUpdating, namesOf, type Reading, wantedList } from './reading.js';
+import { cloudList, entryNamed, isUpdating, namesOf, type HostedSnapshot, wantedList } from './snapshot.js';
 import type { Subject } from './subject.js';
 import { CLOUDS } from './wire.js';
 
@@ -20,22 +20,22 @@ const namesOfNodes = (nodes: KubeNode[]): string =>
     3,
   );
 
-function obstacleTo(edit: Edit, group: Group, goal: Goal, reading: Reading): Problem | undefined {
-  const { cloud } = reading;
+function obstacleTo(edit: Edit, group: Group, goal: Goal, snapshot: HostedSnapshot): Problem | undefined {
+  const { cloud } = snapshot;
   const { title } = CLOUDS[cloud];
-  const list = wantedList(reading);
+  const list = wantedList(snapshot);
   const finding =
     ignoredEdit(edit, group) ??
-    (list || goal.accept.includes('UNMANAGED_NODE_GROUPS') ? undefined : unmanagedList(reading));
+    (list || goal.accept.includes('UNMANAGED_NODE_GROUPS') ? undefined : unmanagedList(snapshot));
   if (finding) return { code: finding.code, message: finding.message, hint: finding.hint };
   const updating = namesOf(
     cloud,
-    cloudList(reading).filter((entry) => isUpdating(cloud, entry)),
+    cloudList(snapshot).filter((entry) => isUpdating(cloud, entry)),
   );
   const harm =
     updating.length > 0
       ? `${title} is updating ${listSome(updating)}`
-      : harmOfList(list ?? cloudList(reading), reading);
+      : harmOfList(list ?? cloudList(snapshot), snapshot);
   if (harm) {
     return {
       code: 'UNSAFE_NODE_GROUPS',
@@ -70,8 +70,14 @@ function census(edit: Edit, nodes: KubeNode[]): Record<string, string> {
   return { nodesToGo: marks(false), nodesToStay: marks(true) };
 }
 
-export function groupSubject(edit: Edit, group: Group, goal: Goal, { notes }: Context, reading: Reading): Subject {
-  const { cloud, resourceVersion } = reading;
+export function groupSubject(
+  edit: Edit,
+  group: Group,
+  goal: Goal,
+  { notes }: Context,
+  snapshot: HostedSnapshot,
+): Subject {
+  const { cloud, resourceVersion } = snapshot;
   const { field } = edit;
   const { nodes, entry } = group;
   // Labels of a custom AMI can be missing or hard-coded, so no Node from before the write may remain either.
@@ -79,12 +85,12 @@ export function groupSubject(edit: Edit, group: Group, goal: Goal, { notes }: Co
   const old = nodes.filter((node) => toGo.has(markOf(node)));
   const fresh = nodes.filter((node) => !toGo.has(markOf(node)) && !toStay.has(markOf(node)));
   const outdated = nodes.filter((node) => contradicts(node, edit) || old.includes(node));
-  const unproved = reading.nodes ? lackOf(edit, group, outdated) : 'The Kubernetes API is out of reach.';
+  const unproved = snapshot.nodes ? lackOf(edit, group, outdated) : 'The Kubernetes API is out of reach.';
   const mislabelled = field !== 'version' && old.length === 0 ? outdated[0] : undefined;
-  const listed = entryNamed(cloud, wantedList(reading), group.name);
+  const listed = entryNamed(cloud, wantedList(snapshot), group.name);
   const wanted = valueOf(cloud, listed, field);
   const actual = valueOf(cloud, entry, field);
-  const asShown = valueOf(cloud, entryNamed(cloud, cloudList(reading), group.name), field);
+  const asShown = valueOf(cloud, entryNamed(cloud, cloudList(snapshot), group.name), field);
   const arrived = meets(edit, actual) && !isUpdating(cloud, entry);
   const fragile = isOnRanchersTemplate(group.kind);
   const to = describeValue(field, edit.to);
@@ -102,15 +108,15 @@ export function groupSubject(edit: Edit, group: Group, goal: Goal, { notes }: Co
     seen: !unproved && nodes.length > 0,
     proved: nodes.map(({ metadata }) => metadata.name),
     result: nodes.length > 0 ? to : `${to} (as ${CLOUDS[cloud].title} reports it: the group has no node to show it)`,
-    obstacle: obstacleTo(edit, group, goal, reading),
+    obstacle: obstacleTo(edit, group, goal, snapshot),
     disproof: mislabelled && {
       code: 'NODES_DISAGREE',
       message: `${CLOUDS[cloud].title} shows node group ${group.name} on ${to}, but the label of ${mislabelled.metadata.name} says ${describeValue(field, valueOnNode(mislabelled, field))}.`,
       hint: 'Check the instance in AWS. If the user data hard-codes that label and the instance is right, skip the group.',
     },
     fragile,
-    hold: listHold(reading, { edit, fragile }),
-    isNull: wantedList(reading) === null,
+    hold: listHold(snapshot, { edit, fragile }),
+    isNull: wantedList(snapshot) === null,
     write: { call: 'edit-group', edit, resourceVersion },
     withdrawal: { call: 'edit-group', edit: { ...edit, to: asShown ?? actual ?? edit.to }, resourceVersion },
     notes: census(edit, nodes),

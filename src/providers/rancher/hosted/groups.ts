@@ -1,5 +1,5 @@
 import type { KubeNode } from '../../../kubernetes/objects.js';
-import { cloudList, groupOfNode, nameOf, type Reading } from './reading.js';
+import { cloudList, groupOfNode, nameOf, type HostedSnapshot } from './snapshot.js';
 import { compareVersions, isMinor, isWithin } from './versions.js';
 import { type Cloud, CLOUDS, type Entry } from './wire.js';
 
@@ -47,9 +47,9 @@ function withPatch(entry: Entry, nodes: KubeNode[]): Entry {
     : entry;
 }
 
-export function groupsOf(reading: Reading): Group[] {
-  const { cloud, nodes = [] } = reading;
-  return cloudList(reading).map((shown) => {
+export function groupsOf(snapshot: HostedSnapshot): Group[] {
+  const { cloud, nodes = [] } = snapshot;
+  return cloudList(snapshot).map((shown) => {
     const name = nameOf(cloud, shown);
     const own = nodes.filter((node) => groupOfNode(cloud, node) === name);
     const entry = cloud === 'aks' ? withPatch(shown, own) : shown;
@@ -66,5 +66,5 @@ export function groupsOf(reading: Reading): Group[] {
   });
 }
 
-export const groupNamed = (reading: Reading, name: string): Group | undefined =>
-  groupsOf(reading).find((group) => group.name === name);
+export const groupNamed = (snapshot: HostedSnapshot, name: string): Group | undefined =>
+  groupsOf(snapshot).find((group) => group.name === name);

@@ -1,15 +1,15 @@
 import { listSome } from '../../../contract/nearest.js';
-import { cloudList, namesOf, type Reading, sameValue, unlistedGroups, wantedList } from './reading.js';
+import { cloudList, namesOf, type HostedSnapshot, sameValue, unlistedGroups, wantedList } from './snapshot.js';
 import { cloudValueOf, hasDrifted } from './settings.js';
 import { CLOUDS, type Entry } from './wire.js';
 import type { Patch } from './writes.js';
 
 /** What the operator would do to the cloud's groups on seeing this list, if that is any harm. */
-export function harmOfList(list: Entry[], reading: Reading): string | undefined {
-  const { cloud } = reading;
+export function harmOfList(list: Entry[], snapshot: HostedSnapshot): string | undefined {
+  const { cloud } = snapshot;
   if (list.length === 0) return 'the list of node groups is empty, so Rancher would delete every group';
   const names = namesOf(cloud, list);
-  const inCloud = [...namesOf(cloud, cloudList(reading)), ...unlistedGroups(reading)];
+  const inCloud = [...namesOf(cloud, cloudList(snapshot)), ...unlistedGroups(snapshot)];
   const missing = inCloud.filter((name) => !names.includes(name));
   if (missing.length > 0) return `the list of node groups lacks ${listSome(missing)}, which Rancher would delete`;
   if (names.includes('') || new Set(names).size < names.length) return 'a name in the list is empty or repeated';
@@ -23,21 +23,21 @@ export function harmOfList(list: Entry[], reading: Reading): string | undefined 
 }
 
 /** The last check before the wire: why this very body must not be sent, if there is a reason. */
-export function refusalOf({ metadata, spec }: Patch, reading: Reading): string | undefined {
-  if (!metadata.resourceVersion || metadata.resourceVersion !== reading.resourceVersion)
+export function refusalOf({ metadata, spec }: Patch, snapshot: HostedSnapshot): string | undefined {
+  if (!metadata.resourceVersion || metadata.resourceVersion !== snapshot.resourceVersion)
     return 'it is not tied to the version of the cluster that was read';
   if (!spec) return undefined;
-  const { cloud, config, upstream, nodes } = reading;
+  const { cloud, config, upstream, nodes } = snapshot;
   const [field, ...others] = Object.entries(spec[`${cloud}Config`] ?? {});
   if (!field || others.length > 0 || Object.keys(spec).length > 1) return 'it does not change exactly one field';
 
   const [key, value] = field;
   if (key === 'kubernetesVersion') return value === '' ? 'the version is empty' : undefined;
-  if (hasDrifted(reading, key) && sameValue(value, cloudValueOf(reading, key))) return undefined;
+  if (hasDrifted(snapshot, key) && sameValue(value, cloudValueOf(snapshot, key))) return undefined;
   if (key !== CLOUDS[cloud].list || (value !== null && !Array.isArray(value)))
     return `Drover never writes ${key} like that`;
   if (value === null) return config.imported ? undefined : 'Rancher needs the list of a cluster that it created';
   if (!upstream) return "the cloud's node groups are not known";
-  if (!nodes && wantedList(reading) === null) return 'the Nodes cannot be read, so a node group could be overlooked';
-  return harmOfList(value as Entry[], reading);
+  if (!nodes && wantedList(snapshot) === null) return 'the Nodes cannot be read, so a node group could be overlooked';
+  return harmOfList(value as Entry[], snapshot);
 }

@@ -1,7 +1,7 @@
-import { mayHaveLanded, type Move, type Sent, type StepContext } from '../../port.js';
+import { mayHaveLanded, type Move, type Sent, type StepContext } from '../../port/index.js';
 import { driftOf, type Watch } from './drift.js';
 import { harmOfList } from './guard.js';
-import { isApplied, type Reading, unlistedGroups, wantedList } from './reading.js';
+import { isApplied, type HostedSnapshot, unlistedGroups, wantedList } from './snapshot.js';
 import { driftedSetting } from './settings.js';
 import { CLOUDS } from './wire.js';
 import { followed, type HostedWrite } from './writes.js';
@@ -31,7 +31,7 @@ export function harmless(name: string, summary: string, write: HostedWrite, { se
 export const refresh = (
   purpose: Purpose,
   context: Context,
-  { cloud, operatorSince, resourceVersion }: Reading,
+  { cloud, operatorSince, resourceVersion }: HostedSnapshot,
 ): HostedMove =>
   harmless(
     'refresh',
@@ -55,7 +55,7 @@ export function freshRefresh(context: Context, purpose?: Purpose): Sent<HostedWr
   return last && context.now - last.at < FRESH_MS ? last : undefined;
 }
 
-export const awaitRefresh = ({ cloud }: Reading): HostedMove => ({
+export const awaitRefresh = ({ cloud }: HostedSnapshot): HostedMove => ({
   do: 'wait',
   message: `Rancher is reading the cluster from ${CLOUDS[cloud].title}.`,
   soon: true,
@@ -65,49 +65,58 @@ export const awaitRefresh = ({ cloud }: Reading): HostedMove => ({
  * On AKS and GKE Rancher stamps a failed refresh, and at once writes over its error. All that is left of it is a new time
  * on the `Updated` condition. So a refresh that was asked of an idle operator counts only if that time has stood still.
  */
-export function mayHaveFailed({ write }: Sent<HostedWrite>, { cloud, operatorSince }: Reading): boolean {
+export function mayHaveFailed({ write }: Sent<HostedWrite>, { cloud, operatorSince }: HostedSnapshot): boolean {
   if (cloud === 'eks' || write.call !== 'refresh') return false;
   return write.operatorSince !== undefined && write.operatorSince !== operatorSince;
 }
 
-export function backOff(failed: Sent<HostedWrite>, { now }: Context, { cloud }: Reading): HostedMove | undefined {
+export function backOff(
+  failed: Sent<HostedWrite>,
+  { now }: Context,
+  { cloud }: HostedSnapshot,
+): HostedMove | undefined {
   if (now - failed.at >= BACK_OFF_MS) return undefined;
   const message = `Rancher seems to have failed to read the cluster from ${CLOUDS[cloud].title}, so Drover will ask again.`;
   return { do: 'wait', message };
 }
 
 /** Copies a setting that was changed in the cloud into the config, before the operator can undo it. */
-export function followSetting(context: Context, reading: Reading): HostedMove | undefined {
+export function followSetting(context: Context, snapshot: HostedSnapshot): HostedMove | undefined {
   const copied = context.sent.flatMap((one) =>
     one.write.call === 'follow-setting' && mayHaveLanded(one) ? [one.write.setting] : [],
   );
-  const setting = driftedSetting(reading, copied);
+  const setting = driftedSetting(snapshot, copied);
   if (!setting) return undefined;
-  const write: HostedWrite = { call: 'follow-setting', setting, resourceVersion: reading.resourceVersion };
-  return harmless('copy', `Keep ${setting.key} in line with ${CLOUDS[reading.cloud].title}`, write, context);
+  const write: HostedWrite = { call: 'follow-setting', setting, resourceVersion: snapshot.resourceVersion };
+  return harmless('copy', `Keep ${setting.key} in line with ${CLOUDS[snapshot.cloud].title}`, write, context);
 }
 
 /** Brings a list that is in force in line with the cloud, if it has fallen behind. */
 export function followCloud(
   watch: Omit<Watch, 'followed'>,
   context: Context,
-  reading: Reading,
+  snapshot: HostedSnapshot,
 ): HostedMove | undefined {
   const copied = context.sent.flatMap((one) =>
     one.write.call === 'follow-cloud' && mayHaveLanded(one) ? [one.write.drift] : [],
   );
-  const drift = driftOf(reading, { ...watch, followed: copied });
-  if (!drift || harmOfList(followed(reading, wantedList(reading) ?? [], drift), reading)) return undefined;
-  const write: HostedWrite = { call: 'follow-cloud', drift, resourceVersion: reading.resourceVersion };
-  return harmless('follow', `Keep the list of node groups in line with ${CLOUDS[reading.cloud].title}`, write, context);
+  const drift = driftOf(snapshot, { ...watch, followed: copied });
+  if (!drift || harmOfList(followed(snapshot, wantedList(snapshot) ?? [], drift), snapshot)) return undefined;
+  const write: HostedWrite = { call: 'follow-cloud', drift, resourceVersion: snapshot.resourceVersion };
+  return harmless(
+    'follow',
+    `Keep the list of node groups in line with ${CLOUDS[snapshot.cloud].title}`,
+    write,
+    context,
+  );
 }
 
 /** While a list is in force, a group that nobody has seen is in danger. Only a refresh shows one that has no Nodes. */
-export function lookOut(since: number, context: Context, reading: Reading): HostedMove | undefined {
-  if (!wantedList(reading) || !reading.stamped) return undefined;
+export function lookOut(since: number, context: Context, snapshot: HostedSnapshot): HostedMove | undefined {
+  if (!wantedList(snapshot) || !snapshot.stamped) return undefined;
   const age = context.now - Math.max(since, freshRefresh(context)?.at ?? 0);
   // Once Rancher counts the config as applied, a refresh would overwrite the change.
-  const frozen = reading.operator !== 'idle' && !isApplied(reading);
-  const due = unlistedGroups(reading).length > 0 ? age >= HASTE_MS : frozen && age >= FRESH_MS;
-  return due ? refresh('during', context, reading) : undefined;
+  const frozen = snapshot.operator !== 'idle' && !isApplied(snapshot);
+  const due = unlistedGroups(snapshot).length > 0 ? age >= HASTE_MS : frozen && age >= FRESH_MS;
+  return due ? refresh('during', context, snapshot) : undefined;
 }

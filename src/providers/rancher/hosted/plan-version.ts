@@ -1,11 +1,11 @@
 import type { ChangeOf } from '../../../contract/changes.js';
 import { listSome } from '../../../contract/nearest.js';
 import { blocker, type Finding, warning } from '../../../contract/problem.js';
-import type { Goal, History, Step } from '../../port.js';
+import type { Goal, History, Step } from '../../port/index.js';
 import type { Edit } from './edit.js';
 import { ignoredEdit, obeys } from './findings.js';
 import { type Group, groupsOf } from './groups.js';
-import { controlPlaneVersion, type Reading } from './reading.js';
+import { controlPlaneVersion, type HostedSnapshot } from './snapshot.js';
 import { chosenGroups, type Draft, groupStep, idOfGroup, isDone, refuse, stuckGroup } from './steps.js';
 import { compareVersions, hasReached, isWithin, minorNumber, minorOf, newestWithin } from './versions.js';
 import { CLOUDS } from './wire.js';
@@ -19,7 +19,7 @@ const UNLISTED = {
 };
 
 /** The exact version of each control-plane step. GKE would be sent an alias such as 1.35 for ever. */
-function route(current: string, wanted: string, { cloud, offered }: Reading): string[] | Finding {
+function route(current: string, wanted: string, { cloud, offered }: HostedSnapshot): string[] | Finding {
   const { title } = CLOUDS[cloud];
   const [major] = wanted.split('.');
   const between = Array.from(
@@ -50,7 +50,7 @@ function route(current: string, wanted: string, { cloud, offered }: Reading): st
   return hops.sort(compareVersions);
 }
 
-function unlistedVersions(hops: string[], { cloud, offered }: Reading): Finding[] {
+function unlistedVersions(hops: string[], { cloud, offered }: HostedSnapshot): Finding[] {
   const { title } = CLOUDS[cloud];
   return hops
     .filter((hop) => offered && !offered.includes(hop))
@@ -82,7 +82,7 @@ function sequence(wanted: string, groups: Group[]): string {
   return `To reach ${wanted}, in this order: ${intents.map((intent, index) => `(${index + 1}) ${intent}`).join('; ')}.`;
 }
 
-function refusalOf(current: string, wanted: string, { cloud }: Reading): Finding | undefined {
+function refusalOf(current: string, wanted: string, { cloud }: HostedSnapshot): Finding | undefined {
   const { title } = CLOUDS[cloud];
   if (cloud === 'eks' && !EXACT.eks.test(wanted))
     return blocker(
@@ -122,43 +122,43 @@ const controlPlaneStep = (from: string, to: string): Step => ({
 export function planVersion(
   { version: wanted, scope }: ChangeOf<'kubernetes-version'>,
   goal: Goal,
-  reading: Reading,
+  snapshot: HostedSnapshot,
   history: History,
 ): Draft {
-  const { cloud } = reading;
+  const { cloud } = snapshot;
   const { title, skew } = CLOUDS[cloud];
-  const current = controlPlaneVersion(reading);
+  const current = controlPlaneVersion(snapshot);
   const pinned = goal.pinned as string[] | undefined;
-  const refusal = pinned ? undefined : refusalOf(current, wanted, reading);
-  const whole = refusal ?? pinned ?? (isWithin(current, wanted) ? [] : route(current, wanted, reading));
+  const refusal = pinned ? undefined : refusalOf(current, wanted, snapshot);
+  const whole = refusal ?? pinned ?? (isWithin(current, wanted) ? [] : route(current, wanted, snapshot));
   if (!Array.isArray(whole)) return refuse(whole);
   const hops = whole.filter(
     (hop) => !hasReached(current, hop) && !isWithin(current, minorOf(hop) === wanted ? wanted : hop),
   );
 
   const editTo = ({ name }: Group, to: string): Edit => ({ group: name, field: 'version', to });
-  const all = groupsOf(reading);
-  const chosen = scope === 'control-plane' ? [] : chosenGroups(goal, reading);
+  const all = groupsOf(snapshot);
+  const chosen = scope === 'control-plane' ? [] : chosenGroups(goal, snapshot);
   const behind = chosen.filter(
     (group) =>
-      !history.skipped.includes(idOfGroup(group.name)) && !isDone(editTo(group, wanted), group, reading, history),
+      !history.skipped.includes(idOfGroup(group.name)) && !isDone(editTo(group, wanted), group, snapshot, history),
   );
   const movable = behind.filter((group) => obeys(group, 'version'));
   const findings = behind.flatMap((group) => {
     const edit = editTo(group, wanted);
     const ignored = hasReached(group.version, wanted) ? undefined : ignoredEdit(edit, group);
-    return ignored ? [{ ...ignored, hint: sequence(wanted, behind) }] : stuckGroup(edit, group, reading);
+    return ignored ? [{ ...ignored, hint: sequence(wanted, behind) }] : stuckGroup(edit, group, snapshot);
   });
-  findings.push(...unlistedVersions(hops, reading));
+  findings.push(...unlistedVersions(hops, snapshot));
 
   // AKS shows a version as soon as the upgrade to it begins.
-  const served = reading.serverVersion?.replace(/^v/, '') ?? current;
+  const served = snapshot.serverVersion?.replace(/^v/, '') ?? current;
   const steps = hasReached(served, current) ? [] : [controlPlaneStep(served, current)];
   const versions = new Map(all.map(({ name, version }) => [name, version]));
   const roll = (group: Group, to: string): void => {
     const version = versions.get(group.name) ?? '';
     steps.push(
-      groupStep(editTo(group, hasReached(version, wanted) ? version : to), { ...group, version }, goal, reading),
+      groupStep(editTo(group, hasReached(version, wanted) ? version : to), { ...group, version }, goal, snapshot),
     );
     versions.set(group.name, to);
   };

@@ -1,37 +1,37 @@
 import type { Change } from '../../../contract/changes.js';
 import type { SourceChange } from '../../../contract/plan.js';
 import { blocker } from '../../../contract/problem.js';
-import type { Goal, History, MechanismPlan, Step } from '../../port.js';
+import type { Goal, History, StrategyPlan, Step } from '../../port/index.js';
 import { type Edit, valueOf } from './edit.js';
 import { configFindings, rollFindings, unmanagedList } from './findings.js';
 import { groupsOf } from './groups.js';
 import { isHeld, LIST_HOLD, VERSION_HOLD } from './holds.js';
 import { planImage } from './plan-image.js';
 import { planVersion } from './plan-version.js';
-import { cloudList, entryNamed, type Reading, wantedList } from './reading.js';
+import { cloudList, entryNamed, type HostedSnapshot, wantedList } from './snapshot.js';
 import { type Draft, refuse } from './steps.js';
 import { type Cloud, CLOUDS } from './wire.js';
 
 export const changesOf = (cloud: Cloud): Change['type'][] =>
   cloud === 'eks' ? ['kubernetes-version', 'image'] : ['kubernetes-version'];
 
-function draftOf(goal: Goal, reading: Reading, history: History): Draft {
+function draftOf(goal: Goal, snapshot: HostedSnapshot, history: History): Draft {
   const { change } = goal;
-  const { cloud, name, upstream } = reading;
+  const { cloud, name, upstream } = snapshot;
   const { title } = CLOUDS[cloud];
   if (!upstream?.kubernetesVersion) {
     const hint = "Wait until the cluster is active in Rancher, or mend the cluster's cloud credential.";
     return refuse(blocker('CLUSTER_NOT_READ', `Rancher has not read ${name} from ${title} yet.`, hint));
   }
-  if (change.type === 'kubernetes-version') return planVersion(change, goal, reading, history);
-  if (change.type === 'image' && cloud === 'eks') return planImage(change, goal, reading, history);
+  if (change.type === 'kubernetes-version') return planVersion(change, goal, snapshot, history);
+  if (change.type === 'image' && cloud === 'eks') return planImage(change, goal, snapshot, history);
   const message = `Rancher offers no way to make a change of type ${change.type} on ${title}.`;
   return refuse(blocker('UNSUPPORTED_CHANGE', message, `Use ${changesOf(cloud).join(' or ')}.`));
 }
 
 /** A field that is null in Rancher belongs to the cloud's own Terraform resource. */
-function sourceChangeOf(step: Step, reading: Reading, history: History): SourceChange {
-  const { cloud, config, upstream, name } = reading;
+function sourceChangeOf(step: Step, snapshot: HostedSnapshot, history: History): SourceChange {
+  const { cloud, config, upstream, name } = snapshot;
   const inRancher = (attribute: string): Pick<SourceChange, 'resource' | 'attribute'> => ({
     resource: `rancher2_cluster.${name}`,
     attribute: `${cloud}_config_v2.${attribute}`,
@@ -58,28 +58,28 @@ function sourceChangeOf(step: Step, reading: Reading, history: History): SourceC
     gke: 'google_container_node_pool',
   }[cloud];
   const place =
-    wantedList(reading) && !isHeld(history, LIST_HOLD)
+    wantedList(snapshot) && !isHeld(history, LIST_HOLD)
       ? inRancher(`${cloud === 'eks' ? 'node_groups' : 'node_pools'}["${group}"].${attribute}`)
       : { resource: `${resource}.${group}`, attribute };
-  return { ...place, from: valueOf(cloud, entryNamed(cloud, cloudList(reading), group), field) ?? null, to };
+  return { ...place, from: valueOf(cloud, entryNamed(cloud, cloudList(snapshot), group), field) ?? null, to };
 }
 
-export function planHosted(goal: Goal, reading: Reading, history: History): MechanismPlan {
-  const draft = draftOf(goal, reading, history);
+export function planHosted(goal: Goal, snapshot: HostedSnapshot, history: History): StrategyPlan {
+  const draft = draftOf(goal, snapshot, history);
   const { steps } = draft;
   const findings = [...draft.findings];
-  const rolled = groupsOf(reading).filter(({ name }) => steps.some(({ pool }) => pool === name));
+  const rolled = groupsOf(snapshot).filter(({ name }) => steps.some(({ pool }) => pool === name));
   if (steps.length > 0)
     findings.push(
       ...configFindings(
-        reading,
+        snapshot,
         steps.some(({ kind }) => kind === 'control-plane'),
       ),
     );
-  if (rolled.length > 0) findings.push(...rollFindings(rolled, goal, reading));
-  if (rolled.length > 0 && isHeld(history, LIST_HOLD) && wantedList(reading)) findings.push(unmanagedList(reading));
+  if (rolled.length > 0) findings.push(...rollFindings(rolled, goal, snapshot));
+  if (rolled.length > 0 && isHeld(history, LIST_HOLD) && wantedList(snapshot)) findings.push(unmanagedList(snapshot));
   const undone = steps.find(({ key, from, to }) => from !== to && history.completed.includes(key));
-  if (undone && reading.nodes) {
+  if (undone && snapshot.nodes) {
     findings.unshift(
       blocker(
         'CHANGE_PUT_BACK',
@@ -89,6 +89,6 @@ export function planHosted(goal: Goal, reading: Reading, history: History): Mech
     );
   }
   const lastOfEach = new Map(steps.map((step) => [step.node, step]));
-  const sourceChanges = [...lastOfEach.values()].map((step) => sourceChangeOf(step, reading, history));
+  const sourceChanges = [...lastOfEach.values()].map((step) => sourceChangeOf(step, snapshot, history));
   return { ...draft, findings, sourceChanges, adoptsHolds: true };
 }

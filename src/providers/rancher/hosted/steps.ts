@@ -1,23 +1,23 @@
 import { listSome } from '../../../contract/nearest.js';
 import { blocker, type Finding } from '../../../contract/problem.js';
-import type { Goal, History, MechanismPlan, Step } from '../../port.js';
+import type { Goal, History, StrategyPlan, Step } from '../../port/index.js';
 import { carries, contradicts, describeValue, type Edit, valueOf } from './edit.js';
 import { type Group, groupsOf } from './groups.js';
-import type { Reading } from './reading.js';
+import type { HostedSnapshot } from './snapshot.js';
 import { CLOUDS } from './wire.js';
 
 /** What one kind of change adds to a plan. */
-export type Draft = Pick<MechanismPlan, 'steps' | 'findings' | 'pinned' | 'undo'>;
+export type Draft = Pick<StrategyPlan, 'steps' | 'findings' | 'pinned' | 'undo'>;
 
 export const refuse = (finding: Finding): Draft => ({ steps: [], findings: [finding] });
 
-export const chosenGroups = ({ pools }: Goal, reading: Reading): Group[] =>
-  groupsOf(reading).filter(({ name }) => pools?.includes(name) ?? true);
+export const chosenGroups = ({ pools }: Goal, snapshot: HostedSnapshot): Group[] =>
+  groupsOf(snapshot).filter(({ name }) => pools?.includes(name) ?? true);
 
 /** The same for every target, so that a skip or a proof holds for the whole upgrade. */
 export const idOfGroup = (name: string): string => `group ${name}`;
 
-export function groupStep(edit: Edit, group: Group, { rollout }: Goal, { cloud }: Reading): Step {
+export function groupStep(edit: Edit, group: Group, { rollout }: Goal, { cloud }: HostedSnapshot): Step {
   const size = Math.max(group.nodes.length, group.size ?? 0, 1);
   return {
     key: `${idOfGroup(group.name)} ${edit.to}`,
@@ -36,14 +36,14 @@ export function groupStep(edit: Edit, group: Group, { rollout }: Goal, { cloud }
 }
 
 /** The cloud's word is not enough: the Nodes have to show it too, unless this upgrade has seen them do so. */
-export function isDone(edit: Edit, group: Group, { cloud, nodes }: Reading, { completed }: History): boolean {
+export function isDone(edit: Edit, group: Group, { cloud, nodes }: HostedSnapshot, { completed }: History): boolean {
   if (!carries(cloud, group.entry, edit)) return false;
   if (!nodes) return completed.some((key) => key.startsWith(`${idOfGroup(group.name)} `));
   return !group.nodes.some((node) => contradicts(node, edit));
 }
 
 /** The cloud is idle and shows the target, so writing it again would start nothing. */
-export function stuckGroup(edit: Edit, group: Group, { cloud, operator }: Reading): Finding[] {
+export function stuckGroup(edit: Edit, group: Group, { cloud, operator }: HostedSnapshot): Finding[] {
   const behind = group.nodes.filter((node) => contradicts(node, edit)).map(({ metadata }) => metadata.name);
   if (operator !== 'idle' || behind.length === 0 || !carries(cloud, group.entry, edit)) return [];
   const { title } = CLOUDS[cloud];

@@ -1,5 +1,5 @@
 import type { Problem } from '../../../contract/problem.js';
-import type { Hold, NodeId } from '../../port.js';
+import type { Hold, NodeId } from '../../port/index.js';
 import type { HostedWrite } from './writes.js';
 
 /** The control plane or one group, as one reading shows it against a step's target. */

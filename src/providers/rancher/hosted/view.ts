@@ -1,9 +1,9 @@
 import type { Pool } from '../../../contract/cluster.js';
 import { isReady, type KubeNode } from '../../../kubernetes/objects.js';
-import type { ClusterView, NodeView } from '../../port.js';
+import type { ClusterView, NodeView } from '../../port/index.js';
 import { type Group, groupsOf, imageOf, kubeletVersionOf } from './groups.js';
 import { changesOf } from './plan.js';
-import { controlPlaneVersion, groupOfNode, type Reading, unsettled } from './reading.js';
+import { controlPlaneVersion, groupOfNode, type HostedSnapshot, unsettled } from './snapshot.js';
 import { compareVersions } from './versions.js';
 import type { Cloud } from './wire.js';
 
@@ -37,24 +37,24 @@ function nodeOf(cloud: Cloud, kube: KubeNode): NodeView {
   };
 }
 
-export function stateOf({ operator, ready }: Reading): string {
+export function stateOf({ operator, ready }: HostedSnapshot): string {
   if (operator === 'idle') return ready ? 'active' : 'unavailable';
   return operator === 'busy' ? 'updating' : 'error';
 }
 
-export function viewOf(reading: Reading, kubernetesProblem: string | undefined): ClusterView {
-  const { cloud, nodes, offered = [] } = reading;
-  const version = controlPlaneVersion(reading);
-  const why = unsettled(reading);
+export function viewOf(snapshot: HostedSnapshot, kubernetesProblem: string | undefined): ClusterView {
+  const { cloud, nodes, offered = [] } = snapshot;
+  const version = controlPlaneVersion(snapshot);
+  const why = unsettled(snapshot);
   return {
     version,
-    state: stateOf(reading),
+    state: stateOf(snapshot),
     // Never `failed`, which would let a control-plane step start: no write is safe until Rancher's error has cleared.
     controlPlane: { state: why ? 'busy' : 'ready', detail: why ?? '' },
     kubernetesProblem,
     availableVersions: offered.filter((one) => compareVersions(one, version) > 0).sort(compareVersions),
     changes: changesOf(cloud),
-    pools: groupsOf(reading).map((group) => poolOf(group, nodes !== undefined)),
+    pools: groupsOf(snapshot).map((group) => poolOf(group, nodes !== undefined)),
     nodes: nodes?.map((node) => nodeOf(cloud, node)) ?? [],
     vacancies: [],
   };

@@ -1,5 +1,5 @@
 import { type Edit, edited } from './edit.js';
-import { cloudList, entryNamed, nameOf, type Reading, wantedList } from './reading.js';
+import { cloudList, entryNamed, nameOf, type HostedSnapshot, wantedList } from './snapshot.js';
 import { cloudValueOf, type SettingCopy } from './settings.js';
 import { CLOUDS, type Entry, REFRESH_STAMP } from './wire.js';
 
@@ -26,9 +26,9 @@ export interface Patch {
   spec?: Record<string, Record<string, unknown>>;
 }
 
-export function followed(reading: Reading, list: Entry[], { added, removed, changed }: Drift): Entry[] {
-  const { cloud } = reading;
-  const inCloud = (name: string): Entry | undefined => entryNamed(cloud, cloudList(reading), name);
+export function followed(snapshot: HostedSnapshot, list: Entry[], { added, removed, changed }: Drift): Entry[] {
+  const { cloud } = snapshot;
+  const inCloud = (name: string): Entry | undefined => entryNamed(cloud, cloudList(snapshot), name);
   const kept = list
     .filter((entry) => !removed.includes(nameOf(cloud, entry)))
     .map((entry): Entry => {
@@ -36,12 +36,12 @@ export function followed(reading: Reading, list: Entry[], { added, removed, chan
       const fields = changed.find(({ group }) => group === name)?.fields ?? [];
       return { ...entry, ...Object.fromEntries(fields.map((field) => [field, inCloud(name)?.[field]] as const)) };
     });
-  return [...kept, ...cloudList(reading).filter((entry) => added.includes(nameOf(cloud, entry)))];
+  return [...kept, ...cloudList(snapshot).filter((entry) => added.includes(nameOf(cloud, entry)))];
 }
 
 /** Undefined where the list would be empty, which would delete every group. */
-export function patchFor(write: HostedWrite, reading: Reading): Patch | undefined {
-  const { cloud } = reading;
+export function patchFor(write: HostedWrite, snapshot: HostedSnapshot): Patch | undefined {
+  const { cloud } = snapshot;
   const metadata = { resourceVersion: write.resourceVersion };
   const setting = (key: string, value: unknown): Patch => ({
     metadata,
@@ -53,7 +53,7 @@ export function patchFor(write: HostedWrite, reading: Reading): Patch | undefine
     const [first, ...rest] = size ? list.map((entry) => ({ ...entry, [size]: null })) : list;
     return first && setting(CLOUDS[cloud].list, [first, ...rest]);
   };
-  const base = wantedList(reading) ?? cloudList(reading);
+  const base = wantedList(snapshot) ?? cloudList(snapshot);
 
   switch (write.call) {
     case 'refresh':
@@ -63,9 +63,9 @@ export function patchFor(write: HostedWrite, reading: Reading): Patch | undefine
     case 'release-list':
       return setting(CLOUDS[cloud].list, null);
     case 'follow-setting':
-      return setting(write.setting.key, cloudValueOf(reading, write.setting.key));
+      return setting(write.setting.key, cloudValueOf(snapshot, write.setting.key));
     case 'follow-cloud':
-      return listing(followed(reading, base, write.drift));
+      return listing(followed(snapshot, base, write.drift));
     case 'edit-group':
       return listing(
         base.map((entry) => (nameOf(cloud, entry) === write.edit.group ? edited(cloud, entry, write.edit) : entry)),

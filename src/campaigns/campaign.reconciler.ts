@@ -1,0 +1,134 @@
+import type { ClustersService } from '../clusters/clusters.service.js';
+import type { ClusterRef } from '../contract/cluster.js';
+import { DroverError } from '../contract/errors.js';
+import type { Actor } from '../contract/event.js';
+import type { Runtime } from '../platform/runtime.js';
+import { SYSTEM } from '../platform/store/stream-repository.js';
+import type { Stream } from '../platform/store/store.js';
+import { type ClusterView, ProviderError } from '../providers/port/index.js';
+import { actionsOf, decideCommand } from '../upgrades/domain/commands.js';
+import { blockersIn } from '../upgrades/domain/findings.js';
+import type { PlannerService } from '../upgrades/planning/planner.service.js';
+import type { SubmissionsService } from '../upgrades/submissions.service.js';
+import type { UpgradeRepository } from '../upgrades/upgrade.repository.js';
+import type { CampaignRepository } from './campaign.repository.js';
+import { reasonOf } from './campaign-planner.service.js';
+import { decide, stopFor } from './engine/decide.js';
+import type { DecisionBuilder, Relayed } from './engine/decision-builder.js';
+import type { CampaignEvent, MovedPatch } from './engine/events.js';
+import type { ReconcileInputs } from './engine/reconcile-inputs.js';
+import { campaignId, type CampaignState, intentOf, type Member, memberOf, type Wave } from './engine/state.js';
+import { cannotPin, movedPatch, releaseOf, testedOn } from './engine/tested.js';
+import { problemOf } from './fault.js';
+
+/** After these, an upgrade that its campaign held back may go on. */
+const RELEASES = ['CampaignRecovered', 'CampaignUpgradesResumed'];
+
+export interface ReconcilerParts {
+  clusters: ClustersService;
+  repository: UpgradeRepository;
+  planner: PlannerService;
+  submissions: SubmissionsService;
+}
+
+/** One short turn of one campaign: look, decide, append, and only then act. */
+export class CampaignReconciler {
+  constructor(
+    private readonly campaigns: CampaignRepository,
+    private readonly parts: ReconcilerParts,
+    private readonly runtime: Pick<Runtime, 'clock' | 'log' | 'settings'>,
+  ) {}
+
+  async run(stream: Stream<CampaignState>): Promise<void> {
+    const { repository } = this.parts;
+    const { clock, settings } = this.runtime;
+    const { state, events, effects, wakeAt } = await this.decide(stream.state, {
+      ...(await this.campaigns.upgradesOf(stream.state)),
+      now: clock.now(),
+      pollIntervalMs: settings.pollIntervalMs,
+      upgrade: async (id) => (await repository.load(id))?.state,
+      view: (cluster) => this.view(cluster),
+    });
+    if (!(await this.campaigns.append(stream.id, stream, events, wakeAt))) return;
+    for (const effect of effects) {
+      if (effect.do === 'start') await this.start(state, effect.wave, effect.member);
+      else await this.relay(state, effect.command, effect.upgrade, effect.actor);
+    }
+    // A command clears the wait.
+    if (!stream.state.waiting || events.some(({ type }) => RELEASES.includes(type)))
+      await repository.wake({ parent: stream.id, status: 'waiting' });
+  }
+
+  private async decide(state: CampaignState, inputs: ReconcileInputs): Promise<DecisionBuilder> {
+    try {
+      return await decide(state, inputs);
+    } catch (error) {
+      const problem = problemOf(error, `Once that is mended, run "drover campaigns retry ${state.name}".`);
+      if (!(error instanceof DroverError) && state.halt?.problem.message !== problem.message)
+        this.runtime.log.error({ campaign: state.name, err: error }, 'A campaign met a fault');
+      return stopFor(state, inputs, problem);
+    }
+  }
+
+  private async view(cluster: ClusterRef): Promise<ClusterView | string> {
+    try {
+      return (await this.parts.clusters.providerOf(cluster).observe(cluster, { purpose: 'inventory' })).view;
+    } catch (error) {
+      if (error instanceof ProviderError) return error.message;
+      throw error;
+    }
+  }
+
+  private async relay({ name: campaign }: CampaignState, name: Relayed, id: string, actor: Actor): Promise<void> {
+    const command = { name, actor, reason: `Through campaign ${campaign}.` };
+    await this.parts.repository.update(
+      id,
+      actor,
+      (state) => (state && actionsOf(state).some((one) => one.name === name) ? decideCommand(state, command) : []),
+      { wake: true },
+    );
+  }
+
+  private async start(state: CampaignState, wave: Wave, member: Member): Promise<void> {
+    const outcome = await this.submit(state, wave, member).catch((error: unknown) => this.failure(member, error));
+    const isNews = (now: CampaignState): boolean => {
+      const { upgrade, deferred, skipped } = memberOf(now, member.key) ?? member;
+      if (now.ended ?? upgrade) return false;
+      return outcome.type === 'ClusterStarted' || !(skipped ?? (outcome.type === 'ClusterDeferred' && deferred));
+    };
+    const record = (now = state): CampaignEvent[] => (isNews(now) ? [outcome] : []);
+    const written = await this.campaigns.update(campaignId(state.name), SYSTEM, record, { wake: true });
+    // The campaign may have been aborted while the upgrade was being planned.
+    if (outcome.type === 'ClusterStarted' && written?.state.abortedBy)
+      await this.relay(state, 'abort', outcome.data.upgrade, written.state.abortedBy);
+  }
+
+  /** The key makes every repeat, after a crash or in another process, find the same upgrade. */
+  private async submit(state: CampaignState, wave: Wave, member: Member): Promise<CampaignEvent> {
+    const moved = await this.moved(state, wave, member);
+    if (moved) return { type: 'PatchMoved', data: moved };
+    const parent = campaignId(state.name);
+    const options = { parent, idempotencyKey: `${parent}/${member.key}`, pinned: member.pinned };
+    const submitted = await this.parts.submissions.submit(intentOf(state.name, wave, member), state.caller, options);
+    return { type: 'ClusterStarted', data: { cluster: member.key, upgrade: submitted.state.id } };
+  }
+
+  private async moved(state: CampaignState, wave: Wave, member: Member): Promise<MovedPatch | undefined> {
+    const { cluster } = member;
+    if (!cannotPin(cluster, wave.intent.change) || testedOn(state, cluster.provider).length === 0) return undefined;
+    const { steps } = await this.parts.planner.plan(intentOf(state.name, wave, member), cluster, state.caller);
+    return movedPatch(state, cluster.provider, steps.flatMap(releaseOf));
+  }
+
+  private failure({ key: cluster }: Member, error: unknown): CampaignEvent {
+    if (!(error instanceof DroverError)) {
+      this.runtime.log.error({ cluster, err: error }, 'A campaign met a fault');
+      return { type: 'ClusterRefused', data: { cluster, problem: problemOf(error, '') } };
+    }
+    const { kind, code, message, details } = error;
+    if (kind === 'unavailable') throw error;
+    if (kind === 'provider' && code !== 'CLUSTER_GONE') return { type: 'ClusterDeferred', data: { cluster, message } };
+    const problem = reasonOf(details.findings ? blockersIn(details.findings) : [{ code, message, hint: 'Mend that.' }]);
+    return { type: 'ClusterRefused', data: { cluster, problem } };
+  }
+}

@@ -1,0 +1,54 @@
+import type { Actor } from '../../contract/event.js';
+import { iso } from '../../platform/clock.js';
+import { canonicalJson } from '../../platform/json.js';
+import { type Stamped, SYSTEM } from '../../platform/store/stream-repository.js';
+import type { CampaignEvent, Halt } from './events.js';
+import { campaignKind } from './evolve.js';
+import type { ReconcileInputs } from './reconcile-inputs.js';
+import type { CampaignState, Member, Wave } from './state.js';
+
+export type Relayed = 'approve' | 'pause' | 'resume' | 'abort';
+
+/** Each is safe to repeat, and is decided again until the next pass sees its result. */
+export type Effect =
+  { do: 'start'; wave: Wave; member: Member } | { do: 'relay'; command: Relayed; upgrade: string; actor: Actor };
+
+/** What one pass has decided so far. Its state shows each event as soon as it is recorded. */
+export class DecisionBuilder {
+  readonly events: Stamped<CampaignEvent>[] = [];
+  readonly effects: Effect[] = [];
+  wakeAt: number | null = null;
+
+  constructor(
+    public state: CampaignState,
+    readonly inputs: ReconcileInputs,
+  ) {}
+
+  record(event: CampaignEvent): void {
+    const stamped = { ...event, at: this.inputs.now, actor: SYSTEM };
+    this.events.push(stamped);
+    this.state = campaignKind.evolve(this.state, stamped);
+  }
+
+  wakeIn(ms: number): void {
+    this.wakeAt = Math.min(this.wakeAt ?? Infinity, this.inputs.now + ms);
+  }
+
+  poll(ms: number): void {
+    this.wakeIn(Math.min(ms, this.inputs.pollIntervalMs ?? Infinity));
+  }
+
+  recover(): void {
+    if (this.state.halt) this.record({ type: 'CampaignRecovered', data: {} });
+  }
+
+  wait(reason: string, message: string, until: number | string | null = null): void {
+    this.recover();
+    const data = { reason, message, until: typeof until === 'number' ? iso(until) : until };
+    if (canonicalJson(data) !== canonicalJson(this.state.waiting)) this.record({ type: 'CampaignWaitChanged', data });
+  }
+
+  halt(data: Halt): void {
+    if (canonicalJson(data) !== canonicalJson(this.state.halt)) this.record({ type: 'CampaignHalted', data });
+  }
+}

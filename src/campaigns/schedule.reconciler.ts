@@ -1,0 +1,112 @@
+import type { CalendarService } from '../calendar/calendar.service.js';
+import type { Span } from '../calendar/occurrences.js';
+import type { Caller } from '../contract/caller.js';
+import { DroverError } from '../contract/errors.js';
+import type { Problem } from '../contract/problem.js';
+import { iso } from '../platform/clock.js';
+import type { Runtime } from '../platform/runtime.js';
+import { SYSTEM } from '../platform/store/stream-repository.js';
+import type { Stream } from '../platform/store/store.js';
+import type { CampaignRepository } from './campaign.repository.js';
+import type { CampaignsService } from './campaigns.service.js';
+import { nextOpening, runName, type ScheduleEvent, type ScheduleState } from './engine/schedule.js';
+import { campaignId, scheduleId } from './engine/state.js';
+import { problemOf } from './fault.js';
+import { campaignOf, type ScheduleRepository } from './schedules.service.js';
+
+const AGAIN_MS = { provider: 60_000, other: 900_000 };
+
+const MISSED: Problem = {
+  code: 'MISSED',
+  message: 'Drover was not running while the window was open.',
+  hint: 'The next opening starts a campaign as usual.',
+};
+
+interface Turn {
+  event?: ScheduleEvent;
+  wakeAt: number | null;
+}
+
+/** One turn of one schedule. The campaign is created first and recorded after, since creating it can be repeated. */
+export class ScheduleReconciler {
+  constructor(
+    private readonly schedules: ScheduleRepository,
+    private readonly repository: CampaignRepository,
+    private readonly campaigns: CampaignsService,
+    private readonly calendar: CalendarService,
+    /** Throws if the caller's token no longer has the rights that it had. */
+    private readonly requireStanding: (caller: Caller) => Promise<void>,
+    private readonly runtime: Pick<Runtime, 'clock' | 'log' | 'settings'>,
+  ) {}
+
+  async run(stream: Stream<ScheduleState>): Promise<void> {
+    const { event, wakeAt } = await this.decide(stream).catch((error: unknown) =>
+      // The instant that it was due at is kept, so that an opening which passes meanwhile is listed.
+      this.delay(stream.state, this.dueAt(stream), error),
+    );
+    const events = event ? [this.schedules.stamp(event, SYSTEM)] : [];
+    await this.schedules.append(stream.id, stream, events, wakeAt);
+  }
+
+  private dueAt({ state, wakeAt }: Stream<ScheduleState>): number {
+    return Math.min(this.runtime.clock.now(), state.delay ? Date.parse(state.delay.opening) : (wakeAt ?? Infinity));
+  }
+
+  private async decide(stream: Stream<ScheduleState>): Promise<Turn> {
+    const { state } = stream;
+    const now = this.runtime.clock.now();
+    const window = state.deleted ? undefined : (await this.calendar.read()).window(state.window);
+    if (!window) return { wakeAt: null };
+    const next = nextOpening(window, state, now);
+    // The opening that it was due for, which is over if the service has been down since.
+    const due = nextOpening(window, state, this.dueAt(stream));
+    if (due && due.end <= now) {
+      const through = Math.min(now, (next?.start ?? Infinity) - 1);
+      return this.close(state, due, through, state.delay?.problem ?? MISSED);
+    }
+    if (next && next.start <= now) return this.open(state, next);
+    return { event: state.delay && { type: 'ScheduleRecovered', data: {} }, wakeAt: next?.start ?? null };
+  }
+
+  private async open(state: ScheduleState, opening: Span): Promise<Turn> {
+    const now = this.runtime.clock.now();
+    try {
+      await this.requireStanding(state.caller);
+      const [going] = await this.repository.find({ parent: scheduleId(state.name), ended: false });
+      if (!going)
+        await this.campaigns.submit(runName(state.name, opening.start), campaignOf(state), state.caller, state.name);
+      const message = `${going ? `Campaign ${going.state.name}` : 'The last campaign'} was still going.`;
+      const hint = 'Its upgrades go on in this opening. The first opening after its end starts a new campaign.';
+      return await this.close(state, opening, now, { code: 'STILL_GOING', message, hint });
+    } catch (error) {
+      return this.delay(state, opening.start, error, opening.end);
+    }
+  }
+
+  /** Shows the error as the schedule's problem, and tries again later. */
+  private delay({ name, delay }: ScheduleState, opening: number, error: unknown, latest = Infinity): Turn {
+    const { clock, log, settings } = this.runtime;
+    const problem = problemOf(error, 'It tries again while the window is open.');
+    const kind = error instanceof DroverError ? error.kind : undefined;
+    const isKnown = delay?.problem.code === problem.code;
+    if (!kind && !isKnown) log.error({ schedule: name, err: error }, 'A schedule met a fault');
+    const againMs = Math.min(
+      AGAIN_MS[kind === 'provider' ? 'provider' : 'other'],
+      (settings.pollIntervalMs ?? Infinity) * 10,
+    );
+    return {
+      event: isKnown ? undefined : { type: 'RunDelayed', data: { opening: iso(opening), problem } },
+      wakeAt: Math.min(clock.now() + againMs, latest),
+    };
+  }
+
+  /** Records the opening's campaign, whoever created it, or else why it has none. */
+  private async close({ name }: ScheduleState, { start }: Span, through: number, problem: Problem): Promise<Turn> {
+    const campaign = runName(name, start);
+    const data = { opening: iso(start), through: iso(through) };
+    const event: ScheduleEvent = (await this.repository.load(campaignId(campaign)))
+      ? { type: 'RunStarted', data: { ...data, campaign } }
+      : { type: 'RunSkipped', data: { ...data, problem } };
+    return { event, wakeAt: this.runtime.clock.now() };
+  }
+}

@@ -1,0 +1,113 @@
+import type { CalendarService } from '../calendar/calendar.service.js';
+import type { CalendarSnapshot } from '../calendar/snapshot.js';
+import type { Caller } from '../contract/caller.js';
+import type { CampaignPlan, Schedule, ScheduleDocument } from '../contract/campaign.js';
+import { DroverError } from '../contract/errors.js';
+import { shown } from '../contract/fields.js';
+import { type Clock, iso } from '../platform/clock.js';
+import { canonicalJson } from '../platform/json.js';
+import type { StreamRepository } from '../platform/store/stream-repository.js';
+import { asField } from '../upgrades/planning/planner.service.js';
+import type { CampaignPlannerService, Waves } from './campaign-planner.service.js';
+import { type CampaignsService, checkName, refuseBlocked } from './campaigns.service.js';
+import { nextOpening, type ScheduleEvent, type ScheduleState, type ScheduleTerms } from './engine/schedule.js';
+import { scheduleId } from './engine/state.js';
+
+export type ScheduleRepository = StreamRepository<ScheduleState, ScheduleEvent>;
+type Terms = Pick<ScheduleTerms, 'window' | 'intent' | 'waves'>;
+
+const termsOf = ({ window, intent = {}, waves, clusters = [] }: ScheduleDocument): Terms => ({
+  window,
+  intent,
+  waves: waves ?? [{ name: 'all', clusters }],
+});
+
+/** Its upgrades obey its window, unless the intent names another. */
+export const campaignOf = ({ window, intent, waves }: Terms): Waves => ({
+  intent: { ...intent, window: intent.window ?? window },
+  waves,
+});
+
+/** Patterns may come to match any cluster, so a limited caller sees only what was saved under the same limit. */
+const maySee = ({ clusters }: Caller, { caller, deleted }: ScheduleState): boolean =>
+  !deleted && (!clusters || canonicalJson(clusters.toSorted()) === canonicalJson(caller.clusters?.toSorted()));
+
+/** Saves, reads and deletes schedules on behalf of a caller. */
+export class SchedulesService {
+  constructor(
+    private readonly repository: ScheduleRepository,
+    private readonly campaigns: CampaignsService,
+    private readonly planner: CampaignPlannerService,
+    private readonly calendar: CalendarService,
+    private readonly clock: Clock,
+  ) {}
+
+  /** The plan of the next run, as the clusters are now. */
+  async preview(document: ScheduleDocument, caller: Caller): Promise<CampaignPlan> {
+    await asField('/window', this.calendar.getWindow(document.window));
+    return this.campaigns.preview(campaignOf(termsOf(document)), caller);
+  }
+
+  async put(name: string, document: ScheduleDocument, caller: Caller): Promise<Schedule> {
+    checkName(name, document.name);
+    const { actor, role, clusters } = caller;
+    const data = { name, ...termsOf(document), caller: { actor, role, clusters } };
+    const save = async (state: ScheduleState | undefined): Promise<ScheduleEvent[]> => {
+      if (state && !state.deleted) {
+        if (!maySee(caller, state))
+          throw new DroverError('conflict', 'SCHEDULE_EXISTS', `The name ${shown(name)} is taken. Choose another.`);
+        if (canonicalJson({ ...state, ...data }) === canonicalJson(state)) return [];
+      }
+      await asField('/window', this.calendar.getWindow(data.window));
+      refuseBlocked((await this.planner.plan(campaignOf(data), caller)).findings);
+      return [{ type: 'ScheduleSaved', data }];
+    };
+    await this.repository.update(scheduleId(name), actor, save, { wake: true });
+    return this.get(name, caller);
+  }
+
+  async get(name: string, caller: Caller): Promise<Schedule> {
+    const { state } = (await this.repository.load(scheduleId(name))) ?? {};
+    return this.present(this.require(name, state, caller), await this.calendar.readable());
+  }
+
+  async list(caller: Caller): Promise<Schedule[]> {
+    const calendar = await this.calendar.readable();
+    return (await this.repository.findReadable({ ended: false }))
+      .flatMap(({ state }) => (maySee(caller, state) ? this.present(state, calendar) : []))
+      .sort((a, b) => a.name.localeCompare(b.name));
+  }
+
+  /** A campaign that it has started goes on. */
+  async delete(name: string, caller: Caller): Promise<Schedule> {
+    const last = await this.get(name, caller);
+    await this.repository.update(scheduleId(name), caller.actor, (state) => {
+      this.require(name, state, caller);
+      return [{ type: 'ScheduleDeleted', data: {} }];
+    });
+    return { ...last, nextRun: null };
+  }
+
+  private require(name: string, state: ScheduleState | undefined, caller: Caller): ScheduleState {
+    if (state && maySee(caller, state)) return state;
+    const message = `There is no schedule ${shown(name)}. "drover schedules" lists them.`;
+    throw new DroverError('not-found', 'UNKNOWN_SCHEDULE', message);
+  }
+
+  private present(state: ScheduleState, calendar: CalendarSnapshot): Schedule {
+    const { name, intent, waves, runs, delay, caller, savedAt } = state;
+    const window = calendar.window(state.window);
+    const next = window && nextOpening(window, state, this.clock.now());
+    return {
+      name,
+      window: state.window,
+      intent,
+      waves,
+      nextRun: next ? iso(next.start) : null,
+      problem: delay?.problem ?? null,
+      runs,
+      submittedBy: caller.actor,
+      submittedAt: iso(savedAt),
+    };
+  }
+}

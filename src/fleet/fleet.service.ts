@@ -1,0 +1,177 @@
+import type { CalendarService } from '../calendar/calendar.service.js';
+import { clusterKey } from '../clusters/clusters.service.js';
+import { type Caller, namesOf } from '../contract/caller.js';
+import type { Cluster, FleetPage } from '../contract/cluster.js';
+import type { DroverError } from '../contract/errors.js';
+import { type PageQuery, slicePage } from '../contract/page.js';
+import { iso } from '../platform/clock.js';
+import { settlesWithin } from '../platform/patience.js';
+import { mayReach } from '../platform/patterns.js';
+import { ProviderError } from '../providers/port/index.js';
+import { statusOf } from '../upgrades/domain/state.js';
+import { presentHolds } from '../upgrades/http/present.js';
+import type { UpgradeRepository } from '../upgrades/upgrade.repository.js';
+import { attentionOf } from './attention.js';
+import { Inventory, type InventoryParts } from './inventory.js';
+import { nextWindows } from './next-window.js';
+import type { Reading } from './reading.js';
+
+/** How long an answer waits for a provider while there is something else to show. */
+const PATIENCE_MS = 2000;
+const ONE_CLUSTER_PATIENCE_MS = 10_000;
+/** Above this many clusters of one connection, a list that has been read is answered from memory at once. */
+const LARGE = 50;
+const MAX_AGE_MS = { list: 1000, largeList: 30_000, details: 10_000, background: 600_000 };
+const INTEREST_LASTS_MS = 86_400_000;
+
+export interface FleetParts extends InventoryParts {
+  repository: UpgradeRepository;
+  calendar: CalendarService;
+}
+
+interface Sighting {
+  reading: Reading;
+  problem?: string;
+}
+
+/** What the providers report, or last reported, beside what Drover holds. */
+export class FleetService {
+  private readonly inventories: Inventory[];
+  private askedAt = -Infinity;
+
+  constructor(private readonly parts: FleetParts) {
+    this.inventories = parts.clusters.providers.map((provider) => new Inventory(provider, parts));
+  }
+
+  async list(query: PageQuery, caller: Caller): Promise<FleetPage> {
+    this.askedAt = this.parts.clock.now();
+    await this.restore();
+    // Later pages come from the same reading, so that they fit together.
+    if (!query.cursor || !this.isKnown) await this.freshen();
+    const problems = this.inventories.flatMap((inventory) => {
+      const { code, message } = this.troubleOf(inventory) ?? inventory.gap ?? {};
+      return code && message ? [{ connection: inventory.provider.connection, code, message }] : [];
+    });
+    const failure = this.inventories.find((inventory) => inventory.failure)?.failure;
+    if (failure && !this.isKnown) throw failure;
+    const visible = this.sightings(caller).sort(
+      ({ reading: { listed: a } }, { reading: { listed: b } }) =>
+        a.name.localeCompare(b.name) || a.connection.localeCompare(b.connection) || a.id.localeCompare(b.id),
+    );
+    const { items, next } = slicePage(visible, query);
+    return { items: await this.present(items), next, problems };
+  }
+
+  async get(name: string, caller: Caller): Promise<Cluster> {
+    await this.restore();
+    const [last, another] = this.sightings(caller).filter(({ reading }) => namesOf(reading.listed).includes(name));
+    const live = this.read(name, caller);
+    const sighting = last && !another ? await this.orLast(live, last.reading) : await live;
+    return (await this.present([sighting]))[0] as Cluster;
+  }
+
+  /** Keeps the readings young in the background, for as long as somebody looks at them. */
+  async renew(): Promise<void> {
+    if (this.parts.clock.now() - this.askedAt > INTEREST_LASTS_MS) return;
+    const renewals = this.inventories.map(async (inventory) => {
+      await inventory.list(MAX_AGE_MS.background, MAX_AGE_MS.largeList);
+      await inventory.renew(MAX_AGE_MS.background);
+    });
+    await settlesWithin(PATIENCE_MS, Promise.allSettled(renewals));
+  }
+
+  private get isKnown(): boolean {
+    return this.inventories.some((inventory) => inventory.isKnown);
+  }
+
+  private async restore(): Promise<void> {
+    await Promise.all(this.inventories.map((inventory) => inventory.restore()));
+  }
+
+  private async freshen(): Promise<void> {
+    const runs = this.inventories.map((inventory) => {
+      const large = inventory.all.length > LARGE;
+      const listing = inventory.list(large ? MAX_AGE_MS.largeList : MAX_AGE_MS.list);
+      const isSlow = this.isOverdue(inventory) || (inventory.failure && inventory.listingTookMs > PATIENCE_MS);
+      const done = listing.then(async () => {
+        const changedAt = await this.changes(inventory);
+        if (inventory.all.length > LARGE) void inventory.renew(MAX_AGE_MS.background, changedAt);
+        else await inventory.renew(MAX_AGE_MS.details, changedAt);
+      });
+      return { inventory, done: done.catch(() => undefined), awaited: !large && !isSlow };
+    });
+    const patienceMs = this.inventories.every(({ isKnown }) => isKnown) ? PATIENCE_MS : 2 * PATIENCE_MS;
+    await settlesWithin(patienceMs, Promise.all(runs.filter(({ awaited }) => awaited).map(({ done }) => done)));
+    // With nothing to show, the first answer is worth waiting for.
+    for (let open = runs; !this.isKnown && open.length > 0;) {
+      const first = await Promise.race(open.map((run) => run.done.then(() => run)));
+      open = open.filter((run) => run !== first);
+    }
+    await Promise.all(this.inventories.flatMap(({ all, firstReads }) => (all.length > LARGE ? [] : [firstReads])));
+  }
+
+  /** When an upgrade last changed each cluster. */
+  private async changes({ all }: Inventory): Promise<Map<string, number>> {
+    const lockHolders =
+      all.length > LARGE ? [] : await this.parts.repository.lockHolders(all.map(({ listed }) => listed));
+    return new Map(
+      [...lockHolders].map(([key, { ended, finished }]) => [key, ended?.at ?? finished.at(-1)?.endedAt ?? 0]),
+    );
+  }
+
+  private isOverdue({ listingSince }: Inventory): boolean {
+    return listingSince !== undefined && this.parts.clock.now() - listingSince >= PATIENCE_MS - 50;
+  }
+
+  private troubleOf(inventory: Inventory): DroverError | undefined {
+    const { failure, provider } = inventory;
+    if (failure || !this.isOverdue(inventory)) return failure;
+    return new ProviderError('PROVIDER_UNREACHABLE', provider.connection, 'it has not answered yet', 'Ask again soon.');
+  }
+
+  private sightings(caller: Caller): Sighting[] {
+    return this.inventories.flatMap((inventory) => {
+      const trouble = this.troubleOf(inventory)?.message;
+      return inventory.all
+        .filter(({ listed }) => mayReach(caller, listed))
+        .map((reading) => ({ reading, problem: trouble ?? inventory.problemOf(reading.listed) }));
+    });
+  }
+
+  private async read(name: string, caller: Caller): Promise<Sighting> {
+    const listed = await this.parts.clusters.resolve(name, caller);
+    const inventory = this.inventories.find(({ provider }) => provider.connection === listed.connection) as Inventory;
+    return { reading: await inventory.read(listed) };
+  }
+
+  private async orLast(live: Promise<Sighting>, reading: Reading): Promise<Sighting> {
+    if (!(await settlesWithin(ONE_CLUSTER_PATIENCE_MS, live)))
+      return { reading, problem: `Connection "${reading.listed.connection}" has not answered yet.` };
+    return live.catch((error: unknown) => {
+      if (error instanceof ProviderError && error.code !== 'CLUSTER_GONE') return { reading, problem: error.message };
+      throw error;
+    });
+  }
+
+  private async present(sightings: Sighting[]): Promise<Cluster[]> {
+    const lockHolders = await this.parts.repository.lockHolders(sightings.map(({ reading }) => reading.listed));
+    const now = this.parts.clock.now();
+    const nextWindowOf = nextWindows(await this.parts.calendar.glance(), now);
+    return sightings.map(({ reading, problem = null }) => {
+      const { listed, listedAt, details } = reading;
+      const lockHolder = lockHolders.get(clusterKey(listed));
+      const holds = presentHolds(lockHolder);
+      const unread = { availableVersions: [], changes: [], pools: [], nodes: [], endOfSupport: null };
+      const { at, ...contents } = details ?? { at: listedAt, ...unread };
+      return {
+        ...listed,
+        holds,
+        attention: attentionOf(reading, holds, now),
+        nextWindow: nextWindowOf(listed),
+        upgrade: lockHolder && !lockHolder.ended ? { id: lockHolder.id, status: statusOf(lockHolder) } : null,
+        reading: { at: iso(at), ageSeconds: Math.max(0, Math.floor((now - at) / 1000)), detailed: !!details, problem },
+        ...contents,
+      };
+    });
+  }
+}

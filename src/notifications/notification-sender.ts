@@ -1,0 +1,56 @@
+import { messageOf } from '../contract/errors.js';
+import { backoffMs } from '../platform/clock.js';
+import type { Runtime } from '../platform/runtime.js';
+import { retryAfterMs, succeeded } from '../platform/transport.js';
+import { type Notice, noticeOf } from './notice.js';
+import type { Delivery, NotificationOutbox } from './outbox.js';
+import type { Target } from './targets.js';
+
+const TIMEOUT_MS = 10_000;
+const LEASE_MS = TIMEOUT_MS + 5000;
+const TURN_MS = 5000;
+const LONGEST_PAUSE_MS = 300_000;
+
+/** Delivers to one target, at least once, so that a slow target delays no other. */
+export class NotificationSender {
+  private quietUntil = 0;
+
+  constructor(
+    private readonly target: Target,
+    private readonly outbox: NotificationOutbox,
+    private readonly runtime: Runtime,
+  ) {}
+
+  /** Stops at the first failure, so that a target that is down gets one request a turn. */
+  async turn(): Promise<void> {
+    const { clock, store } = this.runtime;
+    for (const end = clock.now() + TURN_MS; clock.now() >= this.quietUntil && clock.now() < end;) {
+      const delivery = await this.outbox.claim(this.target.name, LEASE_MS);
+      if (!delivery) return;
+      const [first] = await store.events(delivery.event.streamId, 0, 1);
+      const notice = first && noticeOf(delivery.event, first);
+      if (notice && this.target.wants(notice) && !(await this.send(delivery, notice))) return;
+      await this.outbox.remove(delivery);
+    }
+  }
+
+  private async send(delivery: Delivery, notice: Notice): Promise<boolean> {
+    const { clock, transport, log } = this.runtime;
+    const { event, target, attempts } = delivery;
+    const request = this.target.request(`msg_${event.hash.slice(0, 32)}`, notice, clock.now());
+    let cause: string;
+    try {
+      const answer = await transport({ ...request, timeoutMs: TIMEOUT_MS });
+      if (succeeded(answer)) return true;
+      this.quietUntil = clock.now() + (retryAfterMs(answer, clock.now()) ?? 0);
+      cause = `HTTP ${answer.status}`;
+    } catch (error) {
+      cause = messageOf(error);
+    }
+    const about = notice.type.startsWith('upgrade.') ? 'upgrade' : 'stream';
+    log.warn({ [about]: event.streamId, target, attempts, cause }, 'A notification failed; it will be sent again');
+    const pauseMs = Math.max(backoffMs(attempts, 1000, LONGEST_PAUSE_MS), this.quietUntil - clock.now());
+    await this.outbox.postpone(delivery, pauseMs);
+    return false;
+  }
+}

@@ -1,0 +1,184 @@
+import { messageOf } from '../../../contract/errors.js';
+import { parseJson } from '../../../platform/json.js';
+import { redact } from '../../../platform/secrets.js';
+import {
+  type HttpAnswer,
+  type HttpRequest,
+  retryAfterMs,
+  succeeded,
+  TransportError,
+} from '../../../platform/transport.js';
+import { type Outcome, ProviderError, type ProviderParts } from '../../port/index.js';
+import type { IbmConnection } from './connection.js';
+import { IamTokens } from './iam.js';
+import type { Errand, RequestBudget } from './request-budget.js';
+
+const READ_TRIES = 4;
+const LONGEST_READ_MS = 15_000;
+const PAUSE_AFTER_429_MS = 2000;
+const RESTRICTIONS = "that the account's context-based restrictions allow Drover's network";
+
+export interface IbmCall {
+  method: HttpRequest['method'];
+  /** Below the API's URL, or `/graphql`, which stands at the root of its host. */
+  path: string;
+  body?: object;
+  resourceGroup?: string;
+}
+
+interface ErrorBody {
+  code?: string;
+  description?: string;
+  items?: ErrorBody[];
+  /** GraphQL reports its failures here, with status 200. */
+  errors?: { message?: string }[];
+}
+
+function errorOf(answer: HttpAnswer): ErrorBody {
+  const body = (parseJson(answer.body) ?? {}) as ErrorBody;
+  return body.items?.[0] ?? body;
+}
+
+function describe(answer: HttpAnswer): string {
+  const { code, description } = errorOf(answer);
+  return redact(`HTTP ${answer.status}${code ? ` ${code}` : ''}${description ? `: ${description}` : ''}`).slice(0, 400);
+}
+
+/** IBM knows the caller, and does not allow the call. */
+export class Forbidden extends ProviderError {
+  constructor(
+    connection: string,
+    readonly answer: string,
+  ) {
+    const hint = `Check the key's roles on the Kubernetes service (Viewer to read, Operator to update, Administrator to drain), and ${RESTRICTIONS}.`;
+    super('PROVIDER_DENIED', connection, `IBM Cloud denied access (${answer})`, hint);
+  }
+}
+
+/** The IKS API: tokens, the rate limit, retried reads and single writes. */
+export class IbmApi {
+  private readonly tokens: IamTokens;
+
+  constructor(
+    private readonly connection: IbmConnection,
+    private readonly budget: RequestBudget,
+    private readonly parts: ProviderParts,
+  ) {
+    this.tokens = new IamTokens(connection, parts);
+  }
+
+  async admit(errand: Errand): Promise<void> {
+    if (await this.budget.admit(errand)) return;
+    throw this.throttled(errand === 'start' ? await this.budget.comeBackInMs() : undefined);
+  }
+
+  async text(path: string, resourceGroup?: string): Promise<string> {
+    const { clock, random } = this.parts;
+    const startedAt = clock.now();
+    for (let attempt = 1; ; attempt += 1) {
+      const answer = await this.call({ method: 'GET', path, resourceGroup }, Infinity).catch((error: unknown) => {
+        if (error instanceof TransportError) return error;
+        throw error;
+      });
+      if (!(answer instanceof TransportError) && succeeded(answer)) return answer.body;
+      // Reads meet the odd spurious 400, so only 403 and 404 are believed at once.
+      const final = !(answer instanceof TransportError) && (answer.status === 403 || answer.status === 404);
+      if (final || attempt === READ_TRIES || clock.now() - startedAt > LONGEST_READ_MS) throw this.failure(answer);
+      await clock.sleep(50 * 2 ** attempt * (0.5 + random()));
+    }
+  }
+
+  async get<Value>(path: string, resourceGroup?: string): Promise<Value> {
+    const value = parseJson(await this.text(path, resourceGroup));
+    if (typeof value !== 'object') throw this.failure(new TransportError('the answer is not JSON', true));
+    return value as Value;
+  }
+
+  async list<Item>(path: string, resourceGroup?: string): Promise<Item[]> {
+    const items = (await this.get<Item[] | null>(path, resourceGroup)) ?? [];
+    if (!Array.isArray(items)) throw this.failure(new TransportError('the answer is not a list', true));
+    return items;
+  }
+
+  async send(call: IbmCall, notAfter: number): Promise<Outcome> {
+    try {
+      const answer = await this.call(call, notAfter);
+      const detail = describe(answer);
+      const [error] = errorOf(answer).errors ?? [];
+      // Such an error does not say whether anything happened, so a person decides on another try.
+      if (succeeded(answer) && error)
+        return { is: 'refused', detail: redact(error.message ?? 'no reason given').slice(0, 400), final: true };
+      // E0120: the master is already on that version.
+      if (succeeded(answer) || errorOf(answer).code === 'E0120') return { is: 'accepted' };
+      if (answer.status === 401 || answer.status === 429)
+        return { is: 'deferred', detail, retryAfterMs: this.budget.pauseLeftMs };
+      if (answer.status >= 500 || answer.status === 408) return { is: 'unknown', detail };
+      if (answer.status === 403) {
+        const causes = `Check for the Operator role, ${RESTRICTIONS}, and that the key which IBM keeps for the resource group may order machines.`;
+        return { is: 'refused', detail: `${detail.replace(/\.$/, '')}. ${causes}`, final: true };
+      }
+      return { is: 'refused', detail };
+    } catch (error) {
+      const detail = redact(messageOf(error));
+      const neverSent = error instanceof ProviderError || (error instanceof TransportError && !error.maybeSent);
+      return neverSent ? { is: 'deferred', detail } : { is: 'unknown', detail };
+    }
+  }
+
+  private async call({ method, path, body, resourceGroup }: IbmCall, notAfter: number): Promise<HttpAnswer> {
+    const { clock, transport } = this.parts;
+    const { apiUrl } = this.connection;
+    // A connection that cannot sign in must not use up the turns of the others.
+    await this.tokens.token();
+    if (!(await this.budget.take())) throw this.throttled();
+    const token = await this.tokens.token();
+    if (clock.now() > notAfter) throw new TransportError('its deadline passed before it could be sent', false);
+    const answer = await transport({
+      method,
+      url: (path === '/graphql' ? new URL(apiUrl).origin : apiUrl) + path,
+      headers: {
+        authorization: `Bearer ${token}`,
+        accept: 'application/json',
+        ...(body && { 'content-type': 'application/json' }),
+        ...(resourceGroup && { 'x-auth-resource-group': resourceGroup }),
+      },
+      body: body && JSON.stringify(body),
+    });
+    if (answer.status === 401) this.tokens.forget(token);
+    if (answer.status === 429) await this.budget.pause(retryAfterMs(answer, clock.now()) ?? PAUSE_AFTER_429_MS);
+    return answer;
+  }
+
+  private throttled(retryAfterMs = Math.max(1000, this.budget.pauseLeftMs)): ProviderError {
+    const hint = 'IBM allows 200 requests per 10 s from one address; this passes by itself.';
+    return new ProviderError(
+      'PROVIDER_THROTTLED',
+      this.connection.name,
+      "IBM's rate limit is reached",
+      hint,
+      retryAfterMs,
+    );
+  }
+
+  private failure(answer: HttpAnswer | TransportError): ProviderError {
+    const { name, apiUrl } = this.connection;
+    const status = answer instanceof TransportError ? 0 : answer.status;
+    const cause = answer instanceof TransportError ? answer.message : describe(answer);
+    if (status === 429) return this.throttled();
+    if (status === 403) return new Forbidden(name, cause);
+    if (status === 401) {
+      const hint = `Check that the token's issuer, ${this.connection.iamUrl}, belongs to this API, and that the key's owner is still in the account.`;
+      return new ProviderError('PROVIDER_DENIED', name, `IBM Cloud did not accept the IAM token (${cause})`, hint);
+    }
+    if (!(answer instanceof TransportError) && errorOf(answer).code === 'G0004') {
+      return new ProviderError(
+        'CLUSTER_GONE',
+        name,
+        `IBM Cloud knows no such cluster (${cause})`,
+        "Check that it still exists in the key's account.",
+      );
+    }
+    const hint = 'Check the network, and that IBMCLOUD_CS_API_ENDPOINT ends in /global.';
+    return new ProviderError('PROVIDER_UNREACHABLE', name, `the IKS API at ${apiUrl} failed (${cause})`, hint);
+  }
+}

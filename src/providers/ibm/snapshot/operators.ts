@@ -1,0 +1,37 @@
+import { type KubernetesClient, KubernetesError } from '../../../kubernetes/client.js';
+import type { Condition } from '../../../kubernetes/objects.js';
+import { compareMinors, parseVersion, type Version } from '../version.js';
+
+/** OpenShift's own account of its cluster operators, or why it gives none. */
+export type ClusterVersion =
+  { status?: { desired?: { version?: string }; conditions?: Condition[] } } | { problem: string };
+
+export interface Operators {
+  /** What they are doing, while they have yet to reach the master's version. */
+  updating?: string;
+  /** The condition Upgradeable where it is False, which makes IBM cancel an update of the master's minor. */
+  notUpgradeable?: Condition;
+  /** Why nothing is known about them. */
+  problem?: string;
+}
+
+/** Throws `KubernetesError` for a failure that may pass, since that must not read as operators at rest. */
+export function fetchClusterVersion(client: KubernetesClient): Promise<ClusterVersion> {
+  return client.get<ClusterVersion>('/apis/config.openshift.io/v1/clusterversions/version').catch((error: unknown) => {
+    if (error instanceof KubernetesError && (error.status === 403 || error.status === 404))
+      return { problem: error.message };
+    throw error;
+  });
+}
+
+export function readOperators(clusterVersion: ClusterVersion | undefined, master: Version | undefined): Operators {
+  if (!clusterVersion || 'problem' in clusterVersion) return clusterVersion ?? {};
+  const { desired, conditions = [] } = clusterVersion.status ?? {};
+  const release = parseVersion(desired?.version);
+  const has = (type: string, status: string): Condition | undefined =>
+    conditions.find((condition) => condition.type === type && condition.status === status);
+  // Just after a master update the ClusterVersion can still be at rest on the old minor.
+  if (has('Progressing', 'True') || (release && master && compareMinors(release, master) < 0))
+    return { updating: `OpenShift is updating its cluster operators to ${master?.text}` };
+  return { notUpgradeable: has('Upgradeable', 'False') };
+}

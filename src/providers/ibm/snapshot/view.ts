@@ -1,0 +1,95 @@
+import { isCordoned } from '../../../kubernetes/drain.js';
+import { isReady } from '../../../kubernetes/objects.js';
+import type { ClusterView, NodeView } from '../../port/index.js';
+import {
+  dateOf,
+  isUnobjectionable,
+  isUpgradable,
+  minorsAhead,
+  newerPatch,
+  offerFor,
+  type IbmSnapshot,
+  type Worker,
+} from './snapshot.js';
+
+export function healthOf(worker: Worker, { kubernetesProblem }: IbmSnapshot): Pick<NodeView, 'health' | 'detail'> {
+  const { phase, health, detail, node } = worker;
+  if (phase === 'transit' || phase === 'leaving') return { health: 'unsure', detail };
+  if (kubernetesProblem) {
+    return {
+      health: phase === 'failed' || health === 'critical' ? 'down' : health === 'normal' ? 'ready' : 'unsure',
+      detail,
+    };
+  }
+  if (!node)
+    return {
+      health: phase === 'failed' || health === 'critical' ? 'down' : 'unsure',
+      detail: `${detail}, with no Node`,
+    };
+  if (!isReady(node)) return { health: 'down', detail: 'its Node is not Ready' };
+  // IBM shows a cordoned worker as `warning`.
+  const well = phase === 'deployed' && (isUnobjectionable(health) || (health === 'warning' && isCordoned(node)));
+  return { health: well ? 'ready' : 'unsure', detail };
+}
+
+/** The operators wait for every Node, so they must not hold back the worker that is down. */
+export const awaitedOperators = (snapshot: IbmSnapshot): string | undefined =>
+  snapshot.workers.some((worker) => healthOf(worker, snapshot).health === 'down')
+    ? undefined
+    : snapshot.operators.updating;
+
+function controlPlaneOf(snapshot: IbmSnapshot): ClusterView['controlPlane'] {
+  const { unharmed, state, status } = snapshot.master;
+  const own = { state: unharmed ? 'ready' : state, detail: status };
+  const updating = own.state === 'ready' && awaitedOperators(snapshot);
+  return updating ? { state: 'busy', detail: updating } : own;
+}
+
+function vacanciesOf({ pools, workers }: IbmSnapshot): ClusterView['vacancies'] {
+  // Nothing refills a zone with auto-rebalance off, and an autoscaled pool has no fixed size.
+  return pools
+    .filter((pool) => !pool.autoscaleEnabled)
+    .flatMap((pool) =>
+      (pool.zones ?? [])
+        .filter((zone) => zone.autobalanceEnabled !== false)
+        .flatMap((zone) => {
+          const present = workers.filter((worker) => worker.poolId === pool.id && worker.zone === zone.id).length;
+          // A zone's own count may be of the workers that it has, not of those that it should have.
+          const length = Math.max(0, Math.max(zone.workerCount ?? 0, pool.workerCount ?? 0) - present);
+          return Array.from({ length }, () => ({ pool: pool.poolName, zone: zone.id }));
+        }),
+    );
+}
+
+export function toView(snapshot: IbmSnapshot): ClusterView {
+  const { cluster, master, workers, pools, kubernetesProblem } = snapshot;
+  return {
+    version: master.version?.text ?? '',
+    state: cluster.state ?? '',
+    controlPlane: controlPlaneOf(snapshot),
+    kubernetesProblem,
+    availableVersions: minorsAhead(snapshot),
+    endOfSupport: offerFor(snapshot, master.version)?.endOfSupport ?? dateOf(cluster.versionEOS),
+    changes: isUpgradable(cluster) ? ['kubernetes-version', 'patch', 'image'] : [],
+    pools: pools.map((pool) => ({
+      name: pool.poolName,
+      kind: cluster.provider ?? undefined,
+      size: workers.filter((worker) => worker.poolId === pool.id).length,
+      image: pool.operatingSystem || undefined,
+      autoscaled: pool.autoscaleEnabled ?? false,
+    })),
+    nodes: workers.map((worker) => ({
+      id: worker.id,
+      name: worker.id,
+      pool: worker.pool,
+      zone: worker.zone,
+      ...healthOf(worker, snapshot),
+      version: worker.actual?.text ?? '',
+      newest: newerPatch(snapshot, worker)?.text,
+      image: worker.operatingSystem || undefined,
+      incarnation: `${worker.actual?.text} ${worker.operatingSystem}`,
+      kube: worker.node,
+    })),
+    vacancies: vacanciesOf(snapshot),
+  };
+}

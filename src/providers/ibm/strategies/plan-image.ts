@@ -1,0 +1,107 @@
+import { shown } from '../../../contract/fields.js';
+import { listSome, suggest } from '../../../contract/nearest.js';
+import { blocker, type Finding } from '../../../contract/problem.js';
+import type { Goal, StrategyPlan, Move, Step } from '../../port/index.js';
+import { isSameSystem, isUnsupportedSystem, needsNewPool, offeredName } from '../operating-system.js';
+import { newerPatch, type IbmSnapshot } from '../snapshot/snapshot.js';
+import { poolResource } from './terraform.js';
+import { compareMinors, minorOf, type Version } from '../version.js';
+import type { WirePool } from '../client/wire.js';
+import { chosenWorkers, isChosen, workerStep } from './worker-steps.js';
+import type { IbmWrite } from '../client/writes.js';
+
+const workersToChange = (image: string, goal: Goal, snapshot: IbmSnapshot): ReturnType<typeof chosenWorkers> =>
+  chosenWorkers(goal, snapshot).filter(
+    ({ worker }) => worker.operatingSystem && !isSameSystem(worker.operatingSystem, image),
+  );
+
+const poolsToChange = (image: string, goal: Goal, { pools }: IbmSnapshot): WirePool[] =>
+  pools.filter(({ poolName, operatingSystem }) => isChosen(poolName, goal) && !isSameSystem(operatingSystem, image));
+
+function obstacle(image: string, master: Version, goal: Goal, snapshot: IbmSnapshot): Finding | undefined {
+  const { name, supportedOperatingSystems } = snapshot.cluster;
+  const inUse = snapshot.pools.some(({ operatingSystem }) => isSameSystem(operatingSystem, image));
+  if (isUnsupportedSystem(snapshot.cluster, image) && !inUse) {
+    const message = `IBM Cloud offers no operating system ${shown(image)} for cluster ${name}.`;
+    return blocker('UNKNOWN_IMAGE', message, suggest(image, supportedOperatingSystems ?? []));
+  }
+  const bound = poolsToChange(image, goal, snapshot).find(({ operatingSystem }) =>
+    needsNewPool(operatingSystem, image),
+  );
+  if (bound) {
+    const message = `IBM Cloud cannot move pool "${bound.poolName}" from ${bound.operatingSystem} to ${image}.`;
+    return blocker(
+      'NEEDS_NEW_POOL',
+      message,
+      `Create a pool on ${image}, move the workloads, and remove the old pool.`,
+    );
+  }
+  const lagging = workersToChange(image, goal, snapshot)
+    .filter(({ version }) => compareMinors(version, master) < 0)
+    .map(({ worker }) => worker.id);
+  if (lagging.length > 0) {
+    const message = `A worker gets another operating system only with the master's minor, which ${listSome(lagging, 3)} would have to take too.`;
+    return blocker('IMAGE_NEEDS_VERSION', message, `Ask for version ${minorOf(master)} first.`);
+  }
+  const mute = chosenWorkers(goal, snapshot)
+    .filter(({ worker }) => worker.phase === 'deployed' && !worker.operatingSystem)
+    .map(({ worker }) => worker.id);
+  if (mute.length === 0) return undefined;
+  const message = `IBM Cloud reports no operating system for ${listSome(mute, 3)}, so a change could not be proved.`;
+  return blocker('IMAGE_NOT_REPORTED', message, "Change the operating system with IBM's own tools.");
+}
+
+const poolStep = ({ id, poolName, operatingSystem }: WirePool, image: string): Step => ({
+  key: `system@${id}`,
+  kind: 'prepare',
+  stage: 'systems',
+  name: `Setting the operating system of pool ${poolName}`,
+  action: 'set',
+  pool: poolName,
+  from: operatingSystem ?? '',
+  to: image,
+});
+
+/** A pool's operating system reaches a worker only when that is next replaced or updated, and the newest patch comes with it. */
+export function planImage(wanted: string, master: Version, goal: Goal, snapshot: IbmSnapshot): StrategyPlan {
+  const image = offeredName(snapshot.cluster, wanted) ?? wanted;
+  const finding = obstacle(image, master, goal, snapshot);
+  if (finding) return { steps: [], findings: [finding] };
+  const pools = poolsToChange(image, goal, snapshot);
+  const workerSteps = workersToChange(image, goal, snapshot).map(({ worker, version }) => {
+    const newer = newerPatch(snapshot, worker);
+    const [from, to] = newer
+      ? [`${worker.operatingSystem}, ${version.text}`, `${image}, ${newer.text}`]
+      : [worker.operatingSystem, image];
+    return workerStep(snapshot, worker, from, to, { minor: minorOf(version), operatingSystem: image });
+  });
+  const before = pools[0]?.operatingSystem;
+  return {
+    steps: [...pools.map((pool) => poolStep(pool, image)), ...workerSteps],
+    findings: [],
+    sourceChanges: pools.map(({ poolName, operatingSystem }) => ({
+      resource: poolResource(snapshot, poolName),
+      attribute: 'operating_system',
+      from: operatingSystem ?? null,
+      to: image,
+    })),
+    undo:
+      before && pools.every(({ operatingSystem }) => isSameSystem(operatingSystem, before))
+        ? { change: { type: 'image', image: before }, pools: pools.map(({ poolName }) => poolName) }
+        : undefined,
+  };
+}
+
+export function nextForPool(step: Step, { pools }: IbmSnapshot): Move<IbmWrite> {
+  const pool = pools.find(({ poolName }) => poolName === step.pool);
+  if (!pool) return { do: 'obsolete', reason: 'Someone removed the pool.' };
+  if (isSameSystem(pool.operatingSystem, step.to)) return { do: 'done', proved: [], result: step.to };
+  return {
+    do: 'write',
+    key: 'set-operating-system',
+    summary: `Set the operating system of pool ${pool.poolName} to ${step.to}`,
+    write: { call: 'set-operating-system', pool: pool.id, operatingSystem: step.to },
+    effect: 'commits',
+    repeatable: true,
+  };
+}

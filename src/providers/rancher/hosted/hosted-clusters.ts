@@ -1,0 +1,108 @@
+import type { ClusterRef } from '../../../contract/cluster.js';
+import { KubernetesError } from '../../../kubernetes/client.js';
+import { type Focus, type ListedCluster, type Observation, type Outcome, ProviderError } from '../../port/index.js';
+import type { Downstream, RancherApi } from '../client/api.js';
+import { mergePatch } from '../client/writes.js';
+import { refusalOf } from './guard.js';
+import { hostedStrategy } from './strategy.js';
+import { cloudOf, hidesPatch, type HostedSnapshot, toSnapshot } from './snapshot.js';
+import { stateOf, viewOf } from './view.js';
+import type { HostedObject } from './wire.js';
+import { type HostedWrite, patchFor } from './writes.js';
+
+const CLUSTERS = '/apis/management.cattle.io/v3/clusters';
+const pathOf = ({ id }: ClusterRef): string => `${CLUSTERS}/${encodeURIComponent(id)}`;
+
+/** For a reading that the rest can do without. */
+const optional = <Value>(snapshot: Promise<Value>): Promise<Value | undefined> =>
+  snapshot.catch((error: unknown) => {
+    if (error instanceof KubernetesError) return undefined;
+    throw error;
+  });
+
+/** The EKS, AKS and GKE clusters of one Rancher server. */
+export class HostedClusters {
+  constructor(private readonly api: RancherApi) {}
+
+  async list(onGap: (gap: ProviderError) => void): Promise<ListedCluster[]> {
+    const { api } = this;
+    const objects = await api.read(api.unless([403], api.management.list<HostedObject>(CLUSTERS)));
+    if (!objects) {
+      // Rancher's proxy asks for the right on "local" first, and its refusal has no body.
+      const detail = 'Rancher denied the list of its EKS, AKS and GKE clusters, so any that it has are left out';
+      const hint = `Give the token's user get and list on clusters.management.cattle.io, the cluster "local" included.`;
+      onGap(new ProviderError('PROVIDER_DENIED', api.connection.name, detail, hint));
+    }
+    return (objects ?? []).flatMap((object) => {
+      const cloud = cloudOf(object);
+      if (!cloud) return [];
+      const snapshot = toSnapshot(cloud, object, {});
+      return {
+        id: object.metadata.name,
+        name: snapshot.name,
+        provider: cloud,
+        connection: api.connection.name,
+        version: snapshot.upstream?.kubernetesVersion ?? '',
+        state: stateOf(snapshot),
+        nodeCount: object.status?.nodeCount ?? 0,
+      };
+    });
+  }
+
+  async observe(cluster: ClusterRef, { purpose, change }: Focus): Promise<Observation<HostedWrite>> {
+    const { snapshot, downstream } = await this.read(cluster);
+    // A plan pins its versions, so an upgrade under way needs no catalogue.
+    if (purpose === 'plan' || purpose === 'inventory') snapshot.offered = await this.offered(cluster, snapshot);
+    if (downstream.client && (change?.type === 'kubernetes-version' || hidesPatch(snapshot)))
+      snapshot.serverVersion = (await optional(downstream.client.get<{ gitVersion?: string }>('/version')))?.gitVersion;
+    return {
+      view: viewOf(snapshot, downstream.problem),
+      kubernetes: downstream.client,
+      strategy: (goal) => hostedStrategy(goal, snapshot),
+    };
+  }
+
+  /** Every write to a hosted cluster leaves here, and only past the guard. */
+  async send(cluster: ClusterRef, write: HostedWrite, notAfter: number): Promise<Outcome> {
+    let snapshot: HostedSnapshot;
+    try {
+      ({ snapshot } = await this.read(cluster));
+    } catch (error) {
+      if (!(error instanceof ProviderError)) throw error;
+      return { is: 'deferred', detail: error.message };
+    }
+    if (snapshot.resourceVersion !== write.resourceVersion)
+      return { is: 'stale', detail: 'the cluster has changed in Rancher since it was read' };
+    const patch = patchFor(write, snapshot);
+    const refusal = patch ? refusalOf(patch, snapshot) : 'it would list no node group';
+    if (!patch || refusal) return { is: 'refused', detail: `Drover did not send it, since ${refusal}.` };
+    return this.api.send(mergePatch(pathOf(cluster), patch), notAfter);
+  }
+
+  private async read(cluster: ClusterRef): Promise<{ snapshot: HostedSnapshot; downstream: Downstream }> {
+    // The Nodes come first, so that the object's version is as new as it can be when a write is tied to it.
+    const downstream = await this.api.nodes(cluster.id);
+    const object = await this.api.find<HostedObject>(pathOf(cluster));
+    const cloud = object && cloudOf(object);
+    if (!cloud) throw this.api.gone(cluster.name);
+    return { snapshot: toSnapshot(cloud, object, { nodes: downstream.client && downstream.nodes }), downstream };
+  }
+
+  /** The lists behind the version picker of Rancher's UI. There is none for EKS, which takes only a minor. */
+  private async offered({ id }: ClusterRef, { cloud, config }: HostedSnapshot): Promise<string[] | undefined> {
+    if (cloud === 'eks') return undefined;
+    const { azureCredentialSecret = '', resourceLocation = '' } = config;
+    const { googleCredentialSecret = '', projectID = '', zone, region = '' } = config;
+    const query = new URLSearchParams(
+      cloud === 'aks'
+        ? { cloudCredentialId: azureCredentialSecret, region: resourceLocation }
+        : { cloudCredentialId: googleCredentialSecret, projectId: projectID, ...(zone ? { zone } : { region }) },
+    );
+    // With the cluster named, the right to update it stands in for the right to read its cloud credential.
+    query.set('clusterID', id);
+    const path = `/meta/${cloud}Versions?${query.toString()}`;
+    const answer = await optional(this.api.root.get<{ validMasterVersions?: unknown }>(path));
+    const versions: unknown = cloud === 'aks' ? answer : answer?.validMasterVersions;
+    return Array.isArray(versions) ? versions.filter((version) => typeof version === 'string') : undefined;
+  }
+}

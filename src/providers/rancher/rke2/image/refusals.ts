@@ -1,0 +1,171 @@
+// Why a cluster cannot take an image, and what would work.
+import { shown } from '../../../../contract/fields.js';
+import { listSome } from '../../../../contract/nearest.js';
+import { blocker, type Finding } from '../../../../contract/problem.js';
+import { DRIVER_TITLES, driverOf, imageOf } from '../drivers.js';
+import type { MachinePool } from '../snapshot.js';
+import { isAutoscaled } from '../view.js';
+import { annotationOf, CONFIG_API, OURS, PAUSED } from '../../client/wire.js';
+import type { Job } from './job.js';
+
+const AMI = /^ami-([0-9a-f]{8}|[0-9a-f]{17})$/;
+const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
+const AUTOSCALER_PAUSED = 'provisioning.cattle.io/cluster-autoscaler-paused';
+
+export const namesOf = (pools: MachinePool[]): string => listSome(pools.map(({ name }) => name));
+
+function wrongIntent({ goal, snapshot }: Job): Finding | undefined {
+  if (snapshot.pools.length === 0) {
+    const message = `Cluster ${snapshot.name} is a custom cluster: Rancher did not create its machines, and cannot replace them.`;
+    return blocker(
+      'UNSUPPORTED_CHANGE',
+      message,
+      'Register machines built from the new image, then remove the old ones. Versions and kubelet flags work here.',
+    );
+  }
+  if (goal.change.image === undefined)
+    return blocker(
+      'UNSUPPORTED_CHANGE',
+      `launchTemplateVersion is for EKS node groups, and ${snapshot.name} has machine pools.`,
+      'Give the VM template or AMI as "image".',
+    );
+  if (goal.rollout.drain === 'none')
+    return blocker(
+      'DRAIN_REQUIRED',
+      'rollout.drain is "none", but no pod outlives the replacement of its machine.',
+      'Leave rollout.drain out.',
+    );
+  return undefined;
+}
+
+function wrongPool({ name, spec, config }: MachinePool): Finding | undefined {
+  const { apiVersion, kind, name: configName } = spec.machineConfigRef ?? {};
+  const driver = driverOf(kind);
+  if (!driver || (apiVersion || CONFIG_API) !== CONFIG_API) {
+    const hint = `Leave it out with "pools". Drover changes images for ${DRIVER_TITLES.join(', ')}.`;
+    return blocker(
+      'UNSUPPORTED_DRIVER',
+      `Pool ${name} is built from a ${kind}, whose image Drover cannot change.`,
+      hint,
+    );
+  }
+  if (!config)
+    return blocker(
+      'CONFIG_MISSING',
+      `Pool ${name} names the machine config ${configName}, which does not exist.`,
+      'Edit the pool in Rancher and save it.',
+    );
+  if (driver.title === 'vSphere' && (config.fields.creationType || 'legacy') === 'legacy') {
+    const message = `Pool ${name} has the creation type "legacy", which boots boot2dockerUrl and ignores any template.`;
+    return blocker('IMAGE_IGNORED', message, 'Give it the creation type template, vm or library in Rancher first.');
+  }
+  if (driver.field(config.fields) === 'diskInfo' && !imageOf(driver, config.fields))
+    return blocker(
+      'IMAGE_IGNORED',
+      `No disk of pool ${name} is made from an image.`,
+      'Give it an image volume in Rancher first.',
+    );
+  return undefined;
+}
+
+/** One image cannot suit pools that differ in these. */
+function mixedPools({ targets }: Job): Finding | undefined {
+  const traits: [string, (pool: MachinePool) => string | undefined][] = [
+    ['drivers', ({ config }) => driverOf(config?.kind)?.title],
+    ['operating systems', ({ spec }) => spec.machineOS || 'linux'],
+    [
+      'regions, and an AMI exists in one only',
+      ({ config }) => (config?.kind === 'Amazonec2Config' ? config.fields.region : ''),
+    ],
+  ];
+  for (const [what, traitOf] of traits) {
+    const values = [...new Set(targets.map(traitOf))];
+    const sides = values.map((value) => `${value} (${namesOf(targets.filter((pool) => traitOf(pool) === value))})`);
+    if (values.length > 1)
+      return blocker(
+        'MIXED_POOLS',
+        `The pools have different ${what}: ${sides.join('; ')}.`,
+        'Submit one intent for each, naming its "pools".',
+      );
+  }
+  return undefined;
+}
+
+function wrongImage({ name, config }: MachinePool, image: string): Finding | undefined {
+  const driver = driverOf(config?.kind);
+  if (!config || !driver) return undefined;
+  const field = driver.field(config.fields);
+  const refuse = (fault: string, form: string): Finding =>
+    blocker(
+      'WRONG_IMAGE',
+      `${shown(image)} ${fault}, and pool ${name} is on ${driver.title}.`,
+      `Give ${form}. It now has ${shown(imageOf(driver, config.fields))}.`,
+    );
+  if (field === 'ami')
+    return AMI.test(image) ? undefined : refuse('is not an AMI id', `the id of an AMI in ${config.fields.region}`);
+  if (AMI.test(image))
+    return refuse('is an AMI id', field === 'cloneFrom' ? "a template's name or path" : `a value for ${field}`);
+  if (field === 'imageId' && !UUID.test(image))
+    return refuse('is not an image id', "the image's id, since the pool sets imageId");
+  if (config.fields.creationType === 'library' && image.startsWith('/'))
+    return refuse(
+      'is an inventory path',
+      `the name of an item in the content library ${shown(config.fields.contentLibrary ?? '')}`,
+    );
+  return undefined;
+}
+
+/** The reason why nothing can be planned, if there is one. */
+export function refusalOf(job: Job): Finding | undefined {
+  const first = (check: (pool: MachinePool) => Finding | undefined): Finding | undefined =>
+    job.targets.map(check).find(Boolean);
+  const general = wrongIntent(job) ?? first(wrongPool);
+  // A revert gives each pool what it had.
+  if (general ?? job.isRevert) return general;
+  return mixedPools(job) ?? first((pool) => wrongImage(pool, job.wanted(pool).image));
+}
+
+function autoscaler({ snapshot }: Job, pool: MachinePool): Finding | undefined {
+  const builtIn = typeof pool.spec.autoscalingMaxSize === 'number';
+  if (!isAutoscaled(pool) || (builtIn && annotationOf(snapshot.cluster, AUTOSCALER_PAUSED) === 'true'))
+    return undefined;
+  const hint = builtIn
+    ? `Pause the autoscaler for the upgrade: annotate the Cluster with ${AUTOSCALER_PAUSED}=true.`
+    : 'Take the autoscaler-min-size and autoscaler-max-size annotations off the pool for the upgrade.';
+  return blocker(
+    'AUTOSCALED_POOL',
+    `Pool ${pool.name} is autoscaled. It cannot scale while parked, and the autoscaler would pick machines to delete.`,
+    hint,
+  );
+}
+
+/** What stands in the way of changing this pool now. */
+export function obstaclesOf(job: Job, pool: MachinePool): Finding[] {
+  const { name, spec, deployment } = pool;
+  const parkedByOther = deployment && pool.parked && !job.holds(pool) && annotationOf(deployment, PAUSED) !== OURS;
+  const outsiders = job.route(pool) === 'clone' && job.group(pool)[0] === pool ? job.outsiders(pool) : [];
+  return [
+    spec.paused
+      ? blocker(
+          'POOL_PAUSED',
+          `Pool ${name} is paused, so Rancher replaces none of its machines.`,
+          'Take "paused" off the pool, or leave it out with "pools".',
+        )
+      : undefined,
+    parkedByOther
+      ? blocker(
+          'POOL_PAUSED',
+          `Someone has paused MachineDeployment ${deployment.metadata.name} of pool ${name}.`,
+          `Find out why, and remove its annotation ${PAUSED}.`,
+        )
+      : undefined,
+    autoscaler(job, pool),
+    outsiders.length > 0
+      ? blocker(
+          'SPLITS_SHARED_CONFIG',
+          `Machine config ${pool.config?.metadata.name} serves ${namesOf(job.group(pool))} and also ${namesOf(outsiders)}, which the intent leaves out. Drover would copy it, and change only the copy.`,
+          `Add ${namesOf(outsiders)} to "pools", or accept SPLITS_SHARED_CONFIG.`,
+        )
+      : undefined,
+  ].filter((finding) => finding !== undefined);
+}

@@ -1,0 +1,150 @@
+import { listSome, suggest } from '../../../../../contract/nearest.js';
+import { blocker, type Finding, warning } from '../../../../../contract/problem.js';
+import { selects } from '../../../../../kubernetes/objects.js';
+import type { History, StrategyPlan } from '../../../../port/index.js';
+import { isServer, type Machine } from '../../snapshot.js';
+import { checkFlags, minorOf } from '../flag-checks.js';
+import { flagsBetween, nameOf, sameList, showList, valuesOf } from '../flags.js';
+import { isReconciled, joined, nodeStep, restartFindings, terraformResource } from '../nodes.js';
+import { checkpointFindings } from './checkpoints.js';
+import { fingerprintOf, sourceChangeOf } from './edits.js';
+import { effective, labelsOf, shreddedLists, STAGE_LABEL } from './lists.js';
+import { unknownRemovals } from './removals.js';
+import { STAGES_HOLD } from './step.js';
+import { type KubeletPin, scopeOf, type Target } from './target.js';
+
+const namesOf = (machines: Machine[]): string => listSome(machines.map(({ name }) => name));
+
+function scopeFindings({ goal, snapshot }: Target, chosen: Machine[], { holds }: History): Finding[] {
+  if (goal.pools && snapshot.pools.length === 0) {
+    const hint = 'Choose by machineSelector, such as rke.cattle.io/worker-role: "true".';
+    return [blocker('NO_POOLS', `${snapshot.name} is a custom cluster, whose machines are in no pool.`, hint)];
+  }
+  const { machineSelector } = goal.change;
+  if (chosen.length > 0 || holds.length > 0 || (!machineSelector && !goal.pools)) return [];
+  const pairs = (labels: Record<string, string> = {}): string[] => Object.entries(labels).map((pair) => pair.join('='));
+  const inPools = snapshot.machines.filter(({ pool }) => goal.pools?.includes(pool) ?? true);
+  const known = [...new Set(inPools.flatMap((machine) => pairs(labelsOf(machine))))].filter(
+    (pair) => !pair.startsWith('cluster.x-k8s.io/'),
+  );
+  const where = goal.pools ? `pool ${goal.pools.join(' or ')}` : snapshot.name;
+  const asked = pairs(machineSelector).join(', ');
+  const hint = asked
+    ? `It matches the labels of Rancher's Machines, not those of Nodes. ${suggest(asked, known)}`
+    : 'Scale the pool up first, or name another.';
+  return [
+    blocker(
+      'NO_MACHINE_MATCHES',
+      asked ? `No machine of ${where} has ${asked}.` : `There is no machine in ${where}.`,
+      hint,
+    ),
+  ];
+}
+
+function maxPodsFindings(target: Target, machines: Machine[]): Finding[] {
+  const maxPods = Number(valuesOf(target.goal.change.set ?? []).get('max-pods'));
+  const room = ({ node }: Machine): number => {
+    const prefix = /^[\d.]+\/(\d+)$/.exec(node?.spec?.podCIDR ?? '')?.[1];
+    return prefix ? 2 ** (32 - Number(prefix)) - 2 : Infinity;
+  };
+  const tight = machines.filter((machine) => maxPods > room(machine));
+  if (!tight[0]) return [];
+  const message = `max-pods is ${maxPods}, but the pod CIDR of ${namesOf(tight)} holds ${room(tight[0])} addresses.`;
+  const hint = 'Unless the network plugin hands out addresses of its own, the pods beyond that will not start.';
+  return [warning('MAX_PODS_EXCEEDS_CIDR', message, hint)];
+}
+
+function driftFindings(target: Target, { proved, holds }: History): Finding[] {
+  if (target.overtaken) {
+    const message =
+      'A kubelet-arg list that the upgrade wrote has been changed since, so it cannot be put back as it was.';
+    return [blocker('CHANGED_SINCE', message, 'Submit the flags that you want as a kubelet-args change.')];
+  }
+  const undone = target.differing().filter(({ id }) => proved.includes(id));
+  if (undone.length > 0) {
+    const message = `Someone has changed the cluster's kubelet-arg lists, and ${namesOf(undone)} no longer gets the flags that were proved there.`;
+    return [
+      blocker(
+        'CHANGE_UNDONE',
+        message,
+        'Stop whatever rewrites the Cluster, such as Terraform. Then abort, and submit again.',
+      ),
+    ];
+  }
+  const halfway = target
+    .differing()
+    .filter((machine) => !sameList(target.configured(machine), effective(target.users, labelsOf(machine))));
+  if (target.takeBack || halfway.length === 0 || holds.length === 0) return [];
+  const message = `An unfinished change has given ${namesOf(halfway)} other flags. This one takes its place, starting from the cluster's own lists.`;
+  return [warning('REPLACES_UNFINISHED_CHANGE', message, 'To keep those flags, name them in this intent too.')];
+}
+
+function unappliedFindings(target: Target, todo: Machine[], { holds }: History): Finding[] {
+  const waiting = todo.filter((machine) => !target.differs(machine));
+  if (waiting.length === 0 || holds.length > 0) return [];
+  const message = `Rancher already gives ${namesOf(waiting)} these flags, but the kubelet does not run with them. Drover can only wait for that.`;
+  return [
+    warning(
+      'FLAGS_NOT_APPLIED',
+      message,
+      'Check that Rancher is applying its plan, and that no config file on the node sets them.',
+    ),
+  ];
+}
+
+function undoOf(target: Target, changed: Machine[]): StrategyPlan['undo'] {
+  const backs = changed.map((machine) =>
+    flagsBetween(target.wanted(machine), effective(target.users, labelsOf(machine))),
+  );
+  const set = [...valuesOf(backs.flatMap((back) => back.set))].map((pair) => pair.join('='));
+  const remove = [...new Set(backs.flatMap((back) => back.remove))].filter((name) => !set.map(nameOf).includes(name));
+  const pinned: KubeletPin = { takeBack: { edits: target.edits, before: fingerprintOf(target.users) } };
+  if (set.length + remove.length === 0) return undefined;
+  return { change: { ...target.goal.change, set, remove }, pools: target.goal.pools, pinned };
+}
+
+export function planKubeletArgs(target: Target, history: History): StrategyPlan {
+  const { goal, snapshot, takeBack } = target;
+  const scope = scopeOf(goal);
+  const chosen = snapshot.machines.filter((machine) => selects(scope, labelsOf(machine)));
+  const isUnproved = (machine: Machine): boolean =>
+    chosen.includes(machine) &&
+    machine.node !== undefined &&
+    !history.proved.includes(machine.id) &&
+    (!target.shows(machine, target.namesFor(machine)) || (STAGE_LABEL in labelsOf(machine) && !isReconciled(machine)));
+  // Workers go first, so that a flag which stops the kubelet costs no etcd member.
+  const todo = joined(snapshot)
+    .filter((machine) => target.differs(machine) || isUnproved(machine))
+    .sort((a, b) => Number(isServer(a)) - Number(isServer(b)));
+  const steps = todo.map((machine) =>
+    nodeStep(machine, {
+      action: 'restart',
+      from: showList(target.differs(machine) ? target.configured(machine) : (target.running(machine) ?? [])),
+      to: showList(target.wanted(machine)),
+      parallel: !isServer(machine),
+      data: target.namesFor(machine),
+    }),
+  );
+  const minor = minorOf(snapshot.cluster.spec.kubernetesVersion ?? '');
+  const ownHolds = history.holds.length > 0 && history.holds.every(({ id }) => id === STAGES_HOLD);
+  return {
+    steps,
+    findings: [
+      ...shreddedLists(snapshot),
+      ...scopeFindings(target, chosen, history),
+      ...(takeBack ? [] : checkFlags(goal.change.set ?? [], minor)),
+      ...unknownRemovals(target, history),
+      ...checkpointFindings(target, todo, history),
+      ...maxPodsFindings(target, todo),
+      ...unappliedFindings(target, todo, history),
+      ...driftFindings(target, history),
+      ...restartFindings(goal, snapshot, history, todo),
+    ],
+    sourceChanges:
+      target.differing().length > 0 || ownHolds
+        ? target.edits.map((edit) => sourceChangeOf(terraformResource(snapshot), edit))
+        : [],
+    undo: undoOf(target, joined(snapshot)),
+    adoptsHolds: ownHolds,
+  };
+}

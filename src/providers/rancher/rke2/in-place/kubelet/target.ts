@@ -1,0 +1,98 @@
+import type { ChangeOf } from '../../../../../contract/changes.js';
+import type { LabelSelector } from '../../../../../kubernetes/objects.js';
+import { sha256 } from '../../../../../platform/json.js';
+import type { Goal } from '../../../../port/index.js';
+import type { Machine, Rke2Snapshot } from '../../snapshot.js';
+import { POOL_LABEL } from '../../../client/wire.js';
+import { flagsBetween, sameList, valuesOf } from '../flags.js';
+import { joined, startedWith } from '../nodes.js';
+import { afterEdits, type Edit, editsBack, editsFor, type Made } from './edits.js';
+import { effective, KUBELET_ARG, labelsOf, type Lists, listsOf, STAGE_LABEL, withoutStages } from './lists.js';
+
+export type KubeletGoal = Goal & { change: ChangeOf<'kubelet-args'> };
+
+/** A revert carries the edits that it takes back. */
+export interface KubeletPin {
+  takeBack?: Made;
+}
+
+export function scopeOf({ pools, change: { machineSelector } }: KubeletGoal): LabelSelector {
+  const [only] = pools?.length === 1 && !machineSelector?.[POOL_LABEL] ? pools : [];
+  if (only) return { matchLabels: { ...machineSelector, [POOL_LABEL]: only } };
+  return {
+    ...(machineSelector && { matchLabels: machineSelector }),
+    ...(pools && { matchExpressions: [{ key: POOL_LABEL, operator: 'In', values: pools }] }),
+  };
+}
+
+/** Where the lists are to end, worked out anew from each reading. */
+export class Target {
+  /** With Drover's entries. */
+  readonly current: Lists;
+  readonly users: Lists;
+  readonly final: Lists;
+  readonly edits: Edit[];
+  /** A revert has found one of its lists changed by someone else. */
+  readonly overtaken: boolean;
+  readonly takeBack: Made | undefined;
+
+  constructor(
+    readonly goal: KubeletGoal,
+    readonly snapshot: Rke2Snapshot,
+  ) {
+    this.current = listsOf(snapshot.cluster.spec.rkeConfig);
+    this.users = withoutStages(this.current);
+    this.takeBack = (goal.pinned as KubeletPin | undefined)?.takeBack;
+    const edits = this.takeBack
+      ? editsBack(this.users, this.takeBack)
+      : editsFor(this.users, goal.change, scopeOf(goal), snapshot.machines.map(labelsOf));
+    this.overtaken = edits === undefined;
+    this.edits = edits ?? [];
+    this.final = afterEdits(this.users, this.edits);
+  }
+
+  configured(machine: Machine): string[] {
+    return effective(this.current, labelsOf(machine));
+  }
+
+  wanted(machine: Machine): string[] {
+    return effective(this.final, labelsOf(machine));
+  }
+
+  differs(machine: Machine): boolean {
+    return !sameList(this.configured(machine), this.wanted(machine));
+  }
+
+  /** The nodes that Rancher would restart if the user's lists were final now. */
+  differing(): Machine[] {
+    return joined(this.snapshot).filter((machine) => this.differs(machine));
+  }
+
+  /** The label that gives a Machine its wanted list. It needs none where the user's lists do that. */
+  stageFor(machine: Machine): string | undefined {
+    const wanted = this.wanted(machine);
+    if (sameList(wanted, effective(this.users, labelsOf(machine)))) return undefined;
+    return sha256(JSON.stringify(wanted)).slice(0, 12);
+  }
+
+  labelled(): Machine[] {
+    return this.snapshot.machines.filter((machine) => labelsOf(machine)[STAGE_LABEL] !== undefined);
+  }
+
+  running(machine: Machine): string[] | undefined {
+    return startedWith(this.snapshot, machine, KUBELET_ARG);
+  }
+
+  /** Whether the Node shows these flags as they are wanted. Config files on the node may add others. */
+  shows(machine: Machine, names: string[]): boolean {
+    const running = this.running(machine);
+    const [seen, wanted] = [valuesOf(running ?? []), valuesOf(this.wanted(machine))];
+    return running !== undefined && names.every((name) => seen.get(name) === wanted.get(name));
+  }
+
+  /** The names that the intent speaks of, and any others that change on this machine. */
+  namesFor(machine: Machine): string[] {
+    const changes = [this.goal.change, flagsBetween(this.configured(machine), this.wanted(machine))];
+    return [...new Set(changes.flatMap(({ set = [], remove = [] }) => [...valuesOf(set).keys(), ...remove]))];
+  }
+}

@@ -1,0 +1,113 @@
+import { mayHaveLanded, type Step, type StepContext } from '../../../../port/index.js';
+import type { Machine } from '../../snapshot.js';
+import { cordonAgain, fail, type InPlaceMove, planFailure, unready, wait, write } from '../nodes.js';
+import { arm } from './arm.js';
+import { type Handshake, POST_DRAIN_HOOK, PRE_DRAIN_HOOK } from './handshake.js';
+import { cordonedByHand, holdDataIn, isPaused, pause, resume, type Roll } from './roll.js';
+
+export const CANNOT_SKIP_HINT =
+  'Abort, mend what stands in the way of that node, and submit the intent again. It takes over where this one stopped.';
+
+const uncordon = (handshake: Handshake): InPlaceMove =>
+  write(
+    `post-drain ${handshake.machine}`,
+    `let Rancher uncordon ${handshake.machine}`,
+    handshake.answer(POST_DRAIN_HOOK),
+  );
+
+/** The planner is paused first, so that it does not cordon its next node. */
+const release = ({ snapshot }: Roll, handshake: Handshake): InPlaceMove =>
+  pause(snapshot, `pause after ${handshake.machine}`) ?? uncordon(handshake);
+
+function follow(roll: Roll, machine: Machine, handshake: Handshake): InPlaceMove {
+  const { snapshot, change } = roll;
+  const { phase, drainError } = handshake;
+  const { id, name } = machine;
+  if (phase === 'closing') return wait(`Waiting for Rancher to uncordon ${name}.`);
+  const restarted = phase === 'restarted' && !change.isDue(machine) && !unready(snapshot, machine);
+  const finishing = restarted ? change.finish?.(machine) : undefined;
+  if (finishing) return finishing;
+  const why = unready(snapshot, machine) ?? change.lacks(machine);
+  if (restarted && !why) return release(roll, handshake);
+
+  if (phase === 'asks' && !isPaused(snapshot))
+    return write(`pre-drain ${id}`, `let Rancher restart ${name}`, handshake.answer(PRE_DRAIN_HOOK), { disrupts: id });
+  // A node that has restarted needs the planner only for a corrected spec, and not while it is merely out of sight.
+  const needsPlanner = phase !== 'restarted' || (machine.node !== undefined && change.isDue(machine));
+  if (isPaused(snapshot) && needsPlanner) return resume(snapshot, `resume for ${id}`, 'commits');
+  const cause = drainError ? `Rancher's own drain fails: ${drainError}` : (why ?? "Rancher's probes have not passed");
+  return planFailure(machine) ?? wait(`Waiting for Rancher to restart ${name}: ${cause}.`);
+}
+
+/**
+ * A spec that was rewritten for a moment leaves Rancher asking about a node that is done already.
+ * That holds back the later tiers, so it is drained and answered once the step's own node is back.
+ */
+function clearStray(roll: Roll, own: Machine): InPlaceMove | undefined {
+  const { snapshot, handshakes, change } = roll;
+  const isBack = (machine: Machine): boolean => !change.isDue(machine) && !unready(snapshot, machine);
+  const stray = handshakes.find(({ machine }) => machine !== own.id);
+  const machine = snapshot.machines.find(({ id }) => id === stray?.machine);
+  if (!stray || !machine || !isBack(own) || !isBack(machine) || isPaused(snapshot)) return undefined;
+  return stray.phase === 'restarted' ? uncordon(stray) : follow(roll, machine, stray);
+}
+
+/** A skipped node still holds Rancher's one place, and only one that has restarted can give it up. */
+function passOver(roll: Roll, handshake: Handshake): InPlaceMove {
+  if (handshake.phase === 'restarted') return release(roll, handshake);
+  if (handshake.phase === 'closing') return wait(`Waiting for Rancher to uncordon ${handshake.machine}.`);
+  return fail(
+    'CANNOT_SKIP',
+    `Rancher takes no other node until it has finished ${handshake.machine}.`,
+    CANNOT_SKIP_HINT,
+  );
+}
+
+function proceed(roll: Roll, step: Step, context: StepContext): InPlaceMove {
+  const { snapshot, handshakes, change } = roll;
+  const { notes, skipped, sent, holds } = context;
+  const machineOf = (id: string | undefined): Machine | undefined =>
+    snapshot.machines.find((one) => one.id === id && !one.deleting);
+  const passed = handshakes.find(({ machine }) => skipped.includes(machine));
+  if (passed) return passOver(roll, passed);
+
+  // The plan foresees Rancher's order, but the node is the one that Rancher asks for.
+  const open = handshakes.filter((one) => machineOf(one.machine) && (!notes.node || one.machine === notes.node));
+  const handshake = open.find(({ machine }) => machine === step.node) ?? open[0];
+  const machine = machineOf(notes.node ?? handshake?.machine ?? step.node);
+  if (machine && handshake) {
+    const clearing = handshake.phase === 'restarting' ? clearStray(roll, machine) : undefined;
+    return { ...(clearing ?? follow(roll, machine, handshake)), notes: { node: machine.id } };
+  }
+
+  if (machine && !notes.node && change.isDue(machine)) {
+    if (!isPaused(snapshot)) return wait(`Waiting for Rancher to ask for ${machine.name}.`);
+    return { ...resume(snapshot, 'release', 'commits'), notes: { cordonedByHand: cordonedByHand(roll).join() } };
+  }
+  if (!machine) {
+    const committed = sent.some((one) => one.effect !== 'harmless' && mayHaveLanded(one));
+    if (!committed) return { do: 'obsolete', reason: `${step.name} has left the cluster.` };
+    return pause(snapshot, 'pause after removal') ?? { do: 'done', proved: [], result: 'removed' };
+  }
+  const byHand = notes.cordonedByHand?.split(',') ?? holdDataIn(holds, change.holdId)?.cordonedByHand ?? [];
+  const why = unready(snapshot, machine) ?? change.lacks(machine);
+  return (
+    (byHand.includes(machine.id) ? cordonAgain(snapshot, machine) : undefined) ??
+    change.finish?.(machine) ??
+    (why
+      ? wait(`Waiting for ${machine.name}: ${why}.`)
+      : {
+          do: 'done',
+          proved: [machine.id],
+          ...(machine.id !== step.node && { result: `Rancher took ${machine.name} first` }),
+        })
+  );
+}
+
+/** Lets the planner go, drains the node that it asks for, answers, proves the node, and pauses the planner again. */
+export function nextRestart(roll: Roll, step: Step, context: StepContext): InPlaceMove {
+  const arming = arm(roll, context);
+  if (arming) return arming;
+  const move = proceed(roll, step, context);
+  return { ...move, notes: { ...move.notes, armed: 'yes' } };
+}

@@ -1,0 +1,37 @@
+// Rancher's planner finishes one tier of machines before it looks at the next.
+import type { Change } from '../../../../../contract/changes.js';
+import type { Machine, Rke2Snapshot } from '../../snapshot.js';
+import { hasMarks, valuesIn, wantedBy } from '../metadata/marks.js';
+import { marksAtStart } from '../metadata/started.js';
+import { joined, versionOf } from '../nodes.js';
+import type { PlanSecrets } from './handshake.js';
+import { upgradeStrategyOf } from './roll.js';
+import { hasAnyHook } from './upgrade-strategy.js';
+
+export function tierOf({ id, roles, windows }: Machine, initNode: string | undefined): number {
+  if (id === initNode) return 0;
+  return roles.includes('etcd') ? 1 : roles.includes('control-plane') ? 2 : windows ? 4 : 3;
+}
+
+export const newMachines = ({ machines }: Rke2Snapshot): Machine[] =>
+  machines.filter(({ deleting, object }) => !deleting && !object.status?.nodeRef);
+
+/** The Cluster's spec has something of this kind of change that the node has not started with. */
+function isBehindSpec(snapshot: Rke2Snapshot, machine: Machine, change: Change): boolean {
+  if (change.type !== 'node-metadata') return versionOf(machine) !== snapshot.cluster.spec.kubernetesVersion;
+  const pool = snapshot.pools.find(({ name }) => name === machine.pool);
+  const started = marksAtStart(snapshot, machine);
+  return !started || !hasMarks(started, valuesIn(pool?.spec ?? started, wantedBy(change)));
+}
+
+/** The new Machines that get no first plan yet, because Drover's roll has not finished an earlier tier. */
+export function heldBackMachines(snapshot: Rke2Snapshot, secrets: PlanSecrets | undefined, change: Change): Machine[] {
+  const newcomers = newMachines(snapshot);
+  if (newcomers.length === 0 || !secrets || !hasAnyHook(upgradeStrategyOf(snapshot))) return [];
+  const { handshakes, initNode } = secrets;
+  const unfinished = joined(snapshot).filter(
+    (machine) => handshakes.some((one) => one.machine === machine.id) || isBehindSpec(snapshot, machine, change),
+  );
+  const reached = Math.min(...unfinished.map((machine) => tierOf(machine, initNode)));
+  return newcomers.filter((machine) => tierOf(machine, initNode) > reached);
+}

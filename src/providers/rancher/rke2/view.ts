@@ -1,0 +1,116 @@
+import type { Pool } from '../../../contract/cluster.js';
+import { isReady } from '../../../kubernetes/objects.js';
+import type { ClusterView, NodeView } from '../../port/index.js';
+import { driverOf, imageOf } from './drivers.js';
+import type { Machine, MachinePool, Rke2Snapshot } from './snapshot.js';
+import { annotationOf, conditionOf, OURS, PAUSED, PRE_DRAIN_HOOK, type WireCluster } from '../client/wire.js';
+
+const AUTOSCALER_MAX = 'cluster.provisioning.cattle.io/autoscaler-max-size';
+
+export const isAutoscaled = ({ spec }: Pick<MachinePool, 'spec'>): boolean =>
+  typeof spec.autoscalingMaxSize === 'number' || spec.machineDeploymentAnnotations?.[AUTOSCALER_MAX] !== undefined;
+
+export const quantityOf = ({ spec }: Pick<MachinePool, 'spec'>): number => spec.quantity ?? 1;
+
+export const zoneOf = ({ node }: Machine): string | null =>
+  node?.metadata.labels?.['topology.kubernetes.io/zone'] ?? null;
+
+export function configuredImage({ config }: MachinePool): string | undefined {
+  const driver = driverOf(config?.kind);
+  return config && driver && imageOf(driver, config.fields);
+}
+
+export function stateOf({ metadata, status }: WireCluster): string {
+  if (metadata.deletionTimestamp) return 'removing';
+  if (!status?.ready) return 'provisioning';
+  return { True: 'active', False: 'error' }[conditionOf(status.conditions, 'Ready')?.status ?? ''] ?? 'updating';
+}
+
+export function healthOf(
+  { object, node, deleting, roles }: Machine,
+  { kubernetesProblem }: Rke2Snapshot,
+): Pick<NodeView, 'health' | 'detail'> {
+  const phase = object.status?.phase ?? 'Pending';
+  if (!object.status?.nodeRef) return { health: 'down', detail: `its Machine is ${phase}, with no Node` };
+  if (!kubernetesProblem && !node) return { health: 'down', detail: 'its Node is gone' };
+  if (node && !isReady(node)) return { health: 'down', detail: 'its Node is not Ready' };
+  // Under our hook it serves on, but an etcd member is removed as soon as its Machine is marked.
+  if (deleting && annotationOf(object, PRE_DRAIN_HOOK) !== undefined && !roles.includes('etcd'))
+    return { health: 'ready', detail: 'its Machine is marked for deletion, and held' };
+  if (deleting) return { health: 'unsure', detail: 'its Machine is being deleted' };
+  return { health: phase === 'Running' ? 'ready' : 'unsure', detail: `its Machine is ${phase}` };
+}
+
+/**
+ * Whether Rancher's planner got through every tier and found no plan to deliver. While a Machine is not ready, such a
+ * pass ends with a message that names it in place of `Ready=True`, and `appliedSpec` is not updated.
+ */
+export function isPlannerIdle({ controlPlane }: Pick<Rke2Snapshot, 'controlPlane'>): boolean {
+  const { status, message = '' } = conditionOf(controlPlane?.status?.conditions, 'Ready') ?? {};
+  if (status !== 'Unknown') return status === 'True';
+  // With this ending, the pass stopped after the first tier.
+  return /^(non-ready|failing) /.test(message) && !message.endsWith('join url to be available on bootstrap node');
+}
+
+function controlPlaneOf({ controlPlane, pools }: Rke2Snapshot): ClusterView['controlPlane'] {
+  const ready = conditionOf(controlPlane?.status?.conditions, 'Ready');
+  if (isPlannerIdle({ controlPlane })) return { state: 'ready', detail: ready?.message || 'Ready' };
+  // Rancher stays busy over a machine that never joins. Where Drover had it built, replacing it is the way out.
+  const isStuck = ({ deployment, machines }: MachinePool): boolean =>
+    deployment?.metadata.annotations?.[PAUSED] === OURS && machines.some(({ object }) => !object.status?.nodeRef);
+  if (pools.some(isStuck)) return { state: 'ready', detail: 'A new machine has not joined' };
+  return { state: 'busy', detail: ready?.message ?? 'Rancher has not reported on it' };
+}
+
+function vacanciesOf(pool: MachinePool): ClusterView['vacancies'] {
+  // A parked pool does not scale, so it lacks only what its MachineSets lack.
+  const ordered = pool.sets.reduce((sum, { spec }) => sum + (spec.replicas ?? 0), 0);
+  const wanted = pool.parked ? Math.min(quantityOf(pool), ordered) : quantityOf(pool);
+  return Array.from({ length: Math.max(0, wanted - pool.machines.length) }, () => ({ pool: pool.name, zone: null }));
+}
+
+function poolsOf({ pools, machines }: Rke2Snapshot): Pool[] {
+  const loose = machines.filter(({ pool }) => !pools.some(({ name }) => name === pool));
+  return [
+    ...pools.map((pool) => ({
+      name: pool.name,
+      size: pool.machines.length,
+      kind: driverOf(pool.spec.machineConfigRef?.kind)?.title ?? pool.spec.machineConfigRef?.kind,
+      image: configuredImage(pool) || undefined,
+      roles: pool.roles,
+      autoscaled: isAutoscaled(pool),
+    })),
+    ...[...new Map(loose.map(({ pool, roles }) => [pool, roles]))].map(([name, roles]) => ({
+      name,
+      size: loose.filter(({ pool }) => pool === name).length,
+      kind: 'custom',
+      roles,
+      autoscaled: false,
+    })),
+  ];
+}
+
+export function toView(snapshot: Rke2Snapshot): ClusterView {
+  const { cluster, pools, machines, kubernetesProblem } = snapshot;
+  return {
+    version: cluster.spec.kubernetesVersion ?? '',
+    state: stateOf(cluster),
+    controlPlane: controlPlaneOf(snapshot),
+    kubernetesProblem,
+    availableVersions: [],
+    changes: pools.some(({ spec }) => driverOf(spec.machineConfigRef?.kind)) ? ['image'] : [],
+    pools: poolsOf(snapshot),
+    nodes: machines.map((machine) => ({
+      id: machine.id,
+      name: machine.name,
+      pool: machine.pool,
+      zone: zoneOf(machine),
+      ...healthOf(machine, snapshot),
+      version: (machine.node ?? machine.object).status?.nodeInfo?.kubeletVersion ?? '',
+      image: machine.image || undefined,
+      incarnation: machine.object.metadata.uid ?? '',
+      kube: machine.node,
+    })),
+    vacancies: pools.flatMap(vacanciesOf),
+  };
+}

@@ -1,0 +1,100 @@
+import type { ClusterRef } from '../../contract/cluster.js';
+import type { Intent } from '../../contract/intent.js';
+import type { SourceChange } from '../../contract/plan.js';
+import type { Finding, Problem } from '../../contract/problem.js';
+import type { Ending } from '../../contract/status.js';
+import type { Wait } from '../../contract/upgrade.js';
+import type { Hold, StrategyPlan, NodeId, Outcome, Request, Step } from '../../providers/port/index.js';
+
+/** A node, or with an id of its own, a vacancy in a pool. */
+export interface NodeRef {
+  id: NodeId;
+  name: string;
+  pool: string;
+  zone: string | null;
+}
+
+/** A node that an upgrade took out and did not see back. */
+export interface Slot extends NodeRef {
+  incarnation: string;
+}
+
+export interface PlacedHold extends Hold {
+  since: string;
+}
+
+/** Why a drain ran out of time. Events of the first release have no hints. */
+export interface Blockage {
+  detail: string;
+  hints?: string[];
+}
+
+export interface Submission {
+  id: string;
+  cluster: ClusterRef;
+  clusterKey: string;
+  intent: Intent;
+  /** A hand-back runs as an upgrade whose only step lifts the holds. */
+  purpose: 'upgrade' | 'revert' | 'hand-back';
+  reverts?: string;
+  fingerprint: string;
+  idempotencyKey?: string;
+  /** The stream that submitted it, such as a campaign. */
+  parent?: string;
+  needsApproval: boolean;
+  pinned?: unknown;
+  steps: Step[];
+  findings: Finding[];
+  sourceChanges: SourceChange[];
+}
+
+/** The data of each type of event. `step` is always a step's key. */
+interface EventData {
+  UpgradeSubmitted: Submission;
+  UpgradeApproved: { reason?: string };
+  PlanChanged: { added: Step[]; removed: string[]; order?: string[] };
+  ClusterTaken: {
+    tenure: number;
+    from?: string;
+    holds: PlacedHold[];
+    slots: Slot[];
+    cordons: NodeId[];
+    undo?: StrategyPlan['undo'];
+  };
+  /** `timers` names the waits whose deadlines are running. Each runs from the first event that names it. */
+  WaitChanged: Wait & { timers?: string[] };
+  StepStarted: { step: Step };
+  GatePassed: { step: string };
+  /** `residents` has the uids of the node's pods that a cordon would not have kept away. */
+  DrainStarted: { step: string; node: NodeId; cordonedByOthers?: boolean; residents?: string[] };
+  /** `left` names the pods that came in spite of the cordon, and stay. */
+  NodeDrained: { step: string; node: NodeId; left?: string[] };
+  DrainWaived: { step: string; node: NodeId; reason: string };
+  DrainBlocked: { step: string } & Blockage;
+  WriteRecorded: { step: string; request: Request; notAfter: string; slot?: Slot };
+  WriteSettled: { step: string; index: number; notAfter: string; outcome: Outcome };
+  ReplacementSeen: { step: string; node: NodeId };
+  StepNoted: { step: string; notes: Record<string, string> };
+  StepProved: { step: string; nodes: NodeId[]; result?: string };
+  SoakBroken: { step: string; detail: string };
+  SoakResumed: { step: string };
+  StepCompleted: { step: string };
+  StepFailed: { step: string; problem: Problem };
+  StepAbandoned: { step: string; reason: string };
+  HoldPlaced: { hold: Hold };
+  HoldLifted: { id: string };
+  CordonCleared: { node: NodeId };
+  SlotFreed: { node: NodeId };
+  PauseRequested: { reason?: string };
+  UpgradePaused: Record<string, never>;
+  UpgradeResumed: { reason?: string };
+  UpgradeHalted: { problem: Problem; culprits: NodeRef[] };
+  RetryRequested: { reason?: string };
+  NodeSkipped: { node: NodeRef; reason?: string };
+  AbortRequested: { reason?: string; supersededBy?: string };
+  UpgradeEnded: { status: Ending };
+}
+
+export type EventType = keyof EventData;
+export type DataOf<Type extends EventType> = EventData[Type];
+export type UpgradeEvent = { [Type in EventType]: { type: Type; data: EventData[Type] } }[EventType];

@@ -1,0 +1,23 @@
+import { RISKS } from '../../contract/intent.js';
+import { blocker, type Finding } from '../../contract/problem.js';
+import type { Hold, StrategyPlan } from '../../providers/port/index.js';
+
+/** An accepted risk stays in view, as a warning. Accepting an impossibility does nothing. */
+export function weigh(findings: Finding[], accept: readonly string[] = []): Finding[] {
+  return findings.map((finding) =>
+    finding.severity === 'blocker' && RISKS.some((risk) => risk === finding.code) && accept.includes(finding.code)
+      ? { ...finding, severity: 'warning', hint: `The intent accepts ${finding.code}.` }
+      : finding,
+  );
+}
+
+export const blockersIn = (findings: Finding[]): Finding[] => findings.filter(({ severity }) => severity === 'blocker');
+
+/** Holds of an earlier upgrade that this plan cannot take over. */
+export function foreignHolds(plan: StrategyPlan, holds: Hold[], holder: string): Finding[] {
+  if (holds.length === 0 || plan.adoptsHolds || plan.steps.length === 0) return [];
+  const message = `Upgrade ${holder} left holds on this cluster: ${holds.map(({ description }) => description).join(' ')}`;
+  return [
+    blocker('CLUSTER_HELD', message, 'Finish that change by submitting it again, revert it, or hand the cluster back.'),
+  ];
+}

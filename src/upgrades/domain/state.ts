@@ -1,0 +1,158 @@
+import type { Actor } from '../../contract/event.js';
+import type { Problem } from '../../contract/problem.js';
+import { rolloutOf } from '../../contract/rollout.js';
+import type { Ending, Status } from '../../contract/status.js';
+import type { Wait } from '../../contract/upgrade.js';
+import {
+  type Goal,
+  type History,
+  type Hold,
+  mayHaveLanded,
+  type StrategyPlan,
+  type NodeId,
+  type Outcome,
+  type Sent,
+  type Step,
+} from '../../providers/port/index.js';
+import type { Blockage, NodeRef, PlacedHold, Slot, Submission } from './events.js';
+
+export interface SentRecord extends Sent {
+  slot?: Slot;
+  settled?: { at: number; outcome: Outcome };
+}
+
+/** What is kept of a step for people, also once it is over. */
+export interface StepTrace {
+  startedAt?: number;
+  drainedAt?: number;
+  provedAt?: number;
+  successor?: NodeId;
+  result?: string;
+}
+
+export interface ActiveStep extends StepTrace {
+  step: Step;
+  startedAt: number;
+  /** Its deadline counts from here. */
+  clockFrom: number;
+  gated: boolean;
+  drain?: { node: NodeId; since: number; done: boolean; residents?: string[] };
+  /** Its node bore somebody else's cordon when the drain began. */
+  cordonedByOthers?: boolean;
+  sent: SentRecord[];
+  notes: Record<string, string>;
+  proved?: NodeId[];
+  /** Since when its nodes have been healthy without a break. */
+  soakFrom?: number;
+  failure?: Problem;
+}
+
+export interface FinishedStep extends StepTrace {
+  step: Omit<Step, 'data'>;
+  status: 'done' | 'skipped' | 'failed';
+  proved: NodeId[];
+  endedAt: number;
+}
+
+export interface UpgradeState extends Omit<Submission, 'steps'> {
+  submittedBy: Actor;
+  submittedAt: number;
+  remaining: Step[];
+  active: ActiveStep[];
+  finished: FinishedStep[];
+  /** Drains that ran out of time, by step. */
+  blocked: Record<string, { count: number; at: number } & Blockage>;
+  /** How often in a row the same step was started. */
+  lastStart?: { key: string; count: number };
+  /** `alias` is the replacement that a skipped node had got. */
+  skipped: (NodeRef & { alias?: NodeId })[];
+
+  /** Set once it has the cluster. */
+  tenure?: number;
+  undo?: StrategyPlan['undo'];
+  /** It, or the upgrade whose holds it took over, has committed to a node. */
+  touched: boolean;
+  restoreBegun: boolean;
+  holds: PlacedHold[];
+  /** Of steps that are over, its own or inherited. */
+  slots: Slot[];
+  /** Nodes that may bear our cordon. */
+  cordons: NodeId[];
+
+  pause?: 'requested' | 'reached';
+  abort?: { supersededBy?: string };
+  /** A step has failed; the upgrade halts once nothing else is in flight. */
+  failure?: Problem;
+  halt?: { problem: Problem; culprits: NodeRef[] };
+  waiting?: Wait & { since: number };
+  /** When each wait that has a deadline began, by its reason. */
+  timers?: Record<string, number>;
+  ended?: { status: Ending; at: number };
+}
+
+export const liveSteps = (state: UpgradeState): ActiveStep[] => state.active.filter(({ failure }) => !failure);
+
+/** It has sent something that cannot be taken back. */
+export const isCommitted = ({ sent }: ActiveStep): boolean =>
+  sent.some((one) => one.effect !== 'harmless' && mayHaveLanded(one));
+
+export const slotOf = ({ sent, proved }: ActiveStep): Slot | undefined =>
+  proved ? undefined : sent.findLast((one) => one.slot && mayHaveLanded(one))?.slot;
+
+/** Every node that a step has to do with. */
+export const nodesOf = (active: ActiveStep): NodeId[] =>
+  [active.step.node, active.successor, active.drain?.node, slotOf(active)?.id, ...(active.proved ?? [])].filter(
+    (id) => id !== undefined,
+  );
+
+export const takesNodes = ({ kind }: Pick<Step, 'kind'>): boolean => kind === 'node' || kind === 'group';
+
+/** Lifting holds and looking after them. No plan holds such a step, so it cannot be put back to wait its turn. */
+export const isHousekeeping = ({ kind }: Pick<Step, 'kind'>): boolean => kind === 'restore' || kind === 'idle';
+
+export const isVisible = ({ kind }: Pick<Step, 'kind'>): boolean =>
+  kind === 'control-plane' || kind === 'node' || kind === 'group';
+
+export const refOfStep = ({ key, node, name, pool, zone }: Omit<Step, 'data'>): NodeRef => ({
+  id: node ?? key,
+  name,
+  pool: pool ?? '',
+  zone: zone ?? null,
+});
+
+export const skippedIds = ({ skipped }: UpgradeState): NodeId[] =>
+  skipped.flatMap(({ id, alias }) => (alias ? [id, alias] : [id]));
+
+/** It was aborted before it committed to anything, and whatever it had prepared is taken back. */
+export const changedNothing = ({ ended, touched, holds }: UpgradeState): boolean =>
+  ended?.status === 'aborted' && !touched && holds.length === 0;
+
+export const stoppedShort = ({ ended }: UpgradeState): boolean => ended !== undefined && ended.status !== 'succeeded';
+
+export function statusOf(state: UpgradeState): Status {
+  if (state.ended) return state.ended.status;
+  if (state.halt) return 'halted';
+  if (state.pause === 'reached') return 'paused';
+  const busy = state.active.length > 0 || state.failure !== undefined || state.waiting?.reason === 'LIFTING_CORDON';
+  return busy ? 'running' : 'waiting';
+}
+
+export function goalOf({ intent, pinned }: Pick<UpgradeState, 'intent' | 'pinned'>): Goal {
+  return {
+    change: intent.change,
+    pools: intent.pools,
+    accept: intent.accept ?? [],
+    rollout: rolloutOf(intent),
+    pinned,
+  };
+}
+
+export function historyOf(state: UpgradeState, now: number, holds: Hold[] = state.holds): History {
+  return {
+    holds,
+    proved: state.finished.flatMap(({ proved }) => proved),
+    skipped: skippedIds(state),
+    completed: state.finished.flatMap(({ step, status }) => (status === 'done' ? [step.key] : [])),
+    now,
+  };
+}

@@ -1,0 +1,139 @@
+import type { Problem } from '../../contract/problem.js';
+import { type Rollout, rolloutOf } from '../../contract/rollout.js';
+import type { Wait } from '../../contract/upgrade.js';
+import type { KubeNode, Pod } from '../../kubernetes/objects.js';
+import { iso } from '../../platform/clock.js';
+import { type Stamped, SYSTEM } from '../../platform/store/stream-repository.js';
+import type { DataOf, EventType, NodeRef, UpgradeEvent } from '../domain/events.js';
+import { evolve } from '../domain/evolve.js';
+import type { ReconcileInputs } from './reconcile-inputs.js';
+import type { ActiveStep, UpgradeState } from '../domain/state.js';
+
+/** What the pass does once the events are committed. */
+export type Effect =
+  | { do: 'send'; step: string; index: number; write: unknown; notAfter: number }
+  | { do: 'cordon'; node: KubeNode; thenEvict: Pod[] }
+  | { do: 'evict'; pods: Pod[] }
+  | { do: 'uncordon' | 'restore-cordon'; node: KubeNode }
+  | { do: 'supersede'; id: string };
+
+export interface Decision {
+  events: Stamped<UpgradeEvent>[];
+  effects: Effect[];
+  wakeAt: number | null;
+}
+
+/** The gap between two looks is a share of the time already waited, within these bounds. */
+const PACES = {
+  drain: { share: 1 / 200, shortestMs: 150, longestMs: 5000 },
+  soon: { share: 1 / 60, shortestMs: 250, longestMs: 10_000 },
+  later: { share: 1 / 10, shortestMs: 250, longestMs: 15_000 },
+  rarely: { share: 1 / 4, shortestMs: 1000, longestMs: 60_000 },
+};
+export type Pace = keyof typeof PACES;
+
+export const waitFor = (reason: string, message: string, until?: number): Wait => ({
+  reason,
+  message,
+  until: until === undefined ? null : iso(until),
+});
+
+/** A decision in the making. Each recorded event changes `state` at once, so later reasoning builds on it. */
+export class DecisionBuilder {
+  readonly rollout: Rollout;
+  private readonly events: Stamped<UpgradeEvent>[] = [];
+  private readonly effects: Effect[] = [];
+  private wakeAt = Infinity;
+  private waiting: Wait | undefined;
+  /** Absent unless this decision ends in a wait with a deadline, or could not find out. Then all timers stop. */
+  private runningTimers: string[] | undefined;
+  private readonly stoppedTimers = new Set<string>();
+
+  constructor(
+    public state: UpgradeState,
+    readonly inputs: ReconcileInputs,
+  ) {
+    this.rollout = rolloutOf(state.intent);
+  }
+
+  get now(): number {
+    return this.inputs.now();
+  }
+
+  get hasRecorded(): boolean {
+    return this.events.length > 0;
+  }
+
+  record<Type extends EventType>(type: Type, data: DataOf<Type>): void {
+    const event = { type, data, at: this.now, actor: SYSTEM } as Stamped<UpgradeEvent>;
+    this.events.push(event);
+    this.state = evolve(this.state, event);
+  }
+
+  act(effect: Effect): void {
+    this.effects.push(effect);
+  }
+
+  active(key: string): ActiveStep {
+    const active = this.state.active.find(({ step }) => step.key === key);
+    if (!active) throw new Error(`Step ${key} is not in flight.`);
+    return active;
+  }
+
+  halt(problem: Problem, culprits: NodeRef[] = []): void {
+    this.record('UpgradeHalted', { problem, culprits });
+  }
+
+  wakeBy(at: number): void {
+    this.wakeAt = Math.min(this.wakeAt, Math.max(at, this.now));
+  }
+
+  poll(pace: Pace, since: number): void {
+    const { share, shortestMs, longestMs } = PACES[pace];
+    const gapMs = Math.min(longestMs, Math.max(shortestMs, this.inputs.restMs, (this.now - since) * share));
+    this.wakeBy(this.now + Math.min(gapMs, this.inputs.pollIntervalMs ?? Infinity));
+  }
+
+  /** Says what the upgrade waits for; the first word of a pass stands. Without a pace it sleeps until `wait.until`. */
+  wait(wait: Wait, pace?: Pace): void {
+    this.waiting ??= wait;
+    const known = this.state.waiting;
+    if (pace) this.poll(pace, known?.reason === wait.reason && known.message === wait.message ? known.since : this.now);
+    if (wait.until && Date.parse(wait.until) > this.now) this.wakeBy(Date.parse(wait.until));
+    else if (!pace) this.poll('rarely', known?.since ?? this.now);
+  }
+
+  /** Since when the upgrade has been waiting for this reason. */
+  waitingSince(reason: string): number {
+    return this.state.waiting?.reason === reason ? this.state.waiting.since : this.now;
+  }
+
+  /** Starts these timers unless they run already, and keeps the others, whose checks may not have been reached. */
+  keepTimers(...names: string[]): void {
+    this.runningTimers = [...(this.runningTimers ?? []), ...names];
+  }
+
+  /** The cause of this wait is gone, so that its next occurrence gets the full time. */
+  stopTimer(name: string): void {
+    this.stoppedTimers.add(name);
+  }
+
+  private timers(): string[] {
+    if (!this.runningTimers) return [];
+    const kept = Object.keys(this.state.timers ?? {}).filter((name) => !this.stoppedTimers.has(name));
+    return [...new Set([...kept, ...this.runningTimers])].sort();
+  }
+
+  finish(): Decision {
+    const { waiting, state } = this;
+    const resting = state.ended ?? state.halt ?? state.pause === 'reached';
+    const timers = this.timers();
+    const same =
+      (['reason', 'message', 'until'] as const).every((key) => waiting?.[key] === state.waiting?.[key]) &&
+      timers.join() === Object.keys(state.timers ?? {}).join();
+    if (waiting && !resting && !same) this.record('WaitChanged', { ...waiting, ...(timers.length > 0 && { timers }) });
+    // An upgrade that is not at rest is never left without a next look.
+    if (!resting && this.wakeAt === Infinity) this.wakeBy(this.now + (this.hasRecorded ? 0 : 1000));
+    return { events: this.events, effects: this.effects, wakeAt: this.wakeAt === Infinity ? null : this.wakeAt };
+  }
+}

@@ -1,0 +1,148 @@
+import type { HoldAnswer } from '../../contract/cluster.js';
+import { describeChange } from '../../contract/describe-change.js';
+import type { StoredEvent } from '../../contract/event.js';
+import type { Estimate, PlanStep } from '../../contract/plan.js';
+import type { Upgrade, UpgradeNode, Wait } from '../../contract/upgrade.js';
+import { iso } from '../../platform/clock.js';
+import { SYSTEM, type UnreadableStream } from '../../platform/store/stream-repository.js';
+import type { Step } from '../../providers/port/index.js';
+import { actionsOf } from '../domain/commands.js';
+import type { Submission } from '../domain/events.js';
+import {
+  type ActiveStep,
+  changedNothing,
+  isVisible,
+  type StepTrace,
+  statusOf,
+  stoppedShort,
+  type UpgradeState,
+} from '../domain/state.js';
+
+const at = (ms: number | undefined): string | null => (ms === undefined ? null : iso(ms));
+
+export const presentSteps = (steps: Step[]): PlanStep[] =>
+  steps.filter(isVisible).map(({ kind, name, action, pool, zone, from, to }) => ({
+    kind: kind as PlanStep['kind'],
+    name,
+    action,
+    pool: pool ?? null,
+    zone: zone ?? null,
+    from,
+    to,
+  }));
+
+export const presentHolds = (state: UpgradeState | undefined): HoldAnswer[] =>
+  state?.holds.map(({ id, description, since }) => ({ id, description, since, upgrade: state.id })) ?? [];
+
+function presentNode(
+  step: Omit<Step, 'data'>,
+  status: UpgradeNode['status'],
+  trace: StepTrace & { endedAt?: number } = {},
+): UpgradeNode[] {
+  const { kind, name, pool = null, zone = null, from, to } = step;
+  if (kind !== 'node' && kind !== 'group') return [];
+  const times = {
+    startedAt: at(trace.startedAt),
+    drainedAt: at(trace.drainedAt),
+    provedAt: at(trace.provedAt),
+    endedAt: at(trace.endedAt),
+  };
+  return [
+    { name, kind, pool, zone, status, from, to: trace.result ?? to, replacedBy: trace.successor ?? null, ...times },
+  ];
+}
+
+function statusOfStep(active: ActiveStep): UpgradeNode['status'] {
+  if (active.failure) return 'failed';
+  if (active.proved) return 'soaking';
+  return active.drain?.done === false ? 'draining' : 'updating';
+}
+
+function waitOf(state: UpgradeState): Wait | null {
+  if (!['waiting', 'running'].includes(statusOf(state))) return null;
+  const { reason, message, until } = state.waiting ?? {
+    reason: 'QUEUED',
+    message: 'About to look at the cluster.',
+    until: null,
+  };
+  const next = state.abort ? ' Then it is aborted.' : state.pause ? ' Then it pauses.' : '';
+  return { reason, message: message + next, until };
+}
+
+function pendingOf({ ended, abort, pause }: UpgradeState): Upgrade['pending'] {
+  if (ended) return null;
+  return abort ? 'abort' : pause === 'requested' ? 'pause' : null;
+}
+
+export function presentUpgrade(state: UpgradeState, estimate: Estimate | null, revert?: UpgradeState): Upgrade {
+  const { finished, active, remaining } = state;
+  const steps = [...finished.map(({ step }) => step), ...active.map(({ step }) => step), ...remaining];
+  const change = describeChange(state.intent.change);
+  const blamed = new Set(state.halt?.culprits.map(({ id }) => id));
+  const hasNothingToRevert = changedNothing(state) || (revert !== undefined && !stoppedShort(revert));
+  const leftNoChange = changedNothing(state) || revert?.ended?.status === 'succeeded';
+  return {
+    id: state.id,
+    cluster: state.cluster,
+    intent: state.intent,
+    summary: { upgrade: change, revert: `revert to ${change}`, 'hand-back': 'hand back' }[state.purpose],
+    status: statusOf(state),
+    pending: pendingOf(state),
+    waitingOn: waitOf(state),
+    problem: state.halt?.problem ?? null,
+    progress: {
+      done: finished.filter(({ step, status }) => status === 'done' && isVisible(step)).length,
+      total: steps.filter(isVisible).length,
+    },
+    nodes: [
+      ...finished.flatMap((one) => presentNode(one.step, one.status, one)),
+      ...active.flatMap((one) => presentNode(one.step, statusOfStep(one), one)),
+      ...remaining.flatMap((step) => presentNode(step, blamed.has(step.node ?? '') ? 'failed' : 'pending')),
+    ],
+    actions: actionsOf(state).filter(({ name }) => name !== 'revert' || !hasNothingToRevert),
+    findings: state.findings,
+    holds: presentHolds(state),
+    estimate,
+    sourceChanges: leftNoChange ? [] : state.sourceChanges,
+    campaign: state.parent?.replace(/^campaign:/, '') ?? null,
+    reverts: state.reverts ?? null,
+    revertedBy: revert?.id ?? null,
+    submittedBy: state.submittedBy,
+    submittedAt: iso(state.submittedAt),
+    endedAt: at(state.ended?.at),
+  };
+}
+
+/** As much as its first event still tells, so that it shows as halted and not as missing. */
+export function presentUnreadable(
+  id: string,
+  first: StoredEvent | undefined,
+  { code, message }: UnreadableStream,
+): Upgrade {
+  const unknown = { id: '', name: 'unknown', provider: '', connection: '' };
+  const { cluster = unknown, intent = { cluster: unknown.name, change: { type: 'patch' } } } = (first?.data ??
+    {}) as Partial<Submission>;
+  return {
+    id,
+    cluster,
+    intent,
+    summary: 'unreadable',
+    status: 'halted',
+    pending: null,
+    waitingOn: null,
+    progress: { done: 0, total: 0 },
+    problem: { code, message, hint: 'Drover does nothing for this upgrade until its events can be read.' },
+    nodes: [],
+    actions: [],
+    findings: [],
+    holds: [],
+    sourceChanges: [],
+    estimate: null,
+    campaign: null,
+    reverts: null,
+    revertedBy: null,
+    endedAt: null,
+    submittedBy: first?.actor ?? SYSTEM,
+    submittedAt: first?.at ?? iso(0),
+  };
+}

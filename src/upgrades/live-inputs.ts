@@ -1,0 +1,147 @@
+import { type ClustersService, readOnlyProblem } from '../clusters/clusters.service.js';
+import { messageOf } from '../contract/errors.js';
+import { type KubernetesClient, KubernetesError } from '../kubernetes/client.js';
+import { cordonRefusal, evict, type Refusal } from '../kubernetes/drain.js';
+import type { DisruptionBudget, KubeNode, Pod } from '../kubernetes/objects.js';
+import type { Clock } from '../platform/clock.js';
+import type { Stream } from '../platform/store/store.js';
+import type { Focus, NodeView, Observation, Step } from '../providers/port/index.js';
+import type { Moment, ReconcileInputs, Verdict } from './engine/reconcile-inputs.js';
+import { type ActiveStep, liveSteps, type UpgradeState } from './domain/state.js';
+import { checkLocalVolumes } from './planning/preflight/local-volumes.js';
+import type { Rules } from './planning/rules.js';
+import type { UpgradeRepository } from './upgrade.repository.js';
+
+// Close looks are a luxury, which a process that rolls many clusters cannot afford, nor the API server of a large one.
+const REST_MS_PER_PASS = 15;
+const REST_MS_PER_NODE = 2;
+const LONGEST_REST_MS = 2000;
+
+export interface InputSources {
+  clusters: ClustersService;
+  repository: UpgradeRepository;
+  rules: Rules;
+  clock: Clock;
+  pollIntervalMs: number | undefined;
+}
+
+async function firstObjection<Check>(checks: Check[], ask: (check: Check) => Promise<Verdict>): Promise<Verdict> {
+  for (const check of checks) {
+    const verdict = await ask(check);
+    if (verdict.is !== 'go') return verdict;
+  }
+  return { is: 'go' };
+}
+
+const asOutage = (error: unknown): Promise<never> => Promise.reject(new KubernetesError(messageOf(error)));
+
+function lastSentAt(live: ActiveStep[]): number | undefined {
+  const times = live.flatMap(({ sent, proved }) => (proved ? [] : (sent.at(-1)?.at ?? [])));
+  return times.length > 0 && times.length === live.length ? Math.max(...times) : undefined;
+}
+
+/** The sight of one pass. */
+export class LiveInputs implements ReconcileInputs {
+  readonly pollIntervalMs: number | undefined;
+  /** The latest look at the cluster, if there was one. */
+  seen: { observation: Observation; at: number } | undefined;
+  private readonly answers = new Map<string, Promise<unknown>>();
+  private purpose: Focus['purpose'] = 'watch';
+
+  constructor(
+    private readonly state: UpgradeState,
+    private readonly parts: InputSources,
+    private readonly passesPerSecond: number,
+  ) {
+    this.pollIntervalMs = parts.pollIntervalMs;
+  }
+
+  get restMs(): number {
+    const nodes = this.seen?.observation.view.nodes.length ?? 0;
+    return Math.min(LONGEST_REST_MS, Math.max(this.passesPerSecond * REST_MS_PER_PASS, nodes * REST_MS_PER_NODE));
+  }
+
+  /** From now on nothing about the cluster comes from memory. */
+  sharpen(): void {
+    this.purpose = 'decide';
+    for (const key of this.answers.keys()) if (!key.startsWith('check')) this.answers.delete(key);
+  }
+
+  now(): number {
+    return this.parts.clock.now();
+  }
+
+  cluster(): Promise<Observation> {
+    return this.once('cluster', async () => {
+      const { cluster, intent, tenure } = this.state;
+      const live = liveSteps(this.state);
+      const focus = {
+        purpose: this.purpose,
+        change: intent.change,
+        underWay: tenure !== undefined,
+        steps: live.map(({ step }) => step),
+        sentAt: lastSentAt(live),
+        maxAgeMs: this.pollIntervalMs,
+      };
+      const observation = await this.parts.clusters.providerOf(cluster).observe(cluster, focus);
+      this.seen = { observation, at: this.now() };
+      return observation;
+    });
+  }
+
+  podsOn(node: string): Promise<Pod[]> {
+    return this.once(`pods ${node}`, async () => (await this.kubernetes()).pods(node));
+  }
+
+  async evictionRefusals(pods: Pod[]): Promise<Map<Pod, Refusal>> {
+    return evict(await this.kubernetes(), pods, { dryRun: true }).catch(asOutage);
+  }
+
+  async cordonRefusal(node: KubeNode): Promise<Refusal | undefined> {
+    return cordonRefusal(await this.kubernetes(), node, this.state.id).catch(asOutage);
+  }
+
+  budgets(): Promise<DisruptionBudget[]> {
+    return this.once('budgets', async () => (await this.kubernetes()).budgets().catch(() => []));
+  }
+
+  async upgrade(id: string): Promise<UpgradeState | undefined> {
+    return (await this.once(`upgrade ${id}`, () => this.parts.repository.load(id)))?.state;
+  }
+
+  lockHolder(): Promise<UpgradeState | undefined> {
+    return this.once('tenant', () => this.parts.repository.lockHolder(this.state.cluster));
+  }
+
+  line(): Promise<Stream<UpgradeState>[]> {
+    return this.once('line', () => this.parts.repository.find({ clusters: [this.state.clusterKey], ended: false }));
+  }
+
+  /** Never remembered: a window may have closed while the cluster was being read. */
+  async permit(state: UpgradeState, step: Step): Promise<Verdict> {
+    const verdict = await firstObjection(this.parts.rules.permits, (permit) => permit(state, step));
+    // The connection may have been made read-only since the plan.
+    const refusal = verdict.is === 'go' ? readOnlyProblem(this.parts.clusters.providerOf(state.cluster)) : undefined;
+    return refusal ? { is: 'fail', problem: refusal } : verdict;
+  }
+
+  check(moment: Moment, state: UpgradeState, step: Step, nodes: NodeView[]): Promise<Verdict> {
+    return this.once(`check ${moment} ${step.key}`, async () => {
+      const kubernetes = moment === 'before-drain' ? (await this.cluster()).kubernetes : undefined;
+      const problem = kubernetes && (await checkLocalVolumes(kubernetes, state.intent, step, nodes));
+      if (problem) return { is: 'fail', problem };
+      return firstObjection(this.parts.rules.checks, (check) => check(moment, state, step, nodes));
+    });
+  }
+
+  private async kubernetes(): Promise<KubernetesClient> {
+    const { kubernetes, view } = await this.cluster();
+    if (!kubernetes) throw new KubernetesError(view.kubernetesProblem ?? 'no access');
+    return kubernetes;
+  }
+
+  private once<Answer>(question: string, ask: () => Promise<Answer>): Promise<Answer> {
+    if (!this.answers.has(question)) this.answers.set(question, ask());
+    return this.answers.get(question) as Promise<Answer>;
+  }
+}

@@ -1,0 +1,83 @@
+import type { ClusterRef } from '../../../contract/cluster.js';
+import { type Rollout, rolloutOf } from '../../../contract/rollout.js';
+import type { Step } from '../../../providers/port/index.js';
+import { isVisible, type UpgradeState } from '../../domain/state.js';
+
+type StepShape = Pick<Step, 'kind' | 'action' | 'pool' | 'timeoutMs'>;
+
+/** How long one step took, from its start until its proof. */
+export interface Sample extends StepShape {
+  at: number;
+  ms: number;
+}
+
+export interface Duration {
+  ms: number;
+  /** How much of a window it needs. With no history that is at most its timeout, at which the upgrade would halt. */
+  windowMs: number;
+  learned: boolean;
+}
+
+const LATEST = 10;
+/** A step is expected to take as long as this share of the latest ones needed at most. */
+const SHARE = 0.8;
+
+/** For a cluster with no history. docs/calendar.md states them. */
+const DEFAULT_MINUTES: Record<string, { controlPlane: number; node: number }> = {
+  iks: { controlPlane: 45, node: 15 },
+  roks: { controlPlane: 60, node: 30 },
+  satellite: { controlPlane: 60, node: 30 },
+  rke2: { controlPlane: 15, node: 15 },
+  k3s: { controlPlane: 15, node: 15 },
+};
+const HOSTED_MINUTES = { controlPlane: 30, node: 45 };
+
+export const timeoutOf = ({ kind, timeoutMs }: StepShape, rollout: Rollout): number =>
+  timeoutMs ?? (kind === 'control-plane' ? rollout.controlPlaneTimeoutMs : rollout.nodeTimeoutMs);
+
+function defaultMs({ provider }: ClusterRef, step: StepShape): number {
+  if (!isVisible(step)) return 0;
+  const minutes = DEFAULT_MINUTES[provider] ?? HOSTED_MINUTES;
+  return minutes[step.kind === 'control-plane' ? 'controlPlane' : 'node'] * 60_000;
+}
+
+export function samplesOf({ finished, intent }: UpgradeState): Sample[] {
+  const rollout = rolloutOf(intent);
+  return finished.flatMap(({ step, status, startedAt, provedAt, endedAt }) => {
+    if (status !== 'done' || startedAt === undefined || !isVisible(step)) return [];
+    const ms = (provedAt ?? endedAt) - startedAt;
+    // One that outlasted its deadlines stood halted, which says nothing of how long the work takes.
+    const halted = ms > rollout.drainTimeoutMs + timeoutOf(step, rollout);
+    return halted ? [] : [{ kind: step.kind, action: step.action, pool: step.pool, at: endedAt, ms }];
+  });
+}
+
+/** How long the steps of one cluster should take: by the same work in the pool, else in the cluster, else by default. */
+export class Durations {
+  private readonly samples: Sample[];
+  private readonly known = new Map<string, number | undefined>();
+
+  constructor(
+    private readonly cluster: ClusterRef,
+    private readonly rollout: Rollout,
+    samples: Sample[],
+  ) {
+    this.samples = samples.toSorted((a, b) => b.at - a.at);
+  }
+
+  of(step: StepShape): Duration {
+    const key = JSON.stringify([step.kind, step.action, step.pool]);
+    if (!this.known.has(key)) this.known.set(key, this.learnedMs(step));
+    const learnedMs = this.known.get(key);
+    if (learnedMs !== undefined) return { ms: learnedMs, windowMs: learnedMs, learned: true };
+    const ms = defaultMs(this.cluster, step);
+    return { ms, windowMs: Math.min(ms, timeoutOf(step, this.rollout)), learned: false };
+  }
+
+  private learnedMs({ kind, action, pool }: StepShape): number | undefined {
+    const alike = this.samples.filter((sample) => sample.kind === kind && sample.action === action);
+    const ofPool = alike.filter((sample) => sample.pool === pool);
+    const lengths = (ofPool.length > 0 ? ofPool : alike).slice(0, LATEST).map(({ ms }) => ms);
+    return lengths.sort((a, b) => a - b)[Math.ceil(lengths.length * SHARE) - 1];
+  }
+}

@@ -1,0 +1,99 @@
+import { type ClustersService, readOnlyProblem, refOf } from '../../clusters/clusters.service.js';
+import type { Caller } from '../../contract/caller.js';
+import type { ClusterRef } from '../../contract/cluster.js';
+import { DroverError, invalidField } from '../../contract/errors.js';
+import { shown } from '../../contract/fields.js';
+import type { Intent } from '../../contract/intent.js';
+import { suggest } from '../../contract/nearest.js';
+import type { Plan } from '../../contract/plan.js';
+import { blocker, type Finding } from '../../contract/problem.js';
+import type { Clock } from '../../platform/clock.js';
+import type { StrategyPlan, Observation } from '../../providers/port/index.js';
+import { foreignHolds, weigh } from '../domain/findings.js';
+import { goalOf } from '../domain/state.js';
+import { presentSteps } from '../http/present.js';
+import type { Rules } from './rules.js';
+import type { UpgradeRepository } from '../upgrade.repository.js';
+
+export interface Planned extends StrategyPlan {
+  cluster: ClusterRef;
+  needsApproval: boolean;
+}
+
+/** A reference that leads nowhere is a fault of the document, not a missing page. */
+export async function asField<Value>(pointer: string, lookup: Promise<Value>): Promise<Value> {
+  return lookup.catch((error: unknown) => {
+    const isInput = error instanceof DroverError && (error.kind === 'not-found' || error.kind === 'invalid');
+    throw isInput ? invalidField(error.code, pointer, error.message) : error;
+  });
+}
+
+function checkPools({ pools = [] }: Intent, cluster: ClusterRef, { view }: Observation): void {
+  const known = view.pools.map(({ name }) => name);
+  const index = pools.findIndex((pool) => !known.includes(pool));
+  const pool = pools[index];
+  if (pool !== undefined)
+    throw invalidField(
+      'UNKNOWN_POOL',
+      `/pools/${index}`,
+      `Cluster ${cluster.name} has no pool ${shown(pool)}. ${suggest(pool, known)}`,
+    );
+}
+
+/** Turns an intent into a plan with all its findings. It writes nothing anywhere. */
+export class PlannerService {
+  constructor(
+    private readonly clusters: ClustersService,
+    private readonly repository: UpgradeRepository,
+    private readonly rules: Rules,
+    private readonly clock: Clock,
+  ) {}
+
+  async clusterOf(intent: Intent, caller: Caller): Promise<ClusterRef> {
+    return refOf(await asField('/cluster', this.clusters.resolve(intent.cluster, caller)));
+  }
+
+  async plan(intent: Intent, cluster: ClusterRef, caller: Caller, pinned?: unknown): Promise<Planned> {
+    const provider = this.clusters.providerOf(cluster);
+    const observation = await provider.observe(cluster, { purpose: 'plan', change: intent.change });
+    checkPools(intent, cluster, observation);
+    const lockHolder = await this.repository.lockHolder(cluster);
+    const holds = lockHolder?.holds ?? [];
+    const strategy = observation.strategy(goalOf({ intent, pinned }));
+    const plan: StrategyPlan =
+      'plan' in strategy
+        ? strategy.plan({ holds, proved: [], skipped: [], completed: [], now: this.clock.now() })
+        : { steps: [], findings: [strategy] };
+
+    const drain = intent.rollout?.drain ?? ('plan' in strategy ? strategy.defaultDrain : undefined) ?? 'evict';
+    const proposal = {
+      intent,
+      cluster,
+      caller,
+      observation,
+      steps: plan.steps,
+      drain,
+      isChecked: this.rules.isChecked(cluster),
+    };
+    const findings: Finding[] = [...plan.findings];
+    // The holds of an upgrade that is still going will be lifted by the time that this one has its turn.
+    if (lockHolder && (lockHolder.ended ?? lockHolder.id === intent.supersedes))
+      findings.push(...foreignHolds(plan, holds, lockHolder.id));
+    const refusal = plan.steps.length > 0 ? readOnlyProblem(provider) : undefined;
+    if (refusal) findings.push(blocker(refusal.code, refusal.message, refusal.hint));
+    for (const review of this.rules.reviews) findings.push(...(await review(proposal)));
+    const needsApproval = this.rules.approvals.some((needs) => needs(proposal));
+    return { ...plan, pinned: plan.pinned ?? pinned, cluster, findings: weigh(findings, intent.accept), needsApproval };
+  }
+
+  async preview(intent: Intent, caller: Caller): Promise<Plan> {
+    const {
+      cluster,
+      steps,
+      findings,
+      sourceChanges = [],
+    } = await this.plan(intent, await this.clusterOf(intent, caller), caller);
+    const estimate = await this.rules.forecast({ intent, cluster, steps }, this.clock.now());
+    return { cluster, steps: presentSteps(steps), findings, estimate, sourceChanges };
+  }
+}

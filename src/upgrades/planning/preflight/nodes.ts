@@ -1,0 +1,62 @@
+import { listSome } from '../../../contract/nearest.js';
+import { blocker, type Finding, warning } from '../../../contract/problem.js';
+import { cordonOwner, isCordoned } from '../../../kubernetes/drain.js';
+import type { ClusterView } from '../../../providers/port/index.js';
+import type { Proposal } from '../rules.js';
+import { isIbm, surges } from './targets.js';
+
+function controlPlane({ controlPlane: { state, detail } }: ClusterView): Finding[] {
+  if (state === 'ready') return [];
+  const message = `The control plane is not ready: ${detail.replace(/\.$/, '')}.`;
+  const hint =
+    state === 'busy' ? 'The upgrade waits for it.' : 'Mend what the provider names; no node starts until it is ready.';
+  return [warning('CONTROL_PLANE_BUSY', message, hint)];
+}
+
+function unhealthy({ nodes, vacancies }: ClusterView): Finding[] {
+  const out = [
+    ...nodes
+      .filter(({ health }) => health !== 'ready')
+      .map(({ name, detail }) => (detail ? `${name} (${detail})` : name)),
+    ...vacancies.map(({ pool }) => `a missing node of pool "${pool}"`),
+  ];
+  const hint =
+    'An outdated node that is down goes first. For any other the upgrade waits, so bring it back or remove it.';
+  return out.length > 0 ? [warning('NODE_NOT_READY', `Out of service: ${listSome(out, 3)}.`, hint)] : [];
+}
+
+function cordoned({ nodes }: ClusterView): Finding[] {
+  const names = nodes.filter(({ kube }) => kube && isCordoned(kube) && !cordonOwner(kube)).map(({ name }) => name);
+  const hint = 'Find out why. Drover does not lift that cordon, but a node that is replaced comes back without it.';
+  return names.length > 0 ? [warning('NODE_CORDONED', `Someone has cordoned ${listSome(names)}.`, hint)] : [];
+}
+
+/** A mechanism that surges has to park the pool, and says itself what an autoscaler does to that. */
+function pools(proposal: Proposal): Finding[] {
+  const touched = new Set(proposal.steps.flatMap(({ kind, pool }) => (kind === 'node' ? pool : [])));
+  const { view } = proposal.observation;
+  return view.pools.flatMap(({ name, size, autoscaled }) => {
+    if (!touched.has(name)) return [];
+    // A pool of two lists one node while an earlier upgrade replaces the other.
+    const isSingle = size + view.vacancies.filter(({ pool }) => pool === name).length === 1;
+    const alone = blocker(
+      'SINGLE_NODE_POOL',
+      `Pool "${name}" has one node, and no spare is built: what can run only there is down until it is back.`,
+      'Add a second node to the pool, or accept SINGLE_NODE_POOL.',
+    );
+    const scaled = warning(
+      'AUTOSCALED_POOL',
+      `Pool "${name}" is autoscaled, so its nodes may come and go during the upgrade.`,
+      isIbm(proposal)
+        ? 'IBM advises disabling the pool in ConfigMap kube-system/iks-ca-configmap and rebalancing it first.'
+        : 'Pause its autoscaling until the upgrade has ended.',
+    );
+    return [...(isSingle && isIbm(proposal) ? [alone] : []), ...(autoscaled && !surges(proposal) ? [scaled] : [])];
+  });
+}
+
+/** What the provider's view alone shows. */
+export function reviewNodes(proposal: Proposal): Finding[] {
+  const { view } = proposal.observation;
+  return [...pools(proposal), ...controlPlane(view), ...unhealthy(view), ...cordoned(view)];
+}

@@ -1,0 +1,101 @@
+import { listSome } from '../../../contract/nearest.js';
+import { blocker, type Finding, warning } from '../../../contract/problem.js';
+import type { KubernetesClient } from '../../../kubernetes/client.js';
+import { type DisruptionBudget, type Pod, qualifiedName } from '../../../kubernetes/objects.js';
+import {
+  budgetsOf,
+  hasOperator,
+  ignoresCordon,
+  isTerminating,
+  isUnmanaged,
+  mustLeave,
+} from '../../../kubernetes/pods.js';
+import type { NodeView } from '../../../providers/port/index.js';
+import type { Proposal } from '../rules.js';
+import { reviewRoom } from './room.js';
+import { skipped } from './skipped.js';
+import { surges } from './targets.js';
+
+const MOST_LISTED = 20;
+const names = (objects: (Pod | DisruptionBudget)[]): string => listSome(objects.map(qualifiedName), MOST_LISTED);
+
+const STORAGE: Record<string, (pod: Pod) => boolean> = {
+  Portworx: ({ metadata, spec }) =>
+    metadata.labels?.name === 'portworx' ||
+    /^portworx(-|$)/.test(metadata.name) ||
+    !!spec?.containers?.some(({ image = '' }) => /(^|\/)portworx\/(oci-monitor|px-enterprise)\b/.test(image)),
+  'OpenShift Data Foundation (Ceph)': ({ metadata }) => /^rook-ceph-(osd|mon)(-|$)/.test(metadata.name),
+};
+
+function storage(pods: Pod[]): Finding[] {
+  return Object.entries(STORAGE).flatMap(([product, isPart]) => {
+    const pod = pods.find(isPart);
+    if (!pod) return [];
+    return blocker(
+      'STORAGE_NEEDS_HOOK',
+      `${product} keeps data on these nodes (pod ${qualifiedName(pod)}). A Ready node does not show that its replicas have caught up.`,
+      "Add a hook that checks the storage's health before and after each node, or accept STORAGE_NEEDS_HOOK.",
+    );
+  });
+}
+
+function unmanaged(leaving: Pod[]): Finding[] {
+  const pods = leaving.filter(isUnmanaged);
+  const hint = 'Put them under a controller or delete them, or accept UNMANAGED_PODS.';
+  return pods.length > 0 ? [blocker('UNMANAGED_PODS', `No controller would bring back ${names(pods)}.`, hint)] : [];
+}
+
+function localData(leaving: Pod[]): Finding[] {
+  const pods = leaving.filter(({ spec }) => spec?.volumes?.some(({ emptyDir }) => emptyDir));
+  const message = `These pods lose the contents of their emptyDir volumes: ${names(pods)}.`;
+  return pods.length > 0 ? [warning('EMPTY_DIR_LOST', message, 'Save whatever must outlive the pod first.')] : [];
+}
+
+function returning(leaving: Pod[]): Finding[] {
+  const pods = leaving.filter((pod) => ignoresCordon(pod) && !isUnmanaged(pod) && !hasOperator(pod));
+  const message = `These pods tolerate a cordon or name their node, so their replacements may land on the node that is being drained: ${names(pods)}.`;
+  const hint =
+    'Such a replacement goes down with the node, whatever its budget says. Narrow the tolerations, or remove nodeName.';
+  return pods.length > 0 ? [warning('PODS_IGNORE_CORDON', message, hint)] : [];
+}
+
+function budgets(leaving: Pod[], all: DisruptionBudget[]): Finding[] {
+  const covered = leaving.map((pod) => ({ pod, own: budgetsOf(pod, all) }));
+  // An operator may lift its budget or move its pod once the node is cordoned, so until then its budget says nothing.
+  const fixed = covered.flatMap(({ pod, own }) => (hasOperator(pod) ? [] : own.filter((one) => !hasOperator(one))));
+  const tight = new Set(fixed.filter(({ status }) => status?.disruptionsAllowed === 0));
+  const twice = covered.filter(({ own }) => own.length > 1).map(({ pod }) => pod);
+  const shut = warning(
+    'BUDGET_ALLOWS_NO_EVICTION',
+    `These PodDisruptionBudgets allow no eviction now: ${names([...tight])}.`,
+    'Add replicas or loosen the budget. No drain goes past one, so the upgrade would halt at that node.',
+  );
+  const overlapping = warning(
+    'BUDGETS_OVERLAP',
+    `Kubernetes evicts no pod that has several PodDisruptionBudgets, as these have: ${names(twice)}.`,
+    'Narrow the selectors until each pod has one budget.',
+  );
+  return [...(tight.size > 0 ? [shut] : []), ...(twice.length > 0 ? [overlapping] : [])];
+}
+
+/** What draining these nodes would meet. */
+export async function reviewWorkloads(
+  kubernetes: KubernetesClient,
+  nodes: NodeView[],
+  proposal: Proposal,
+): Promise<Finding[]> {
+  if (nodes.length === 0) return [];
+  const [pods, known] = await Promise.allSettled([kubernetes.pods(), kubernetes.budgets()]);
+  if (pods.status === 'rejected') return skipped('The pods', pods.reason);
+  const hosts = new Set(nodes.flatMap(({ kube }) => kube?.metadata.name ?? []));
+  const hosted = pods.value.filter(({ spec }) => hosts.has(spec?.nodeName ?? ''));
+  const leaving = hosted.filter((pod) => mustLeave(pod) && !isTerminating(pod));
+  return [
+    ...unmanaged(leaving),
+    ...(proposal.isChecked ? [] : storage(hosted)),
+    ...(known.status === 'fulfilled' ? budgets(leaving, known.value) : skipped('The disruption budgets', known.reason)),
+    ...(surges(proposal) ? [] : reviewRoom(nodes, proposal.observation.view.nodes, pods.value)),
+    ...returning(leaving),
+    ...localData(leaving),
+  ];
+}

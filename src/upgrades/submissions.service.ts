@@ -1,0 +1,249 @@
+import { clusterKey, type ClustersService, readOnlyProblem, refOf } from '../clusters/clusters.service.js';
+import type { Caller } from '../contract/caller.js';
+import type { ClusterRef } from '../contract/cluster.js';
+import { DroverError, invalidField } from '../contract/errors.js';
+import type { Intent } from '../contract/intent.js';
+import { rolloutOf } from '../contract/rollout.js';
+import type { RevertBody } from '../contract/upgrade.js';
+import type { Clock, Random } from '../platform/clock.js';
+import { canonicalJson, sha256 } from '../platform/json.js';
+import type { DataOf, Submission } from './domain/events.js';
+import { blockersIn } from './domain/findings.js';
+import { stoppedShort, type UpgradeState } from './domain/state.js';
+import { takingOfLeftovers } from './leftovers.js';
+import { asField, type PlannerService } from './planning/planner.service.js';
+import type { UpgradeRepository } from './upgrade.repository.js';
+
+export interface Submitted {
+  state: UpgradeState;
+  /** False when an earlier upgrade answers for this one. */
+  created: boolean;
+}
+
+export type SubmitOptions = Partial<Pick<Submission, 'idempotencyKey' | 'parent' | 'pinned' | 'purpose' | 'reverts'>>;
+
+/** Equal for intents that mean the same, however they name the cluster or spell out defaults. */
+function fingerprintOf(intent: Intent, cluster: ClusterRef, { purpose = 'upgrade', reverts }: SubmitOptions): string {
+  const { kind: _kind, pools, accept = [], ...rest } = intent;
+  const meaning = {
+    ...rest,
+    cluster: clusterKey(cluster),
+    pools: pools?.toSorted(),
+    accept: accept.toSorted(),
+    rollout: rolloutOf(intent),
+  };
+  return sha256(canonicalJson({ meaning, purpose, reverts }));
+}
+
+const NOTHING_PLANNED = { steps: [], findings: [], sourceChanges: [], needsApproval: false };
+
+/** The ways in which an upgrade comes to be. */
+export class SubmissionsService {
+  constructor(
+    private readonly planner: PlannerService,
+    private readonly repository: UpgradeRepository,
+    private readonly clusters: ClustersService,
+    private readonly clock: Clock,
+    private readonly random: Random,
+  ) {}
+
+  async submit(given: Intent, caller: Caller, options: SubmitOptions = {}): Promise<Submitted> {
+    // A repeat is answered even while the provider is down.
+    const keyed = await this.withKey(options.idempotencyKey, caller);
+    const cluster =
+      keyed?.intent.cluster === given.cluster ? keyed.cluster : await this.planner.clusterOf(given, caller);
+    const intent = await this.withFullIds(given, cluster, caller);
+    const fingerprint = fingerprintOf(intent, cluster, options);
+    const earlier = await this.earlier(fingerprint, options, caller);
+    if (earlier) return earlier;
+    if (intent.notAfter && Date.parse(intent.notAfter) <= this.clock.now()) {
+      throw invalidField(
+        'NOT_AFTER_PASSED',
+        '/notAfter',
+        `${intent.notAfter} has already passed. Give a later instant, or leave the field out.`,
+      );
+    }
+
+    const {
+      steps,
+      findings,
+      sourceChanges = [],
+      pinned,
+      needsApproval,
+    } = await this.planner.plan(intent, cluster, caller, options.pinned);
+    const blockers = blockersIn(findings);
+    if (blockers.length > 0) {
+      const detail = `${blockers.map(({ message, hint }) => `${message} ${hint}`).join(' ')} Nothing was changed.`;
+      throw new DroverError('invalid', 'PLAN_BLOCKED', detail, { findings });
+    }
+    return this.store(
+      {
+        purpose: 'upgrade',
+        ...options,
+        cluster,
+        intent,
+        fingerprint,
+        steps,
+        findings,
+        sourceChanges,
+        pinned,
+        needsApproval,
+      },
+      caller,
+    );
+  }
+
+  async revert(
+    id: string,
+    caller: Caller,
+    { reason, rollout, accept: more = [] }: RevertBody = {},
+  ): Promise<Submitted> {
+    const { state } = await this.repository.require(id, caller);
+    if (!state.undo) {
+      const why = state.tenure ? 'there is no way back from this kind of change' : 'it has changed nothing';
+      throw new DroverError('invalid', 'NO_WAY_BACK', `Upgrade ${state.id} cannot be reverted: ${why}.`);
+    }
+    const earlier = await this.repository.revertOf(state);
+    if (earlier && !stoppedShort(earlier)) return { state: earlier, created: false };
+    const { change, pools, pinned } = state.undo;
+    // The rollout settings are not inherited, since a timeout among them may be what halted the upgrade.
+    const { ticket, window } = state.intent;
+    // Going back bears the same risks. Overriding the calendar is a decision of its own.
+    const inherited = state.intent.accept?.filter((code) => code !== 'OUTSIDE_WINDOW' && code !== 'FROZEN');
+    const accept = more.length > 0 ? [...new Set([...(inherited ?? []), ...more])] : inherited;
+    const cluster = `${state.cluster.connection}:${state.cluster.id}`;
+    const supersedes = state.ended ? undefined : state.id;
+    const intent = {
+      cluster,
+      change,
+      pools,
+      ticket,
+      window,
+      rollout,
+      accept,
+      supersedes,
+      reason: reason ?? `Revert of ${state.id}`,
+    };
+    return this.submit(intent, caller, { purpose: 'revert', reverts: state.id, pinned });
+  }
+
+  /** Lifts the holds that an ended upgrade left, as an upgrade of its own, so that each write is on record. */
+  async handBack(name: string, caller: Caller, reason?: string): Promise<Submitted> {
+    const cluster = refOf(await this.clusters.resolve(name, caller));
+    const lockHolder = await this.repository.lockHolder(cluster);
+    if (lockHolder && !lockHolder.ended) {
+      throw new DroverError(
+        'conflict',
+        'CLUSTER_BUSY',
+        `Upgrade ${lockHolder.id} still has ${cluster.name}. Let it end, or abort it first.`,
+      );
+    }
+    if (!lockHolder?.holds.length) return this.handBackLeftovers(name, cluster, lockHolder, caller, reason);
+    const { change, pools, accept, ticket } = lockHolder.intent;
+    const intent = { cluster: name, change, pools, accept, ticket, reason };
+    const fingerprint = sha256(`hand-back ${lockHolder.id}`);
+    return this.store(
+      { purpose: 'hand-back', cluster, intent, fingerprint, pinned: lockHolder.pinned, ...NOTHING_PLANNED },
+      caller,
+    );
+  }
+
+  /** No upgrade has leftovers to pass on, so this hand-back takes the cluster with them as it is submitted. */
+  private async handBackLeftovers(
+    name: string,
+    cluster: ClusterRef,
+    lockHolder: UpgradeState | undefined,
+    caller: Caller,
+    reason?: string,
+  ): Promise<Submitted> {
+    const provider = this.clusters.providerOf(cluster);
+    const taking = takingOfLeftovers(
+      await provider.observe(cluster, { purpose: 'plan' }),
+      lockHolder,
+      this.clock.now(),
+    );
+    if (!taking)
+      throw new DroverError(
+        'conflict',
+        'NO_HOLDS',
+        `Drover has no holds on ${cluster.name}, so there is nothing to hand back.`,
+      );
+    const refusal = readOnlyProblem(provider);
+    if (refusal) throw new DroverError('conflict', refusal.code, `${refusal.message} ${refusal.hint}`);
+    // An intent needs a change, although a hand-back makes none.
+    const intent: Intent = { cluster: name, change: { type: 'patch' }, reason };
+    const fingerprint = sha256(`hand-back ${clusterKey(cluster)} ${taking.tenure}`);
+    return this.store({ purpose: 'hand-back', cluster, intent, fingerprint, ...NOTHING_PLANNED }, caller, taking);
+  }
+
+  private async store(
+    decision: Omit<Submission, 'id' | 'clusterKey'>,
+    caller: Caller,
+    taking?: DataOf<'ClusterTaken'>,
+  ): Promise<Submitted> {
+    for (;;) {
+      const id = Array.from({ length: 16 }, () => Math.floor(this.random() * 16).toString(16)).join('');
+      const event = this.repository.stamp(
+        { type: 'UpgradeSubmitted', data: { ...decision, id, clusterKey: clusterKey(decision.cluster) } },
+        caller.actor,
+      );
+      const taken = taking ? [this.repository.stamp({ type: 'ClusterTaken', data: taking }, caller.actor)] : [];
+      const written = await this.repository.append(id, undefined, [event, ...taken], this.clock.now());
+      const submitted = written
+        ? { state: written.state, created: true }
+        : await this.earlier(decision.fingerprint, decision, caller);
+      if (submitted) return submitted;
+      if (taking)
+        throw new DroverError(
+          'conflict',
+          'CLUSTER_BUSY',
+          `Another upgrade has just taken ${decision.cluster.name}. Let it end, or abort it first.`,
+        );
+    }
+  }
+
+  private async withKey(idempotencyKey: string | undefined, caller: Caller): Promise<UpgradeState | undefined> {
+    const [keyed] = idempotencyKey ? await this.repository.find({ idempotencyKey }) : [];
+    return keyed && (await this.repository.require(keyed.id, caller)).state;
+  }
+
+  private async earlier(
+    fingerprint: string,
+    { idempotencyKey }: SubmitOptions,
+    caller: Caller,
+  ): Promise<Submitted | undefined> {
+    const keyed = await this.withKey(idempotencyKey, caller);
+    if (keyed && keyed.fingerprint !== fingerprint) {
+      throw new DroverError(
+        'invalid',
+        'IDEMPOTENCY_KEY_REUSED',
+        `This Idempotency-Key was used for another intent, upgrade ${keyed.id}. Use a new key.`,
+      );
+    }
+    const state = keyed ?? (await this.repository.find({ fingerprint, ended: false }))[0]?.state;
+    return state && { state, created: false };
+  }
+
+  private async withFullIds(intent: Intent, cluster: ClusterRef, caller: Caller): Promise<Intent> {
+    const find = async (field: 'after' | 'supersedes'): Promise<UpgradeState | undefined> => {
+      const id = intent[field];
+      return id === undefined ? undefined : (await asField(`/${field}`, this.repository.require(id, caller))).state;
+    };
+    const [after, superseded] = [await find('after'), await find('supersedes')];
+    if (superseded && superseded.clusterKey !== clusterKey(cluster)) {
+      throw invalidField(
+        'OTHER_CLUSTER',
+        '/supersedes',
+        `Upgrade ${superseded.id} is for ${superseded.cluster.name}, not for ${cluster.name}.`,
+      );
+    }
+    if (after && after.id === superseded?.id) {
+      throw invalidField(
+        'INVALID_INPUT',
+        '/after',
+        `Upgrade ${after.id} cannot both succeed first and be superseded. Remove one of the two fields.`,
+      );
+    }
+    return { ...intent, after: after?.id, supersedes: superseded?.id };
+  }
+}

@@ -1,0 +1,118 @@
+import { DroverError, messageOf } from '../contract/errors.js';
+import { KubernetesError } from '../kubernetes/client.js';
+import { evict, setCordon } from '../kubernetes/drain.js';
+import { iso } from '../platform/clock.js';
+import type { Log } from '../platform/log.js';
+import { redact } from '../platform/secrets.js';
+import { SYSTEM, UnreadableStream } from '../platform/store/stream-repository.js';
+import type { Stream } from '../platform/store/store.js';
+import { TransportError } from '../platform/transport.js';
+import type { Outcome } from '../providers/port/index.js';
+import { decideCommand } from './domain/commands.js';
+import { decide, stopFor } from './engine/decide.js';
+import type { Decision, Effect } from './engine/decision-builder.js';
+import type { UpgradeState } from './domain/state.js';
+import { LiveInputs, type InputSources } from './live-inputs.js';
+
+/** A process that stalls for longer than this between looking and acting has to look again. */
+const LOOK_LASTS_MS = 30_000;
+const LOAD_MEMORY_MS = 5000;
+
+/** Evicting goes on at each look of a drain that is already on record; anything else is news. */
+const isNews = ({ events, effects }: Decision): boolean =>
+  events.some(({ type }) => type !== 'WaitChanged') || effects.some((effect) => effect.do !== 'evict');
+
+const sends = ({ effects }: Decision): boolean => effects.some((effect) => effect.do === 'send');
+
+/** One short turn of one upgrade: look, decide, append, and only then act. */
+export class UpgradeReconciler {
+  private load = { perSecond: 0, at: 0 };
+
+  constructor(
+    private readonly parts: InputSources,
+    private readonly log: Log,
+  ) {}
+
+  async run(stream: Stream<UpgradeState>): Promise<void> {
+    const { id, state } = stream;
+    const inputs = new LiveInputs(state, this.parts, this.countPass());
+    let decision = await this.decide(state, inputs);
+    const isOld = (): boolean => inputs.seen !== undefined && inputs.now() - inputs.seen.at > LOOK_LASTS_MS;
+    const remembered = isOld() ? 'old' : inputs.seen?.observation.remembered;
+    if (remembered === 'old' ? isNews(decision) : remembered === 'recent' && sends(decision)) {
+      inputs.sharpen();
+      decision = await this.decide(state, inputs);
+    }
+    const written = await this.parts.repository.append(id, stream, decision.events, decision.wakeAt);
+    if (!written) return;
+    for (const effect of decision.effects) if (effect.do === 'send' || !isOld()) await this.act(effect, state, inputs);
+  }
+
+  /** A moving average of this process's passes per second. */
+  private countPass(): number {
+    const at = this.parts.clock.now();
+    const kept = Math.exp(-Math.max(0, at - this.load.at) / LOAD_MEMORY_MS);
+    this.load = { perSecond: this.load.perSecond * kept + 1000 / LOAD_MEMORY_MS, at };
+    return this.load.perSecond;
+  }
+
+  private async decide(state: UpgradeState, inputs: LiveInputs): Promise<Decision> {
+    try {
+      return await decide(state, inputs);
+    } catch (error) {
+      if (error instanceof DroverError && error.kind === 'unavailable') throw error;
+      if (error instanceof UnreadableStream) {
+        return stopFor(state, inputs, {
+          code: error.code,
+          message: error.message,
+          hint: 'Mend that stream, then retry.',
+        });
+      }
+      this.log.error({ upgrade: state.id, err: error }, 'A pass met a fault');
+      const message = `Drover met a fault of its own: ${redact(messageOf(error))}`;
+      return stopFor(state, inputs, {
+        code: 'INTERNAL_ERROR',
+        message,
+        hint: "Report it with the server's log. A retry is safe.",
+      });
+    }
+  }
+
+  private async act(effect: Effect, state: UpgradeState, inputs: LiveInputs): Promise<void> {
+    if (effect.do === 'send') return this.send(effect, state);
+    if (effect.do === 'supersede') {
+      const command = {
+        name: 'abort',
+        actor: state.submittedBy,
+        supersededBy: state.id,
+        reason: `Superseded by ${state.id}.`,
+      } as const;
+      const abort = (other?: UpgradeState): ReturnType<typeof decideCommand> =>
+        !other || other.ended || (other.abort && !other.halt) ? [] : decideCommand(other, command);
+      return void (await this.parts.repository.update(effect.id, state.submittedBy, abort, { wake: true }));
+    }
+    const client = inputs.seen?.observation.kubernetes;
+    if (!client || this.parts.clusters.providerOf(state.cluster).readOnly) return;
+    try {
+      if (effect.do === 'evict') await evict(client, effect.pods);
+      else if (effect.do !== 'cordon') await setCordon(client, effect.node, effect.do === 'restore-cordon');
+      else if (await setCordon(client, effect.node, true, state.id)) await evict(client, effect.thenEvict);
+    } catch (error) {
+      if (!(error instanceof KubernetesError || error instanceof TransportError)) throw error;
+      this.log.warn({ upgrade: state.id, cause: error.message }, `Could not ${effect.do}; the next look tries again`);
+    }
+  }
+
+  private async send(
+    { step, index, write, notAfter }: Extract<Effect, { do: 'send' }>,
+    { id, cluster }: UpgradeState,
+  ): Promise<void> {
+    const { clusters, repository, clock } = this.parts;
+    const outcome: Outcome =
+      clock.now() > notAfter
+        ? { is: 'deferred', detail: 'its deadline passed before it could be sent' }
+        : await clusters.providerOf(cluster).send(cluster, write, notAfter);
+    const data = { step, index, notAfter: iso(notAfter), outcome };
+    await repository.update(id, SYSTEM, () => [{ type: 'WriteSettled', data }]);
+  }
+}

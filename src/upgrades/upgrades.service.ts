@@ -1,0 +1,123 @@
+import { clusterKey, type ClustersService } from '../clusters/clusters.service.js';
+import { type Caller, namesOf } from '../contract/caller.js';
+import { DroverError } from '../contract/errors.js';
+import type { StoredEvent } from '../contract/event.js';
+import { type Page, type PageQuery, toPage } from '../contract/page.js';
+import type { Upgrade, UpgradeQuery } from '../contract/upgrade.js';
+import type { Clock } from '../platform/clock.js';
+import { mayReach } from '../platform/patterns.js';
+import { UnreadableStream } from '../platform/store/stream-repository.js';
+import type { Store, Stream } from '../platform/store/store.js';
+import { type Command, decideCommand } from './domain/commands.js';
+import { upgradeKind } from './domain/evolve.js';
+import type { UpgradeState } from './domain/state.js';
+import { presentUnreadable, presentUpgrade } from './http/present.js';
+import type { Rules } from './planning/rules.js';
+import type { UpgradeRepository } from './upgrade.repository.js';
+
+const RECENT = 500;
+
+/** Reads and steers upgrades on behalf of a caller. */
+export class UpgradesService {
+  constructor(
+    private readonly repository: UpgradeRepository,
+    private readonly store: Store,
+    private readonly clusters: ClustersService,
+    private readonly rules: Rules,
+    private readonly clock: Clock,
+  ) {}
+
+  async present(state: UpgradeState): Promise<Upgrade> {
+    const { intent, cluster, active, remaining, ended } = state;
+    const steps = [...active.map(({ step }) => step), ...remaining];
+    const answer = presentUpgrade(
+      state,
+      ended ? null : await this.rules.forecast({ intent, cluster, steps, state }, this.clock.now()),
+      await this.repository.revertOf(state),
+    );
+    const takenOver = ended && state.holds.length > 0 && (await this.repository.lockHolder(cluster))?.id !== state.id;
+    return takenOver ? { ...answer, holds: [] } : answer;
+  }
+
+  async get(id: string, caller: Caller): Promise<Upgrade> {
+    try {
+      return await this.present((await this.repository.require(id, caller)).state);
+    } catch (error) {
+      if (!(error instanceof UnreadableStream) || caller.clusters) throw error;
+      return presentUnreadable(id, (await this.store.events(id, 0, 1))[0], error);
+    }
+  }
+
+  /** Newest first. */
+  async list({ cluster, status, ticket, limit, cursor }: UpgradeQuery, caller: Caller): Promise<Page<Upgrade>> {
+    const filter = { clusters: cluster === undefined ? undefined : await this.keysOf(cluster, caller), status, ticket };
+    const visible: Stream[] = [];
+    let past = cursor === undefined ? undefined : Number(cursor);
+    for (let more = true; more && visible.length <= limit;) {
+      const batch = await this.store.find({
+        ...filter,
+        kind: upgradeKind.name,
+        newestFirst: true,
+        cursor: past,
+        limit: limit + 1,
+      });
+      visible.push(
+        ...batch.filter(
+          ({ state }) =>
+            !caller.clusters || (upgradeKind.isWhole?.(state) && mayReach(caller, (state as UpgradeState).cluster)),
+        ),
+      );
+      more = batch.length > limit;
+      past = batch.at(-1)?.position;
+    }
+    const { items, next } = toPage(
+      visible,
+      limit,
+      ({ position }) => position,
+      (stream) =>
+        this.repository.open(stream).then(
+          ({ state }) => this.present(state),
+          () => this.get(stream.id, caller),
+        ),
+    );
+    return { items: await Promise.all(items), next };
+  }
+
+  async events(id: string, { limit, cursor }: PageQuery, caller: Caller): Promise<Page<StoredEvent>> {
+    const stream = await this.repository.require(id, caller);
+    const events = await this.store.events(stream.id, Math.min(Number(cursor ?? 0), stream.version), limit + 1);
+    return toPage(
+      events,
+      limit,
+      ({ sequence }) => sequence,
+      (event) => event,
+    );
+  }
+
+  async command(id: string, command: Omit<Command, 'actor'>, caller: Caller): Promise<Upgrade> {
+    const { actor } = caller;
+    const stream = await this.repository.require(id, caller);
+    const written = await this.repository.update(
+      stream.id,
+      actor,
+      (state) => decideCommand(state ?? stream.state, { ...command, actor }),
+      { wake: true },
+    );
+    return this.present((written ?? stream).state);
+  }
+
+  /** The record has to be readable when the cluster is gone or its provider is down. */
+  private async keysOf(cluster: string, caller: Caller): Promise<string[]> {
+    try {
+      return [clusterKey(await this.clusters.resolve(cluster, caller))];
+    } catch (error) {
+      if (!(error instanceof DroverError)) throw error;
+      const recent = await this.repository.findReadable({ newestFirst: true, limit: RECENT });
+      return [
+        ...new Set(
+          recent.filter(({ state }) => namesOf(state.cluster).includes(cluster)).map(({ state }) => state.clusterKey),
+        ),
+      ];
+    }
+  }
+}

@@ -1,0 +1,40 @@
+import { expect, it } from '@jest/globals';
+import { API_KEY } from '../../../src/simulator/ibm/iam.js';
+import { Simulator } from '../../../src/simulator/simulator.js';
+import { ORIGIN } from '../../support/world.js';
+
+const MINUTE = 60_000;
+
+function setUp() {
+  const sim = new Simulator({ now: 0 }).withBuiltInFleet();
+  const form = `grant_type=urn:ibm:params:oauth:grant-type:apikey&apikey=${API_KEY}`;
+  const token = JSON.parse(sim.handle({ method: 'POST', url: `${ORIGIN}/identity/token`, body: form }, 0).body);
+  const headers = { authorization: `Bearer ${token.access_token}` };
+  const call = (at, method, path, body) =>
+    sim.handle({ method, url: `${ORIGIN}/global${path}`, headers, body: JSON.stringify(body) }, at);
+  return { sim, call };
+}
+
+it('queues classic updates, and shows them in the arrow form', () => {
+  const { sim, call } = setUp();
+  const path = '/v1/clusters/iks-classic/workers';
+  for (const { id } of sim.ibm.cluster('iks-classic').workers) call(0, 'PUT', `${path}/${id}`, { action: 'update' });
+  const workers = JSON.parse(call(2 * MINUTE, 'GET', path).body);
+  expect(workers.map(({ state }) => state)).toEqual(['reloading', 'reload_pending', 'reload_pending']);
+  expect(workers[0].kubeVersion).toBe('1.33.11_1558 --> 1.33.12_1563 (pending)');
+  expect(JSON.parse(call(20 * MINUTE, 'GET', path).body).map(({ state }) => state)).toEqual(Array(3).fill('normal'));
+});
+
+it('refuses the classic update on VPC, and builds no replacement until a pool is rebalanced', () => {
+  const { sim, call } = setUp();
+  const iks = sim.ibm.cluster('iks-vpc');
+  const [{ id, pool }] = iks.workers;
+  expect(call(0, 'PUT', `/v1/clusters/iks-vpc/workers/${id}`, { action: 'update' }).status).toBe(400);
+  pool.autobalance = false;
+  call(0, 'POST', '/v2/vpc/replaceWorker', { cluster: 'iks-vpc', workerID: id, update: true });
+  sim.timeline.advanceTo(20 * MINUTE);
+  expect(iks.liveWorkers).toHaveLength(4);
+  call(20 * MINUTE, 'POST', '/v2/rebalanceWorkerPool', { cluster: 'iks-vpc', workerpool: 'default' });
+  sim.timeline.advanceTo(30 * MINUTE);
+  expect([iks.liveWorkers.length, iks.kube.countOut()]).toEqual([5, 0]);
+});

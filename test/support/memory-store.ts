@@ -1,0 +1,155 @@
+import type { StoredEvent } from '../../src/contract/event.js';
+import {
+  type Append,
+  type Due,
+  Store,
+  type Stream,
+  type StreamFilter,
+  type StreamIndex,
+  type StreamQuery,
+} from '../../src/platform/store/store.js';
+
+interface Row {
+  stream: Omit<Stream, 'state'>;
+  /** Kept as text, so that it comes back exactly as it would from a database. */
+  state: string;
+  index: StreamIndex;
+  events: StoredEvent[];
+}
+
+const EXACT = ['status', 'ended', 'ticket', 'parent', 'awaits', 'fingerprint', 'idempotencyKey'] as const;
+
+function matches({ stream, index }: Row, filter: StreamFilter): boolean {
+  return (
+    (filter.kind === undefined || stream.kind === filter.kind) &&
+    (filter.ids?.includes(stream.id) ?? true) &&
+    stream.id.startsWith(filter.idPrefix ?? '') &&
+    (filter.clusters?.includes(index.cluster ?? '') ?? true) &&
+    EXACT.every((key) => filter[key] === undefined || filter[key] === index[key])
+  );
+}
+
+function clash(a: StreamIndex, b: StreamIndex): boolean {
+  const bothOpen = !a.ended && !b.ended;
+  const bothTook = a.tenure !== undefined && b.tenure !== undefined && a.cluster === b.cluster;
+  return (
+    (bothTook && (bothOpen || a.tenure === b.tenure)) ||
+    (bothOpen && a.fingerprint !== undefined && a.fingerprint === b.fingerprint) ||
+    (a.idempotencyKey !== undefined && a.idempotencyKey === b.idempotencyKey)
+  );
+}
+
+const toStream = (row: Row): Stream => ({ ...row.stream, state: JSON.parse(row.state) as unknown });
+
+function nextWake(stream: Row['stream'] | undefined, readNudges: number, wakeAt: number | null): number | null {
+  if (!stream || stream.nudges === readNudges || stream.wakeAt === null) return wakeAt;
+  return Math.min(stream.wakeAt, wakeAt ?? Infinity);
+}
+
+/** The store of in-process simulations. It passes the same contract test as PostgreSQL. */
+export class MemoryStore extends Store {
+  private readonly rows = new Map<string, Row>();
+  private readonly bookedUntil = new Map<string, number>();
+  private readonly memos = new Map<string, { at: number; value: string }>();
+
+  private where(filter: StreamFilter): Row[] {
+    return [...this.rows.values()].filter((row) => matches(row, filter));
+  }
+
+  load(id: string): Promise<Stream | undefined> {
+    const row = this.rows.get(id);
+    return Promise.resolve(row && toStream(row));
+  }
+
+  find({ newestFirst, cursor, limit, ...filter }: StreamQuery): Promise<Stream[]> {
+    const rows = this.where(filter).filter(
+      ({ stream }) => cursor === undefined || (newestFirst ? stream.position < cursor : stream.position > cursor),
+    );
+    return Promise.resolve((newestFirst ? rows.reverse() : rows).slice(0, limit).map(toStream));
+  }
+
+  lastLockHolders(clusters: string[]): Promise<Stream[]> {
+    const last = new Map<string | undefined, Row>();
+    for (const row of this.where({ clusters })) {
+      if ((row.index.tenure ?? 0) > (last.get(row.index.cluster)?.index.tenure ?? 0)) last.set(row.index.cluster, row);
+    }
+    return Promise.resolve([...last.values()].map(toStream));
+  }
+
+  events(id: string, afterSequence = 0, limit?: number): Promise<StoredEvent[]> {
+    const events = this.rows.get(id)?.events.slice(afterSequence).slice(0, limit) ?? [];
+    return Promise.resolve(JSON.parse(JSON.stringify(events)) as StoredEvent[]);
+  }
+
+  append({ id, kind, read, events, hash, schemaVersion, state, index, wakeAt }: Append): Promise<Stream | undefined> {
+    const before = this.rows.get(id);
+    const refused =
+      (before?.stream.version ?? 0) !== read.version ||
+      [...this.rows.values()].some((other) => other !== before && clash(other.index, index));
+    if (refused) return Promise.resolve(undefined);
+    const stream = {
+      id,
+      kind,
+      position: before?.stream.position ?? this.rows.size + 1,
+      version: read.version + events.length,
+      hash,
+      schemaVersion,
+      status: index.status,
+      wakeAt: nextWake(before?.stream, read.nudges, wakeAt),
+      nudges: before?.stream.nudges ?? 0,
+    };
+    this.rows.set(id, { stream, state: JSON.stringify(state), index, events: [...(before?.events ?? []), ...events] });
+    return Promise.resolve({ ...stream, state });
+  }
+
+  reschedule(
+    read: Pick<Stream, 'id' | 'version' | 'nudges'>,
+    wakeAt: number | null,
+  ): Promise<number | null | undefined> {
+    const stream = this.rows.get(read.id)?.stream;
+    if (stream?.version !== read.version) return Promise.resolve(undefined);
+    stream.wakeAt = nextWake(stream, read.nudges, wakeAt);
+    return Promise.resolve(stream.wakeAt);
+  }
+
+  wake(filter: StreamFilter, at: number): Promise<Due[]> {
+    const woken = this.where({ ...filter, ended: false }).map(({ stream }) => {
+      stream.nudges += 1;
+      stream.wakeAt = Math.min(stream.wakeAt ?? at, at);
+      return { id: stream.id, wakeAt: stream.wakeAt };
+    });
+    return Promise.resolve(woken);
+  }
+
+  quarantine(id: string, wakeAt: number): Promise<void> {
+    const row = this.rows.get(id);
+    if (row) {
+      Object.assign(row.stream, { status: 'halted', wakeAt });
+      row.index = { ...row.index, status: 'halted' };
+    }
+    return Promise.resolve();
+  }
+
+  book(key: string, from: number, lengthMs: number, latest: number): Promise<number | undefined> {
+    const start = Math.max(from, this.bookedUntil.get(key) ?? from);
+    if (start <= latest) this.bookedUntil.set(key, start + lengthMs);
+    return Promise.resolve(start <= latest ? start : undefined);
+  }
+
+  readMemo(key: string, knownAt?: number): Promise<unknown> {
+    const memo = this.memos.get(key);
+    return Promise.resolve(memo && memo.at !== knownAt ? JSON.parse(memo.value) : undefined);
+  }
+
+  writeMemo(key: string, at: number, value: object): Promise<void> {
+    this.memos.set(key, { at, value: JSON.stringify(value) });
+    return Promise.resolve();
+  }
+
+  due(before: number, limit: number): Promise<Due[]> {
+    const due = [...this.rows.values()].flatMap(({ stream: { id, wakeAt } }) =>
+      wakeAt !== null && wakeAt <= before ? [{ id, wakeAt }] : [],
+    );
+    return Promise.resolve(due.sort((a, b) => a.wakeAt - b.wakeAt).slice(0, limit));
+  }
+}
