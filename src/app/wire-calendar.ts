@@ -1,23 +1,11 @@
-import { CalendarService } from '../calendar/calendar.service.js';
 import { freezeKind, windowKind } from '../calendar/streams.js';
 import type { Runtime } from '../platform/runtime.js';
 import { upgradeKind } from '../upgrades/domain/evolve.js';
 import { checkPatterns } from '../upgrades/gates/hooks/pattern-check.js';
-import { ForecastService } from '../upgrades/planning/forecast/forecast.service.js';
-import { readHooks } from '../upgrades/gates/hooks/hook.js';
-import { Hooks } from '../upgrades/gates/hooks/hooks.js';
 import type { Engine } from './core.js';
 
-export interface CalendarParts {
-  calendar: CalendarService;
-}
-
-export function wireCalendar(
-  runtime: Runtime,
-  { clusters, repository, dispatcher, rules, diagnostics }: Engine,
-): CalendarParts {
-  const { store, clock, config, transport } = runtime;
-  const calendar = new CalendarService(runtime, clusters);
+export function wireCalendar({ store }: Runtime, engine: Engine): void {
+  const { clusters, repository, dispatcher, rules, gates, hooks, calendar, forecasts, diagnostics } = engine;
   calendar.dependants.push(upgradeKind.name);
   // The wake-up is stored with the change itself, so a crash cannot leave an upgrade asleep on an old timetable.
   for (const { name } of [windowKind, freezeKind]) {
@@ -27,16 +15,9 @@ export function wireCalendar(
     });
   }
 
-  const forecasts = new ForecastService(calendar, repository, store, clock);
   calendar.windowUsers.push((window) => forecasts.usersOf(window));
   rules.reviews.push((proposal) => forecasts.review(proposal));
-  rules.permits.push((state, step) => forecasts.permit(state, step));
-  rules.forecast = (outlook, now) => forecasts.forecast(outlook, now);
-
-  const configured = readHooks(config);
-  const hooks = new Hooks(configured, transport, clock);
-  rules.checks.push((moment, state, step, nodes) => hooks.check(moment, state, step, nodes));
-  rules.isChecked = (cluster) => hooks.of(cluster).length > 0;
-  diagnostics.add('calendar', (caller) => checkPatterns(calendar, configured, clusters, caller));
-  return { calendar };
+  gates.add(forecasts.gate);
+  gates.add(hooks);
+  diagnostics.add('calendar', (caller) => checkPatterns(calendar, hooks.hooks, clusters, caller));
 }

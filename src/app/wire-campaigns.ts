@@ -5,7 +5,7 @@ import { CampaignPlannerService } from '../campaigns/campaign-planner.service.js
 import { CampaignsService } from '../campaigns/campaigns.service.js';
 import { campaignKind } from '../campaigns/engine/evolve.js';
 import { scheduleKind } from '../campaigns/engine/schedule.js';
-import { campaignPermit } from '../campaigns/campaign.gate.js';
+import { campaignGate } from '../campaigns/campaign.gate.js';
 import { ScheduleReconciler } from '../campaigns/schedule.reconciler.js';
 import { SchedulesService } from '../campaigns/schedules.service.js';
 import type { Caller } from '../contract/caller.js';
@@ -15,7 +15,6 @@ import { canonicalJson } from '../platform/json.js';
 import type { Runtime } from '../platform/runtime.js';
 import { StreamRepository } from '../platform/store/stream-repository.js';
 import type { Engine } from './core.js';
-import type { CalendarParts } from './wire-calendar.js';
 
 export interface CampaignParts {
   campaigns: CampaignsService;
@@ -36,13 +35,13 @@ function standing(runtime: Runtime): (caller: Caller) => Promise<void> {
   };
 }
 
-export function wireCampaigns(runtime: Runtime, engine: Engine, { calendar }: CalendarParts): CampaignParts {
+export function wireCampaigns(runtime: Runtime, engine: Engine): CampaignParts {
   const { clock } = runtime;
-  const { dispatcher, rules } = engine;
+  const { dispatcher, gates, calendar, forecasts, reconciler } = engine;
   const campaignRepository = new CampaignRepository(runtime, engine.repository);
   const scheduleRepository = new StreamRepository(scheduleKind, runtime);
   const planner = new CampaignPlannerService({ ...engine, calendar, clock });
-  const campaigns = new CampaignsService(campaignRepository, planner, { rules, calendar, clock });
+  const campaigns = new CampaignsService(campaignRepository, planner, { forecasts, calendar, clock });
   const campaignReconciler = new CampaignReconciler(campaignRepository, engine, runtime);
   const scheduleReconciler = new ScheduleReconciler(
     scheduleRepository,
@@ -58,7 +57,8 @@ export function wireCampaigns(runtime: Runtime, engine: Engine, { calendar }: Ca
   dispatcher.register(scheduleKind.name, async (stream) =>
     scheduleReconciler.run(await scheduleRepository.open(stream)),
   );
-  rules.permits.push(campaignPermit(campaignRepository));
+  gates.add(campaignGate(campaignRepository));
+  reconciler.onReport = (id, fact) => campaignReconciler.receive(id, fact);
   calendar.dependants.push(scheduleKind.name);
   calendar.windowUsers.push(async ({ name }) => {
     const namesIt = ({ intent }: { intent?: SharedIntent }): boolean => intent?.window === name;

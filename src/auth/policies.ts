@@ -8,7 +8,7 @@ import { blocker, type Finding, warning } from '../contract/problem.js';
 import { clusterPatterns } from '../contract/token.js';
 import type { Config } from '../platform/config.js';
 import { matchesCluster } from '../platform/patterns.js';
-import type { Verdict } from '../upgrades/engine/reconcile-inputs.js';
+import { BEFORE_NEW_WORK, type Gate, type GateResult, PASS } from '../upgrades/gates/gate.js';
 import type { UpgradeState } from '../upgrades/domain/state.js';
 
 const REQUIREMENTS = ['ticket', 'approval', 'window'] as const;
@@ -21,6 +21,11 @@ interface Subject {
 
 /** Change control: what the config file makes compulsory for some clusters. */
 export class Policies {
+  readonly gate: Gate = {
+    name: 'POLICY',
+    at: BEFORE_NEW_WORK,
+    check: ({ state, step }) => (step ? this.permit(state) : PASS),
+  };
   private readonly policies: z.output<typeof policiesSchema>;
 
   constructor(
@@ -55,8 +60,8 @@ export class Policies {
   }
 
   /** The window that listed the cluster at submission may since have been changed or deleted. */
-  async permit(state: UpgradeState): Promise<Verdict> {
-    if (state.purpose === 'hand-back' || !(await this.lacksWindow(state))) return { is: 'go' };
+  private async permit(state: UpgradeState): Promise<GateResult> {
+    if (state.purpose === 'hand-back' || !(await this.lacksWindow(state))) return PASS;
     const message = `A policy for ${state.cluster.name} requires a maintenance window, and none lists the cluster.`;
     return { is: 'wait', wait: { reason: 'WINDOW_REQUIRED', message, until: null } };
   }

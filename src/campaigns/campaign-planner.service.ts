@@ -14,6 +14,7 @@ import type { UpgradeRepository } from '../upgrades/upgrade.repository.js';
 import type { PlannedWave } from './engine/events.js';
 import { intentOf } from './engine/state.js';
 import { assignWaves, isName, mergeIntents } from './engine/waves.js';
+import { traitsOf } from '../providers/catalog.js';
 
 /** Clusters that are read at once. */
 const LANES = 4;
@@ -43,15 +44,13 @@ export function reasonOf(blockers: Problem[]): Problem {
 
 /** The releases that the first plan to name them resolved, for each change. */
 class Pins {
-  private readonly versions = new Map<string, object>();
+  private readonly shared = new Map<string, unknown>();
 
-  add({ change }: SharedIntent, { pinned }: Planned): unknown {
-    const own = (pinned as { versions?: Record<string, string> } | undefined)?.versions;
-    if (!own) return undefined;
+  add({ change }: SharedIntent, { cluster, pinned }: Planned): unknown {
     const key = canonicalJson(change);
-    const versions = { ...own, ...this.versions.get(key) };
-    this.versions.set(key, versions);
-    return { versions };
+    const pin = change && traitsOf(cluster, change.type).sharePin?.(pinned, this.shared.get(key));
+    if (pin) this.shared.set(key, pin);
+    return pin;
   }
 }
 

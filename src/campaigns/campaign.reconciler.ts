@@ -3,7 +3,7 @@ import type { ClusterRef } from '../contract/cluster.js';
 import { DroverError } from '../contract/errors.js';
 import type { Actor } from '../contract/event.js';
 import type { Runtime } from '../platform/runtime.js';
-import { SYSTEM } from '../platform/store/stream-repository.js';
+import { type Fact, SYSTEM } from '../platform/store/stream-repository.js';
 import type { Stream } from '../platform/store/store.js';
 import { type ClusterView, ProviderError } from '../providers/port/index.js';
 import { actionsOf, decideCommand } from '../upgrades/domain/commands.js';
@@ -57,6 +57,16 @@ export class CampaignReconciler {
     // A command clears the wait.
     if (!stream.state.waiting || events.some(({ type }) => RELEASES.includes(type)))
       await repository.wake({ parent: stream.id, status: 'waiting' });
+  }
+
+  /** Records what the gate of one of its upgrades has found, unless the campaign knows of it by now. */
+  async receive(id: string, fact: Fact): Promise<void> {
+    const isMoved = (one: Fact): one is CampaignEvent & { type: 'PatchMoved' } => one.type === 'PatchMoved';
+    if (!isMoved(fact)) return;
+    const { provider, version } = fact.data;
+    const record = (state?: CampaignState): CampaignEvent[] =>
+      state && !state.moved && movedPatch(state, provider, [version]) ? [fact] : [];
+    await this.campaigns.update(id, SYSTEM, record, { wake: true });
   }
 
   private async decide(state: CampaignState, inputs: ReconcileInputs): Promise<DecisionBuilder> {

@@ -16,13 +16,13 @@ import { canonicalJson } from '../platform/json.js';
 import { mayReach } from '../platform/patterns.js';
 import type { Stream } from '../platform/store/store.js';
 import { blockersIn } from '../upgrades/domain/findings.js';
-import type { Rules } from '../upgrades/planning/rules.js';
 import type { CampaignRepository } from './campaign.repository.js';
 import type { CampaignPlannerService, PlannerParts, Waves } from './campaign-planner.service.js';
 import { type CampaignCommand, decideCommand } from './engine/commands.js';
 import { campaignId, type CampaignState, scheduleId } from './engine/state.js';
 import { forecastCampaign } from './forecast.js';
 import { presentCampaign } from './http/present.js';
+import type { ForecastService } from '../upgrades/planning/forecast/forecast.service.js';
 
 export function checkName(name: string, inDocument: string | undefined): void {
   validate(z.object({ name: campaignName }), { name });
@@ -44,12 +44,12 @@ export class CampaignsService {
   constructor(
     private readonly repository: CampaignRepository,
     private readonly planner: CampaignPlannerService,
-    private readonly parts: Pick<PlannerParts, 'calendar' | 'clock'> & { rules: Rules },
+    private readonly parts: Pick<PlannerParts, 'calendar' | 'clock'> & { forecasts: ForecastService },
   ) {}
 
   async preview(document: Waves, caller: Caller): Promise<CampaignPlan> {
-    const { rules, calendar, clock } = this.parts;
-    return forecastCampaign(await this.planner.plan(document, caller), rules, await calendar.read(), clock.now());
+    const { forecasts, calendar, clock } = this.parts;
+    return forecastCampaign(await this.planner.plan(document, caller), forecasts, await calendar.read(), clock.now());
   }
 
   async put(name: string, { name: inDocument, intent, waves }: CampaignDocument, caller: Caller): Promise<Campaign> {

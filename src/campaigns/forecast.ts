@@ -5,10 +5,11 @@ import { durationMs } from '../contract/duration.js';
 import type { Estimate, Plan } from '../contract/plan.js';
 import { iso } from '../platform/clock.js';
 import { presentSteps } from '../upgrades/http/present.js';
-import type { Outlook, Rules } from '../upgrades/planning/rules.js';
+import type { Outlook } from '../upgrades/planning/rules.js';
 import type { PlannedCampaign } from './campaign-planner.service.js';
 import { intentOf } from './engine/state.js';
 import { presentWaveTerms } from './http/present.js';
+import type { ForecastService } from '../upgrades/planning/forecast/forecast.service.js';
 
 const instant = (ms: number): string | null => (ms === Infinity ? null : iso(ms));
 const timeOf = (text: string | null): number => (text === null ? Infinity : Date.parse(text));
@@ -38,7 +39,7 @@ function total(parts: Estimate[], end: number, openings: number[]): Estimate {
 /** Lays the clusters out in time: each takes the first free place of its wave, and each wave follows the last one's soak. */
 export async function forecastCampaign(
   { waves, findings, plans }: PlannedCampaign,
-  rules: Rules,
+  forecasts: ForecastService,
   calendar: CalendarSnapshot,
   now: number,
 ): Promise<CampaignPlan> {
@@ -54,7 +55,7 @@ export async function forecastCampaign(
       const { steps = [], findings = [], sourceChanges = [] } = plans.get(member.key) ?? {};
       const outlook = { intent: intentOf('plan', wave, member), cluster, steps };
       const start = Math.min(...freeAt);
-      const forecast = await rules.forecast(outlook, start === Infinity ? now : start);
+      const forecast = await forecasts.forecast(outlook, start === Infinity ? now : start);
       const estimate = start === Infinity ? { ...forecast, start: null, end: null, windows: null } : forecast;
       if (steps.length > 0) freeAt[freeAt.indexOf(start)] = timeOf(estimate.end);
       openings.push(...openingsOf(outlook, estimate, calendar));

@@ -1,16 +1,16 @@
-import { type ClustersService, readOnlyProblem } from '../clusters/clusters.service.js';
+import type { ClustersService } from '../clusters/clusters.service.js';
 import { messageOf } from '../contract/errors.js';
 import { type KubernetesClient, KubernetesError } from '../kubernetes/client.js';
 import { cordonRefusal, evict, type Refusal } from '../kubernetes/drain.js';
 import type { DisruptionBudget, KubeNode, Pod } from '../kubernetes/objects.js';
 import type { Clock } from '../platform/clock.js';
 import type { Stream } from '../platform/store/store.js';
-import type { Focus, NodeView, Observation, Step } from '../providers/port/index.js';
-import type { Moment, ReconcileInputs, Verdict } from './engine/reconcile-inputs.js';
+import type { Focus, Observation } from '../providers/port/index.js';
+import type { ReconcileInputs } from './engine/reconcile-inputs.js';
 import { type ActiveStep, liveSteps, type UpgradeState } from './domain/state.js';
-import { checkLocalVolumes } from './planning/preflight/local-volumes.js';
-import type { Rules } from './planning/rules.js';
 import type { UpgradeRepository } from './upgrade.repository.js';
+import type { GateResult } from './gates/gate.js';
+import type { GateList } from './gates/gate-list.js';
 
 // Close looks are a luxury, which a process that rolls many clusters cannot afford, nor the API server of a large one.
 const REST_MS_PER_PASS = 15;
@@ -20,17 +20,9 @@ const LONGEST_REST_MS = 2000;
 export interface InputSources {
   clusters: ClustersService;
   repository: UpgradeRepository;
-  rules: Rules;
+  gates: GateList;
   clock: Clock;
   pollIntervalMs: number | undefined;
-}
-
-async function firstObjection<Check>(checks: Check[], ask: (check: Check) => Promise<Verdict>): Promise<Verdict> {
-  for (const check of checks) {
-    const verdict = await ask(check);
-    if (verdict.is !== 'go') return verdict;
-  }
-  return { is: 'go' };
 }
 
 const asOutage = (error: unknown): Promise<never> => Promise.reject(new KubernetesError(messageOf(error)));
@@ -42,6 +34,8 @@ function lastSentAt(live: ActiveStep[]): number | undefined {
 
 /** The sight of one pass. */
 export class LiveInputs implements ReconcileInputs {
+  readonly gates: GateList;
+  readonly gateResults = new Map<string, GateResult>();
   readonly pollIntervalMs: number | undefined;
   /** The latest look at the cluster, if there was one. */
   seen: { observation: Observation; at: number } | undefined;
@@ -53,10 +47,11 @@ export class LiveInputs implements ReconcileInputs {
     private readonly parts: InputSources,
     private readonly passesPerSecond: number,
   ) {
+    this.gates = parts.gates;
     this.pollIntervalMs = parts.pollIntervalMs;
   }
 
-  get restMs(): number {
+  get shortestGapMs(): number {
     const nodes = this.seen?.observation.view.nodes.length ?? 0;
     return Math.min(LONGEST_REST_MS, Math.max(this.passesPerSecond * REST_MS_PER_PASS, nodes * REST_MS_PER_NODE));
   }
@@ -64,7 +59,7 @@ export class LiveInputs implements ReconcileInputs {
   /** From now on nothing about the cluster comes from memory. */
   sharpen(): void {
     this.purpose = 'decide';
-    for (const key of this.answers.keys()) if (!key.startsWith('check')) this.answers.delete(key);
+    this.answers.clear();
   }
 
   now(): number {
@@ -113,25 +108,8 @@ export class LiveInputs implements ReconcileInputs {
     return this.once('tenant', () => this.parts.repository.lockHolder(this.state.cluster));
   }
 
-  line(): Promise<Stream<UpgradeState>[]> {
+  openUpgrades(): Promise<Stream<UpgradeState>[]> {
     return this.once('line', () => this.parts.repository.find({ clusters: [this.state.clusterKey], ended: false }));
-  }
-
-  /** Never remembered: a window may have closed while the cluster was being read. */
-  async permit(state: UpgradeState, step: Step): Promise<Verdict> {
-    const verdict = await firstObjection(this.parts.rules.permits, (permit) => permit(state, step));
-    // The connection may have been made read-only since the plan.
-    const refusal = verdict.is === 'go' ? readOnlyProblem(this.parts.clusters.providerOf(state.cluster)) : undefined;
-    return refusal ? { is: 'fail', problem: refusal } : verdict;
-  }
-
-  check(moment: Moment, state: UpgradeState, step: Step, nodes: NodeView[]): Promise<Verdict> {
-    return this.once(`check ${moment} ${step.key}`, async () => {
-      const kubernetes = moment === 'before-drain' ? (await this.cluster()).kubernetes : undefined;
-      const problem = kubernetes && (await checkLocalVolumes(kubernetes, state.intent, step, nodes));
-      if (problem) return { is: 'fail', problem };
-      return firstObjection(this.parts.rules.checks, (check) => check(moment, state, step, nodes));
-    });
   }
 
   private async kubernetes(): Promise<KubernetesClient> {

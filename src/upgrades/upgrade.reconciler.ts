@@ -4,7 +4,7 @@ import { evict, setCordon } from '../kubernetes/drain.js';
 import { iso } from '../platform/clock.js';
 import type { Log } from '../platform/log.js';
 import { redact } from '../platform/secrets.js';
-import { SYSTEM, UnreadableStream } from '../platform/store/stream-repository.js';
+import { type Fact, SYSTEM, UnreadableStream } from '../platform/store/stream-repository.js';
 import type { Stream } from '../platform/store/store.js';
 import { TransportError } from '../platform/transport.js';
 import type { Outcome } from '../providers/port/index.js';
@@ -26,6 +26,8 @@ const sends = ({ effects }: Decision): boolean => effects.some((effect) => effec
 
 /** One short turn of one upgrade: look, decide, append, and only then act. */
 export class UpgradeReconciler {
+  /** Set by the feature that submits upgrades as their parent, to receive what its gate reports. */
+  onReport: ((parent: string, fact: Fact) => Promise<void>) | undefined;
   private load = { perSecond: 0, at: 0 };
 
   constructor(
@@ -80,6 +82,7 @@ export class UpgradeReconciler {
 
   private async act(effect: Effect, state: UpgradeState, inputs: LiveInputs): Promise<void> {
     if (effect.do === 'send') return this.send(effect, state);
+    if (effect.do === 'report') return state.parent ? this.onReport?.(state.parent, effect.fact) : undefined;
     if (effect.do === 'supersede') {
       const command = {
         name: 'abort',

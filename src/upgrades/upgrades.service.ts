@@ -12,8 +12,8 @@ import { type Command, decideCommand } from './domain/commands.js';
 import { upgradeKind } from './domain/evolve.js';
 import type { UpgradeState } from './domain/state.js';
 import { presentUnreadable, presentUpgrade } from './http/present.js';
-import type { Rules } from './planning/rules.js';
 import type { UpgradeRepository } from './upgrade.repository.js';
+import type { ForecastService } from './planning/forecast/forecast.service.js';
 
 const RECENT = 500;
 
@@ -23,7 +23,7 @@ export class UpgradesService {
     private readonly repository: UpgradeRepository,
     private readonly store: Store,
     private readonly clusters: ClustersService,
-    private readonly rules: Rules,
+    private readonly forecasts: ForecastService,
     private readonly clock: Clock,
   ) {}
 
@@ -32,7 +32,7 @@ export class UpgradesService {
     const steps = [...active.map(({ step }) => step), ...remaining];
     const answer = presentUpgrade(
       state,
-      ended ? null : await this.rules.forecast({ intent, cluster, steps, state }, this.clock.now()),
+      ended ? null : await this.forecasts.forecast({ intent, cluster, steps, state }, this.clock.now()),
       await this.repository.revertOf(state),
     );
     const takenOver = ended && state.holds.length > 0 && (await this.repository.lockHolder(cluster))?.id !== state.id;

@@ -4,14 +4,13 @@ import { listSome } from '../../contract/nearest.js';
 import type { Step } from '../../providers/port/index.js';
 import type { MovedPatch } from './events.js';
 import type { CampaignState } from './state.js';
-
-const IBM = ['iks', 'roks', 'satellite'];
+import { traitsOf } from '../../providers/catalog.js';
 
 export const minorOf = (version: string): string => /\d+\.\d+/.exec(version)?.[0] ?? version;
 
 /** IBM installs its newest fix pack, whichever was tested. */
-export const cannotPin = ({ provider }: ClusterRef, { type }: Change): boolean =>
-  IBM.includes(provider) && (type === 'patch' || type === 'kubernetes-version');
+export const cannotPin = (cluster: ClusterRef, { type }: Change): boolean =>
+  traitsOf(cluster, type).installsNewestPatch ?? false;
 
 /** What a step would put on a worker, as exactly as IBM says. */
 export const releaseOf = ({ kind, to, release }: Step): string[] => (kind === 'node' ? [release ?? to] : []);

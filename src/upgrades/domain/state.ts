@@ -1,6 +1,6 @@
 import type { Actor } from '../../contract/event.js';
 import type { Problem } from '../../contract/problem.js';
-import { rolloutOf } from '../../contract/rollout.js';
+import { cleanUpTimeoutMs, type Rollout, rolloutOf } from '../../contract/rollout.js';
 import type { Ending, Status } from '../../contract/status.js';
 import type { Wait } from '../../contract/upgrade.js';
 import {
@@ -85,9 +85,17 @@ export interface UpgradeState extends Omit<Submission, 'steps'> {
   failure?: Problem;
   halt?: { problem: Problem; culprits: NodeRef[] };
   waiting?: Wait & { since: number };
-  /** When each wait that has a deadline began, by its reason. */
+  /** When each wait that has a deadline began, by the name of its gate. */
   timers?: Record<string, number>;
   ended?: { status: Ending; at: number };
+}
+
+export const isResting = ({ ended, halt, pause }: UpgradeState): boolean =>
+  ended !== undefined || halt !== undefined || pause === 'reached';
+
+export function timeoutOf({ kind, timeoutMs }: Pick<Step, 'kind' | 'timeoutMs'>, rollout: Rollout): number {
+  if (isHousekeeping({ kind })) return cleanUpTimeoutMs(rollout);
+  return timeoutMs ?? (kind === 'control-plane' ? rollout.controlPlaneTimeoutMs : rollout.nodeTimeoutMs);
 }
 
 export const liveSteps = (state: UpgradeState): ActiveStep[] => state.active.filter(({ failure }) => !failure);

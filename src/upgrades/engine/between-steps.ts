@@ -1,132 +1,80 @@
-import type { Ending } from '../../contract/status.js';
-import type { StrategyPlan, Restore, Step } from '../../providers/port/index.js';
-import { adoptPlan, chooseStep } from './choose-step.js';
-import { type DecisionBuilder, waitFor } from './decision-builder.js';
+import type { StrategyPlan } from '../../providers/port/index.js';
 import { blockersIn, foreignHolds, weigh } from '../domain/findings.js';
-import { expiry, gate, nodesOut, obey, permission, type Stop, timing, turn, unreachable } from './gate.js';
-import { outNodes } from '../domain/out-of-service.js';
-import { historyOf, isVisible, liveSteps, takesNodes, type UpgradeState } from '../domain/state.js';
-import { advance, strategyOf } from './step.js';
+import { historyOf, liveSteps, type UpgradeState } from '../domain/state.js';
+import { waitFor } from '../gates/gate.js';
+import { adoptPlan, chooseStep, hasRoomForAnother, parallelStep } from './choose-step.js';
+import { conclude } from './conclude.js';
+import type { DecisionBuilder } from './decision-builder.js';
+import { runGates, waitOrHalt } from './run-gates.js';
+import { startStep } from './step.js';
+import { strategyOf } from './strategy.js';
 
 /** A step that starts this often in a row is getting nowhere. */
 const MOST_STARTS = 25;
 
-export async function start(decision: DecisionBuilder, step: Step): Promise<void> {
-  decision.record('StepStarted', { step });
-  await advance(decision, step.key);
-}
-
-/** Whatever the last upgrade left behind belongs to the cluster, and so now to this one. */
-function takeCluster(
-  decision: DecisionBuilder,
-  lockHolder: UpgradeState | undefined,
-  undo?: StrategyPlan['undo'],
-): void {
+/** The holds, slots and cordons that the last upgrade left belong to the cluster, and so pass to this one. */
+function takeCluster(decision: DecisionBuilder, last: UpgradeState | undefined, undo?: StrategyPlan['undo']): void {
   if (decision.state.tenure) return;
-  const { holds = [], slots = [], cordons = [], tenure = 0 } = lockHolder ?? {};
-  decision.record('ClusterTaken', { tenure: tenure + 1, from: lockHolder?.id, holds, slots, cordons, undo });
+  const { holds = [], slots = [], cordons = [], tenure = 0 } = last ?? {};
+  decision.record('ClusterTaken', { tenure: tenure + 1, from: last?.id, holds, slots, cordons, undo });
 }
 
-function restoreReason(state: UpgradeState): Restore['reason'] {
-  if (state.purpose === 'hand-back') return state.abort ? 'midway' : 'hand-back';
-  const whole = !state.remaining.some(isVisible) && state.finished.every(({ status }) => status === 'done');
-  return whole && (state.touched || !state.abort) ? 'complete' : state.touched ? 'midway' : 'untouched';
-}
-
-const endingOf = ({ abort, finished }: UpgradeState): Ending =>
-  abort ? 'aborted' : finished.some(({ status }) => status === 'skipped') ? 'partial' : 'succeeded';
-
-/** Lifts the holds that are safe to lift, and then ends. */
-export async function conclude(decision: DecisionBuilder): Promise<void> {
-  const { state } = decision;
-  const reason = restoreReason(state);
-  if (state.restoreBegun || !state.holds.some(({ brake }) => !brake || reason !== 'midway'))
-    return decision.record('UpgradeEnded', { status: endingOf(state) });
-  const data: Restore = { reason };
-  await start(decision, {
-    key: 'restore',
-    kind: 'restore',
-    stage: 'restore',
-    name: 'Lifting the holds',
-    action: 'restore',
-    from: '',
-    to: '',
-    data,
-  });
-}
-
-/** A chosen node that is missing, or shows no version yet, has not been seen to match. */
-async function unseen(decision: DecisionBuilder): Promise<Stop | undefined> {
-  const { state } = decision;
-  const { view } = await decision.inputs.cluster();
-  const blank = new Set(view.nodes.filter(({ version }) => version === '').map(({ id }) => id));
-  const out = outNodes(state, view, []).filter(
-    ({ id, pool, vacancy }) => (vacancy || blank.has(id)) && (state.intent.pools?.includes(pool) ?? true),
-  );
-  return (
-    (state.finished.some(({ step }) => takesNodes(step)) ? unreachable(decision, view) : undefined) ??
-    nodesOut(decision, out)
-  );
-}
-
-/** The checks that need no provider. Nothing to do needs no permission; and after a step the cluster has been read anyway. */
-async function earlyStop(decision: DecisionBuilder, justFinished: boolean): Promise<Stop | undefined> {
-  const [next] = decision.state.remaining;
-  const permitted = async (): Promise<Stop | undefined> =>
-    next && !justFinished ? permission(decision, next) : undefined;
-  return (
-    (next && !justFinished ? expiry(decision) : undefined) ??
-    (await timing(decision)) ??
-    (await permitted()) ??
-    (await turn(decision))
-  );
-}
-
-/** With no step in flight: plan again, and start the next step or end. */
+/** With no step in flight: plans again, and starts the next step or ends the upgrade. */
 export async function betweenSteps(decision: DecisionBuilder, justFinished: boolean): Promise<void> {
-  const early = await earlyStop(decision, justFinished);
-  if (early) return obey(decision, early);
-  const lockHolder = decision.state.tenure ? undefined : await decision.inputs.lockHolder();
-  if (lockHolder && (!lockHolder.ended || liveSteps(lockHolder).length > 0)) {
-    return decision.wait(waitFor('CLUSTER_BUSY', `Upgrade ${lockHolder.id} has the cluster.`), 'soon');
-  }
+  // Right after a step the cluster has been read anyway. Planning first then lets an upgrade with nothing left end at once.
+  const early = await runGates(decision, 'before-plan', justFinished ? undefined : decision.state.remaining[0]);
+  if (early) return waitOrHalt(decision, early);
+  const last = decision.state.tenure ? undefined : await decision.inputs.lockHolder();
+  if (last && (!last.ended || liveSteps(last).length > 0))
+    return decision.wait(waitFor('CLUSTER_BUSY', `Upgrade ${last.id} has the cluster.`), 'soon');
   if (decision.state.purpose === 'hand-back') {
-    takeCluster(decision, lockHolder);
+    takeCluster(decision, last);
     return conclude(decision);
   }
 
   const { view } = await decision.inputs.cluster();
-  const { holds, slots } = lockHolder ?? decision.state;
+  const { holds, slots } = last ?? decision.state;
   const plan = (await strategyOf(decision)).plan(historyOf(decision.state, decision.now, holds));
-  const [problem] = blockersIn(
-    weigh(
-      [...plan.findings, ...(lockHolder ? foreignHolds(plan, holds, lockHolder.id) : [])],
-      decision.state.intent.accept,
-    ),
-  );
-  if (problem) return decision.halt({ code: problem.code, message: problem.message, hint: problem.hint });
+  const findings = [...plan.findings, ...(last ? foreignHolds(plan, holds, last.id) : [])];
+  const [blocker] = blockersIn(weigh(findings, decision.state.intent.accept));
+  if (blocker) return decision.halt({ code: blocker.code, message: blocker.message, hint: blocker.hint });
   adoptPlan(decision, plan);
 
   const choice = chooseStep(decision, view, slots);
   if (!choice) {
-    const stop = await unseen(decision);
-    if (stop) return obey(decision, stop);
-    if (plan.adoptsHolds && holds.length > 0) takeCluster(decision, lockHolder, plan.undo);
+    const shut = await runGates(decision, 'before-end');
+    if (shut) return waitOrHalt(decision, shut);
+    if (plan.adoptsHolds && holds.length > 0) takeCluster(decision, last, plan.undo);
     return conclude(decision);
   }
   if (decision.state.pause) return decision.record('UpgradePaused', {});
-  if (!('key' in choice)) return obey(decision, choice);
+  if ('is' in choice)
+    return choice.is === 'wait' ? decision.wait(choice.wait) : decision.halt(choice.problem, choice.culprits);
   const { lastStart } = decision.state;
   if (lastStart?.key === choice.key && lastStart.count >= MOST_STARTS) {
-    const message = `${choice.name} was started ${MOST_STARTS} times in a row, and is still to do.`;
     return decision.halt({
       code: 'NO_PROGRESS',
-      message,
+      message: `${choice.name} was started ${MOST_STARTS} times in a row, and is still to do.`,
       hint: 'The events say why each start ended. Mend that, then retry.',
     });
   }
-  const stop = await gate(decision, choice);
-  if (stop) return obey(decision, stop);
-  takeCluster(decision, lockHolder, plan.undo);
-  await start(decision, choice);
+  const shut = await runGates(decision, 'before-step', choice);
+  if (shut) return waitOrHalt(decision, shut);
+  takeCluster(decision, last, plan.undo);
+  await startStep(decision, choice);
+}
+
+/** With steps in flight: plans again, and starts another beside them if `maxUnavailable` allows it. */
+export async function besideSteps(decision: DecisionBuilder): Promise<void> {
+  const { pause, abort, failure } = decision.state;
+  if (pause || abort || failure || !hasRoomForAnother(decision) || !parallelStep(decision)) return;
+  const plan = (await strategyOf(decision)).plan(historyOf(decision.state, decision.now));
+  // A blocker halts the upgrade once the steps in flight are over, if it still stands then.
+  if (blockersIn(weigh(plan.findings, decision.state.intent.accept)).length > 0) return;
+  adoptPlan(decision, plan);
+  const step = parallelStep(decision);
+  if (!step) return;
+  const shut = await runGates(decision, 'before-step', step);
+  if (!shut) await startStep(decision, step);
+  else if (shut.is === 'fail') decision.failStep(step.key, shut.problem);
 }

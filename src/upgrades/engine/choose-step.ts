@@ -1,10 +1,10 @@
 import { backoffMs } from '../../platform/clock.js';
 import { canonicalJson } from '../../platform/json.js';
 import type { ClusterView, StrategyPlan, Step } from '../../providers/port/index.js';
-import { type DecisionBuilder, waitFor } from './decision-builder.js';
+import { type GateFail, type GateWait, waitFor } from '../gates/gate.js';
+import type { DecisionBuilder } from './decision-builder.js';
 import { drainProblem } from './drain.js';
 import type { Slot } from '../domain/events.js';
-import type { Stop } from './gate.js';
 import { outNodes } from '../domain/out-of-service.js';
 import { nodesOf, refOfStep, skippedIds } from '../domain/state.js';
 
@@ -32,7 +32,11 @@ export function adoptPlan(decision: DecisionBuilder, plan: StrategyPlan): void {
 }
 
 /** Of the first stage: a node that is already out goes first, and one whose drain was blocked goes last. */
-export function chooseStep(decision: DecisionBuilder, view: ClusterView, slots: Slot[]): Step | Stop | undefined {
+export function chooseStep(
+  decision: DecisionBuilder,
+  view: ClusterView,
+  slots: Slot[],
+): Step | GateWait | GateFail | undefined {
   const { state, rollout, now } = decision;
   const end = state.remaining.findIndex(({ stage }) => stage !== state.remaining[0]?.stage);
   const stage = end < 0 ? state.remaining : state.remaining.slice(0, end);
@@ -45,21 +49,23 @@ export function chooseStep(decision: DecisionBuilder, view: ClusterView, slots: 
   if (!step) {
     const blockages = stage.flatMap(({ key }) => state.blocked[key] ?? []);
     return stage.length > 0
-      ? { problem: drainProblem(blockages.slice(0, 5)), culprits: stage.map(refOfStep) }
+      ? { is: 'fail', problem: drainProblem(blockages.slice(0, 5)), culprits: stage.map(refOfStep) }
       : undefined;
   }
   const blocked = state.blocked[step.key];
   const againAt = blocked
     ? blocked.at + backoffMs(blocked.count, rollout.drainTimeoutMs / 15, rollout.drainTimeoutMs)
     : now;
-  return againAt > now ? { wait: waitFor('RETRYING', `${blocked?.detail} It will be tried again.`, againAt) } : step;
+  return againAt > now
+    ? { is: 'wait', wait: waitFor('RETRYING', `${blocked?.detail} It will be tried again.`, againAt) }
+    : step;
 }
 
 export const hasRoomForAnother = ({ state, rollout }: DecisionBuilder): boolean =>
   state.active.length < rollout.maxUnavailable && state.active.every(({ step }) => step.parallel);
 
 /** A step that may run beside those in flight. A new step of an earlier stage has to wait for them, and goes first. */
-export function companion({ state }: DecisionBuilder): Step | undefined {
+export function parallelStep({ state }: DecisionBuilder): Step | undefined {
   const [first] = state.active;
   if (!first || first.step.stage !== state.remaining[0]?.stage) return undefined;
   const { stage, pool, zone } = first.step;

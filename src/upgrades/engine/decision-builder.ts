@@ -2,20 +2,22 @@ import type { Problem } from '../../contract/problem.js';
 import { type Rollout, rolloutOf } from '../../contract/rollout.js';
 import type { Wait } from '../../contract/upgrade.js';
 import type { KubeNode, Pod } from '../../kubernetes/objects.js';
-import { iso } from '../../platform/clock.js';
-import { type Stamped, SYSTEM } from '../../platform/store/stream-repository.js';
+import { type Fact, type Stamped, SYSTEM } from '../../platform/store/stream-repository.js';
 import type { DataOf, EventType, NodeRef, UpgradeEvent } from '../domain/events.js';
 import { evolve } from '../domain/evolve.js';
 import type { ReconcileInputs } from './reconcile-inputs.js';
-import type { ActiveStep, UpgradeState } from '../domain/state.js';
+import { type ActiveStep, isResting, refOfStep, takesNodes, type UpgradeState } from '../domain/state.js';
+import type { Pace } from '../gates/gate.js';
 
-/** What the pass does once the events are committed. */
+/** What the reconciler does once the events are committed. */
 export type Effect =
   | { do: 'send'; step: string; index: number; write: unknown; notAfter: number }
   | { do: 'cordon'; node: KubeNode; thenEvict: Pod[] }
   | { do: 'evict'; pods: Pod[] }
   | { do: 'uncordon' | 'restore-cordon'; node: KubeNode }
-  | { do: 'supersede'; id: string };
+  | { do: 'supersede'; id: string }
+  /** Tells the stream that submitted this upgrade what a gate has found. */
+  | { do: 'report'; fact: Fact };
 
 export interface Decision {
   events: Stamped<UpgradeEvent>[];
@@ -23,20 +25,13 @@ export interface Decision {
   wakeAt: number | null;
 }
 
-/** The gap between two looks is a share of the time already waited, within these bounds. */
-const PACES = {
+/** The gap between two reconciles is a share of the time already waited, within these bounds. */
+const PACES: Record<Pace, { share: number; shortestMs: number; longestMs: number }> = {
   drain: { share: 1 / 200, shortestMs: 150, longestMs: 5000 },
   soon: { share: 1 / 60, shortestMs: 250, longestMs: 10_000 },
   later: { share: 1 / 10, shortestMs: 250, longestMs: 15_000 },
   rarely: { share: 1 / 4, shortestMs: 1000, longestMs: 60_000 },
 };
-export type Pace = keyof typeof PACES;
-
-export const waitFor = (reason: string, message: string, until?: number): Wait => ({
-  reason,
-  message,
-  until: until === undefined ? null : iso(until),
-});
 
 /** A decision in the making. Each recorded event changes `state` at once, so later reasoning builds on it. */
 export class DecisionBuilder {
@@ -45,7 +40,7 @@ export class DecisionBuilder {
   private readonly effects: Effect[] = [];
   private wakeAt = Infinity;
   private waiting: Wait | undefined;
-  /** Absent unless this decision ends in a wait with a deadline, or could not find out. Then all timers stop. */
+  /** Set when this decision ends in a wait with a deadline, or in an outage. Otherwise every timer stops. */
   private runningTimers: string[] | undefined;
   private readonly stoppedTimers = new Set<string>();
 
@@ -84,17 +79,31 @@ export class DecisionBuilder {
     this.record('UpgradeHalted', { problem, culprits });
   }
 
+  failStep(key: string, problem: Problem): void {
+    this.record('StepFailed', { step: key, problem });
+  }
+
+  /** Halts on the first failure, if there was one, and blames the nodes of the steps that failed. */
+  haltOnFailure(): void {
+    const failed = this.state.active.filter(({ step, failure }) => failure && takesNodes(step));
+    if (this.state.failure)
+      this.halt(
+        this.state.failure,
+        failed.map(({ step }) => refOfStep(step)),
+      );
+  }
+
   wakeBy(at: number): void {
     this.wakeAt = Math.min(this.wakeAt, Math.max(at, this.now));
   }
 
   poll(pace: Pace, since: number): void {
     const { share, shortestMs, longestMs } = PACES[pace];
-    const gapMs = Math.min(longestMs, Math.max(shortestMs, this.inputs.restMs, (this.now - since) * share));
+    const gapMs = Math.min(longestMs, Math.max(shortestMs, this.inputs.shortestGapMs, (this.now - since) * share));
     this.wakeBy(this.now + Math.min(gapMs, this.inputs.pollIntervalMs ?? Infinity));
   }
 
-  /** Says what the upgrade waits for; the first word of a pass stands. Without a pace it sleeps until `wait.until`. */
+  /** Says what the upgrade waits for. Only the first wait of a reconcile is shown. Without a pace it sleeps until `wait.until`. */
   wait(wait: Wait, pace?: Pace): void {
     this.waiting ??= wait;
     const known = this.state.waiting;
@@ -108,7 +117,7 @@ export class DecisionBuilder {
     return this.state.waiting?.reason === reason ? this.state.waiting.since : this.now;
   }
 
-  /** Starts these timers unless they run already, and keeps the others, whose checks may not have been reached. */
+  /** Starts these timers unless they run already, and keeps the others, whose gates may not have been reached. */
   keepTimers(...names: string[]): void {
     this.runningTimers = [...(this.runningTimers ?? []), ...names];
   }
@@ -126,13 +135,13 @@ export class DecisionBuilder {
 
   finish(): Decision {
     const { waiting, state } = this;
-    const resting = state.ended ?? state.halt ?? state.pause === 'reached';
+    const resting = isResting(state);
     const timers = this.timers();
     const same =
       (['reason', 'message', 'until'] as const).every((key) => waiting?.[key] === state.waiting?.[key]) &&
       timers.join() === Object.keys(state.timers ?? {}).join();
     if (waiting && !resting && !same) this.record('WaitChanged', { ...waiting, ...(timers.length > 0 && { timers }) });
-    // An upgrade that is not at rest is never left without a next look.
+    // An upgrade that is not at rest is never left without a next reconcile.
     if (!resting && this.wakeAt === Infinity) this.wakeBy(this.now + (this.hasRecorded ? 0 : 1000));
     return { events: this.events, effects: this.effects, wakeAt: this.wakeAt === Infinity ? null : this.wakeAt };
   }

@@ -6,7 +6,8 @@ import { cordonOwner, isCordoned } from '../../kubernetes/drain.js';
 import { isReady, type KubeNode, type Pod, qualifiedName } from '../../kubernetes/objects.js';
 import { ignoresCordon, isTerminating, isUnmanaged, mustLeave } from '../../kubernetes/pods.js';
 import type { NodeView } from '../../providers/port/index.js';
-import { type DecisionBuilder, waitFor } from './decision-builder.js';
+import { waitFor } from '../gates/gate.js';
+import type { DecisionBuilder } from './decision-builder.js';
 import type { Blockage } from '../domain/events.js';
 import {
   MISSING_NODE,

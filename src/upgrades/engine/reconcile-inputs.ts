@@ -1,40 +1,25 @@
-import type { Problem } from '../../contract/problem.js';
-import type { Wait } from '../../contract/upgrade.js';
 import type { Refusal } from '../../kubernetes/drain.js';
 import type { DisruptionBudget, KubeNode, Pod } from '../../kubernetes/objects.js';
-import type { Stream } from '../../platform/store/store.js';
-import type { NodeView, Observation, Step } from '../../providers/port/index.js';
-import type { UpgradeState } from '../domain/state.js';
-
-/** The answer of one check at the gate. With `until` null it is asked again now and then. */
-export type Verdict = { is: 'go' } | { is: 'wait'; wait: Wait; deadline?: number } | { is: 'fail'; problem: Problem };
-
-export type Moment = 'before-drain' | 'after-proof';
+import type { GateReads, GateResult } from '../gates/gate.js';
+import type { GateList } from '../gates/gate-list.js';
 
 /**
- * All that the deciding code can know, and nothing that it could change. Each question is put to the outside only when
- * asked, and once per pass: so an upgrade that waits for its time costs the provider nothing.
+ * Everything that the deciding code can read, and nothing that it could change. Reads are made only when they are asked
+ * for, so an upgrade that waits for its window costs the provider no request.
  */
-export interface ReconcileInputs {
+export interface ReconcileInputs extends GateReads {
+  readonly gates: GateList;
+  /** The answers of the gates that are asked only once in a reconcile. */
+  readonly gateResults: Map<string, GateResult>;
+  /** The user's upper bound on the gap between two reconciles. */
   readonly pollIntervalMs: number | undefined;
-  /** The shortest gap between looks that this process and this cluster can bear. */
-  readonly restMs: number;
-  now(): number;
-  cluster(): Promise<Observation>;
+  /** The shortest gap between two reconciles that this process and this cluster can bear. */
+  readonly shortestGapMs: number;
   podsOn(node: string): Promise<Pod[]>;
-  /** Tries the evictions as a dry run, and gives the answer for each that would be refused. */
+  /** Tries the evictions as a dry run, and gives the API's answer for each that would be refused. */
   evictionRefusals(pods: Pod[]): Promise<Map<Pod, Refusal>>;
-  /** The same for a cordon. */
+  /** Tries the cordon as a dry run. */
   cordonRefusal(node: KubeNode): Promise<Refusal | undefined>;
-  /** Empty if they cannot be read, as they only explain a refusal. */
+  /** Empty if they cannot be read, since they only serve to explain a refusal. */
   budgets(): Promise<DisruptionBudget[]>;
-  upgrade(id: string): Promise<UpgradeState | undefined>;
-  /** The upgrade that took this cluster last. */
-  lockHolder(): Promise<UpgradeState | undefined>;
-  /** The upgrades of this cluster that have not ended, oldest first. */
-  line(): Promise<Stream<UpgradeState>[]>;
-  /** Windows, freezes and whether the connection may write. It asks no provider. */
-  permit(state: UpgradeState, step: Step): Promise<Verdict>;
-  /** The user's own checks. */
-  check(moment: Moment, state: UpgradeState, step: Step, nodes: NodeView[]): Promise<Verdict>;
 }

@@ -1,9 +1,10 @@
 import { formatDuration } from '../../contract/duration.js';
 import { isCordoned } from '../../kubernetes/drain.js';
-import { type DecisionBuilder, waitFor } from './decision-builder.js';
-import { toStop } from './gate.js';
+import { waitFor } from '../gates/gate.js';
+import type { DecisionBuilder } from './decision-builder.js';
 import { type ActiveStep, takesNodes } from '../domain/state.js';
-import { failStep, limitOf } from './step.js';
+import { runGates, waitOrFail } from './run-gates.js';
+import { deadlineOf } from './step-deadline.js';
 
 /** Later than this, it is more likely the person who lifted it. */
 const RESTORE_CORDON_WITHIN_MS = 5 * 60_000;
@@ -21,7 +22,7 @@ async function restoresCordon(
   return true;
 }
 
-/** After the proof: the user's checks, and then unbroken healthy time. */
+/** After the proof, the nodes must stay healthy for `rollout.soak` without a break. Then the gates have their say. */
 export async function soak(decision: DecisionBuilder, key: string): Promise<void> {
   const active = decision.active(key);
   const { step, proved = [] } = active;
@@ -32,7 +33,7 @@ export async function soak(decision: DecisionBuilder, key: string): Promise<void
   const { soakMs } = decision.rollout;
 
   if (soakMs > 0) {
-    const deadline = active.clockFrom + limitOf(decision, active) + soakMs;
+    const deadline = deadlineOf(decision, active) + soakMs;
     const sick = nodes.find(({ health }) => health !== 'ready');
     if (sick && active.soakFrom !== undefined)
       decision.record('SoakBroken', { step: key, detail: `${sick.name}: ${sick.detail}` });
@@ -41,7 +42,7 @@ export async function soak(decision: DecisionBuilder, key: string): Promise<void
     if (soakFrom === undefined || decision.now < soakFrom + soakMs) {
       const goal = `${nodes[0]?.name ?? step.name} has to stay healthy for ${formatDuration(soakMs)}`;
       if (decision.now >= deadline) {
-        return failStep(decision, key, {
+        return decision.failStep(key, {
           code: 'SOAK_FAILED',
           message: `${goal}, and did not within its deadline.`,
           hint: 'Find out why it is unsteady; then retry, or skip it.',
@@ -56,8 +57,7 @@ export async function soak(decision: DecisionBuilder, key: string): Promise<void
     }
   }
 
-  const stop = toStop(decision, await decision.inputs.check('after-proof', decision.state, step, nodes), 'later');
-  if (!stop) decision.record('StepCompleted', { step: key });
-  else if ('wait' in stop) decision.wait(stop.wait, stop.pace);
-  else failStep(decision, key, stop.problem);
+  const shut = await runGates(decision, 'after-proof', step, proved);
+  if (shut) waitOrFail(decision, key, shut);
+  else decision.record('StepCompleted', { step: key });
 }

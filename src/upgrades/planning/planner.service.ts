@@ -12,8 +12,11 @@ import type { StrategyPlan, Observation } from '../../providers/port/index.js';
 import { foreignHolds, weigh } from '../domain/findings.js';
 import { goalOf } from '../domain/state.js';
 import { presentSteps } from '../http/present.js';
-import type { Rules } from './rules.js';
+import type { PlanRules } from './rules.js';
 import type { UpgradeRepository } from '../upgrade.repository.js';
+import { traitsOf } from '../../providers/catalog.js';
+import type { HooksGate } from '../gates/hooks/hooks.gate.js';
+import type { ForecastService } from './forecast/forecast.service.js';
 
 export interface Planned extends StrategyPlan {
   cluster: ClusterRef;
@@ -45,7 +48,9 @@ export class PlannerService {
   constructor(
     private readonly clusters: ClustersService,
     private readonly repository: UpgradeRepository,
-    private readonly rules: Rules,
+    private readonly rules: PlanRules,
+    private readonly forecasts: ForecastService,
+    private readonly hooks: HooksGate,
     private readonly clock: Clock,
   ) {}
 
@@ -73,7 +78,8 @@ export class PlannerService {
       observation,
       steps: plan.steps,
       drain,
-      isChecked: this.rules.isChecked(cluster),
+      traits: traitsOf(cluster, intent.change.type),
+      isChecked: this.hooks.hooksOf(cluster).length > 0,
     };
     const findings: Finding[] = [...plan.findings];
     // The holds of an upgrade that is still going will be lifted by the time that this one has its turn.
@@ -93,7 +99,7 @@ export class PlannerService {
       findings,
       sourceChanges = [],
     } = await this.plan(intent, await this.clusterOf(intent, caller), caller);
-    const estimate = await this.rules.forecast({ intent, cluster, steps }, this.clock.now());
+    const estimate = await this.forecasts.forecast({ intent, cluster, steps }, this.clock.now());
     return { cluster, steps: presentSteps(steps), findings, estimate, sourceChanges };
   }
 }

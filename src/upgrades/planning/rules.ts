@@ -1,12 +1,9 @@
 import type { Caller } from '../../contract/caller.js';
 import type { ClusterRef } from '../../contract/cluster.js';
 import type { Intent } from '../../contract/intent.js';
-import type { Estimate } from '../../contract/plan.js';
 import type { Finding } from '../../contract/problem.js';
-import type { NodeView, Observation, Step } from '../../providers/port/index.js';
-import type { Moment, Verdict } from '../engine/reconcile-inputs.js';
+import type { Observation, Step, Traits } from '../../providers/port/index.js';
 import type { UpgradeState } from '../domain/state.js';
-import { plainEstimate } from './estimate.js';
 
 /** An intent with its plan, before anything is stored. */
 export interface Proposal {
@@ -15,6 +12,7 @@ export interface Proposal {
   caller: Caller;
   observation: Observation;
   steps: Step[];
+  traits: Traits;
   /** The intent's `rollout.drain`, or else the mechanism's default. */
   drain: 'evict' | 'none';
   /** Whether one of the user's hooks covers this cluster. */
@@ -29,17 +27,10 @@ export interface Outlook {
   state?: UpgradeState;
 }
 
-/** Where features add to planning and to the gate, without the engine knowing them. */
-export class Rules {
+/** Where other modules add to planning. */
+export class PlanRules {
   /** Run for every plan and submission. One may throw a `DroverError` to refuse the input. */
   readonly reviews: ((proposal: Proposal) => Promise<Finding[]> | Finding[])[] = [];
-  /** Any true makes the upgrade wait for a second person. */
+  /** If any of them is true, the upgrade waits for a second person. */
   readonly approvals: ((proposal: Proposal) => boolean)[] = [];
-  /** Asked before each step, without a provider call. */
-  readonly permits: ((state: UpgradeState, step: Step) => Promise<Verdict>)[] = [];
-  /** Asked before a node's drain and after its proof. */
-  readonly checks: ((moment: Moment, state: UpgradeState, step: Step, nodes: NodeView[]) => Promise<Verdict>)[] = [];
-  /** Whether some check covers this cluster. */
-  isChecked: (cluster: ClusterRef) => boolean = () => false;
-  forecast: (outlook: Outlook, now: number) => Promise<Estimate> | Estimate = plainEstimate;
 }

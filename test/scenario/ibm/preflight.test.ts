@@ -144,7 +144,7 @@ describe('the preflight', () => {
   it('leaves storage to a hook that covers the cluster', async () => {
     const { world, kube, found } = setUp();
     kube.deploy({ name: 'portworx', owner: 'DaemonSet' });
-    world.core.rules.isChecked = () => true;
+    world.core.hooks.hooksOf = () => [{ name: 'storage' }];
     expect(await found()).toEqual([]);
   });
 

@@ -4,7 +4,6 @@ import { fields, name, optional, text, timeout } from '../../../contract/fields.
 import { type Config, secretRefSchema } from '../../../platform/config.js';
 import { unsafeUrl } from '../../../platform/transport.js';
 import { WebhookSigner } from '../../../platform/webhook.js';
-import type { Moment } from '../../engine/reconcile-inputs.js';
 
 const MOMENTS = ['before-drain', 'after-proof'] as const;
 /** A pass waits for the answer, and what it has seen of the cluster must not grow old meanwhile. */
@@ -43,7 +42,7 @@ export interface Hook {
   url: string;
   signer: WebhookSigner;
   clusters: string[];
-  when: readonly Moment[];
+  when: readonly (typeof MOMENTS)[number][];
   timeoutMs: number;
   deadlineMs: number;
 }

@@ -1,7 +1,6 @@
-import type { ClusterRef } from '../../../contract/cluster.js';
 import { type Rollout, rolloutOf } from '../../../contract/rollout.js';
-import type { Step } from '../../../providers/port/index.js';
-import { isVisible, type UpgradeState } from '../../domain/state.js';
+import type { Step, Traits } from '../../../providers/port/index.js';
+import { isVisible, timeoutOf, type UpgradeState } from '../../domain/state.js';
 
 type StepShape = Pick<Step, 'kind' | 'action' | 'pool' | 'timeoutMs'>;
 
@@ -22,25 +21,6 @@ const LATEST = 10;
 /** A step is expected to take as long as this share of the latest ones needed at most. */
 const SHARE = 0.8;
 
-/** For a cluster with no history. docs/calendar.md states them. */
-const DEFAULT_MINUTES: Record<string, { controlPlane: number; node: number }> = {
-  iks: { controlPlane: 45, node: 15 },
-  roks: { controlPlane: 60, node: 30 },
-  satellite: { controlPlane: 60, node: 30 },
-  rke2: { controlPlane: 15, node: 15 },
-  k3s: { controlPlane: 15, node: 15 },
-};
-const HOSTED_MINUTES = { controlPlane: 30, node: 45 };
-
-export const timeoutOf = ({ kind, timeoutMs }: StepShape, rollout: Rollout): number =>
-  timeoutMs ?? (kind === 'control-plane' ? rollout.controlPlaneTimeoutMs : rollout.nodeTimeoutMs);
-
-function defaultMs({ provider }: ClusterRef, step: StepShape): number {
-  if (!isVisible(step)) return 0;
-  const minutes = DEFAULT_MINUTES[provider] ?? HOSTED_MINUTES;
-  return minutes[step.kind === 'control-plane' ? 'controlPlane' : 'node'] * 60_000;
-}
-
 export function samplesOf({ finished, intent }: UpgradeState): Sample[] {
   const rollout = rolloutOf(intent);
   return finished.flatMap(({ step, status, startedAt, provedAt, endedAt }) => {
@@ -58,7 +38,7 @@ export class Durations {
   private readonly known = new Map<string, number | undefined>();
 
   constructor(
-    private readonly cluster: ClusterRef,
+    private readonly traits: Traits,
     private readonly rollout: Rollout,
     samples: Sample[],
   ) {
@@ -70,7 +50,8 @@ export class Durations {
     if (!this.known.has(key)) this.known.set(key, this.learnedMs(step));
     const learnedMs = this.known.get(key);
     if (learnedMs !== undefined) return { ms: learnedMs, windowMs: learnedMs, learned: true };
-    const ms = defaultMs(this.cluster, step);
+    const { controlPlane, node } = this.traits.typicalMinutes;
+    const ms = isVisible(step) ? (step.kind === 'control-plane' ? controlPlane : node) * 60_000 : 0;
     return { ms, windowMs: Math.min(ms, timeoutOf(step, this.rollout)), learned: false };
   }
 

@@ -3,24 +3,17 @@ import { blocker, type Finding, warning } from '../../../contract/problem.js';
 import { formatDuration } from '../../../contract/duration.js';
 import { rolloutOf } from '../../../contract/rollout.js';
 import { iso } from '../../../platform/clock.js';
-import { isVisible } from '../../domain/state.js';
+import { isVisible, timeoutOf } from '../../domain/state.js';
 import type { Outlook } from '../rules.js';
-import { type Durations, timeoutOf } from './durations.js';
+import type { Durations } from './durations.js';
 import { neverFits, roughly, sourceOf, timeoutField, windowNames } from './fit.js';
 import { project, type Projection } from './projection.js';
 import { describeFreezes, verdictOf } from './verdict.js';
-
-/** What the holds of each kind of change mean for an RKE2 or K3s cluster while they stand. */
-const HOLD_MEANS: Record<string, string> = {
-  image: 'a pool stays parked, so it does not scale or replace a failed machine, and the cluster cannot be deleted',
-  'kubelet-args': "a selector entry of Drover's stays in the cluster's spec, and a Terraform apply would remove it",
-};
-const PLANNER_HOLD_MEANS =
-  "Rancher's planner stays paused behind Drover's drain hooks, so other changes to the cluster do not roll out";
+import { traitsOf } from '../../../providers/catalog.js';
 
 function holdWarning({ cluster, intent }: Outlook, { longestBreakMs }: Projection): Finding[] {
-  if (longestBreakMs === 0 || !['rke2', 'k3s'].includes(cluster.provider)) return [];
-  const means = HOLD_MEANS[intent.change.type] ?? PLANNER_HOLD_MEANS;
+  const means = traitsOf(cluster, intent.change.type).holdsMean;
+  if (longestBreakMs === 0 || !means) return [];
   return [
     warning(
       'HOLD_BETWEEN_WINDOWS',

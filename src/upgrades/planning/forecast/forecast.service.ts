@@ -8,13 +8,12 @@ import { shown } from '../../../contract/fields.js';
 import { suggest } from '../../../contract/nearest.js';
 import type { Estimate } from '../../../contract/plan.js';
 import type { Finding } from '../../../contract/problem.js';
-import type { Clock } from '../../../platform/clock.js';
+import { type Clock, iso } from '../../../platform/clock.js';
 import { UnreadableStream } from '../../../platform/store/stream-repository.js';
 import type { Store } from '../../../platform/store/store.js';
 import type { Step } from '../../../providers/port/index.js';
-import type { Verdict } from '../../engine/reconcile-inputs.js';
+import { BEFORE_NEW_WORK, type Gate, type GateResult, PASS } from '../../gates/gate.js';
 import { isVisible, type UpgradeState } from '../../domain/state.js';
-import { toEstimate } from '../estimate.js';
 import type { Outlook, Proposal } from '../rules.js';
 import type { UpgradeRepository } from '../../upgrade.repository.js';
 import { StepHistory } from './step-history.js';
@@ -36,6 +35,11 @@ function outlookOf(state: UpgradeState): Outlook {
 
 /** Holds plans and upgrades to the calendar. */
 export class ForecastService {
+  readonly gate: Gate = {
+    name: 'CALENDAR',
+    at: BEFORE_NEW_WORK,
+    check: ({ state, step }) => (step ? this.permit(state, step) : PASS),
+  };
   private readonly stepHistory: StepHistory;
 
   constructor(
@@ -68,7 +72,7 @@ export class ForecastService {
   }
 
   /** The gate's question. Everything is read anew, and the clock last. */
-  async permit(state: UpgradeState, step: Step): Promise<Verdict> {
+  private async permit(state: UpgradeState, step: Step): Promise<GateResult> {
     const { window, accept } = state.intent;
     const snapshot = await this.calendar.read().catch((error: unknown) => {
       if (error instanceof UnreadableStream) return error;
@@ -84,8 +88,7 @@ export class ForecastService {
     }
     const outlook = outlookOf(state);
     const timetable = await this.timetable(snapshot, outlook);
-    if (timetable.windows.length === 0 && timetable.freezesDuring(this.clock.now(), Infinity).length === 0)
-      return { is: 'go' };
+    if (timetable.windows.length === 0 && timetable.freezesDuring(this.clock.now(), Infinity).length === 0) return PASS;
     // Preparing places holds, which should not stand idle for a week because no node fits after it.
     const measured = isVisible(step) ? step : (state.remaining.find(isVisible) ?? step);
     const duration = (await this.stepHistory.durations(outlook)).of(measured);
@@ -103,8 +106,13 @@ export class ForecastService {
       projection.end === undefined
         ? project(outlook, timetable.withoutFreezes(), durations, ready ?? earliest(outlook, now))
         : projection;
-    const dates = ready === undefined ? {} : projection;
-    return toEstimate(projection.workMs, dates, timetable.windows.length > 0 ? openings : null);
+    const instant = (ms?: number): string | null => (ready === undefined || ms === undefined ? null : iso(ms));
+    return {
+      seconds: Math.ceil(projection.workMs / 1000),
+      start: instant(projection.start),
+      end: instant(projection.end),
+      windows: timetable.windows.length > 0 ? openings : null,
+    };
   }
 
   /** The open upgrades that obey this window. */

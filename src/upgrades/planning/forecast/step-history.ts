@@ -5,6 +5,7 @@ import type { Clock } from '../../../platform/clock.js';
 import type { Outlook } from '../rules.js';
 import type { UpgradeRepository } from '../../upgrade.repository.js';
 import { Durations, type Sample, samplesOf } from './durations.js';
+import { traitsOf } from '../../../providers/catalog.js';
 
 const BATCH = 20;
 const MOST_BATCHES = 5;
@@ -28,7 +29,10 @@ export class StepHistory {
     if (maxAgeMs === 0) this.recent.forget(key);
     const byUpgrade = await this.recent.get(key, maxAgeMs, () => this.load(key));
     const others = [...byUpgrade].flatMap(([id, samples]) => (id === state?.id ? [] : samples));
-    return new Durations(cluster, rolloutOf(intent), [...others, ...(state ? samplesOf(state) : [])]);
+    return new Durations(traitsOf(cluster, intent.change.type), rolloutOf(intent), [
+      ...others,
+      ...(state ? samplesOf(state) : []),
+    ]);
   }
 
   private async load(key: string): Promise<Map<string, Sample[]>> {

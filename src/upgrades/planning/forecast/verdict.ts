@@ -3,8 +3,7 @@ import type { Freeze } from '../../../contract/calendar.js';
 import { listSome } from '../../../contract/nearest.js';
 import { iso } from '../../../platform/clock.js';
 import type { Step } from '../../../providers/port/index.js';
-import { waitFor } from '../../engine/decision-builder.js';
-import type { Verdict } from '../../engine/reconcile-inputs.js';
+import { type GateResult, PASS, waitFor } from '../../gates/gate.js';
 import type { Duration } from './durations.js';
 import { neverFits, roughly, startOf, windowNames } from './fit.js';
 
@@ -22,9 +21,9 @@ function freezesInTheWay(timetable: Timetable, now: number, start: number | unde
 }
 
 /** Whether the calendar lets this step start now, and if not, why and until when. */
-export function verdictOf(timetable: Timetable, now: number, step: Step, duration: Duration): Verdict {
+export function verdictOf(timetable: Timetable, now: number, step: Step, duration: Duration): GateResult {
   const start = startOf(timetable, now, duration.windowMs);
-  if (start === now) return { is: 'go' };
+  if (start === now) return PASS;
   const problem = start === undefined ? neverFits(timetable, now, step, duration) : undefined;
   if (problem) return { is: 'fail', problem };
 

@@ -3,7 +3,6 @@ import { blocker, type Finding, warning } from '../../../contract/problem.js';
 import { cordonOwner, isCordoned } from '../../../kubernetes/drain.js';
 import type { ClusterView } from '../../../providers/port/index.js';
 import type { Proposal } from '../rules.js';
-import { isIbm, surges } from './targets.js';
 
 function controlPlane({ controlPlane: { state, detail } }: ClusterView): Finding[] {
   if (state === 'ready') return [];
@@ -34,6 +33,7 @@ function cordoned({ nodes }: ClusterView): Finding[] {
 /** A mechanism that surges has to park the pool, and says itself what an autoscaler does to that. */
 function pools(proposal: Proposal): Finding[] {
   const touched = new Set(proposal.steps.flatMap(({ kind, pool }) => (kind === 'node' ? pool : [])));
+  const { capacity, autoscalerHint } = proposal.traits;
   const { view } = proposal.observation;
   return view.pools.flatMap(({ name, size, autoscaled }) => {
     if (!touched.has(name)) return [];
@@ -47,11 +47,12 @@ function pools(proposal: Proposal): Finding[] {
     const scaled = warning(
       'AUTOSCALED_POOL',
       `Pool "${name}" is autoscaled, so its nodes may come and go during the upgrade.`,
-      isIbm(proposal)
-        ? 'IBM advises disabling the pool in ConfigMap kube-system/iks-ca-configmap and rebalancing it first.'
-        : 'Pause its autoscaling until the upgrade has ended.',
+      autoscalerHint ?? 'Pause its autoscaling until the upgrade has ended.',
     );
-    return [...(isSingle && isIbm(proposal) ? [alone] : []), ...(autoscaled && !surges(proposal) ? [scaled] : [])];
+    return [
+      ...(isSingle && capacity === 'delete-first' ? [alone] : []),
+      ...(autoscaled && capacity !== 'surge' ? [scaled] : []),
+    ];
   });
 }
 

@@ -16,21 +16,6 @@ export const drainedNodes = (proposal: Proposal): NodeView[] =>
 /** The nodes of hosted groups, which their cloud drains. */
 export const groupNodes = (proposal: Proposal): NodeView[] => nodesOf(proposal, 'group');
 
-const IN_PLACE_ACTIONS = ['restart', 'upgrade', 'patch', 'snapshot'];
-
-/** Whether the step replaces or reimages machines. An action that is not known to keep the disks counts as erasing them. */
-export const erasesDisks = ({ kind, action }: Step): boolean =>
-  (kind === 'node' || kind === 'group') && !IN_PLACE_ACTIONS.includes(action);
-
 /** The nodes that lose their disks, whether or not they are drained. */
-export function erasedNodes(proposal: Proposal): NodeView[] {
-  const erasing = { ...proposal, steps: proposal.steps.filter(erasesDisks) };
-  return [...nodesOf(erasing, 'node'), ...nodesOf(erasing, 'group')];
-}
-
-/** IBM takes a worker away before anything comes in its place. */
-export const isIbm = ({ cluster }: Proposal): boolean => cluster.provider === 'iks' || cluster.provider === 'roks';
-
-/** A new node is there before the old one is drained. */
-export const surges = (proposal: Proposal): boolean =>
-  !isIbm(proposal) && (proposal.intent.change.type === 'image' || proposal.steps.some(({ kind }) => kind === 'group'));
+export const erasedNodes = (proposal: Proposal): NodeView[] =>
+  proposal.traits.erasesDisks ? [...nodesOf(proposal, 'node'), ...groupNodes(proposal)] : [];

@@ -14,7 +14,6 @@ import type { NodeView } from '../../../providers/port/index.js';
 import type { Proposal } from '../rules.js';
 import { reviewRoom } from './room.js';
 import { skipped } from './skipped.js';
-import { surges } from './targets.js';
 
 const MOST_LISTED = 20;
 const names = (objects: (Pod | DisruptionBudget)[]): string => listSome(objects.map(qualifiedName), MOST_LISTED);
@@ -94,7 +93,7 @@ export async function reviewWorkloads(
     ...unmanaged(leaving),
     ...(proposal.isChecked ? [] : storage(hosted)),
     ...(known.status === 'fulfilled' ? budgets(leaving, known.value) : skipped('The disruption budgets', known.reason)),
-    ...(surges(proposal) ? [] : reviewRoom(nodes, proposal.observation.view.nodes, pods.value)),
+    ...(proposal.traits.capacity === 'surge' ? [] : reviewRoom(nodes, proposal.observation.view.nodes, pods.value)),
     ...returning(leaving),
     ...localData(leaving),
   ];

@@ -1,0 +1,64 @@
+import type { Problem } from '../../contract/problem.js';
+import type { Hold } from './step.js';
+import type { NodeId } from './view.js';
+
+export interface Request<Write = unknown> {
+  /** Names the write within its step. Once one is accepted, that key is not sent again until a person says `retry`. */
+  key: string;
+  summary: string;
+  /** JSON without secrets, since it becomes an event. */
+  write: Write;
+  /** The engine passes the gate before `commits` or `disrupts`, and before `disrupts` it drains that node. */
+  effect: 'harmless' | 'commits' | { disrupts: NodeId };
+  /** True, or how long the provider may take to show a write that would do harm twice. */
+  repeatable: true | { lagMs: number };
+}
+
+export interface Sent<Write = unknown> extends Request<Write> {
+  at: number;
+  notAfter: number;
+  /** `pending`: its sender has not reported back. */
+  outcome: Outcome['is'] | 'pending';
+  settled?: { at: number; outcome: Outcome };
+  /** A person has said `retry` since. */
+  retried: boolean;
+}
+
+export type Outcome =
+  | { is: 'accepted' }
+  /** Nothing happened. It costs a retry; a `final` one halts at once. */
+  | { is: 'refused'; detail: string; final?: boolean }
+  /** Nothing happened, since a guard in the write no longer held. Read and decide again. */
+  | { is: 'stale'; detail: string }
+  /** Nothing happened, since it was not sent or was throttled. It costs no retry. */
+  | { is: 'deferred'; detail: string; retryAfterMs?: number }
+  | { is: 'unknown'; detail: string };
+
+export type StoredNotes = Record<string, string>;
+
+/** What a look has taught, whatever the move. It is recorded before the move is made. */
+export interface Learned<Notes = StoredNotes> {
+  places?: Hold[];
+  /** Holds that the reading shows to be gone. */
+  lifted?: string[];
+  /** The node that takes the place of the step's node. */
+  successor?: NodeId;
+  /** Kept for the later looks of this step. */
+  notes?: Notes;
+}
+
+/** Until the reading shows a write's effect, answer with the same write: the engine knows whether to send it. */
+export type Move<Write = unknown, Notes = StoredNotes> = Learned<Notes> &
+  (
+    | ({ do: 'write' } & Request<Write>)
+    /** Keep `message` steady, since each change of it is an event. `soon` asks for closer looks. */
+    | { do: 'wait'; message: string; soon?: boolean }
+    | { do: 'done'; proved: NodeId[]; result?: string }
+    /** The step is no longer needed, and has committed to nothing. */
+    | { do: 'obsolete'; reason: string }
+    | { do: 'fail'; problem: Problem }
+  );
+
+/** Whether a write may have reached the provider and taken effect. */
+export const mayHaveLanded = ({ outcome }: Pick<Sent, 'outcome'>): boolean =>
+  ['pending', 'accepted', 'unknown'].includes(outcome);

@@ -1,0 +1,62 @@
+import type { Change } from '../../contract/changes.js';
+import type { Risk } from '../../contract/intent.js';
+import type { SourceChange } from '../../contract/plan.js';
+import type { Rollout } from '../../contract/rollout.js';
+import type { Finding } from '../../contract/problem.js';
+import type { Move, Sent, StoredNotes } from './move.js';
+import type { Hold, Step } from './step.js';
+import type { NodeId } from './view.js';
+
+/** What a mechanism knows of an intent. */
+export interface Goal<OfChange = Change, Pinned = unknown> {
+  change: OfChange;
+  pools: string[] | undefined;
+  accept: Risk[];
+  rollout: Rollout;
+  /** What an earlier plan fixed: see `StrategyPlan.pinned`. */
+  pinned?: Pinned;
+}
+
+/** A strategy as the engine sees it, tied to one goal and one snapshot. kit/strategy.ts shows how to write one. */
+export interface BoundStrategy<Write = unknown> {
+  id?: string;
+  /** Stands where the intent does not set `rollout.drain`. */
+  defaultDrain?: 'none';
+  /** What is left to do. The engine asks again before each step. */
+  plan(history: History): StrategyPlan;
+  /** Asked at each look until it answers `done`, `obsolete` or `fail`. */
+  next(step: Step, context: StepContext<Write>): Move<Write>;
+  /** Asked now and then while holds stand and no step is in flight: an `idle` step if they need attention. */
+  upkeep?(history: History): Step | undefined;
+}
+
+export interface History {
+  /** This upgrade's, or before it has the cluster, those that it would take over. */
+  holds: Hold[];
+  proved: NodeId[];
+  /** The engine drops their steps. */
+  skipped: NodeId[];
+  /** The keys of the steps that are done. */
+  completed: string[];
+  now: number;
+}
+
+export interface StrategyPlan<Data = unknown, Pinned = unknown> {
+  steps: Step<Data>[];
+  findings: Finding[];
+  sourceChanges?: SourceChange[];
+  /** JSON that is fixed at submission and comes back in every later `Goal`, such as a resolved version. */
+  pinned?: Pinned;
+  /** The way back, kept from the last plan before the first write. */
+  undo?: { change: Change; pools?: string[]; pinned?: Pinned };
+  /** This mechanism knows every hold in `History`, and takes them over. Otherwise holds block the upgrade. */
+  adoptsHolds?: boolean;
+}
+
+export interface StepContext<Write = unknown, Notes = StoredNotes> extends History {
+  sent: Sent<Write>[];
+  notes: Notes;
+  successor: NodeId | undefined;
+  /** Nodes that other steps of this upgrade have taken as theirs. */
+  claimed: NodeId[];
+}

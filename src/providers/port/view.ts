@@ -1,0 +1,41 @@
+import type { Change } from '../../contract/changes.js';
+import type { KubeNode } from '../../kubernetes/objects.js';
+import type { Pool } from '../../contract/cluster.js';
+
+export type NodeId = string;
+
+export interface ClusterView {
+  version: string;
+  state: string;
+  /** `failed`: its last update failed. Only a control-plane step may start then. */
+  controlPlane: { state: 'ready' | 'busy' | 'failed'; detail: string };
+  /** Why the Kubernetes API is out of reach, if it is. */
+  kubernetesProblem?: string;
+  availableVersions: string[];
+  /** The date on which the provider's support for the control plane's minor ends, where it names one. */
+  endOfSupport?: string;
+  changes: Change['type'][];
+  pools: Pool[];
+  nodes: NodeView[];
+  /** One entry for each node that a pool should have and lacks. */
+  vacancies: { pool: string; zone: string | null }[];
+}
+
+export interface NodeView {
+  id: NodeId;
+  name: string;
+  pool: string;
+  zone: string | null;
+  /** `down` is certain. `unsure` is in transit, or the sources disagree: it counts as out, but earns no shortcut. */
+  health: 'ready' | 'down' | 'unsure';
+  detail: string;
+  /** Empty while it is not known. */
+  version: string;
+  /** The newest patch that the provider has for it, where that is newer than `version`. */
+  newest?: string;
+  image?: string;
+  kubeletArgs?: string[];
+  /** Changes when the node has been through a disruption. */
+  incarnation: string;
+  kube?: KubeNode;
+}

@@ -1,0 +1,23 @@
+import type { Ending } from '../../contract/status.js';
+import { hiddenStep, type Restore } from '../../providers/port/index.js';
+import { isVisible, type UpgradeState } from '../domain/state.js';
+import type { DecisionBuilder } from './decision-builder.js';
+import { startStep } from './step.js';
+
+function restoreReason(state: UpgradeState): Restore['reason'] {
+  if (state.purpose === 'hand-back') return state.abort ? 'midway' : 'hand-back';
+  const isWhole = !state.remaining.some(isVisible) && state.finished.every(({ status }) => status === 'done');
+  return isWhole && (state.touched || !state.abort) ? 'complete' : state.touched ? 'midway' : 'untouched';
+}
+
+const endingOf = ({ abort, finished }: UpgradeState): Ending =>
+  abort ? 'aborted' : finished.some(({ status }) => status === 'skipped') ? 'partial' : 'succeeded';
+
+/** Lifts the holds that are safe to lift, and then ends the upgrade. */
+export async function conclude(decision: DecisionBuilder): Promise<void> {
+  const { state } = decision;
+  const reason = restoreReason(state);
+  if (state.restoreBegun || !state.holds.some(({ brake }) => !brake || reason !== 'midway'))
+    return decision.record('UpgradeEnded', { status: endingOf(state) });
+  await startStep(decision, { ...hiddenStep('restore', 'restore', 'Lifting the holds'), data: { reason } });
+}

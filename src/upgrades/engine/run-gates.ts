@@ -1,0 +1,55 @@
+import type { NodeId, Step } from '../../providers/port/index.js';
+import type { GateFail, GateWait, Moment } from '../gates/gate.js';
+import type { DecisionBuilder } from './decision-builder.js';
+
+/** The answer of the first gate that did not pass, with that gate's name. */
+export type ShutGate = (GateWait | GateFail) & { gate: string };
+
+/** Turns a wait whose deadline has passed into its failure. */
+export function withDeadline(decision: DecisionBuilder, gate: string, result: GateWait | GateFail): ShutGate {
+  if (result.is === 'fail' || !result.deadline) return { ...result, gate };
+  const { ms, from = decision.state.timers?.[gate] ?? decision.now, then } = result.deadline;
+  if (decision.now >= from + ms) return { ...then, gate };
+  decision.wakeBy(from + ms);
+  return { ...result, gate };
+}
+
+/** Asks the gates of this moment in order. Undefined when all of them pass. */
+export async function runGates(
+  decision: DecisionBuilder,
+  moment: Moment,
+  step?: Step,
+  own: NodeId[] = step?.node ? [step.node] : [],
+): Promise<ShutGate | undefined> {
+  const { state, rollout, inputs } = decision;
+  for (const gate of inputs.gates.at(moment)) {
+    const key = `${gate.name} ${moment} ${step?.key}`;
+    const result =
+      inputs.gateResults.get(key) ?? (await gate.check({ moment, state, rollout, step, own, read: inputs }));
+    if (gate.askOnce) inputs.gateResults.set(key, result);
+    if (result.is !== 'pass') {
+      if (result.is === 'wait' && result.report) decision.act({ do: 'report', fact: result.report });
+      return withDeadline(decision, gate.name, result);
+    }
+    decision.stopTimer(gate.name);
+    if (result.until !== undefined) decision.wakeBy(result.until);
+  }
+  return undefined;
+}
+
+export function waitAt(decision: DecisionBuilder, { gate, wait, pace, deadline }: ShutGate & GateWait): void {
+  if (deadline && deadline.from === undefined) decision.keepTimers(gate);
+  decision.wait(wait, pace);
+}
+
+/** For a gate that is shut while no step is in flight. */
+export function waitOrHalt(decision: DecisionBuilder, shut: ShutGate): void {
+  if (shut.is === 'wait') waitAt(decision, shut);
+  else decision.halt(shut.problem, shut.culprits);
+}
+
+/** For a gate that is shut to a step which cannot give way. The upgrade halts once nothing else is in flight. */
+export function waitOrFail(decision: DecisionBuilder, key: string, shut: ShutGate): void {
+  if (shut.is === 'wait') waitAt(decision, shut);
+  else decision.failStep(key, shut.problem);
+}

@@ -1,0 +1,31 @@
+import { formatDuration } from '../../contract/duration.js';
+import type { Problem } from '../../contract/problem.js';
+import { waitFor } from '../gates/gate.js';
+import { type ActiveStep, isVisible, timeoutOf } from '../domain/state.js';
+import type { DecisionBuilder } from './decision-builder.js';
+
+export const deadlineOf = ({ rollout }: DecisionBuilder, { step, clockFrom }: ActiveStep): number =>
+  clockFrom + timeoutOf(step, rollout);
+
+export function timedOut({ rollout }: DecisionBuilder, { step }: ActiveStep, lastSeen: string): Problem {
+  const isControlPlane = step.kind === 'control-plane';
+  return {
+    code: isControlPlane ? 'CONTROL_PLANE_TIMEOUT' : isVisible(step) ? 'NODE_TIMEOUT' : 'STEP_TIMEOUT',
+    message: `${isControlPlane ? 'The ' : ''}${step.name} was not done within ${formatDuration(timeoutOf(step, rollout))}. ${lastSeen}`,
+    hint: 'Look at it at the provider. A retry looks first, and goes on if it has recovered.',
+  };
+}
+
+/** Waits for a step in flight, and fails it at its deadline. */
+export function waitForStep(
+  decision: DecisionBuilder,
+  key: string,
+  reason: string,
+  message: string,
+  soon = false,
+): void {
+  const active = decision.active(key);
+  const deadline = deadlineOf(decision, active);
+  if (decision.now >= deadline) decision.failStep(key, timedOut(decision, active, message));
+  else decision.wait(waitFor(reason, message, deadline), soon ? 'soon' : 'later');
+}

@@ -1,0 +1,37 @@
+import { afterGate } from './after.gate.js';
+import { approvalGate } from './approval.gate.js';
+import { clusterLockGate } from './cluster-lock.gate.js';
+import { controlPlaneGate } from './control-plane.gate.js';
+import { type Gate, GATE_ORDER, type Moment } from './gate.js';
+import { kubernetesApiGate } from './kubernetes-api.gate.js';
+import { localVolumesGate } from './local-volumes.gate.js';
+import { nodesOutGate } from './nodes-out.gate.js';
+import { notAfterGate } from './not-after.gate.js';
+import { notBeforeGate } from './not-before.gate.js';
+import { pauseGate } from './pause.gate.js';
+
+/** The gates of a process. It starts with those that need no service, and each module adds its own. */
+export class GateList {
+  private readonly gates = [
+    pauseGate,
+    notAfterGate,
+    notBeforeGate,
+    afterGate,
+    approvalGate,
+    clusterLockGate,
+    controlPlaneGate,
+    kubernetesApiGate,
+    nodesOutGate,
+    localVolumesGate,
+  ];
+
+  add(gate: Gate): void {
+    this.gates.push(gate);
+  }
+
+  at(moment: Moment): Gate[] {
+    return this.gates
+      .filter(({ at }) => at.includes(moment))
+      .sort((a, b) => GATE_ORDER.indexOf(a.name) - GATE_ORDER.indexOf(b.name));
+  }
+}
