@@ -8,7 +8,7 @@ import { root } from './lib/run.js';
 const guards = [
   {
     name: 'the record before the call',
-    tests: ['test/ibm', '-t', 'crash'],
+    tests: ['test/scenario/ibm', '-t', 'crash'],
     edits: [
       [
         'src/upgrades/upgrade.reconciler.ts',
@@ -25,12 +25,12 @@ const guards = [
   },
   {
     name: 'the version check',
-    tests: ['test/simulation'],
+    tests: ['test/fuzz/simulation'],
     edits: [['test/support/memory-store.ts', '(before?.stream.version ?? 0) !== read.version ||', '']],
   },
   {
     name: "the version check in PostgreSQL's statement",
-    tests: ['test/store'],
+    tests: ['test/integration/store'],
     edits: [
       ['src/platform/store/postgres-store.ts', 'WHERE id = ${id} AND version = ${read.version}', 'WHERE id = ${id}'],
       ['prisma/migrations/0001_streams/migration.sql', ',\n  PRIMARY KEY (stream_id, sequence)', ''],
@@ -38,28 +38,26 @@ const guards = [
   },
   {
     name: 'the cluster lock',
-    tests: ['test/engine/steering'],
+    tests: ['test/scenario/engine/steering'],
     edits: [
-      ['src/upgrades/engine/gate.ts', 'if (state.tenure) return undefined;', 'if (state) return undefined;'],
-      ['src/upgrades/engine/between-steps.ts', 'if (tenant && (!tenant.ended', 'if (!tenant && tenant && (!tenant.ended'],
+      ['src/upgrades/gates/cluster-lock.gate.ts', 'if (state.tenure) return PASS;', 'if (state) return PASS;'],
+      ['src/upgrades/engine/between-steps.ts', 'if (last && (!last.ended', 'if (!last && last && (!last.ended'],
       ['test/support/memory-store.ts', '(bothTook &&', '(false &&'],
     ],
   },
   {
     name: 'the window check',
-    tests: ['test/calendar'],
-    edits: [
-      ['src/upgrades/engine/gate.ts', 'return toStop(draft, await sight.permit(state, step));', 'return undefined;'],
-    ],
+    tests: ['test/scenario/calendar'],
+    edits: [['src/upgrades/planning/forecast/forecast.service.ts', '(step ? this.permit(state, step) : PASS)', 'PASS']],
   },
   {
     name: 'the proof',
-    tests: ['test/engine/steering'],
+    tests: ['test/scenario/engine/steering'],
     edits: [
       [
-        'src/upgrades/engine/step.ts',
+        'src/upgrades/engine/write.ts',
         "if (resend.is === 'never') return",
-        "if (resend.is === 'never') return draft.record('StepProved', { step: key, nodes: [] }) ??",
+        "if (resend.is === 'never') return decision.record('StepProved', { step: key, nodes: [] }) ??",
       ],
     ],
   },

@@ -8,16 +8,16 @@ export interface Request<Write = unknown> {
   summary: string;
   /** JSON without secrets, since it becomes an event. */
   write: Write;
-  /** The engine passes the gate before `commits` or `disrupts`, and before `disrupts` it drains that node. */
+  /** The engine runs the gates before `commits` or `disrupts`, and drains the node before `disrupts`. */
   effect: 'harmless' | 'commits' | { disrupts: NodeId };
-  /** True, or how long the provider may take to show a write that would do harm twice. */
+  /** True if sending it twice is harmless. Otherwise, how long the provider may take to show its effect. */
   repeatable: true | { lagMs: number };
 }
 
 export interface Sent<Write = unknown> extends Request<Write> {
   at: number;
   notAfter: number;
-  /** `pending`: its sender has not reported back. */
+  /** `pending` means that the process which sent it has not recorded an answer. */
   outcome: Outcome['is'] | 'pending';
   settled?: { at: number; outcome: Outcome };
   /** A person has said `retry` since. */
@@ -36,22 +36,22 @@ export type Outcome =
 
 export type StoredNotes = Record<string, string>;
 
-/** What a look has taught, whatever the move. It is recorded before the move is made. */
+/** What the snapshot has shown, whatever the move is. It is recorded before the move is made. */
 export interface Learned<Notes = StoredNotes> {
   places?: Hold[];
-  /** Holds that the reading shows to be gone. */
+  /** The ids of the holds that the snapshot shows to be gone. */
   lifted?: string[];
   /** The node that takes the place of the step's node. */
   successor?: NodeId;
-  /** Kept for the later looks of this step. */
+  /** Added to what later reconciles of this step are given. */
   notes?: Notes;
 }
 
-/** Until the reading shows a write's effect, answer with the same write: the engine knows whether to send it. */
+/** Keep answering with the same write until the snapshot shows its effect. The engine knows whether to send it again. */
 export type Move<Write = unknown, Notes = StoredNotes> = Learned<Notes> &
   (
     | ({ do: 'write' } & Request<Write>)
-    /** Keep `message` steady, since each change of it is an event. `soon` asks for closer looks. */
+    /** Keep `message` steady, since each change of it is an event. `soon` asks for closer polling. */
     | { do: 'wait'; message: string; soon?: boolean }
     | { do: 'done'; proved: NodeId[]; result?: string }
     /** The step is no longer needed, and has committed to nothing. */

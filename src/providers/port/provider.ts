@@ -23,11 +23,11 @@ export interface ProviderParts {
 export interface Provider<Write = unknown> {
   readonly connection: string;
   readonly readOnly: boolean;
-  /** `onGap` hears of a kind of cluster that the credential may not list, while the others are listed. */
+  /** Calls `onGap` for each kind of cluster that the credential may not list, and lists the others. */
   list(onGap: (gap: ProviderError) => void): Promise<ListedCluster[]>;
   /** Writes nothing. Throws `ProviderError`. */
   observe(cluster: ClusterRef, focus: Focus): Promise<Observation<Write>>;
-  /** One request, never retried here, and not sent once `notAfter` has passed. */
+  /** Sends one request, unless `notAfter` has passed. The engine decides about retries. */
   send(cluster: ClusterRef, write: Write, notAfter: number): Promise<Outcome>;
 }
 
@@ -38,29 +38,29 @@ export interface ListedCluster extends ClusterRef {
 }
 
 export interface Focus {
-  /** Only `watch` may be answered in part from memory. The engine looks again with `decide` before it acts on that. */
+  /** Only `watch` may be answered in part from a cache. Before it acts on that, the engine reads again with `decide`. */
   purpose: 'inventory' | 'plan' | 'decide' | 'watch';
   /** Lets a provider read only what this kind of change needs. */
   change?: Change;
-  /** The upgrade has the cluster, so its looks go ahead of others where requests are scarce. */
+  /** The upgrade has the cluster, so its reads go ahead of others where requests are scarce. */
   underWay?: boolean;
   /** The steps in flight. */
   steps?: Step[];
   /** When the last write was recorded, if each step in flight is waiting for one to take effect. */
   sentAt?: number;
-  /** The user's bound on the age of what is remembered, rate limits permitting. */
+  /** How old cached data may be, as far as the rate limit allows. */
   maxAgeMs?: number;
 }
 
 export interface Observation<Write = unknown> {
   view: ClusterView;
-  /** Part of it came from memory. A `recent` one, seconds old, will do for anything but a write to the provider. */
+  /** Set if part of it came from a cache. `recent` data is seconds old, and will do for anything but a write to the provider. */
   remembered?: 'recent' | 'old';
   /** Absent when `view.kubernetesProblem` is set. */
   kubernetes?: KubernetesClient;
   /** Pure. A finding says that this cluster cannot take this kind of change. */
   strategy(goal: Goal): BoundStrategy<Write> | Finding;
-  /** Pure, and asked of a cluster with no recorded holds: what bears Drover's mark all the same, as a hold to hand back. */
+  /** For a cluster with no recorded holds: whatever bears Drover's mark all the same, as one hold for a hand-back to lift. */
   leftovers?: () => Hold | undefined;
 }
 

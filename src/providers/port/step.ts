@@ -1,11 +1,11 @@
 import { z } from 'zod';
 import type { NodeId } from './view.js';
 
-/** JSON without secrets. Each step ends in a state that is safe to leave for a week. */
+/** A step is stored in events, so it holds no secret. It must end in a state that is safe to leave for a week. */
 export interface Step<Data = unknown> {
   /** The same in every plan that holds this step. */
   key: string;
-  /** Users see the middle three. The engine makes the `restore` step, whose `data` is a `Restore`. */
+  /** Users see only `control-plane`, `node` and `group` steps. The engine makes the `restore` step itself. */
   kind: 'prepare' | 'control-plane' | 'node' | 'group' | 'idle' | 'restore';
   /** Neighbouring steps of one stage may run in any order. */
   stage: string;
@@ -24,7 +24,7 @@ export interface Step<Data = unknown> {
   drainFirst?: boolean;
   /** The provider may lift a cordon that a person had placed on the node; the engine then puts it back. */
   mayLiftCordon?: boolean;
-  /** In place of `nodeTimeout` or `controlPlaneTimeout`. */
+  /** Overrides `nodeTimeout` or `controlPlaneTimeout`. */
   timeoutMs?: number;
   data?: Data;
 }
@@ -56,7 +56,7 @@ export const restoreOf = ({ kind, data }: Step): Restore | undefined =>
 export interface Hold {
   id: string;
   description: string;
-  /** Lifting it in mid-roll would let the provider roll on ungated. */
+  /** A brake stays in mid-roll, since lifting it would let the provider roll on past Drover's gates. */
   brake: boolean;
   /** JSON without secrets: what it replaced, and how to lift it. */
   data?: unknown;

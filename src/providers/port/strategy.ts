@@ -7,7 +7,7 @@ import type { Move, Sent, StoredNotes } from './move.js';
 import type { Hold, Step } from './step.js';
 import type { NodeId } from './view.js';
 
-/** What a mechanism knows of an intent. */
+/** The part of an intent that a strategy needs. */
 export interface Goal<OfChange = Change, Pinned = unknown> {
   change: OfChange;
   pools: string[] | undefined;
@@ -24,17 +24,17 @@ export interface BoundStrategy<Write = unknown> {
   defaultDrain?: 'none';
   /** What is left to do. The engine asks again before each step. */
   plan(history: History): StrategyPlan;
-  /** Asked at each look until it answers `done`, `obsolete` or `fail`. */
+  /** Asked at each reconcile until it answers `done`, `obsolete` or `fail`. */
   next(step: Step, context: StepContext<Write>): Move<Write>;
   /** Asked now and then while holds stand and no step is in flight: an `idle` step if they need attention. */
   upkeep?(history: History): Step | undefined;
 }
 
 export interface History {
-  /** This upgrade's, or before it has the cluster, those that it would take over. */
+  /** The upgrade's own holds. Before it has the cluster, those that it would take over. */
   holds: Hold[];
   proved: NodeId[];
-  /** The engine drops their steps. */
+  /** Nodes that a person has skipped. The engine drops their steps from any plan. */
   skipped: NodeId[];
   /** The keys of the steps that are done. */
   completed: string[];
@@ -47,9 +47,9 @@ export interface StrategyPlan<Data = unknown, Pinned = unknown> {
   sourceChanges?: SourceChange[];
   /** JSON that is fixed at submission and comes back in every later `Goal`, such as a resolved version. */
   pinned?: Pinned;
-  /** The way back, kept from the last plan before the first write. */
+  /** The change that a revert would make. It is kept from the last plan before the first write. */
   undo?: { change: Change; pools?: string[]; pinned?: Pinned };
-  /** This mechanism knows every hold in `History`, and takes them over. Otherwise holds block the upgrade. */
+  /** Set when the strategy knows every hold in `History` and takes them over. Otherwise holds block the upgrade. */
   adoptsHolds?: boolean;
 }
 

@@ -26,7 +26,7 @@ export interface NodeView {
   name: string;
   pool: string;
   zone: string | null;
-  /** `down` is certain. `unsure` is in transit, or the sources disagree: it counts as out, but earns no shortcut. */
+  /** `unsure` means in transit, or that the sources disagree. It counts as out, but only a `down` node is taken out of turn. */
   health: 'ready' | 'down' | 'unsure';
   detail: string;
   /** Empty while it is not known. */

@@ -6,7 +6,7 @@ import type { Ending } from '../../contract/status.js';
 import type { Wait } from '../../contract/upgrade.js';
 import type { Hold, StrategyPlan, NodeId, Outcome, Request, Step } from '../../providers/port/index.js';
 
-/** A node, or with an id of its own, a vacancy in a pool. */
+/** A node, or a vacancy in a pool with a made-up id. */
 export interface NodeRef {
   id: NodeId;
   name: string;

@@ -11,7 +11,7 @@ export function evolveStep(active: ActiveStep, event: Stamped<UpgradeEvent>): Ac
       return { ...active, gated: true };
     case 'DrainStarted': {
       const { node, residents, cordonedByOthers } = event.data;
-      // A drain that only learns of another resident keeps its deadline.
+      // The event is repeated when another cordon-tolerating pod is found. That does not renew the deadline.
       const since = active.drain?.node === node && !active.drain.done ? active.drain.since : at;
       return {
         ...active,
@@ -43,7 +43,7 @@ export function evolveStep(active: ActiveStep, event: Stamped<UpgradeEvent>): Ac
     }
     case 'WriteSettled': {
       const { index, notAfter, outcome } = event.data;
-      // The deadline tells this write from one of a later start of the same step.
+      // A step that was started again reuses the indexes, so the write's deadline has to match too.
       const settle = (sent: SentRecord, position: number): SentRecord =>
         position === index && sent.notAfter === Date.parse(notAfter)
           ? { ...sent, outcome: outcome.is, settled: { at, outcome } }

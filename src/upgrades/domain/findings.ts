@@ -2,7 +2,7 @@ import { RISKS } from '../../contract/intent.js';
 import { blocker, type Finding } from '../../contract/problem.js';
 import type { Hold, StrategyPlan } from '../../providers/port/index.js';
 
-/** An accepted risk stays in view, as a warning. Accepting an impossibility does nothing. */
+/** Turns the blockers that the intent accepts into warnings. Only those in `RISKS` can be accepted. */
 export function weigh(findings: Finding[], accept: readonly string[] = []): Finding[] {
   return findings.map((finding) =>
     finding.severity === 'blocker' && RISKS.some((risk) => risk === finding.code) && accept.includes(finding.code)
@@ -13,7 +13,7 @@ export function weigh(findings: Finding[], accept: readonly string[] = []): Find
 
 export const blockersIn = (findings: Finding[]): Finding[] => findings.filter(({ severity }) => severity === 'blocker');
 
-/** Holds of an earlier upgrade that this plan cannot take over. */
+/** A blocker if an earlier upgrade left holds that this plan cannot take over. */
 export function foreignHolds(plan: StrategyPlan, holds: Hold[], holder: string): Finding[] {
   if (holds.length === 0 || plan.adoptsHolds || plan.steps.length === 0) return [];
   const message = `Upgrade ${holder} left holds on this cluster: ${holds.map(({ description }) => description).join(' ')}`;

@@ -6,7 +6,7 @@ import { skippedIds, type UpgradeState } from './state.js';
 
 export interface OutNode extends NodeRef {
   why: string;
-  /** Certainly not serving, so taking it costs the cluster nothing. */
+  /** The node is certainly not serving, so taking it costs the cluster nothing. */
   down: boolean;
   vacancy: boolean;
 }
@@ -50,7 +50,7 @@ function vacancies(state: UpgradeState, view: ClusterView): OutNode[] {
   });
 }
 
-/** The nodes that are not Ready, missing from their pool, or taken by an upgrade; less those that a person skipped. */
+/** The nodes that are not Ready, missing from their pool, or taken by an upgrade, except those that a person skipped. */
 export function outNodes(state: UpgradeState, view: ClusterView, slots: Slot[]): OutNode[] {
   const skipped = skippedIds(state);
   const open = slots.filter((slot) => !isBack(slot, view));

@@ -10,7 +10,6 @@ import {
   mayHaveLanded,
   type StrategyPlan,
   type NodeId,
-  type Outcome,
   type Sent,
   type Step,
 } from '../../providers/port/index.js';
@@ -18,10 +17,9 @@ import type { Blockage, NodeRef, PlacedHold, Slot, Submission } from './events.j
 
 export interface SentRecord extends Sent {
   slot?: Slot;
-  settled?: { at: number; outcome: Outcome };
 }
 
-/** What is kept of a step for people, also once it is over. */
+/** What users are shown of a step, also once it is over. */
 export interface StepTrace {
   startedAt?: number;
   drainedAt?: number;
@@ -67,14 +65,14 @@ export interface UpgradeState extends Omit<Submission, 'steps'> {
   /** `alias` is the replacement that a skipped node had got. */
   skipped: (NodeRef & { alias?: NodeId })[];
 
-  /** Set once it has the cluster. */
+  /** Its lock number, set once it has the cluster: 1 for the first upgrade that took that cluster, then 2. */
   tenure?: number;
   undo?: StrategyPlan['undo'];
-  /** It, or the upgrade whose holds it took over, has committed to a node. */
+  /** This upgrade, or the one whose holds it took over, has committed to a node. */
   touched: boolean;
   restoreBegun: boolean;
   holds: PlacedHold[];
-  /** Of steps that are over, its own or inherited. */
+  /** Nodes that ended steps left out of service, including those inherited from earlier upgrades. */
   slots: Slot[];
   /** Nodes that may bear our cordon. */
   cordons: NodeId[];
@@ -100,7 +98,7 @@ export function timeoutOf({ kind, timeoutMs }: Pick<Step, 'kind' | 'timeoutMs'>,
 
 export const liveSteps = (state: UpgradeState): ActiveStep[] => state.active.filter(({ failure }) => !failure);
 
-/** It has sent something that cannot be taken back. */
+/** Whether the step has sent something that cannot be taken back. */
 export const isCommitted = ({ sent }: ActiveStep): boolean =>
   sent.some((one) => one.effect !== 'harmless' && mayHaveLanded(one));
 
@@ -115,7 +113,7 @@ export const nodesOf = (active: ActiveStep): NodeId[] =>
 
 export const takesNodes = ({ kind }: Pick<Step, 'kind'>): boolean => kind === 'node' || kind === 'group';
 
-/** Lifting holds and looking after them. No plan holds such a step, so it cannot be put back to wait its turn. */
+/** These steps lift holds or look after them. They are in no plan, so they cannot be put back into one. */
 export const isHousekeeping = ({ kind }: Pick<Step, 'kind'>): boolean => kind === 'restore' || kind === 'idle';
 
 export const isVisible = ({ kind }: Pick<Step, 'kind'>): boolean =>
@@ -131,7 +129,7 @@ export const refOfStep = ({ key, node, name, pool, zone }: Omit<Step, 'data'>): 
 export const skippedIds = ({ skipped }: UpgradeState): NodeId[] =>
   skipped.flatMap(({ id, alias }) => (alias ? [id, alias] : [id]));
 
-/** It was aborted before it committed to anything, and whatever it had prepared is taken back. */
+/** Whether it was aborted before it committed to anything, and has taken back whatever it had prepared. */
 export const changedNothing = ({ ended, touched, holds }: UpgradeState): boolean =>
   ended?.status === 'aborted' && !touched && holds.length === 0;
 

@@ -31,7 +31,7 @@ export function adoptPlan(decision: DecisionBuilder, plan: StrategyPlan): void {
   }
 }
 
-/** Of the first stage: a node that is already out goes first, and one whose drain was blocked goes last. */
+/** Picks from the plan's first stage. A node that is already out goes first, and one whose drain was blocked goes last. */
 export function chooseStep(
   decision: DecisionBuilder,
   view: ClusterView,

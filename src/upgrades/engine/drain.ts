@@ -59,7 +59,7 @@ async function obstacles(decision: DecisionBuilder, node: KubeNode | undefined, 
   return held.length > 0 ? held : asked.map((pod) => stayingPod(pod, undefined, budgets));
 }
 
-/** The node moves to the back, unless the provider has already committed to it. */
+/** The node goes to the back of the plan. If the provider has already committed to it, the step fails instead. */
 function giveUp(decision: DecisionBuilder, key: string, node: NodeView, found: Obstacle[]): void {
   const causes = listSome(found.map(({ description }) => description));
   const detail = `${node.name} was not drained within ${formatDuration(decision.rollout.drainTimeoutMs)}: ${causes}.`;
@@ -86,7 +86,7 @@ function waiver(mode: Rollout['drain'], node: NodeView, kubernetesProblem: strin
   return !node.kube && node.health === 'down' ? 'It has no Node, and so no pods.' : undefined;
 }
 
-/** Takes the drain one look further. True only when this very look shows the node cordoned and empty. */
+/** Advances the drain. True only when this very reconcile has read the node as cordoned and empty. */
 export async function drain(
   decision: DecisionBuilder,
   key: string,

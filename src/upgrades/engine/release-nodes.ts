@@ -13,7 +13,7 @@ function spareCordons(state: UpgradeState): NodeId[] {
   return state.cordons.filter((id) => !needed.includes(id));
 }
 
-/** Whether `tidy` has, or may come to have, a cordon to lift without anybody's help. */
+/** Whether a cordon of ours can be lifted now, or will be once its node comes back. */
 export const owesCordon = (state: UpgradeState): boolean =>
   spareCordons(state).length > 0 || state.slots.some(({ id }) => state.cordons.includes(id));
 

@@ -8,7 +8,7 @@ export type Resend = { is: 'due'; at: number; why: string } | { is: 'never' } | 
 /** A request that left just before its deadline can take this long to arrive. */
 const IN_FLIGHT_MS = 5000;
 
-/** When a write whose effect is not in sight may be sent, given the earlier tries with its key. */
+/** Says when a write that shows no effect yet may be sent, given the earlier tries with the same key. */
 export function whenToSend(request: Request, sent: SentRecord[], retries: number, now: number): Resend {
   const tries = sent.filter(({ key, retried }) => key === request.key && !retried);
   const last = tries.at(-1);
@@ -39,7 +39,7 @@ export function whenToSend(request: Request, sent: SentRecord[], retries: number
     case 'deferred':
       return { is: 'due', at: at + Math.max(outcome.retryAfterMs ?? 0, backoffMs(tries.length, 500, 60_000)), why };
     case 'refused': {
-      // After a write that may have landed, a refusal can mean just that it did. The step's deadline settles it.
+      // After a write that may have landed, a refusal may only mean that it did land. So only the step's deadline ends the tries.
       if (tries.some(mayHaveLanded)) return { is: 'due', at: backoff + lagMs, why };
       const refusals = sent.filter((one) => one.outcome === 'refused' && !one.retried).length;
       if (!outcome.final && refusals <= retries) return { is: 'due', at: backoff, why };

@@ -6,7 +6,7 @@ import { type ActiveStep, takesNodes } from '../domain/state.js';
 import { runGates, waitOrFail } from './run-gates.js';
 import { deadlineOf } from './step-deadline.js';
 
-/** Later than this, it is more likely the person who lifted it. */
+/** A cordon that goes later than this after the proof was more likely lifted by a person than by the provider. */
 const RESTORE_CORDON_WITHIN_MS = 5 * 60_000;
 
 /** True while a person's cordon, which the provider lifted, is being put back. */

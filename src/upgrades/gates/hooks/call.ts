@@ -14,7 +14,7 @@ export interface HookAnswer {
   message: string;
 }
 
-/** The text comes from outside and goes into events. */
+/** The text comes from outside and goes into events, so it is cut short and loses secrets and control characters. */
 const tame = (text: string): string =>
   redact(text)
     .slice(0, LONGEST_MESSAGE)

@@ -6,7 +6,7 @@ import { unsafeUrl } from '../../../platform/transport.js';
 import { WebhookSigner } from '../../../platform/webhook.js';
 
 const MOMENTS = ['before-drain', 'after-proof'] as const;
-/** A pass waits for the answer, and what it has seen of the cluster must not grow old meanwhile. */
+/** A reconcile waits for the answer, and what it has read of the cluster must not grow old meanwhile. */
 const LONGEST_CALL_MS = 20_000;
 
 const hookSchema = fields({

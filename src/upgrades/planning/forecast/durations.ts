@@ -18,7 +18,7 @@ export interface Duration {
 }
 
 const LATEST = 10;
-/** A step is expected to take as long as this share of the latest ones needed at most. */
+/** A step is expected to take this percentile of the latest steps' times. */
 const SHARE = 0.8;
 
 export function samplesOf({ finished, intent }: UpgradeState): Sample[] {

@@ -74,7 +74,7 @@ export function calendarFindings(
   return [...findings, ...holdWarning(outlook, projection), ...deadlineWarning(outlook, projection)];
 }
 
-/** What an intent overrides. These stay with the upgrade, so the record shows it. */
+/** Warnings for the windows and freezes that an intent overrides. They are stored with the upgrade, for the record. */
 export function overrideFindings({ intent: { accept = [] } }: Outlook, unaccepted: Timetable, now: number): Finding[] {
   const freezes = unaccepted.freezesDuring(now, Infinity);
   const overridden = {

@@ -4,10 +4,10 @@ import type { Problem } from '../../../contract/problem.js';
 import type { Step } from '../../../providers/port/index.js';
 import type { Duration } from './durations.js';
 
-/** A pass comes a little after its time, so an opening that fits to the second would be missed every week. */
+/** A reconcile comes a little after its time, so an opening that fits to the second would be missed every week. */
 const withSlack = (ms: number): number => ms + Math.min(60_000, Math.max(1000, ms / 10));
 
-/** When a step of this length can start: at `from` if it fits there. Undefined: never, as things stand. */
+/** The earliest time from `from` on at which a step of this length fits. Undefined if there is none. */
 export function startOf(timetable: Timetable, from: number, ms: number): number | undefined {
   return timetable.fits(from, ms) ? from : timetable.nextStart(from, withSlack(ms));
 }

@@ -18,7 +18,7 @@ export interface Projection {
   longestBreakMs: number;
 }
 
-/** One step for each set that runs side by side. */
+/** Keeps one step of each batch that runs in parallel, since a batch takes the time of one step. */
 function rounds(steps: Step[], { maxUnavailable }: Rollout): Step[] {
   const seen = new Map<string, number>();
   return steps.filter(({ parallel, stage, pool, zone }) => {

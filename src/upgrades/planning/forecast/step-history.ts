@@ -9,7 +9,7 @@ import { traitsOf } from '../../../providers/catalog.js';
 
 const BATCH = 20;
 const MOST_BATCHES = 5;
-/** So many upgrades that finished a step are enough to learn from. */
+/** The search stops once it has found this many upgrades that finished a step. */
 const ENOUGH = 5;
 
 /** What the record says about how long a cluster's steps take. */

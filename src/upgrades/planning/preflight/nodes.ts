@@ -30,7 +30,7 @@ function cordoned({ nodes }: ClusterView): Finding[] {
   return names.length > 0 ? [warning('NODE_CORDONED', `Someone has cordoned ${listSome(names)}.`, hint)] : [];
 }
 
-/** A mechanism that surges has to park the pool, and says itself what an autoscaler does to that. */
+/** A strategy that surges reports autoscaled pools itself, since it has to park them. */
 function pools(proposal: Proposal): Finding[] {
   const touched = new Set(proposal.steps.flatMap(({ kind, pool }) => (kind === 'node' ? pool : [])));
   const { capacity, autoscalerHint } = proposal.traits;
@@ -56,7 +56,7 @@ function pools(proposal: Proposal): Finding[] {
   });
 }
 
-/** What the provider's view alone shows. */
+/** The findings that need nothing but the provider's view. */
 export function reviewNodes(proposal: Proposal): Finding[] {
   const { view } = proposal.observation;
   return [...pools(proposal), ...controlPlane(view), ...unhealthy(view), ...cordoned(view)];

@@ -17,7 +17,7 @@ function outOfReach(proposal: Proposal, problem: string): Finding {
   return warning('KUBERNETES_UNREACHABLE', `${fact}, so nodes cannot be seen: ${problem}.`, hint);
 }
 
-/** The checks that serve every provider. They run at submission; the gate and the drain guard each step later. */
+/** The checks that serve every provider. They run at submission, and the gates and the drain guard each step later. */
 export async function preflight(proposal: Proposal): Promise<Finding[]> {
   if (proposal.steps.length === 0) return [];
   const { view, kubernetes } = proposal.observation;

@@ -77,7 +77,7 @@ function budgets(leaving: Pod[], all: DisruptionBudget[]): Finding[] {
   return [...(tight.size > 0 ? [shut] : []), ...(twice.length > 0 ? [overlapping] : [])];
 }
 
-/** What draining these nodes would meet. */
+/** The findings about the pods that draining these nodes would evict. */
 export async function reviewWorkloads(
   kubernetes: KubernetesClient,
   nodes: NodeView[],
