@@ -41,6 +41,14 @@ const attentionSchema = z.object({
 });
 export type Attention = z.infer<typeof attentionSchema>;
 
+const traitsSchema = z.object({
+  drain: z
+    .enum(['required', 'optional', 'cloud'])
+    .describe('optional: `rollout.drain: none` is allowed. cloud: the cloud drains, not Drover.'),
+  parallel: z.boolean().describe('It takes `rollout.maxUnavailable`.'),
+  takesLaunchTemplate: z.boolean().describe('An image change may name a `launchTemplateVersion`.'),
+});
+
 export const clusterSchema = clusterRefSchema.extend({
   version: z.string(),
   state: z.string(),
@@ -61,6 +69,7 @@ export const clusterSchema = clusterRefSchema.extend({
   }),
   availableVersions: z.array(z.string()),
   changes: z.array(z.string()).describe('The kinds of change that this cluster can take.'),
+  traits: z.record(z.string(), traitsSchema).describe('Which settings apply to each of those kinds of change.'),
   pools: z.array(poolSchema),
   nodes: z.array(nodeSchema),
 });

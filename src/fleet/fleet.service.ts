@@ -1,12 +1,14 @@
 import type { CalendarService } from '../calendar/calendar.service.js';
 import { clusterKey } from '../clusters/clusters.service.js';
 import { type Caller, namesOf } from '../contract/caller.js';
-import type { Cluster, FleetPage } from '../contract/cluster.js';
+import type { Change } from '../contract/changes.js';
+import type { Cluster, ClusterRef, FleetPage } from '../contract/cluster.js';
 import type { DroverError } from '../contract/errors.js';
 import { type PageQuery, slicePage } from '../contract/page.js';
 import { iso } from '../platform/clock.js';
 import { settlesWithin } from '../platform/patience.js';
 import { mayReach } from '../platform/patterns.js';
+import { traitsOf } from '../providers/catalog.js';
 import { ProviderError } from '../providers/port/index.js';
 import { statusOf } from '../upgrades/domain/state.js';
 import { presentHolds } from '../upgrades/http/present.js';
@@ -32,6 +34,15 @@ export interface FleetParts extends InventoryParts {
 interface Sighting {
   reading: Reading;
   problem?: string;
+}
+
+function traitsByChange(cluster: ClusterRef, changes: Change['type'][]): Cluster['traits'] {
+  return Object.fromEntries(
+    changes.map((change) => {
+      const { drain, parallel, takesLaunchTemplate = false } = traitsOf(cluster, change);
+      return [change, { drain, parallel, takesLaunchTemplate }];
+    }),
+  );
 }
 
 /** What the providers report, or last reported, beside what Drover holds. */
@@ -171,6 +182,7 @@ export class FleetService {
         upgrade: lockHolder && !lockHolder.ended ? { id: lockHolder.id, status: statusOf(lockHolder) } : null,
         reading: { at: iso(at), ageSeconds: Math.max(0, Math.floor((now - at) / 1000)), detailed: !!details, problem },
         ...contents,
+        traits: traitsByChange(listed, contents.changes),
       };
     });
   }

@@ -2,7 +2,8 @@ import type { Cluster } from '../contract/cluster.js';
 import { isCordoned } from '../kubernetes/drain.js';
 import type { ClusterView, ListedCluster } from '../providers/port/index.js';
 
-export interface Details extends Pick<Cluster, 'availableVersions' | 'changes' | 'pools' | 'nodes' | 'endOfSupport'> {
+export interface Details extends Pick<Cluster, 'availableVersions' | 'pools' | 'nodes' | 'endOfSupport'> {
+  changes: ClusterView['changes'];
   at: number;
 }
 

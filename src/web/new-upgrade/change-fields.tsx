@@ -93,11 +93,11 @@ export function ChangeFields({
     case 'image': {
       const images = [...new Set([...cluster.pools, ...cluster.nodes].flatMap(({ image }) => image ?? []))].slice(0, 3);
       const hint = `Exactly as the provider names it.${images.length > 0 ? ` In use: ${images.join(', ')}` : ''}`;
-      const isEks = cluster.provider === 'eks';
+      const takesTemplate = cluster.traits.image?.takesLaunchTemplate;
       return (
         <>
-          <TextField label="Image" hint={hint} required={!isEks} {...bind('image')} />
-          {isEks && (
+          <TextField label="Image" hint={hint} required={!takesTemplate} {...bind('image')} />
+          {takesTemplate && (
             <TextField
               label="Or a launch template version"
               hint="For node groups on a launch template of your own."

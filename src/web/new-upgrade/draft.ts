@@ -52,15 +52,15 @@ export const toggled = (list: string[], item: string, on: boolean): string[] => 
 
 /** Which of the optional settings mean anything for this cluster and change. */
 export function settingsFor(
-  { provider }: Cluster,
+  { traits }: Cluster,
   { type, scope }: Draft,
 ): Record<'pools' | 'parallel' | 'drains' | 'noDrain', boolean> {
   const pools = !(type === 'kubernetes-version' && scope === 'control-plane');
   return {
     pools,
-    parallel: pools && (['iks', 'roks'].includes(provider) || type === 'kubelet-args'),
-    drains: !['eks', 'aks', 'gke'].includes(provider),
-    noDrain: ['rke2', 'k3s'].includes(provider) && type !== 'image',
+    parallel: pools && traits[type]?.parallel === true,
+    drains: traits[type]?.drain !== 'cloud',
+    noDrain: traits[type]?.drain === 'optional',
   };
 }
 
