@@ -12,11 +12,11 @@ import { Runtime } from '../platform/runtime.js';
 import { Store } from '../platform/store/store.js';
 import { UpgradesModule } from '../upgrades/upgrades.module.js';
 import { ConsoleModule } from './console.module.js';
-import { DiagnosticsModule } from './diagnostics/diagnostics.module.js';
+import { DiagnosticsModule } from '../diagnostics/diagnostics.module.js';
 import type { Core } from './core.js';
 import { HealthController } from './health.controller.js';
-import { MetricsController } from './metrics/metrics.controller.js';
-import type { Metrics } from './metrics/metrics.js';
+import { MetricsController } from '../metrics/metrics.controller.js';
+import type { Metrics } from '../metrics/metrics.js';
 
 interface ProcessParts {
   database: Database;

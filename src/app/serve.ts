@@ -19,8 +19,8 @@ import { isLoopback } from '../platform/transport.js';
 import { VERSION } from '../platform/version.js';
 import { AppModule } from './app.module.js';
 import { createCore } from './core.js';
-import { Metrics } from './metrics/metrics.js';
-import { ObservedStore } from './metrics/observed-store.js';
+import { Metrics } from '../metrics/metrics.js';
+import { ObservedStore } from '../metrics/observed-store.js';
 
 export interface Service {
   /** Undefined for a worker that was given no port. */

@@ -6,7 +6,8 @@ import { type Page, type PageQuery, toPage } from '../contract/page.js';
 import type { NewToken, Token, TokenRequest } from '../contract/token.js';
 import { type Clock, iso } from '../platform/clock.js';
 import { sha256 } from '../platform/json.js';
-import { StreamRepository, type RepositoryParts } from '../platform/store/stream-repository.js';
+import type { Runtime } from '../platform/runtime.js';
+import { StreamRepository } from '../platform/store/stream-repository.js';
 import type { Stream } from '../platform/store/store.js';
 import { type TokenEvent, tokenKind, type TokenState, tokenStreamId } from './token-stream.js';
 import { ADMIN_NAME, isTokenShaped, randomToken } from './token-text.js';
@@ -16,9 +17,9 @@ export class TokensService {
   private readonly repository: StreamRepository<TokenState, TokenEvent>;
   private readonly clock: Clock;
 
-  constructor(parts: RepositoryParts) {
-    this.repository = new StreamRepository(tokenKind, parts);
-    this.clock = parts.clock;
+  constructor(runtime: Runtime) {
+    this.repository = new StreamRepository(tokenKind, runtime);
+    this.clock = runtime.clock;
   }
 
   async create({ name, role, clusters, expiresIn }: TokenRequest, { actor }: Caller): Promise<NewToken> {

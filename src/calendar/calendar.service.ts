@@ -19,7 +19,7 @@ import { validate } from '../contract/validate.js';
 import { Cache } from '../platform/cache.js';
 import { type Clock, iso } from '../platform/clock.js';
 import { canonicalJson } from '../platform/json.js';
-import type { RepositoryParts } from '../platform/store/stream-repository.js';
+import type { Runtime } from '../platform/runtime.js';
 import { nextOccurrence, occurrencesOf, type Span } from './occurrences.js';
 import { presentFreeze, presentWindow } from './present.js';
 import { requireReach, unmatched, visibleTo } from './reach.js';
@@ -55,14 +55,14 @@ export class CalendarService {
   private readonly clock: Clock;
 
   constructor(
-    parts: RepositoryParts,
+    runtime: Runtime,
     private readonly clusters: ClustersService,
   ) {
     const forget = (): void => this.glances.forget('all');
-    this.clock = parts.clock;
-    this.glances = new Cache(parts.clock);
-    this.windows = new Register('Window', windowKind, parts, forget);
-    this.freezes = new Register('Freeze', freezeKind, parts, forget);
+    this.clock = runtime.clock;
+    this.glances = new Cache(runtime.clock);
+    this.windows = new Register('Window', windowKind, runtime, forget);
+    this.freezes = new Register('Freeze', freezeKind, runtime, forget);
   }
 
   /** Read from the store, so fit for a decision. */

@@ -4,7 +4,8 @@ import type { Actor } from '../contract/event.js';
 import { shown } from '../contract/fields.js';
 import { suggest } from '../contract/nearest.js';
 import { canonicalJson } from '../platform/json.js';
-import { StreamRepository, type RepositoryParts } from '../platform/store/stream-repository.js';
+import type { Runtime } from '../platform/runtime.js';
+import { StreamRepository } from '../platform/store/stream-repository.js';
 import type { Entry, EntryEvent, EntryKind } from './streams.js';
 
 /** The windows, or the freezes, by name. Each change asks for a pass of its stream, which wakes whatever waits. */
@@ -14,10 +15,10 @@ export class Register<Document extends { name: string }> {
   constructor(
     private readonly title: 'Window' | 'Freeze',
     private readonly kind: EntryKind<Document>,
-    parts: RepositoryParts,
+    runtime: Runtime,
     private readonly onChange: () => void,
   ) {
-    this.repository = new StreamRepository(kind, parts);
+    this.repository = new StreamRepository(kind, runtime);
   }
 
   /** Throws `UnreadableStream` where `all` leaves one out: a freeze that cannot be read must not count as lifted. */

@@ -1,5 +1,6 @@
 import type { CalendarService } from '../calendar/calendar.service.js';
-import { clusterKey, type ClustersService, HOW_TO_CONNECT, refOf } from '../clusters/clusters.service.js';
+import { clusterKey, refOf } from '../clusters/cluster-ref.js';
+import { type ClustersService, HOW_TO_CONNECT } from '../clusters/clusters.service.js';
 import { type Caller, namesOf } from '../contract/caller.js';
 import type { CampaignDocument, SharedIntent, WaveDocument } from '../contract/campaign.js';
 import type { ClusterRef } from '../contract/cluster.js';

@@ -1,4 +1,5 @@
-import { StreamRepository, type RepositoryParts, UnreadableStream } from '../platform/store/stream-repository.js';
+import type { Runtime } from '../platform/runtime.js';
+import { StreamRepository, UnreadableStream } from '../platform/store/stream-repository.js';
 import type { UpgradeRepository } from '../upgrades/upgrade.repository.js';
 import type { CampaignEvent } from './engine/events.js';
 import { campaignKind } from './engine/evolve.js';
@@ -12,10 +13,10 @@ const missing = (id: string): UnreadableUpgrade => ({
 
 export class CampaignRepository extends StreamRepository<CampaignState, CampaignEvent> {
   constructor(
-    parts: RepositoryParts,
+    runtime: Runtime,
     private readonly upgrades: UpgradeRepository,
   ) {
-    super(campaignKind, parts);
+    super(campaignKind, runtime);
   }
 
   async upgradesOf(state: CampaignState): Promise<CampaignUpgrades> {

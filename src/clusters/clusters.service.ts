@@ -3,7 +3,6 @@ import type { ClusterRef } from '../contract/cluster.js';
 import { DroverError } from '../contract/errors.js';
 import { shown } from '../contract/fields.js';
 import { suggest } from '../contract/nearest.js';
-import type { Problem } from '../contract/problem.js';
 import type { Clock } from '../platform/clock.js';
 import { mayReach } from '../platform/patterns.js';
 import { type ListedCluster, type Provider, ProviderError } from '../providers/port/index.js';
@@ -12,22 +11,6 @@ import { type ClusterList, Listing } from './listing.js';
 export const HOW_TO_CONNECT =
   'No connection is set up. Set IBMCLOUD_API_KEY, or RANCHER_URL and RANCHER_TOKEN_KEY, or list connections in a --config file, and start the server again.';
 const LIST_MAX_AGE_MS = 60_000;
-
-/** The same for every connection that sees the cluster, so that they share its lock. */
-export const clusterKey = ({ provider, id }: ClusterRef): string => `${provider}:${id}`;
-
-export const refOf = ({ id, name, provider, connection }: ClusterRef): ClusterRef => ({
-  id,
-  name,
-  provider,
-  connection,
-});
-
-export function readOnlyProblem({ connection, readOnly }: Provider): Problem | undefined {
-  if (!readOnly) return undefined;
-  const hint = 'Remove "access: read-only" from it to let Drover upgrade its clusters.';
-  return { code: 'READ_ONLY_CONNECTION', message: `Connection "${connection}" is read-only.`, hint };
-}
 
 export interface Discovery extends ClusterList {
   /** One for each connection that did not answer. */

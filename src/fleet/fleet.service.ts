@@ -1,5 +1,5 @@
 import type { CalendarService } from '../calendar/calendar.service.js';
-import { clusterKey } from '../clusters/clusters.service.js';
+import { clusterKey } from '../clusters/cluster-ref.js';
 import { type Caller, namesOf } from '../contract/caller.js';
 import type { Change } from '../contract/changes.js';
 import type { Cluster, ClusterRef, FleetPage } from '../contract/cluster.js';

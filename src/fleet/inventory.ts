@@ -1,4 +1,5 @@
-import { clusterKey, type ClustersService, refOf } from '../clusters/clusters.service.js';
+import { clusterKey, refOf } from '../clusters/cluster-ref.js';
+import type { ClustersService } from '../clusters/clusters.service.js';
 import { DroverError, messageOf } from '../contract/errors.js';
 import type { Clock } from '../platform/clock.js';
 import type { Log } from '../platform/log.js';

@@ -1,10 +1,11 @@
-import { clusterKey } from '../clusters/clusters.service.js';
+import { clusterKey } from '../clusters/cluster-ref.js';
 import type { Caller } from '../contract/caller.js';
 import type { ClusterRef } from '../contract/cluster.js';
 import { DroverError } from '../contract/errors.js';
 import { shown } from '../contract/fields.js';
 import { mayReach } from '../platform/patterns.js';
-import { StreamRepository, type RepositoryParts, UnreadableStream } from '../platform/store/stream-repository.js';
+import type { Runtime } from '../platform/runtime.js';
+import { StreamRepository, UnreadableStream } from '../platform/store/stream-repository.js';
 import type { Store, Stream } from '../platform/store/store.js';
 import type { UpgradeEvent } from './domain/events.js';
 import { upgradeKind } from './domain/evolve.js';
@@ -15,9 +16,9 @@ const SHORTEST_ID = 4;
 export class UpgradeRepository extends StreamRepository<UpgradeState, UpgradeEvent> {
   private readonly store: Store;
 
-  constructor(parts: RepositoryParts) {
-    super(upgradeKind, parts);
-    this.store = parts.store;
+  constructor(runtime: Runtime) {
+    super(upgradeKind, runtime);
+    this.store = runtime.store;
   }
 
   /** By its id, or by a beginning of it that only one upgrade has. */

@@ -1,4 +1,5 @@
-import { clusterKey, type ClustersService } from '../clusters/clusters.service.js';
+import { clusterKey } from '../clusters/cluster-ref.js';
+import type { ClustersService } from '../clusters/clusters.service.js';
 import { type Caller, namesOf } from '../contract/caller.js';
 import { DroverError } from '../contract/errors.js';
 import type { StoredEvent } from '../contract/event.js';

@@ -4,7 +4,7 @@ import type { ClusterRef } from '../../contract/cluster.js';
 import { shown } from '../../contract/fields.js';
 import { listSome, suggest } from '../../contract/nearest.js';
 import { blocker, type Finding, warning } from '../../contract/problem.js';
-import { clusterKey } from '../../clusters/clusters.service.js';
+import { clusterKey } from '../../clusters/cluster-ref.js';
 import { matchesCluster } from '../../platform/patterns.js';
 import type { PlannedWave } from './events.js';
 

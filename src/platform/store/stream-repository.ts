@@ -1,8 +1,9 @@
 import { DroverError, messageOf } from '../../contract/errors.js';
 import type { Actor, StoredEvent } from '../../contract/event.js';
-import { type Clock, iso } from '../clock.js';
+import { iso } from '../clock.js';
 import { canonicalJson, sha256 } from '../json.js';
-import type { Due, Store, Stream, StreamFilter, StreamIndex, StreamQuery } from './store.js';
+import type { Runtime } from '../runtime.js';
+import type { Store, Stream, StreamFilter, StreamIndex, StreamQuery } from './store.js';
 
 export interface Fact {
   type: string;
@@ -21,15 +22,6 @@ export interface StreamKind<State, Event extends Fact> {
   isWhole?(state: unknown): boolean;
   evolve(state: State | undefined, event: Stamped<Event>): State;
   index(state: State): StreamIndex;
-}
-
-/** Asks the queue for a pass. It never fails: the sweeper finds whatever it drops. */
-export type Enqueue = (due: Due) => void;
-
-export interface RepositoryParts {
-  store: Store;
-  clock: Clock;
-  enqueue: Enqueue;
 }
 
 export const SYSTEM: Actor = { type: 'system', name: 'drover' };
@@ -96,11 +88,11 @@ export function replay<State, Event extends Fact>(
 export class StreamRepository<State, Event extends Fact> {
   constructor(
     private readonly kind: StreamKind<State, Event>,
-    private readonly parts: RepositoryParts,
+    protected readonly runtime: Runtime,
   ) {}
 
   async load(id: string): Promise<Stream<State> | undefined> {
-    const stream = await this.parts.store.load(id);
+    const stream = await this.runtime.store.load(id);
     return stream?.kind === this.kind.name ? this.open(stream) : undefined;
   }
 
@@ -123,7 +115,7 @@ export class StreamRepository<State, Event extends Fact> {
   /** Every match, either as its state or as the reason why it cannot be read. */
   async findEach(query: StreamQuery): Promise<Matches<State>> {
     const matches: Matches<State> = { readable: [], unreadable: [] };
-    for (const stream of await this.parts.store.find({ ...query, kind: this.kind.name })) {
+    for (const stream of await this.runtime.store.find({ ...query, kind: this.kind.name })) {
       try {
         matches.readable.push(await this.open(stream));
       } catch (error) {
@@ -140,11 +132,11 @@ export class StreamRepository<State, Event extends Fact> {
     if (stream.schemaVersion > kind.schemaVersion) throw writtenByNewer(stream.id);
     if (stream.schemaVersion === kind.schemaVersion && (kind.isWhole?.(stream.state) ?? true))
       return stream as Stream<State>;
-    return { ...stream, state: await refold(kind, stream, this.parts.store) };
+    return { ...stream, state: await refold(kind, stream, this.runtime.store) };
   }
 
   stamp(event: Event, actor: Actor): Stamped<Event> {
-    return { ...event, at: this.parts.clock.now(), actor };
+    return { ...event, at: this.runtime.clock.now(), actor };
   }
 
   /** Appends at the version of `read` (none: a new stream). Undefined means that another writer came first. */
@@ -154,7 +146,7 @@ export class StreamRepository<State, Event extends Fact> {
     events: Stamped<Event>[],
     wakeAt: number | null,
   ): Promise<Stream<State> | undefined> {
-    const { store, enqueue } = this.parts;
+    const { store, enqueue } = this.runtime;
     const due = wakeAt === null ? null : Math.ceil(wakeAt);
     if (events.length === 0) {
       const next = read && (await store.reschedule(read, due));
@@ -191,7 +183,7 @@ export class StreamRepository<State, Event extends Fact> {
       const read = await this.load(id);
       const events = (await decide(read?.state)).map((event) => this.stamp(event, actor));
       if (events.length === 0) return read;
-      const written = await this.append(id, read, events, wake ? this.parts.clock.now() : (read?.wakeAt ?? null));
+      const written = await this.append(id, read, events, wake ? this.runtime.clock.now() : (read?.wakeAt ?? null));
       if (written) return written;
     }
     throw new DroverError('conflict', 'BUSY', `${id} is being changed by too many writers at once. Try again.`);
@@ -199,7 +191,7 @@ export class StreamRepository<State, Event extends Fact> {
 
   /** Asks for a pass of every open stream that matches, of any kind. */
   async wake(filter: StreamFilter): Promise<void> {
-    for (const due of await this.parts.store.wake(filter, this.parts.clock.now())) this.parts.enqueue(due);
+    for (const due of await this.runtime.store.wake(filter, this.runtime.clock.now())) this.runtime.enqueue(due);
   }
 
   private async wakeDependants(id: string, { parent, cluster, ended }: StreamIndex): Promise<void> {

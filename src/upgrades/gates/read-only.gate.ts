@@ -1,4 +1,5 @@
-import { type ClustersService, readOnlyProblem } from '../../clusters/clusters.service.js';
+import { readOnlyProblem } from '../../clusters/cluster-ref.js';
+import type { ClustersService } from '../../clusters/clusters.service.js';
 import { BEFORE_NEW_WORK, type Gate, PASS } from './gate.js';
 
 /** A plan refuses a read-only connection, but the connection may have been made read-only since. */

@@ -1,4 +1,5 @@
-import { type ClustersService, readOnlyProblem, refOf } from '../../clusters/clusters.service.js';
+import { readOnlyProblem, refOf } from '../../clusters/cluster-ref.js';
+import type { ClustersService } from '../../clusters/clusters.service.js';
 import type { Caller } from '../../contract/caller.js';
 import type { ClusterRef } from '../../contract/cluster.js';
 import { DroverError, invalidField } from '../../contract/errors.js';

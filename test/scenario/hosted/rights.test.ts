@@ -1,4 +1,4 @@
-import { probeProviders } from '../../../src/app/diagnostics/provider-probes.js';
+import { probeProviders } from '../../../src/diagnostics/provider-probes.js';
 import { fleetOf } from '../../support/campaigns.js';
 import { ADMIN, version, World } from '../../support/world.js';
 import { blockers, codes, hostedWorld, kubelets } from '../../support/hosted.js';

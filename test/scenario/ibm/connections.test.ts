@@ -2,7 +2,7 @@ import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, it } from '@jest/globals';
-import { probeProviders } from '../../../src/app/diagnostics/provider-probes.js';
+import { probeProviders } from '../../../src/diagnostics/provider-probes.js';
 import { API_KEY } from '../../../src/simulator/ibm/iam.js';
 import { ADMIN, PATCH, World } from '../../support/world.js';
 

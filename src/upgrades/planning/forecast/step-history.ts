@@ -1,4 +1,4 @@
-import { clusterKey } from '../../../clusters/clusters.service.js';
+import { clusterKey } from '../../../clusters/cluster-ref.js';
 import { rolloutOf } from '../../../contract/rollout.js';
 import { Cache } from '../../../platform/cache.js';
 import type { Clock } from '../../../platform/clock.js';

@@ -1,9 +1,9 @@
 import { Controller, Get, Res } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
-import { Database } from '../../platform/database/database.js';
-import { Route } from '../../platform/http/route.js';
-import { Runtime } from '../../platform/runtime.js';
+import { Database } from '../platform/database/database.js';
+import { Route } from '../platform/http/route.js';
+import { Runtime } from '../platform/runtime.js';
 import { Metrics } from './metrics.js';
 import { StateGauges } from './state-gauges.js';
 

@@ -1,11 +1,11 @@
 import { Controller, Get } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import type { z } from 'zod';
-import type { Caller } from '../../contract/caller.js';
-import { type DiagnosticsReport, diagnosticsSchema } from '../../contract/diagnostics.js';
-import { fields, name } from '../../contract/fields.js';
-import { Diagnostics } from '../../platform/diagnostics.js';
-import { Route, ValidQuery, Who } from '../../platform/http/route.js';
+import type { Caller } from '../contract/caller.js';
+import { type DiagnosticsReport, diagnosticsSchema } from '../contract/diagnostics.js';
+import { fields, name } from '../contract/fields.js';
+import { Diagnostics } from '../platform/diagnostics.js';
+import { Route, ValidQuery, Who } from '../platform/http/route.js';
 
 const querySchema = fields({ cluster: name.optional().describe('Check this cluster and no other.') });
 

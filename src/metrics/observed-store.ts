@@ -1,8 +1,8 @@
-import type { StoredEvent } from '../../contract/event.js';
-import type { PrismaClient } from '../../platform/database/generated/client.js';
-import type { Log } from '../../platform/log.js';
-import { PostgresStore } from '../../platform/store/postgres-store.js';
-import type { Append, Stream } from '../../platform/store/store.js';
+import type { StoredEvent } from '../contract/event.js';
+import type { PrismaClient } from '../platform/database/generated/client.js';
+import type { Log } from '../platform/log.js';
+import { PostgresStore } from '../platform/store/postgres-store.js';
+import type { Append, Stream } from '../platform/store/store.js';
 import type { Metrics } from './metrics.js';
 
 const MILESTONES = /^(Upgrade|Campaign|Wave|ClusterTaken|StepCompleted|Hold)/;

@@ -1,10 +1,10 @@
-import { type ClustersService, HOW_TO_CONNECT } from '../../clusters/clusters.service.js';
-import type { Caller } from '../../contract/caller.js';
-import type { Check } from '../../contract/diagnostics.js';
-import { messageOf } from '../../contract/errors.js';
-import { missingRights, RIGHTS_HINT } from '../../kubernetes/rights.js';
-import { mayReach } from '../../platform/patterns.js';
-import { type ListedCluster, type Provider, ProviderError } from '../../providers/port/index.js';
+import { type ClustersService, HOW_TO_CONNECT } from '../clusters/clusters.service.js';
+import type { Caller } from '../contract/caller.js';
+import type { Check } from '../contract/diagnostics.js';
+import { messageOf } from '../contract/errors.js';
+import { missingRights, RIGHTS_HINT } from '../kubernetes/rights.js';
+import { mayReach } from '../platform/patterns.js';
+import { type ListedCluster, type Provider, ProviderError } from '../providers/port/index.js';
 import { within } from './within.js';
 
 /** Each cluster costs requests that running upgrades need too. */

@@ -1,6 +1,6 @@
 import type { RequestHandler } from 'express';
 import { collectDefaultMetrics, Counter, Histogram, Registry } from 'prom-client';
-import type { Transport } from '../../platform/transport.js';
+import type { Transport } from '../platform/transport.js';
 
 const SECONDS = [0.005, 0.025, 0.1, 0.5, 2, 10];
 

@@ -1,8 +1,8 @@
 import type { Queue } from 'bullmq';
-import type { Check } from '../../contract/diagnostics.js';
-import { messageOf } from '../../contract/errors.js';
-import type { Database } from '../../platform/database/database.js';
-import type { Runtime } from '../../platform/runtime.js';
+import type { Check } from '../contract/diagnostics.js';
+import { messageOf } from '../contract/errors.js';
+import type { Database } from '../platform/database/database.js';
+import type { Runtime } from '../platform/runtime.js';
 import { within } from './within.js';
 
 const TIMEOUT_MS = 5000;

@@ -1,12 +1,12 @@
 import { Gauge, Registry } from 'prom-client';
-import { archiveSettings } from '../../audit/archive/archive-settings.js';
-import { archiveBacklog } from '../../audit/archive/archiver.js';
-import { rowsOf, sql } from '../../audit/event-rows.js';
-import { STATUSES } from '../../contract/status.js';
-import { NotificationOutbox } from '../../notifications/outbox.js';
-import { readTargets } from '../../notifications/targets.js';
-import type { Database } from '../../platform/database/database.js';
-import type { Runtime } from '../../platform/runtime.js';
+import { archiveSettings } from '../audit/archive/archive-settings.js';
+import { archiveBacklog } from '../audit/archive/archiver.js';
+import { rowsOf, sql } from '../audit/event-rows.js';
+import { STATUSES } from '../contract/status.js';
+import { NotificationOutbox } from '../notifications/outbox.js';
+import { readTargets } from '../notifications/targets.js';
+import type { Database } from '../platform/database/database.js';
+import type { Runtime } from '../platform/runtime.js';
 
 type MakeGauge = (name: string, help: string, labelNames?: string[]) => Gauge;
 
