@@ -54,7 +54,7 @@ it('holds every route of the OpenAPI document to its role', async () => {
         outcomes.push([401, 403, 429, 500].includes(status) ? status : 'let in');
       }
       const expected = [least < 0 ? 'let in' : 401, ...ROLES.map((_, rank) => (rank < least ? 403 : 'let in'))];
-      expect([route, outcomes]).toEqual([route, expected]);
+      expect({ route, outcomes }).toEqual({ route, outcomes: expected });
     }
   }
   const needing = (role) => Object.keys(needs).filter((route) => needs[route] === role);
@@ -76,12 +76,15 @@ describe('a named token', () => {
     const token = made.stdout.trim();
     const me = await as(token, 'GET', '/v1/me');
     expect(me.body).toEqual({ type: 'token', name: 'ci', role: 'operator', clusters: null });
-    expect([me.headers.get('cache-control'), me.headers.get('x-content-type-options')]).toEqual([
-      'no-store',
-      'nosniff',
-    ]);
+    expect({
+      cacheControl: me.headers.get('cache-control'),
+      contentTypeOptions: me.headers.get('x-content-type-options'),
+    }).toEqual({ cacheControl: 'no-store', contentTypeOptions: 'nosniff' });
     const record = JSON.stringify([await drover.api('GET', '/v1/tokens'), await drover.api('GET', '/v1/events')]);
-    expect([record.includes(token), record.includes(sha256(token))]).toEqual([false, true]);
+    expect({ hasToken: record.includes(token), hasHash: record.includes(sha256(token)) }).toEqual({
+      hasToken: false,
+      hasHash: true,
+    });
     expect((await as(sha256(token), 'GET', '/v1/me')).status).toBe(401);
 
     expect((await drover.cli(['tokens', 'revoke', 'ci'])).status).toBe(0);
@@ -131,7 +134,7 @@ describe('a named token', () => {
       [403, 'GET', '/v1/audit/verification'],
       [403, 'GET', '/metrics'],
     ]) {
-      expect([request, (await as(token, ...request)).status]).toEqual([request, status]);
+      expect({ request, status: (await as(token, ...request)).status }).toEqual({ request, status });
     }
     const campaign = await as(token, 'PUT', '/v1/campaigns/wide', {
       intent: LATER,
@@ -168,7 +171,10 @@ describe('the events of every stream', () => {
 
   it('include those of tokens for admins alone', async () => {
     const hasTokens = async (token) => (await list('', token)).items.some(({ type }) => type === 'TokenCreated');
-    expect([await hasTokens(tokens.admin), await hasTokens(tokens.operator)]).toEqual([true, false]);
+    expect({ admin: await hasTokens(tokens.admin), operator: await hasTokens(tokens.operator) }).toEqual({
+      admin: true,
+      operator: false,
+    });
   });
 
   it('are exported with a hostile reason as text', async () => {
@@ -227,16 +233,20 @@ it('limits the requests of each caller', async () => {
   for (let sent = 0; sent < 400; sent += 50)
     await Promise.all(Array.from({ length: 50 }, () => as(token, 'GET', '/v1/me')));
   const { body, headers } = await as(token, 'GET', '/v1/me');
-  expect([body.code, Number(headers.get('retry-after')) > 0]).toEqual(['TOO_MANY_REQUESTS', true]);
+  expect({ code: body.code, hasRetryAfter: Number(headers.get('retry-after')) > 0 }).toEqual({
+    code: 'TOO_MANY_REQUESTS',
+    hasRetryAfter: true,
+  });
   expect((await as(tokens.viewer, 'GET', '/v1/me')).status).toBe(200);
 });
 
 it('limits failed logins, and lets a valid token from the same address in', async () => {
   const answers = await Promise.all(Array.from({ length: 210 }, (_, index) => as(`wrong-${index}`, 'GET', '/v1/me')));
   expect(answers.map(({ body }) => body.code)).toContain('TOO_MANY_FAILED_LOGINS');
-  expect([(await as(tokens.viewer, 'GET', '/v1/me')).status, (await drover.api('GET', '/v1/me')).status]).toEqual([
-    200, 200,
-  ]);
+  expect({
+    viewer: (await as(tokens.viewer, 'GET', '/v1/me')).status,
+    admin: (await drover.api('GET', '/v1/me')).status,
+  }).toEqual({ viewer: 200, admin: 200 });
 });
 
 it('tells a viewer at the terminal which role is missing', async () => {

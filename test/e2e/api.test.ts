@@ -26,9 +26,15 @@ it.each([
   [{ ...intent, reason: 'x'.repeat(300_000) }, 413, '256 KiB'],
 ])('refuses bad input %#, and stores and sends nothing', async (body, status, detail) => {
   const answer = await drover.api('POST', '/v1/upgrades', body);
-  expect([answer.status, answer.body.detail]).toEqual([status, expect.stringContaining(detail)]);
+  expect({ status: answer.status, detail: answer.body.detail }).toEqual({
+    status,
+    detail: expect.stringContaining(detail),
+  });
   expect(answer.headers.get('content-type')).toContain('application/problem+json');
-  expect([(await drover.api('GET', '/v1/upgrades')).body.items, simulator.record.writes]).toEqual([[], []]);
+  expect({ upgrades: (await drover.api('GET', '/v1/upgrades')).body.items, writes: simulator.record.writes }).toEqual({
+    upgrades: [],
+    writes: [],
+  });
 });
 
 it('needs a token under /v1, and none for its OpenAPI document', async () => {
@@ -59,21 +65,21 @@ it('stops at start-up on a bad setting, and names it', async () => {
 
 it('rolls a cluster on the embedded database across a kill -9, with every step on record', async () => {
   const { status, headers, body } = await drover.api('POST', '/v1/upgrades', intent);
-  expect([status, headers.get('location'), (await drover.api('POST', '/v1/upgrades', intent)).status]).toEqual([
-    202,
-    `/v1/upgrades/${body.id}`,
-    200,
-  ]);
+  expect({
+    status,
+    location: headers.get('location'),
+    repeatStatus: (await drover.api('POST', '/v1/upgrades', intent)).status,
+  }).toEqual({ status: 202, location: `/v1/upgrades/${body.id}`, repeatStatus: 200 });
   await eventually(() => simulator.record.disruptions.length >= 2);
   await drover.process.stop('SIGKILL');
   await drover.start();
 
   const watched = await drover.cli(['watch', body.id, '--json']);
-  expect([watched.status, JSON.parse(watched.stdout).status, simulator.record.disruptions.length]).toEqual([
-    0,
-    'succeeded',
-    5,
-  ]);
+  expect({
+    exitCode: watched.status,
+    status: JSON.parse(watched.stdout).status,
+    disruptions: simulator.record.disruptions.length,
+  }).toEqual({ exitCode: 0, status: 'succeeded', disruptions: 5 });
   expect(brokenPromises(simulator.record)).toEqual([]);
 
   const { items } = (await drover.api('GET', `/v1/upgrades/${body.id}/events?limit=500`)).body;

@@ -25,14 +25,20 @@ it('plans, runs and shows a campaign, and then shows and copies the fleet with t
   const { sim, record, variables } = await startSimulator(scope, { speed: 3000 });
   const drover = await startDrover(scope, variables);
   const plan = await drover.cli(['plan', '-f', '-'], CAMPAIGN);
-  expect([plan.status, plan.stdout]).toEqual([0, expect.stringMatching(/Left out: iks-classic[^]*Forecast:/)]);
+  expect({ exitCode: plan.status, stdout: plan.stdout }).toEqual({
+    exitCode: 0,
+    stdout: expect.stringMatching(/Left out: iks-classic[^]*Forecast:/),
+  });
   expect((await drover.cli(['apply', '-f', '-'], CAMPAIGN)).status).toBe(0);
   expect((await drover.api('PUT', '/v1/campaigns/edge', { ...SCHEDULE, window: undefined })).status).toBe(422);
   expect((await drover.api('POST', '/v1/campaigns/edge/resume')).status).toBe(409);
   expect(record.writes).toEqual([]);
   expect((await drover.cli(['campaigns', 'approve', 'edge'])).status).toBe(0);
   const watched = await drover.cli(['campaigns', 'watch', 'edge']);
-  expect([watched.status, watched.stdout]).toEqual([0, expect.stringContaining('succeeded, 1 of 1 clusters done')]);
+  expect({ exitCode: watched.status, stdout: watched.stdout }).toEqual({
+    exitCode: 0,
+    stdout: expect.stringContaining('succeeded, 1 of 1 clusters done'),
+  });
   expect(record.disruptions).toHaveLength(2);
   const listed = await drover.cli(['campaigns', '--json', '--status', 'succeeded']);
   expect(JSON.parse(listed.stdout).items).toMatchObject([{ name: 'edge' }]);

@@ -39,7 +39,7 @@ describe('what is refused starts nothing', () => {
     ['plan -f missing.yaml', 'no such file'],
   ])('drover %s', async (line, cause) => {
     const { status, stdout, stderr } = await cli(`${line} --json`);
-    expect([status, stderr]).toEqual([2, expect.stringContaining(cause)]);
+    expect({ exitCode: status, stderr }).toEqual({ exitCode: 2, stderr: expect.stringContaining(cause) });
     expect(JSON.parse(stdout)).toMatchObject({ code: expect.any(String), detail: expect.any(String) });
     expect(await count('upgrades')).toBe(0);
   });
@@ -50,8 +50,8 @@ describe('what is refused starts nothing', () => {
     ['an unknown window', `${UPGRADE}window: days`, '"days"'],
   ])('a file whose last document has %s', async (_, last, cause) => {
     const { status, stderr } = await cli('apply -f -', `${WINDOW}${UPGRADE}---\n${last}`);
-    expect([status, stderr]).toEqual([2, expect.stringContaining(cause)]);
-    expect([await count('windows'), await count('upgrades')]).toEqual([0, 0]);
+    expect({ exitCode: status, stderr }).toEqual({ exitCode: 2, stderr: expect.stringContaining(cause) });
+    expect({ windows: await count('windows'), upgrades: await count('upgrades') }).toEqual({ windows: 0, upgrades: 0 });
   });
 });
 
@@ -69,11 +69,19 @@ it('plans and applies a file whose documents name a window that it defines furth
   const schedule = 'kind: Schedule\nname: s\nwindow: nights\nintent: {change: {type: patch}}\nclusters: [iks-vpc]\n';
   const file = `${UPGRADE}window: nights\nticket: 0123\n---\n${schedule}---\n${WINDOW}`;
   const planned = await cli('plan -f - --json', file);
-  expect([planned.status, JSON.parse(planned.stdout)[0].steps.length, await count('windows')]).toEqual([0, 5, 0]);
+  expect({
+    exitCode: planned.status,
+    steps: JSON.parse(planned.stdout)[0].steps.length,
+    windows: await count('windows'),
+  }).toEqual({ exitCode: 0, steps: 5, windows: 0 });
 
   const applied = await cli('apply -f - --json', file);
   const [upgrade, ...others] = JSON.parse(applied.stdout);
-  expect([applied.status, upgrade.intent.ticket, others.map(({ name }) => name)]).toEqual([0, '0123', ['s', 'nights']]);
+  expect({ exitCode: applied.status, ticket: upgrade.intent.ticket, others: others.map(({ name }) => name) }).toEqual({
+    exitCode: 0,
+    ticket: '0123',
+    others: ['s', 'nights'],
+  });
   await abort(upgrade.id);
 });
 
@@ -81,7 +89,10 @@ it('lets check pass for an upgrade that is far off, and leaves that running at C
   const { id } = await submit({ notBefore: LATER });
   const watcher = spawnCli(['watch', id.slice(0, 8)]);
   await eventually(() => watcher.stderr.includes('2099'));
-  expect([await watcher.stop('SIGINT'), watcher.stderr]).toEqual([1, expect.stringContaining('keeps running')]);
+  expect({ exitCode: await watcher.stop('SIGINT'), stderr: watcher.stderr }).toEqual({
+    exitCode: 1,
+    stderr: expect.stringContaining('keeps running'),
+  });
   expect(await cli('check iks-vpc')).toMatchObject({ status: 0, stdout: expect.stringContaining(`${id} of iks-vpc`) });
   expect(await cli(`abort ${id}`)).toMatchObject({ status: 0, stdout: expect.stringContaining('aborted') });
   expect((await cli(`watch ${id}`)).status).toBe(3);
@@ -93,12 +104,15 @@ it('exits with 3 at a halt, gives the cause and the choices, and fails check', a
   iks.workerFates.push('stuck');
   const { status, stdout } = await cli('apply -f - --wait', `${UPGRADE}pools: [edge]\nrollout: { nodeTimeout: 1ms }`);
   const [, id] = /drover retry (\w+)\n +Looks again/.exec(stdout);
-  expect([status, stdout]).toEqual([3, expect.stringMatching(/Halted [A-Z_]+\n {2}\S/)]);
+  expect({ exitCode: status, stdout }).toEqual({
+    exitCode: 3,
+    stdout: expect.stringMatching(/Halted [A-Z_]+\n {2}\S/),
+  });
   const checked = await cli('check iks-vpc --json');
-  expect([checked.status, JSON.parse(checked.stdout)]).toMatchObject([
-    3,
-    { clear: false, upgrades: [{ status: 'halted' }] },
-  ]);
+  expect({ exitCode: checked.status, report: JSON.parse(checked.stdout) }).toMatchObject({
+    exitCode: 3,
+    report: { clear: false, upgrades: [{ status: 'halted' }] },
+  });
   await abort(id);
   await eventually(async () => (await drover.api('GET', `/v1/upgrades/${id}`)).body.status === 'aborted');
   const stuckWorker = () => {
@@ -111,7 +125,11 @@ it('exits with 3 at a halt, gives the cause and the choices, and fails check', a
 it('upgrades with --yes --wait, in plain lines, and then reminds of Terraform', async () => {
   const { status, stdout, stderr } = await cli('upgrade iks-vpc --kube-version 1.34 --pool edge --yes --wait --json');
   const upgrade = JSON.parse(stdout);
-  expect([status, upgrade.status, upgrade.intent.pools]).toEqual([0, 'succeeded', ['edge']]);
+  expect({ exitCode: status, status: upgrade.status, pools: upgrade.intent.pools }).toEqual({
+    exitCode: 0,
+    status: 'succeeded',
+    pools: ['edge'],
+  });
   expect(stderr).toMatch(/iks-vpc \[\d\/3\] kube-\S+: done\n/);
   expect(stderr).not.toContain('\x1b');
   const reminder = { status: 0, stdout: expect.stringContaining('kube_version = "1.33" -> "1.34"') };
@@ -142,7 +160,10 @@ describe('against a stand-in for the server', () => {
       (response) => response.end(JSON.stringify({ ...upgrade, status: 'succeeded' })),
     ];
     const watcher = spawnCli(['watch', upgrade.id], await standIn((_, response) => turns.shift()(response)));
-    expect([await watcher.exited, watcher.stderr]).toEqual([0, expect.stringContaining('Trying again')]);
+    expect({ exitCode: await watcher.exited, stderr: watcher.stderr }).toEqual({
+      exitCode: 0,
+      stderr: expect.stringContaining('Trying again'),
+    });
   });
 
   it.each([

@@ -50,17 +50,17 @@ describeWith('chromium')('the console', () => {
     const browse = (path) => drover.api('GET', path, undefined, { accept: 'text/html,*/*' });
     for (const path of ['/', '/upgrades/new', '/upgrades/1234', '/calendar', '/campaigns/v1.2@2027']) {
       const { status, headers, body } = await browse(path);
-      expect([status, body]).toEqual([200, expect.stringContaining('id="root"')]);
+      expect({ status, body }).toEqual({ status: 200, body: expect.stringContaining('id="root"') });
       expect(headers.get('content-security-policy')).toMatch(/^default-src 'none'(?!.*unsafe)/);
     }
     for (const path of ['/v1/nothing', '/assets/nothing.js'])
       expect((await browse(path)).body).toMatchObject({ status: 404 });
     for (const path of ['/docs', '/openapi.json', '/metrics', '/healthz', '/readyz']) {
       const { status, headers } = await browse(path);
-      expect([status, headers.get('content-security-policy') ?? '']).toEqual([
-        200,
-        expect.not.stringContaining('trusted-types'),
-      ]);
+      expect({ status, policy: headers.get('content-security-policy') ?? '' }).toEqual({
+        status: 200,
+        policy: expect.not.stringContaining('trusted-types'),
+      });
     }
     expect(await browse('/nothing')).toMatchObject({ status: 404, body: expect.stringContaining('id="root"') });
   });
@@ -84,10 +84,10 @@ describeWith('chromium')('the console', () => {
     await button('Submit the upgrade').waitFor({ state: 'detached' });
     await button('Show the plan').click();
     const { kind, ...intent } = parse(await page.locator('pre').innerText());
-    expect([kind, intent]).toEqual([
-      'Upgrade',
-      { cluster: 'iks-vpc', change: { type: 'patch' }, pools: ['default'], reason: MARKUP },
-    ]);
+    expect({ kind, intent }).toEqual({
+      kind: 'Upgrade',
+      intent: { cluster: 'iks-vpc', change: { type: 'patch' }, pools: ['default'], reason: MARKUP },
+    });
     expect((await read('/upgrades?cluster=iks-vpc')).items).toEqual([]);
 
     // The freeze keeps the upgrade from ending before a slow browser has paused it.
@@ -280,7 +280,10 @@ describeWith('chromium')('the console', () => {
     ]) {
       await visit(path);
       await page.waitForFunction(() => document.querySelector('section') && !document.querySelector('.loading'));
-      expect([path, await page.evaluate(() => document.documentElement.scrollWidth)]).toEqual([path, 360]);
+      expect({ path, scrollWidth: await page.evaluate(() => document.documentElement.scrollWidth) }).toEqual({
+        path,
+        scrollWidth: 360,
+      });
     }
   });
 });

@@ -18,5 +18,9 @@ it('passes the built-in fleet, and then fails with the fix for a cluster that is
   sim.ibm.cluster('iks-vpc').kube.reachable = false;
   const { status, stdout } = await drover.cli(['doctor', 'iks-vpc']);
   expect(stdout).toMatch(/failed +cluster ibm:iks-vpc +Its Kubernetes API is out of reach.*\n +Fix: Check/);
-  expect([status, stdout.includes('iks-classic'), record.writes]).toEqual([1, false, []]);
+  expect({ exitCode: status, namesOtherCluster: stdout.includes('iks-classic'), writes: record.writes }).toEqual({
+    exitCode: 1,
+    namesOtherCluster: false,
+    writes: [],
+  });
 });

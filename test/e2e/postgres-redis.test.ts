@@ -23,10 +23,10 @@ describeWith('initdb', 'redis-server')('on real PostgreSQL', () => {
     await redis.process.stop('SIGKILL');
     await redis.start();
 
-    expect([(await api.settle(JSON.parse(submitted.stdout).id)).status, record.disruptions.length]).toEqual([
-      'succeeded',
-      5,
-    ]);
+    expect({
+      status: (await api.settle(JSON.parse(submitted.stdout).id)).status,
+      disruptions: record.disruptions.length,
+    }).toEqual({ status: 'succeeded', disruptions: 5 });
     expect(brokenPromises(record)).toEqual([]);
   });
 
@@ -38,6 +38,9 @@ describeWith('initdb', 'redis-server')('on real PostgreSQL', () => {
       change: version('1.34'),
       pools: ['edge'],
     });
-    expect([(await drover.settle(body.id)).status, record.disruptions.length]).toEqual(['succeeded', 2]);
+    expect({ status: (await drover.settle(body.id)).status, disruptions: record.disruptions.length }).toEqual({
+      status: 'succeeded',
+      disruptions: 2,
+    });
   });
 });

@@ -235,11 +235,11 @@ describeWith(
       const text = JSON.stringify(content);
       const secrets = ['planted-', PLANTED.WEBHOOK_SECRET, operator, ...bearerTokensSeen];
       // The echo did arrive in each place, and was blanked.
-      expect([place, secrets.filter((secret) => text.includes(secret)), text.includes('[secret]')]).toEqual([
+      expect({
         place,
-        [],
-        true,
-      ]);
+        leaked: secrets.filter((secret) => text.includes(secret)),
+        redacted: text.includes('[secret]'),
+      }).toEqual({ place, leaked: [], redacted: true });
     }
     const lines = logs
       .trimEnd()
@@ -333,10 +333,10 @@ describeWith(
       DROVER_URL: drover.url,
       DROVER_TOKEN: PLANTED.DROVER_ADMIN_TOKEN,
     });
-    expect([status, stdout]).toEqual([
-      1,
-      expect.stringMatching(new RegExp(`^ARCHIVE_ALTERED: Event \\d+ of ${rolled}`)),
-    ]);
+    expect({ exitCode: status, stdout }).toEqual({
+      exitCode: 1,
+      stdout: expect.stringMatching(new RegExp(`^ARCHIVE_ALTERED: Event \\d+ of ${rolled}`)),
+    });
   });
 
   it('names an event that never reached the archive', async () => {
@@ -352,7 +352,10 @@ describeWith(
   it('is not ready without its database, and still gives metrics to the first admin token', async () => {
     expect((await api('GET', '/readyz')).status).toBe('ok');
     await postgres.process.stop();
-    expect([(await api('GET', '/readyz')).status, (await api('GET', '/healthz')).status]).toEqual([503, 'ok']);
+    expect({ readyz: (await api('GET', '/readyz')).status, healthz: (await api('GET', '/healthz')).status }).toEqual({
+      readyz: 503,
+      healthz: 'ok',
+    });
     expect(await api('GET', '/metrics')).toContain('drover_database_up 0');
     expect((await api('GET', '/v1/me', undefined, operator)).code).toBe('DATABASE_UNAVAILABLE');
     expect(drover.process.stderr).not.toContain('planted-');

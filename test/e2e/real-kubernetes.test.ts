@@ -68,7 +68,10 @@ describeWith(...KUBERNETES_PROGRAMS, 'kube-scheduler')('with a real kube-apiserv
       `pod default/${ledger.metadata.name} (Running, Ready; under PodDisruptionBudget default/ledger; the API server says: Cannot evict pod as it would violate the pod's disruption budget. The disruption budget ledger needs 1 healthy pods and has 1 currently)`,
     );
     expect(removed).toEqual(Array(4).fill({ cordoned: true, pods: 0 }));
-    expect([record.calls('replaceWorker').length, record.peakOut.get('iks-vpc')]).toEqual([4, 1]);
+    expect({ replaces: record.calls('replaceWorker').length, peakOut: record.peakOut.get('iks-vpc') }).toEqual({
+      replaces: 4,
+      peakOut: 1,
+    });
     expect(
       (await real.client.nodes()).filter(({ spec, metadata }) => spec.unschedulable || metadata.annotations),
     ).toEqual([]);

@@ -84,10 +84,10 @@ test('no cluster shape, intent, crash or outside edit makes Rancher delete, recr
       expect(
         configWrites(world).filter(({ nodeGroups, nodePools }) => (nodeGroups ?? nodePools)?.length === 0),
       ).toEqual([]);
-      expect([world.cluster.list === null, world.cluster.config.kubernetesVersion == null]).toEqual([
-        imported,
-        imported,
-      ]);
+      expect({
+        listUnset: world.cluster.list === null,
+        versionUnset: world.cluster.config.kubernetesVersion == null,
+      }).toEqual({ listUnset: imported, versionUnset: imported });
       expect(await holds(world)).toEqual([]);
     },
   );

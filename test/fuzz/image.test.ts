@@ -30,7 +30,10 @@ it('changes nothing in any cluster but what the plan showed', async () => {
         if (pointing) expected.rkeConfig.machinePools[pool].machineConfigRef.name = pointing.to;
       }
       expect(specOf(cluster)).toStrictEqual(expected);
-      expect([...brokenPromises(record), ...leftovers(cluster)]).toEqual([]);
+      expect({ brokenPromises: brokenPromises(record), leftovers: leftovers(cluster) }).toEqual({
+        brokenPromises: [],
+        leftovers: [],
+      });
     },
   );
   await fc.assert(property, { numRuns: 20, seed: 4 });

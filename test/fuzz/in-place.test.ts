@@ -26,7 +26,10 @@ async function expectOnly(change, more, expected) {
     expected(wanted, wanted.rkeConfig);
     reorderPoolsBefore(shop, shop.cluster, moments);
     await shop.make(change, more);
-    expect([specOf(shop.cluster), shop.broken()]).toStrictEqual([wanted, []]);
+    expect({ spec: specOf(shop.cluster), brokenPromises: shop.broken() }).toStrictEqual({
+      spec: wanted,
+      brokenPromises: [],
+    });
   });
   await fc.assert(property, { numRuns, seed: 5 });
 }

@@ -76,7 +76,7 @@ describeWith('openssl')('a request through a proxy', () => {
 
   it("keeps the cluster's CA and the client certificate inside the tunnel", async () => {
     const { send, tunnels, port } = await setUp('right-password');
-    expect([(await send()).body, tunnels]).toEqual(['admin', [`127.0.0.1:${port}`]]);
+    expect({ body: (await send()).body, tunnels }).toEqual({ body: 'admin', tunnels: [`127.0.0.1:${port}`] });
   });
 
   it('counts as never sent when the proxy refuses, and names the proxy without its password', async () => {

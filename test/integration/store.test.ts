@@ -45,7 +45,10 @@ function contract(open) {
       append('b', read, { text: '2' }),
       append('b', undefined, {}),
     ]);
-    expect([results.filter(Boolean).length, (await store.events('b')).length]).toEqual([1, 2]);
+    expect({ accepted: results.filter(Boolean).length, events: (await store.events('b')).length }).toEqual({
+      accepted: 1,
+      events: 2,
+    });
   });
 
   it('lets one stream have a cluster, and hands it on in order', async () => {
@@ -73,7 +76,10 @@ function contract(open) {
     await store.wake({ ids: ['e'] }, 2000);
     expect(await store.reschedule(read, 9000)).toBe(1000);
     expect(await store.reschedule(await store.load('e'), 9000)).toBe(9000);
-    expect([await store.due(8999, 10), await store.due(9000, 10)]).toEqual([[], [{ id: 'e', wakeAt: 9000 }]]);
+    expect({ justBefore: await store.due(8999, 10), onTime: await store.due(9000, 10) }).toEqual({
+      justBefore: [],
+      onTime: [{ id: 'e', wakeAt: 9000 }],
+    });
   });
 
   it('books turns one after another, and none that would start too late', async () => {

@@ -81,7 +81,7 @@ export class Shop extends World {
   /** It succeeds, and then Rancher is left with nothing of Drover's and nothing to do. */
   async finish(id) {
     const upgrade = await this.settle(id);
-    expect([upgrade.status, upgrade.problem]).toEqual(['succeeded', null]);
+    expect({ status: upgrade.status, problem: upgrade.problem }).toEqual({ status: 'succeeded', problem: null });
     await this.expectLetGo(id);
     return upgrade;
   }
@@ -94,7 +94,11 @@ export class Shop extends World {
     const secrets = machines.map((machine) => this.cluster.planSecret(machine).metadata);
     const left = [object, controlPlane, machines, secrets, this.nodes().map(({ metadata }) => metadata)];
     expect(JSON.stringify(left)).not.toMatch(/drover|is paused/);
-    expect([this.restarted().length, await this.holds(id), this.cluster.kube.countOut()]).toEqual([restarts, [], 0]);
+    expect({
+      restarted: this.restarted().length,
+      holds: await this.holds(id),
+      nodesOut: this.cluster.kube.countOut(),
+    }).toEqual({ restarted: restarts, holds: [], nodesOut: 0 });
   }
 
   async make(change, more) {

@@ -51,7 +51,10 @@ describeWith('initdb')('a stored database', () => {
     );
     await world.runFor('2h');
     expect((await list()).map(({ status }) => status)).toEqual(Array(8).fill('succeeded'));
-    expect([record.disruptions.length, brokenPromises(record)]).toEqual([8, []]);
+    expect({ disruptions: record.disruptions.length, brokenPromises: brokenPromises(record) }).toEqual({
+      disruptions: 8,
+      brokenPromises: [],
+    });
   });
 
   it('is refused, untouched, if a newer version has migrated it', async () => {

@@ -25,7 +25,10 @@ it('writes nothing until a second person approves', async () => {
   const id = await world.submit(intent, operator('first'));
   await world.runFor('1h');
   await expect(world.command(id, 'approve', {}, operator('first'))).rejects.toMatchObject({ code: 'OWN_APPROVAL' });
-  expect([(await world.get(id)).waitingOn.reason, world.record.writes]).toEqual(['APPROVAL', []]);
+  expect({ waitingOn: (await world.get(id)).waitingOn.reason, writes: world.record.writes }).toEqual({
+    waitingOn: 'APPROVAL',
+    writes: [],
+  });
   await world.command(id, 'approve', {}, operator('second'));
   expect((await world.settle(id)).status).toBe('succeeded');
 });
@@ -45,7 +48,10 @@ it('waits when the window that listed the cluster lists it no more', async () =>
   const id = await world.submit(intent);
   await world.core.calendar.putWindow('nights', NIGHTS, ADMIN);
   await world.runFor('1h');
-  expect([(await world.get(id)).waitingOn.reason, world.record.writes]).toEqual(['WINDOW_REQUIRED', []]);
+  expect({ waitingOn: (await world.get(id)).waitingOn.reason, writes: world.record.writes }).toEqual({
+    waitingOn: 'WINDOW_REQUIRED',
+    writes: [],
+  });
   await world.core.calendar.putWindow('nights', { ...NIGHTS, clusters: ['iks-vpc'] }, ADMIN);
   expect((await world.settle(id)).status).toBe('succeeded');
 });

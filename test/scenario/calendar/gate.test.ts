@@ -22,10 +22,14 @@ describe('windows', () => {
     let requests = 0;
     world.sim.fault = (_request, serve) => ((requests += 1), serve());
     await world.runFor('12h');
-    expect([await waitOf(world, id), requests]).toEqual([
-      { reason: 'WINDOW', message: expect.stringContaining('window nightly'), until: '2027-01-04T22:00:00.000Z' },
-      0,
-    ]);
+    expect({ waitingOn: await waitOf(world, id), requests }).toEqual({
+      waitingOn: {
+        reason: 'WINDOW',
+        message: expect.stringContaining('window nightly'),
+        until: '2027-01-04T22:00:00.000Z',
+      },
+      requests: 0,
+    });
     expect((await world.settle(id)).status).toBe('succeeded');
     expect(cordonTimes(world)).toEqual(['2027-01-04T22', '2027-01-04T22']);
   });
@@ -48,7 +52,10 @@ describe('windows', () => {
       Array(5).fill(['ready', false]),
     );
     await world.settle(id);
-    expect([cordonTimes(world), brokenPromises(world.record)]).toEqual([['2027-01-04T09', '2027-01-05T08'], []]);
+    expect({ cordonTimes: cordonTimes(world), brokenPromises: brokenPromises(world.record) }).toEqual({
+      cordonTimes: ['2027-01-04T09', '2027-01-05T08'],
+      brokenPromises: [],
+    });
   });
 
   it('does not start a node that would end after the window closes, or a freeze begins', async () => {
@@ -60,11 +67,19 @@ describe('windows', () => {
       await world.submit({ ...EDGE, window: 'closing', accept: ['FROZEN'] }),
     ];
     await world.runFor('5m');
-    expect([await waitOf(world, frozen), await waitOf(world, late), world.record.writes]).toMatchObject([
-      { reason: 'FREEZE', until: '2027-01-04T15:00:00.000Z' },
-      { reason: 'WINDOW', message: expect.stringContaining('it should take 15m'), until: '2027-01-05T08:00:00.000Z' },
-      [],
-    ]);
+    expect({
+      frozen: await waitOf(world, frozen),
+      late: await waitOf(world, late),
+      writes: world.record.writes,
+    }).toMatchObject({
+      frozen: { reason: 'FREEZE', until: '2027-01-04T15:00:00.000Z' },
+      late: {
+        reason: 'WINDOW',
+        message: expect.stringContaining('it should take 15m'),
+        until: '2027-01-05T08:00:00.000Z',
+      },
+      writes: [],
+    });
   });
 
   it("obeys the intent's window and one of those that list the cluster", async () => {
@@ -74,10 +89,10 @@ describe('windows', () => {
     await putWindow(world, 'others', { start: '0:00', end: '0:00', clusters: ['*', '!iks-vpc'] });
     await putWindow(world, 'nightly', NIGHTLY);
     const startOf = async (window) => (await world.plan({ ...EDGE, window })).estimate.start;
-    expect([await startOf(), await startOf('nightly')]).toEqual([
-      '2027-01-04T10:00:00.000Z',
-      '2027-01-08T22:00:00.000Z',
-    ]);
+    expect({ byDefault: await startOf(), nightly: await startOf('nightly') }).toEqual({
+      byDefault: '2027-01-04T10:00:00.000Z',
+      nightly: '2027-01-08T22:00:00.000Z',
+    });
   });
 
   it('takes a change at once, though the process that saved it died', async () => {
@@ -166,14 +181,14 @@ describe('freezes', () => {
     await putFreeze(world, 'audit', { to: '2027-01-14T09:00:00Z' });
     const id = await world.submit({ ...EDGE, window: 'nightly', rollout: { retries: 0 } });
     await world.runFor('10d');
-    expect([await waitOf(world, id), world.record.writes]).toEqual([
-      {
+    expect({ waitingOn: await waitOf(world, id), writes: world.record.writes }).toEqual({
+      waitingOn: {
         reason: 'FREEZE',
         message: expect.stringContaining('freeze audit (Incident)'),
         until: '2027-01-14T22:00:00.000Z',
       },
-      [],
-    ]);
+      writes: [],
+    });
     expect(await world.eventTypes(id)).toEqual(['UpgradeSubmitted', 'WaitChanged']);
     expect((await world.settle(id)).status).toBe('succeeded');
   });
@@ -205,15 +220,17 @@ describe('freezes', () => {
     await world.runUntil(() => world.record.disruptions.length === 1, '10m');
     await putFreeze(world, 'new');
     await world.runFor('1h');
-    expect([(await waitOf(world, id)).message, world.record.disruptions.length]).toEqual([
-      expect.stringMatching(/^Held by freeze new /),
-      1,
-    ]);
+    expect({ message: (await waitOf(world, id)).message, disruptions: world.record.disruptions.length }).toEqual({
+      message: expect.stringMatching(/^Held by freeze new /),
+      disruptions: 1,
+    });
     const [{ data }] = await world.store.events(id);
-    expect([finding(data, 'OUTSIDE_WINDOW').message, finding(data, 'FROZEN').message]).toEqual([
-      'This upgrade overrides window nightly.',
-      expect.stringContaining('overrides freeze old'),
-    ]);
+    expect({ outsideWindow: finding(data, 'OUTSIDE_WINDOW').message, frozen: finding(data, 'FROZEN').message }).toEqual(
+      {
+        outsideWindow: 'This upgrade overrides window nightly.',
+        frozen: expect.stringContaining('overrides freeze old'),
+      },
+    );
   });
 
   it('does not take a freeze that cannot be read as lifted', async () => {
@@ -223,7 +240,10 @@ describe('freezes', () => {
     const find = world.store.find.bind(world.store);
     world.store.find = async (query) =>
       (await find(query)).map((stream) => (stream.kind === 'freeze' ? { ...stream, schemaVersion: 99 } : stream));
-    expect([(await world.settle(id)).problem.code, world.record.writes]).toEqual(['NEWER_EVENT', []]);
+    expect({ code: (await world.settle(id)).problem.code, writes: world.record.writes }).toEqual({
+      code: 'NEWER_EVENT',
+      writes: [],
+    });
   });
 
   it('takes the year 9999 as no end', async () => {
@@ -281,7 +301,10 @@ describe('forecasts', () => {
       windows: 3,
     });
     const soaked = await world.plan({ ...intent, rollout: { soak: '2h' }, notAfter: '2027-01-07T00:00:00Z' });
-    expect([soaked.estimate.windows, finding(soaked, 'NOT_AFTER_TOO_SOON').severity]).toEqual([5, 'warning']);
+    expect({ windows: soaked.estimate.windows, severity: finding(soaked, 'NOT_AFTER_TOO_SOON').severity }).toEqual({
+      windows: 5,
+      severity: 'warning',
+    });
   });
 
   it('learns how long nodes take, and then foresees the end', async () => {
@@ -293,7 +316,10 @@ describe('forecasts', () => {
     world.restart();
     const { estimate } = await world.plan(rest);
     const { status, endedAt } = await world.roll(rest, '5d');
-    expect([status, estimate.windows]).toEqual(['succeeded', new Set(cordonTimes(world).slice(2)).size]);
+    expect({ status, windows: estimate.windows }).toEqual({
+      status: 'succeeded',
+      windows: new Set(cordonTimes(world).slice(2)).size,
+    });
     expect(Math.abs(at(endedAt) - at(estimate.end))).toBeLessThan(3 * MINUTE);
   });
 

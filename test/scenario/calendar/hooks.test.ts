@@ -29,7 +29,7 @@ it.each([SECRET, `whsec_${btoa(SECRET)}`])(
   async (secret) => {
     const world = hooked({}, secret);
     const { id, status, nodes } = await world.roll({ ...EDGE, ticket: 'CHG-1' });
-    expect([status, world.calls[0].writes]).toEqual(['succeeded', 0]);
+    expect({ status, writesBeforeHook: world.calls[0].writes }).toEqual({ status: 'succeeded', writesBeforeHook: 0 });
     expect([...new Set(world.calls.map(({ type, data }) => `${type} ${data.nodes[0].id}`))]).toEqual(
       nodes.flatMap(({ name, replacedBy }) => [`before-drain ${name}`, `after-proof ${replacedBy}`]),
     );
@@ -44,7 +44,10 @@ it.each([SECRET, `whsec_${btoa(SECRET)}`])(
 it('asks only for its clusters and its moments', async () => {
   const [other, late] = [hooked({ clusters: ['prod-*'] }), hooked({ when: ['after-proof'] })];
   for (const world of [other, late]) await world.roll(EDGE);
-  expect([other.calls, [...new Set(late.calls.map(({ type }) => type))]]).toEqual([[], ['after-proof']]);
+  expect({ otherCalls: other.calls, lateCallTypes: [...new Set(late.calls.map(({ type }) => type))] }).toEqual({
+    otherCalls: [],
+    lateCallTypes: ['after-proof'],
+  });
 });
 
 it('waits while it says wait, with one event and a deadline for each moment', async () => {
@@ -57,12 +60,19 @@ it('waits while it says wait, with one event and a deadline for each moment', as
   };
   const id = await world.submit(EDGE);
   await world.runFor('3m');
-  expect([(await world.get(id)).waitingOn, world.record.writes, await world.eventTypes(id)]).toEqual([
-    { reason: 'HOOK', message: expect.stringMatching(/^Hook storage said wait .*: Resyncing/), until: null },
-    [],
-    ['UpgradeSubmitted', 'WaitChanged'],
-  ]);
-  expect([(await world.settle(id)).status, brokenPromises(world.record)]).toEqual(['succeeded', []]);
+  expect({
+    waitingOn: (await world.get(id)).waitingOn,
+    writes: world.record.writes,
+    events: await world.eventTypes(id),
+  }).toEqual({
+    waitingOn: { reason: 'HOOK', message: expect.stringMatching(/^Hook storage said wait .*: Resyncing/), until: null },
+    writes: [],
+    events: ['UpgradeSubmitted', 'WaitChanged'],
+  });
+  expect({ status: (await world.settle(id)).status, brokenPromises: brokenPromises(world.record) }).toEqual({
+    status: 'succeeded',
+    brokenPromises: [],
+  });
 });
 
 it.each([
@@ -82,10 +92,10 @@ it.each([
   await world.runFor('4m');
   expect((await world.get(id)).status).toBe('waiting');
   world.restart();
-  expect([(await world.settle(id, '2m')).problem, world.record.writes]).toMatchObject([
-    { code: 'HOOK_TIMEOUT', message: expect.stringContaining(cause) },
-    [],
-  ]);
+  expect({ problem: (await world.settle(id, '2m')).problem, writes: world.record.writes }).toMatchObject({
+    problem: { code: 'HOOK_TIMEOUT', message: expect.stringContaining(cause) },
+    writes: [],
+  });
 });
 
 it.each([
@@ -96,14 +106,17 @@ it.each([
   const world = hooked({ when: [moment] });
   world.answer = () => says(verdict, `Quorum\0lost ${SECRET}`);
   const { id, problem } = await world.roll(EDGE);
-  expect([problem, world.record.disruptions.length]).toMatchObject([
-    { code, message: expect.stringContaining('Quorum lost [secret]') },
-    disrupted,
-  ]);
+  expect({ problem, disruptions: world.record.disruptions.length }).toMatchObject({
+    problem: { code, message: expect.stringContaining('Quorum lost [secret]') },
+    disruptions: disrupted,
+  });
   const retriedAt = world.now;
   world.answer = () => says(world.now < retriedAt + MINUTE ? 'wait' : 'go');
   await world.command(id, 'retry');
-  expect([(await world.settle(id)).status, brokenPromises(world.record)]).toEqual(['succeeded', []]);
+  expect({ status: (await world.settle(id)).status, brokenPromises: brokenPromises(world.record) }).toEqual({
+    status: 'succeeded',
+    brokenPromises: [],
+  });
 });
 
 it('starts nothing when a freeze was made while the hook was thinking', async () => {
@@ -111,7 +124,10 @@ it('starts nothing when a freeze was made while the hook was thinking', async ()
   world.answer = () => putFreeze(world, 'stop').then(() => says('go'));
   const id = await world.submit(EDGE);
   await world.runFor('10m');
-  expect([(await world.get(id)).waitingOn.reason, world.record.writes]).toEqual(['FREEZE', []]);
+  expect({ waitingOn: (await world.get(id)).waitingOn.reason, writes: world.record.writes }).toEqual({
+    waitingOn: 'FREEZE',
+    writes: [],
+  });
 });
 
 it.each([

@@ -93,5 +93,8 @@ it.each(MECHANISMS)('$title rolls over three weekends and a freeze, inside the w
   );
   const days = record.writes.map((write) => iso(write.at).slice(0, 10));
   expect([...new Set(days)]).toEqual(['2027-01-09', '2027-01-23', '2027-01-30']);
-  expect([record.disruptions.length, brokenPromises(record)]).toEqual([disruptions, []]);
+  expect({ disruptions: record.disruptions.length, brokenPromises: brokenPromises(record) }).toEqual({
+    disruptions,
+    brokenPromises: [],
+  });
 });

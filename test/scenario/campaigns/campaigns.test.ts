@@ -25,7 +25,7 @@ describe('planning', () => {
     const span = ({ estimate }) => Date.parse(estimate.end) - Date.parse(estimate.start);
     expect(span(plan)).toBe(3 * each + 24 * HOUR);
     expect(span(await world.preview(patching(...waves(2))))).toBe(2 * each + 24 * HOUR);
-    expect([await world.store.find({}), world.record.writes]).toEqual([[], []]);
+    expect({ stored: await world.store.find({}), writes: world.record.writes }).toEqual({ stored: [], writes: [] });
   });
 
   it('counts the openings that a campaign needs', async () => {
@@ -222,7 +222,10 @@ describe('steering', () => {
     expect(world.record.disruptions).toHaveLength(2);
     await world.steer('resume');
     await world.runFor('3h');
-    expect([world.versions('prod-a'), (await world.get(byHand)).status]).toEqual([[NEW], 'paused']);
+    expect({ versions: world.versions('prod-a'), statusByHand: (await world.get(byHand)).status }).toEqual({
+      versions: [NEW],
+      statusByHand: 'paused',
+    });
     await world.command(byHand, 'resume');
     expect((await world.rest()).status).toBe('succeeded');
   });
@@ -233,7 +236,10 @@ describe('steering', () => {
     await world.runUntil(() => world.record.disruptions.length === 1);
     await world.steer('abort');
     expect(await world.rest()).toMatchObject({ status: 'aborted', actions: [] });
-    expect([world.versions('staging').sort(), await world.upgraded()]).toEqual([[OLD, NEW], ['staging']]);
+    expect({ versions: world.versions('staging').sort(), upgraded: await world.upgraded() }).toEqual({
+      versions: [OLD, NEW],
+      upgraded: ['staging'],
+    });
   });
 
   it('aborts an upgrade that was being submitted as the campaign was aborted', async () => {
@@ -298,7 +304,10 @@ describe('what was tested is what ships', () => {
     await world.launch({ intent: { change: version('1.34') }, waves: [canary({ soak: '1h' }), prod()] });
     await world.waitsFor('SOAK');
     world.sim.ibm.releases.get('1.34').master = master;
-    expect([(await world.rest()).status, world.sim.ibm.cluster('prod-a').master.version]).toEqual([status, runs]);
+    expect({
+      status: (await world.rest()).status,
+      masterVersion: world.sim.ibm.cluster('prod-a').master.version,
+    }).toEqual({ status, masterVersion: runs });
   });
 });
 
@@ -341,7 +350,10 @@ describe("the submitter's rights", () => {
     await world.steer('approve', operator('reviewer'));
     const events = await world.store.events(upgradeOf(await world.rest(), 'prod-b'));
     const actorOf = (type) => events.find((event) => event.type === type).actor.name;
-    expect([actorOf('UpgradeSubmitted'), actorOf('UpgradeApproved')]).toEqual(['author', 'reviewer']);
+    expect({ submittedBy: actorOf('UpgradeSubmitted'), approvedBy: actorOf('UpgradeApproved') }).toEqual({
+      submittedBy: 'author',
+      approvedBy: 'reviewer',
+    });
     expect(world.versions('prod-b')).toEqual([NEW]);
   });
 });

@@ -29,7 +29,7 @@ it('gives each cluster exactly one upgrade, wherever a scheduled campaign crashe
     await world.steer('approve', ADMIN, RUN);
     expect((await world.rest(RUN)).status).toBe('succeeded');
     await world.runFor('1d');
-    expect([await world.runs(), await world.upgraded()]).toEqual([[RUN], CLUSTERS]);
+    expect({ runs: await world.runs(), upgraded: await world.upgraded() }).toEqual({ runs: [RUN], upgraded: CLUSTERS });
     expect(CLUSTERS.map((name) => world.versions(name))).toEqual([[NEW], [NEW], [NEW]]);
     expect(brokenPromises(world.record)).toEqual([]);
   });

@@ -16,7 +16,10 @@ it('shows a cluster behind, then on mixed versions, then level', async () => {
   ]);
   const id = await world.submit({ cluster: 'staging', change: PATCH, rollout: { soak: '1h' } });
   await world.runFor('30m');
-  expect([codes(await staging()), (await staging()).upgrade.id]).toEqual([['BEHIND', 'MIXED_VERSIONS'], id]);
+  expect({ codes: codes(await staging()), upgrade: (await staging()).upgrade.id }).toEqual({
+    codes: ['BEHIND', 'MIXED_VERSIONS'],
+    upgrade: id,
+  });
   await world.settle(id);
   expect(await staging()).toMatchObject({ attention: [], upgrade: null });
 });
@@ -51,7 +54,10 @@ it('shows the holds that an aborted roll left', async () => {
   await world.command(id, 'abort');
   await world.settle(id);
   const cluster = named(await fleetOf(world).page(), 'rke2-vsphere');
-  expect([codes(cluster), cluster.holds[0].upgrade]).toEqual([expect.arrayContaining(['HELD']), id]);
+  expect({ codes: codes(cluster), heldBy: cluster.holds[0].upgrade }).toEqual({
+    codes: expect.arrayContaining(['HELD']),
+    heldBy: id,
+  });
 });
 
 it('shows the next window that no freeze covers', async () => {
@@ -131,5 +137,5 @@ it("reads a large fleet in the background, on a small share of IBM's rate limit"
     await settle();
     expect(world.sim.ibm.requests - before).toBeLessThanOrEqual(30);
   }
-  expect([await detailed(), world.sim.ibm.throttled]).toEqual([80, 0]);
+  expect({ detailed: await detailed(), throttled: world.sim.ibm.throttled }).toEqual({ detailed: 80, throttled: 0 });
 });

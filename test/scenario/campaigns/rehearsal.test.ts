@@ -39,11 +39,11 @@ it('runs a campaign on a copy with versions and zones that the simulator never h
   });
   await copy.launch(patching(wave('all', ['shop'])));
   expect((await copy.rest()).status).toBe('succeeded');
-  expect([copy.record.disruptions.length, copy.versions('shop'), brokenPromises(copy.record)]).toEqual([
-    2,
-    [current],
-    [],
-  ]);
+  expect({
+    disruptions: copy.record.disruptions.length,
+    versions: copy.versions('shop'),
+    brokenPromises: brokenPromises(copy.record),
+  }).toEqual({ disruptions: 2, versions: [current], brokenPromises: [] });
 });
 
 it('copies workers that lag a minor behind their master', async () => {

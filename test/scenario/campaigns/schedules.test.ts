@@ -38,7 +38,10 @@ it('starts once, however many processes wake together', async () => {
   for (const id of ['schedule:weekly', `campaign:${FIRST}`])
     await Promise.all(processes.map((core) => core.dispatcher.run(id)));
   await world.runFor('1d');
-  expect([await world.runs(), await world.upgraded()]).toEqual([[FIRST], ['staging']]);
+  expect({ runs: await world.runs(), upgraded: await world.upgraded() }).toEqual({
+    runs: [FIRST],
+    upgraded: ['staging'],
+  });
 });
 
 it.each([
@@ -103,7 +106,10 @@ it("keeps its token's limit, and ends with that token", async () => {
   await world.runFor('7d');
   await tokens.revoke('team', ADMIN);
   await world.runFor('7d');
-  expect([await world.runs(), world.touched]).toEqual([[FIRST, 'TOKEN_ENDED'], ['staging']]);
+  expect({ runs: await world.runs(), touched: world.touched }).toEqual({
+    runs: [FIRST, 'TOKEN_ENDED'],
+    touched: ['staging'],
+  });
 });
 
 it.each([

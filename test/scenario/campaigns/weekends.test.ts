@@ -25,15 +25,24 @@ it('takes IBM, RKE2 and EKS through several weekends, and holds every later wave
   expect(halted.problem).toMatchObject({ code: 'UPGRADE_HALTED', message: expect.stringContaining('staging') });
 
   await world.skipTo('2027-01-20T12:00:00Z');
-  expect([world.touched, await world.upgraded()]).toEqual([['staging'], ['staging']]);
+  expect({ touched: world.touched, upgraded: await world.upgraded() }).toEqual({
+    touched: ['staging'],
+    upgraded: ['staging'],
+  });
 
   staging.heal(staging.liveWorkers.find(({ state }) => state !== 'deployed'));
   await world.command(upgradeOf(halted, 'staging'), 'retry');
   await world.runFor('5d');
-  expect([world.versions('staging'), world.touched]).toEqual([[NEW], ['staging']]);
+  expect({ versions: world.versions('staging'), touched: world.touched }).toEqual({
+    versions: [NEW],
+    touched: ['staging'],
+  });
 
   expect(await world.rest(first, '14d')).toMatchObject({ status: 'succeeded', progress: { done: 4, total: 4 } });
-  expect([world.versions('prod-ibm'), kubelets(rke2.kube)]).toEqual([[NEW], ['v1.33.12+rke2r1']]);
+  expect({ ibm: world.versions('prod-ibm'), rke2: kubelets(rke2.kube) }).toEqual({
+    ibm: [NEW],
+    rke2: ['v1.33.12+rke2r1'],
+  });
   expect(kubelets(eks.cloud.kube)).toEqual([expect.stringMatching(/^v1\.34\./)]);
   expect(await world.upgraded()).toEqual(['staging', 'prod-ibm', 'prod-rke2', 'prod-eks']);
 

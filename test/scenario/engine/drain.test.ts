@@ -28,16 +28,16 @@ describe('the drain', () => {
 
     const { id, status, problem } = await world.roll({ ...intent, rollout: { retries: 1 } });
 
-    expect([status, problem.code]).toEqual(['halted', 'DRAIN_BLOCKED']);
+    expect({ status, code: problem.code }).toEqual({ status: 'halted', code: 'DRAIN_BLOCKED' });
     expect(problem.message).toContain(
       `pod default/${pod.name} (Running, Ready; under PodDisruptionBudget default/ledger;`,
     );
-    expect([pod.deletedAt, cordoned(), replaced().length, replaced().includes(first.id)]).toEqual([
-      undefined,
-      [],
-      4,
-      false,
-    ]);
+    expect({
+      podDeletedAt: pod.deletedAt,
+      cordoned: cordoned(),
+      replaces: replaced().length,
+      firstReplaced: replaced().includes(first.id),
+    }).toEqual({ podDeletedAt: undefined, cordoned: [], replaces: 4, firstReplaced: false });
     expect(world.record.calls('cordon').filter(({ target }) => target === first.ip)).toHaveLength(2);
 
     await world.command(id, 'skip');
@@ -83,7 +83,7 @@ describe('the drain', () => {
     kube.reachable = false;
     await expect(world.submit(intent)).rejects.toMatchObject({ details: { findings: [{ code: 'CANNOT_DRAIN' }] } });
     const { id, status } = await world.roll({ ...intent, accept: ['CANNOT_DRAIN'] });
-    expect([status, world.record.peakOut.get('iks-vpc')]).toEqual(['succeeded', 1]);
+    expect({ status, peakOut: world.record.peakOut.get('iks-vpc') }).toEqual({ status: 'succeeded', peakOut: 1 });
     expect(await world.eventTypes(id)).toContain('DrainWaived');
   });
 
@@ -91,7 +91,11 @@ describe('the drain', () => {
     const { world, iks, kube } = setUp();
     kube.reachable = false;
     const { status } = await world.roll({ ...intent, change: { ...version('1.34'), scope: 'control-plane' } });
-    expect([status, iks.master.version, world.record.disruptions]).toEqual(['succeeded', '1.34.9_1544', []]);
+    expect({ status, masterVersion: iks.master.version, disruptions: world.record.disruptions }).toEqual({
+      status: 'succeeded',
+      masterVersion: '1.34.9_1544',
+      disruptions: [],
+    });
   });
 
   it('gives its node back when another one fails in mid-drain', async () => {
@@ -101,7 +105,11 @@ describe('the drain', () => {
     await world.runUntil(() => cordoned().length > 0);
     kube.change(iks.workers[4].ip, { ready: false });
     await world.runFor('10m');
-    expect([replaced(), cordoned(), (await world.get(id)).waitingOn.reason]).toEqual([[], [], 'NODE_OUT']);
+    expect({ replaced: replaced(), cordoned: cordoned(), waitingOn: (await world.get(id)).waitingOn.reason }).toEqual({
+      replaced: [],
+      cordoned: [],
+      waitingOn: 'NODE_OUT',
+    });
     kube.change(iks.workers[4].ip, { ready: true });
     expect((await world.settle(id)).status).toBe('succeeded');
   });
@@ -126,6 +134,9 @@ describe('the soak', () => {
     const id = await world.submit({ ...intent, rollout: { soak: '5m' } });
     await world.runUntil(async () => (await world.get(id)).waitingOn.reason === 'SOAK');
     kube.change(iks.workers.at(-1).ip, { ready: false });
-    expect([(await world.settle(id)).problem.code, replaced().length]).toEqual(['SOAK_FAILED', 1]);
+    expect({ code: (await world.settle(id)).problem.code, replaces: replaced().length }).toEqual({
+      code: 'SOAK_FAILED',
+      replaces: 1,
+    });
   });
 });

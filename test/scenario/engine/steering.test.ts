@@ -25,10 +25,17 @@ describe('steering', () => {
     expect(await world.settle(id)).toMatchObject({ status: 'paused', progress: { done: 1 } });
     const { requests } = world.sim.ibm;
     await world.runFor('7d');
-    expect([replaces(), iks.kube.countOut(), world.sim.ibm.requests]).toEqual([1, 0, requests]);
+    expect({ replaces: replaces(), nodesOut: iks.kube.countOut(), requests: world.sim.ibm.requests }).toEqual({
+      replaces: 1,
+      nodesOut: 0,
+      requests,
+    });
     await expect(world.command(id, 'retry')).rejects.toMatchObject({ kind: 'conflict' });
     await world.command(id, 'resume');
-    expect([(await world.settle(id)).status, replaces()]).toEqual(['succeeded', 5]);
+    expect({ status: (await world.settle(id)).status, replaces: replaces() }).toEqual({
+      status: 'succeeded',
+      replaces: 5,
+    });
   });
 
   it('aborts in mid-drain by giving the node back, and after a replace by finishing it', async () => {
@@ -36,22 +43,31 @@ describe('steering', () => {
     const early = await world.submit(intent);
     await world.runUntil(() => world.record.calls('cordon').length > 0);
     await world.command(early, 'abort');
-    expect([(await world.settle(early)).status, replaces(), iks.kube.countOut()]).toEqual(['aborted', 0, 0]);
+    expect({ status: (await world.settle(early)).status, replaces: replaces(), nodesOut: iks.kube.countOut() }).toEqual(
+      { status: 'aborted', replaces: 0, nodesOut: 0 },
+    );
 
     const late = await world.submit(intent);
     await untilReplace(1);
     await world.command(late, 'abort');
-    expect([(await world.settle(late)).status, replaces(), iks.kube.countOut()]).toEqual(['aborted', 1, 0]);
+    expect({ status: (await world.settle(late)).status, replaces: replaces(), nodesOut: iks.kube.countOut() }).toEqual({
+      status: 'aborted',
+      replaces: 1,
+      nodesOut: 0,
+    });
   });
 
   it('halts at the deadline, and finds the node done on retry if it has recovered', async () => {
     const { world, iks, replaces } = setUp();
     iks.workerFates.push('stuck');
     const { id, problem } = await world.roll(intent);
-    expect([problem.code, replaces()]).toEqual(['NODE_TIMEOUT', 1]);
+    expect({ code: problem.code, replaces: replaces() }).toEqual({ code: 'NODE_TIMEOUT', replaces: 1 });
     iks.heal(iks.workers.at(-1));
     await world.command(id, 'retry');
-    expect([(await world.settle(id)).status, replaces()]).toEqual(['succeeded', 5]);
+    expect({ status: (await world.settle(id)).status, replaces: replaces() }).toEqual({
+      status: 'succeeded',
+      replaces: 5,
+    });
     expect(brokenPromises(world.record)).toEqual([]);
   });
 
@@ -60,9 +76,12 @@ describe('steering', () => {
     iks.workerFates.push(fate);
     const { id, problem } = await world.roll(intent);
     await world.runFor('1d');
-    expect([problem.code, replaces()]).toEqual(['NODE_FAILED', 1]);
+    expect({ code: problem.code, replaces: replaces() }).toEqual({ code: 'NODE_FAILED', replaces: 1 });
     await world.command(id, 'retry');
-    expect([(await world.settle(id)).status, replaces()]).toEqual(['succeeded', 6]);
+    expect({ status: (await world.settle(id)).status, replaces: replaces() }).toEqual({
+      status: 'succeeded',
+      replaces: 6,
+    });
     expect(brokenPromises(world.record)).toEqual([]);
   });
 
@@ -72,11 +91,11 @@ describe('steering', () => {
     const { id } = await world.roll(intent);
     await world.command(id, 'skip');
     const { status, nodes } = await world.settle(id);
-    expect([status, replaces(), nodes.map((node) => node.status)]).toEqual([
-      'partial',
-      5,
-      ['skipped', 'done', 'done', 'done', 'done'],
-    ]);
+    expect({ status, replaces: replaces(), nodes: nodes.map((node) => node.status) }).toEqual({
+      status: 'partial',
+      replaces: 5,
+      nodes: ['skipped', 'done', 'done', 'done', 'done'],
+    });
   });
 
   it('retries a refused request with backoff, then gives the node back and halts', async () => {
@@ -88,7 +107,11 @@ describe('steering', () => {
         ? (tries.push(world.now), json(400, { code: 'E9999', description: 'No.' }))
         : serve();
     const { problem } = await world.roll({ ...intent, rollout: { retries: 2 } });
-    expect([problem.code, tries.length, iks.kube.countOut()]).toEqual(['REQUEST_REFUSED', 3, 0]);
+    expect({ code: problem.code, tries: tries.length, nodesOut: iks.kube.countOut() }).toEqual({
+      code: 'REQUEST_REFUSED',
+      tries: 3,
+      nodesOut: 0,
+    });
     expect(tries[2] - tries[1]).toBeGreaterThan(tries[1] - tries[0]);
   });
 });
@@ -101,7 +124,10 @@ describe('one at a time', () => {
     await world.command(id, 'abort');
     const next = await world.submit({ ...intent, pools: ['edge'] });
     await world.runFor('20m');
-    expect([replaces(), (await world.get(next)).waitingOn.reason]).toEqual([1, 'NODE_OUT']);
+    expect({ replaces: replaces(), waitingOn: (await world.get(next)).waitingOn.reason }).toEqual({
+      replaces: 1,
+      waitingOn: 'NODE_OUT',
+    });
     expect((await world.settle(next)).status).toBe('succeeded');
     expect(brokenPromises(world.record)).toEqual([]);
   });
@@ -113,7 +139,10 @@ describe('one at a time', () => {
     await world.command(id, 'abort');
     world.sim.fault = undefined;
     expect((await world.roll({ ...intent, change: version('1.34') })).status).toBe('succeeded');
-    expect([world.record.disruptions[0].node, brokenPromises(world.record)]).toEqual([iks.workers[3].id, []]);
+    expect({ firstDisrupted: world.record.disruptions[0].node, brokenPromises: brokenPromises(world.record) }).toEqual({
+      firstDisrupted: iks.workers[3].id,
+      brokenPromises: [],
+    });
   });
 
   it('halts and names a node that somebody else took out', async () => {
@@ -122,11 +151,11 @@ describe('one at a time', () => {
     // As the node controller does after five minutes; otherwise the lost pod uses up the budget for good.
     for (const pod of iks.kube.pods.filter(({ node }) => node === iks.workers[0].ip)) iks.kube.terminate(pod);
     const { id, problem } = await world.roll({ ...intent, pools: ['edge'] });
-    expect([problem.code, problem.message, replaces()]).toEqual([
-      'NODE_OUT',
-      expect.stringContaining(iks.workers[0].id),
-      0,
-    ]);
+    expect({ code: problem.code, message: problem.message, replaces: replaces() }).toEqual({
+      code: 'NODE_OUT',
+      message: expect.stringContaining(iks.workers[0].id),
+      replaces: 0,
+    });
     await world.command(id, 'skip');
     expect((await world.settle(id)).status).toBe('succeeded');
   });
@@ -155,7 +184,11 @@ describe('one at a time', () => {
       ).toBeLessThan(2);
       return status === 'succeeded';
     });
-    expect([world.record.peakOut.get('big'), world.record.disruptions.length, big.kube.countOut()]).toEqual([2, 6, 0]);
+    expect({
+      peakOut: world.record.peakOut.get('big'),
+      disruptions: world.record.disruptions.length,
+      nodesOut: big.kube.countOut(),
+    }).toEqual({ peakOut: 2, disruptions: 6, nodesOut: 0 });
     expect(brokenPromises(world.record, 2)).toEqual([]);
   });
 
@@ -198,7 +231,11 @@ describe('timing', () => {
   it('finishes the node in flight at notAfter, and halts', async () => {
     const { world, iks, replaces } = setUp();
     const { problem } = await world.roll({ ...intent, notAfter: iso(world.now + 60_000) });
-    expect([problem.code, replaces(), iks.kube.countOut()]).toEqual(['NOT_AFTER_PASSED', 1, 0]);
+    expect({ code: problem.code, replaces: replaces(), nodesOut: iks.kube.countOut() }).toEqual({
+      code: 'NOT_AFTER_PASSED',
+      replaces: 1,
+      nodesOut: 0,
+    });
   });
 
   it('answers a repeated submission with the earlier upgrade', async () => {

@@ -23,10 +23,10 @@ async function twoUpgradesUnderWay() {
 it('folds a damaged state anew from its events, and goes on', async () => {
   const { world, id, row } = await twoUpgradesUnderWay();
   row.state = '{}';
-  expect([(await world.settle(id)).status, world.record.calls('replaceWorker', 'one').length]).toEqual([
-    'succeeded',
-    3,
-  ]);
+  expect({
+    status: (await world.settle(id)).status,
+    replaces: world.record.calls('replaceWorker', 'one').length,
+  }).toEqual({ status: 'succeeded', replaces: 3 });
 });
 
 it.each([
@@ -59,6 +59,9 @@ it.each([1, 2, 3, 20])('looks before it acts when restored from a backup taken a
   await world.runFor('30s');
   world.store.rows = backup;
   world.restart();
-  expect([(await world.settle(id)).status, world.record.disruptions.length]).toEqual(['succeeded', 3]);
+  expect({ status: (await world.settle(id)).status, disruptions: world.record.disruptions.length }).toEqual({
+    status: 'succeeded',
+    disruptions: 3,
+  });
   expect(brokenPromises(world.record)).toEqual([]);
 });

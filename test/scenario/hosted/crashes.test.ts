@@ -23,10 +23,19 @@ test.each([
       () => Object.assign(hostedWorld({ ...spec, imported: true }), { lagMs: 55_000 }),
       async (world) => {
         const upgrade = await world.roll(world.intent(change, { pools: ['web'], accept: ACCEPT }));
-        expect([upgrade.status, upgrade.problem, rolls(world)]).toEqual(['succeeded', null, [roll]]);
-        expect([world.cluster.list, world.cluster.config.kubernetesVersion ?? null]).toEqual([null, null]);
+        expect({ status: upgrade.status, problem: upgrade.problem, rolls: rolls(world) }).toEqual({
+          status: 'succeeded',
+          problem: null,
+          rolls: [roll],
+        });
+        expect({ list: world.cluster.list, configuredVersion: world.cluster.config.kubernetesVersion ?? null }).toEqual(
+          { list: null, configuredVersion: null },
+        );
         expect(configWrites(world).filter(({ nodeGroups }) => nodeGroups && nodeGroups.length !== 2)).toEqual([]);
-        expect([...brokenPromises(world.record), ...(await holds(world))]).toEqual([]);
+        expect({ brokenPromises: brokenPromises(world.record), holds: await holds(world) }).toEqual({
+          brokenPromises: [],
+          holds: [],
+        });
       },
     );
     expect(points).toBeGreaterThan(20);

@@ -39,7 +39,7 @@ describe('a change that does not hold', () => {
     const { status, problem } = await world.roll(onWeb(world, template(3)));
     await world.runFor('2h');
 
-    expect([status, problem.code]).toEqual(['halted', 'CHANGE_PUT_BACK']);
+    expect({ status, code: problem.code }).toEqual({ status: 'halted', code: 'CHANGE_PUT_BACK' });
     expect(problem.message).toMatch(/version 3.*version 2 again/);
     expect(listWrites(world)).toHaveLength(1);
   });
@@ -103,7 +103,11 @@ describe('a change that does not hold', () => {
     expect(problem).toMatchObject({ code: 'CHANGE_REFUSED', message: expect.stringMatching(words) });
     expect(world.cluster.list).toEqual(before);
     expect(world.cluster.updated.status).toBe('True');
-    expect([...rolls(world), ...brokenPromises(world.record), ...(await holds(world))]).toEqual([]);
+    expect({ rolls: rolls(world), brokenPromises: brokenPromises(world.record), holds: await holds(world) }).toEqual({
+      rolls: [],
+      brokenPromises: [],
+      holds: [],
+    });
   });
 
   test('takes back a version that the cloud refuses', async () => {
@@ -131,7 +135,10 @@ describe('a roll that fails', () => {
       });
       return /within (\w+)/.exec(problem.message)[1];
     };
-    expect([await deadlineOf(1), await deadlineOf(5)]).toEqual(['30m', '1h']);
+    expect({ oneNode: await deadlineOf(1), fiveNodes: await deadlineOf(5) }).toEqual({
+      oneNode: '30m',
+      fiveNodes: '1h',
+    });
   });
 
   test('is not repeated once null is back, and a retry finishes the mixed group', async () => {
@@ -144,7 +151,11 @@ describe('a roll that fails', () => {
       code: 'CHANGE_NOT_APPLIED',
       hint: expect.stringMatching(/began, and then failed/),
     });
-    expect([web.rolls, world.cloud.group('jobs').rolls, world.cluster.list]).toEqual([1, 0, null]);
+    expect({ webRolls: web.rolls, jobsRolls: world.cloud.group('jobs').rolls, list: world.cluster.list }).toEqual({
+      webRolls: 1,
+      jobsRolls: 0,
+      list: null,
+    });
     web.nodesThatJoin = Infinity;
     await world.command(id, 'retry');
     expect((await world.settle(id)).status).toBe('succeeded');
@@ -165,7 +176,11 @@ describe('a roll that fails', () => {
     expect(world.cluster.list).toHaveLength(3);
     web.nodesThatJoin = Infinity;
     await world.runFor('45m');
-    expect([world.cluster.list, await holds(world), brokenPromises(world.record)]).toEqual([null, [], []]);
+    expect({
+      list: world.cluster.list,
+      holds: await holds(world),
+      brokenPromises: brokenPromises(world.record),
+    }).toEqual({ list: null, holds: [], brokenPromises: [] });
   });
 
   test("on Rancher's template gives up the list when an admin hands the cluster back", async () => {
@@ -177,7 +192,7 @@ describe('a roll that fails', () => {
     const { state } = await world.core.submissions.handBack('shop', ADMIN);
 
     expect((await world.settle(state.id)).status).toBe('succeeded');
-    expect([world.cluster.list, await holds(world)]).toEqual([null, []]);
+    expect({ list: world.cluster.list, holds: await holds(world) }).toEqual({ list: null, holds: [] });
   });
 
   test.each([
@@ -219,7 +234,7 @@ describe('the proof', () => {
     const old = world.cloud.group('web').nodes;
     const upgrade = await world.roll(onWeb(world, ami(SECOND_AMI)));
 
-    expect([upgrade.status, upgrade.problem?.code]).toEqual([status, code]);
+    expect({ status: upgrade.status, code: upgrade.problem?.code }).toEqual({ status, code });
     expect(world.cloud.group('web').nodes.filter((node) => old.includes(node))).toEqual([]);
   });
 
@@ -243,7 +258,11 @@ describe('the proof', () => {
     await world.runFor('6m');
     const upgrade = await world.roll(world.intent({ ...version('1.34'), scope: 'control-plane' }));
 
-    expect([upgrade.status, world.cloud.version, configWrites(world)]).toEqual(['succeeded', '1.34.2', []]);
+    expect({ status: upgrade.status, version: world.cloud.version, configWrites: configWrites(world) }).toEqual({
+      status: 'succeeded',
+      version: '1.34.2',
+      configWrites: [],
+    });
   });
 });
 
@@ -291,7 +310,10 @@ describe('somebody else working on the cluster', () => {
     inMidRoll(world, 3 * MINUTE, () => world.cloud.roll('jobs', fields));
 
     expect((await world.roll(onWeb(world, version(to)))).status).toBe('succeeded');
-    expect([rolls(world), world.cloud.group('jobs').version]).toEqual([[`web to ${to}`], to]);
+    expect({ rolls: rolls(world), jobsVersion: world.cloud.group('jobs').version }).toEqual({
+      rolls: [`web to ${to}`],
+      jobsVersion: to,
+    });
   });
 
   test('halts a write that AKS sits out during an update of its own', async () => {
@@ -307,7 +329,11 @@ describe('somebody else working on the cluster', () => {
     const { problem } = await world.roll(onWeb(world, version('1.34')));
     await world.runFor('1h');
 
-    expect([problem.code, rolls(world), world.cloud.group('jobs').version]).toEqual(['CHANGE_PUT_BACK', [], '1.34.2']);
+    expect({ code: problem.code, rolls: rolls(world), jobsVersion: world.cloud.group('jobs').version }).toEqual({
+      code: 'CHANGE_PUT_BACK',
+      rolls: [],
+      jobsVersion: '1.34.2',
+    });
   });
 
   test('keeps an edit made through Rancher in mid-roll', async () => {
@@ -318,7 +344,10 @@ describe('somebody else working on the cluster', () => {
     });
 
     expect((await world.roll(onWeb(world, ami(SECOND_AMI)))).status).toBe('succeeded');
-    expect([world.cloud.group('jobs').entry.maxSize, world.cloud.groups.size]).toEqual([20, 3]);
+    expect({ jobsMaxSize: world.cloud.group('jobs').entry.maxSize, groups: world.cloud.groups.size }).toEqual({
+      jobsMaxSize: 20,
+      groups: 3,
+    });
   });
 
   test('may delete the rolling group, which does not come back', async () => {
@@ -336,7 +365,10 @@ describe('somebody else working on the cluster', () => {
     const { problem } = await world.roll(onWeb(world, template(2)));
     await world.runFor('20m');
 
-    expect([problem.code, [...world.cloud.groups.keys()]]).toEqual(['GROUP_GONE', ['jobs']]);
+    expect({ code: problem.code, groups: [...world.cloud.groups.keys()] }).toEqual({
+      code: 'GROUP_GONE',
+      groups: ['jobs'],
+    });
   });
 
   test('makes Drover read again after a conflict, never resend', async () => {
@@ -349,7 +381,7 @@ describe('somebody else working on the cluster', () => {
 
     expect((await world.roll(onWeb(world, template(2)))).status).toBe('succeeded');
     const versions = world.patches.filter(({ spec }) => spec).map(({ metadata }) => metadata.resourceVersion);
-    expect([versions.length, new Set(versions).size]).toEqual([2, 2]);
+    expect({ versions: versions.length, distinct: new Set(versions).size }).toEqual({ versions: 2, distinct: 2 });
   });
 
   test('cannot be seen in time at the very end of a roll: the race that stays open', async () => {
@@ -379,8 +411,14 @@ describe('an upgrade that is cut short', () => {
     };
 
     expect((await world.roll(world.intent(version('1.34'), { accept: ACCEPT }))).status).toBe('succeeded');
-    expect([rolls(world), kubelets(world)]).toEqual([['web to 1.34', 'jobs to 1.34'], ['v1.34.2-eks-1a2b3c4']]);
-    expect([world.cluster.list, world.cluster.config.kubernetesVersion ?? null]).toEqual([null, null]);
+    expect({ rolls: rolls(world), kubelets: kubelets(world) }).toEqual({
+      rolls: ['web to 1.34', 'jobs to 1.34'],
+      kubelets: ['v1.34.2-eks-1a2b3c4'],
+    });
+    expect({ list: world.cluster.list, configuredVersion: world.cluster.config.kubernetesVersion ?? null }).toEqual({
+      list: null,
+      configuredVersion: null,
+    });
   });
 
   test('by a crash just before the write starts no group once its time has passed', async () => {
@@ -393,7 +431,7 @@ describe('an upgrade that is cut short', () => {
 
     expect((await world.settle(id)).problem.code).toBe('NOT_AFTER_PASSED');
     await world.runFor('5m');
-    expect([configWrites(world), await holds(world)]).toEqual([[], []]);
+    expect({ configWrites: configWrites(world), holds: await holds(world) }).toEqual({ configWrites: [], holds: [] });
   });
 
   test('by an abort finishes the running group, starts no other and puts null back', async () => {
@@ -403,7 +441,11 @@ describe('an upgrade that is cut short', () => {
     await world.command(id, 'abort');
 
     expect((await world.settle(id)).status).toBe('aborted');
-    expect([rolls(world), world.cluster.list, await holds(world)]).toEqual([['web to 2'], null, []]);
+    expect({ rolls: rolls(world), list: world.cluster.list, holds: await holds(world) }).toEqual({
+      rolls: ['web to 2'],
+      list: null,
+      holds: [],
+    });
   });
 
   test('by a node that is down starts no group', async () => {
@@ -415,6 +457,6 @@ describe('an upgrade that is cut short', () => {
     await world.runFor('45m');
 
     expect((await world.get(id)).waitingOn.reason).toBe('NODE_OUT');
-    expect([rolls(world), world.cluster.list]).toEqual([['web to 2'], null]);
+    expect({ rolls: rolls(world), list: world.cluster.list }).toEqual({ rolls: ['web to 2'], list: null });
   });
 });

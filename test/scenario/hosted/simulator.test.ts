@@ -84,7 +84,10 @@ test('a refresh moves the version, and copies the cloud only into keys that are 
     await world.runFor('2s');
     expect(world.cluster.upstream.nodeGroups.at(-1).nodegroupName).toBe('late');
   }
-  expect([managed.cluster.list.length, imported.cluster.list]).toEqual([3, null]);
+  expect({ managedGroups: managed.cluster.list.length, importedList: imported.cluster.list }).toEqual({
+    managedGroups: 3,
+    importedList: null,
+  });
   expect(managed.patch({ metadata: { resourceVersion } })).toBe(409);
 });
 
@@ -110,7 +113,11 @@ test.each([
   const before = structuredClone(world.cluster.list);
   world.setEach(() => fields);
   await world.runFor('6m');
-  expect([world.cluster.updated.status, world.cluster.list, world.record.disruptions]).toEqual(['True', before, []]);
+  expect({
+    updated: world.cluster.updated.status,
+    list: world.cluster.list,
+    disruptions: world.record.disruptions,
+  }).toEqual({ updated: 'True', list: before, disruptions: [] });
 });
 
 test.each([
@@ -138,7 +145,10 @@ test.each([
   const world = careless({ provider, version, groups: [{ name: 'web', version: lower }] });
   world.set({ kubernetesVersion: lower });
   await world.runFor('20m');
-  expect([world.cluster.updated.status, world.cloud.version]).toEqual([status, result]);
+  expect({ updated: world.cluster.updated.status, version: world.cloud.version }).toEqual({
+    updated: status,
+    version: result,
+  });
 });
 
 test("nulling the list in a failing roll on Rancher's template deletes the version in use", async () => {

@@ -12,7 +12,10 @@ describe('OpenShift', () => {
   it('moves its workers at every minor, since they may lag by only one', async () => {
     const world = quickWorld();
     const upgrade = await world.roll({ cluster: 'roks-vpc', change: version('4.22') });
-    expect([upgrade.status, targets(world, 'updateMaster')]).toEqual(['succeeded', ['4.21', '4.22']]);
+    expect({ status: upgrade.status, masterUpdates: targets(world, 'updateMaster') }).toEqual({
+      status: 'succeeded',
+      masterUpdates: ['4.21', '4.22'],
+    });
     expect(targets(world, 'replaceWorker')).toHaveLength(6);
     expect(upgrade.sourceChanges).toMatchObject([{ from: '4.20_openshift', to: '4.22_openshift' }]);
     expect(brokenPromises(world.record)).toEqual([]);
@@ -22,7 +25,11 @@ describe('OpenShift', () => {
     const world = new World({ fleet: false });
     world.sim.ibm.add({ name: 'r', master: '4.21.35_1537_openshift', workers: '4.21.35_1537_openshift', pools });
     const { status, sourceChanges } = await world.roll({ cluster: 'r', change: version(wanted) });
-    expect([status, sourceChanges, world.record.writes]).toEqual(['succeeded', [], []]);
+    expect({ status, sourceChanges, writes: world.record.writes }).toEqual({
+      status: 'succeeded',
+      sourceChanges: [],
+      writes: [],
+    });
   });
 
   it('refuses a Kubernetes version, and offers its own', async () => {
@@ -50,7 +57,10 @@ describe('a version', () => {
       return serve();
     };
     const { status } = await world.roll({ cluster, change: { ...version('1.34'), scope: 'control-plane' } });
-    expect([status, targets(world, 'updateMaster')]).toEqual(['succeeded', ['1.34']]);
+    expect({ status, masterUpdates: targets(world, 'updateMaster') }).toEqual({
+      status: 'succeeded',
+      masterUpdates: ['1.34'],
+    });
   });
 
   it.each([
@@ -106,7 +116,10 @@ describe('a version', () => {
     const world = quickWorld({ fleet: false });
     world.sim.ibm.add({ name: 'old', master: '1.34.9_1544', workers: '1.33.11_1558', pools });
     const { problem } = await world.roll({ cluster: 'old', change: { ...PATCH, atLeast: '1.33.12_1570' } });
-    expect([problem.code, targets(world, 'replaceWorker').length]).toEqual(['NODE_UNCHANGED', 1]);
+    expect({ code: problem.code, replaces: targets(world, 'replaceWorker').length }).toEqual({
+      code: 'NODE_UNCHANGED',
+      replaces: 1,
+    });
   });
 });
 
@@ -121,8 +134,14 @@ describe('an operating system', () => {
     });
     for (const { pool, operatingSystem } of world.sim.ibm.cluster(cluster).liveWorkers)
       expect(operatingSystem).toBe(pool.name === 'default' ? 'UBUNTU_22_64' : 'UBUNTU_24_64');
-    expect([targets(world, 'setOperatingSystem'), world.record.disruptions.length]).toEqual([['default'], 3]);
-    expect([(await world.plan(intent)).steps, brokenPromises(world.record)]).toEqual([[], []]);
+    expect({ poolsSet: targets(world, 'setOperatingSystem'), disruptions: world.record.disruptions.length }).toEqual({
+      poolsSet: ['default'],
+      disruptions: 3,
+    });
+    expect({ steps: (await world.plan(intent)).steps, brokenPromises: brokenPromises(world.record) }).toEqual({
+      steps: [],
+      brokenPromises: [],
+    });
   });
 
   it('is refused when IBM does not offer it', async () => {
@@ -135,7 +154,10 @@ describe('an operating system', () => {
     const id = await world.submit({ cluster: 'iks-vpc', change: image('UBUNTU_22_64'), pools: ['edge'] });
     await world.runUntil(() => targets(world, 'cordon').length > 0);
     world.sim.ibm.cluster('iks-vpc').pools[1].operatingSystem = 'UBUNTU_24_64';
-    expect([(await world.settle(id)).problem.code, world.record.disruptions]).toEqual(['POOL_CHANGED', []]);
+    expect({ code: (await world.settle(id)).problem.code, disruptions: world.record.disruptions }).toEqual({
+      code: 'POOL_CHANGED',
+      disruptions: [],
+    });
   });
 });
 
@@ -147,7 +169,10 @@ it('follows an autoscaler that adds and removes workers in mid-rollout', async (
   await world.runUntil(() => targets(world, 'replaceWorker').length === 1);
   iks.addWorker(pool, 'eu-de-2');
   iks.removeWorker(iks.workers[2]);
-  expect([(await world.settle(id)).status, targets(world, 'replaceWorker').length]).toEqual(['succeeded', 2]);
+  expect({ status: (await world.settle(id)).status, replaces: targets(world, 'replaceWorker').length }).toEqual({
+    status: 'succeeded',
+    replaces: 2,
+  });
   expect(world.record.disruptions.map(({ othersOut }) => othersOut)).toEqual([0, 0]);
 });
 

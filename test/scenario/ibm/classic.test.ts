@@ -24,7 +24,11 @@ describe('a classic cluster', () => {
     const { world, iks, updates, versions } = setUp();
     const ids = iks.workers.map(({ id }) => id);
     const upgrade = await world.roll({ cluster, change: version('1.34') });
-    expect([upgrade.status, versions(), iks.kube.countOut()]).toEqual(['succeeded', ['1.34.8_1542'], 0]);
+    expect({ status: upgrade.status, versions: versions(), nodesOut: iks.kube.countOut() }).toEqual({
+      status: 'succeeded',
+      versions: ['1.34.8_1542'],
+      nodesOut: 0,
+    });
     expect(updates().map(({ target }) => target)).toEqual(ids);
     expect(upgrade.sourceChanges).toEqual([
       { resource: 'ibm_container_cluster.classic', attribute: 'kube_version', from: '1.33', to: '1.34' },
@@ -35,7 +39,11 @@ describe('a classic cluster', () => {
   it('is patched by reload where an update would change the minor', async () => {
     const { world, updates, versions } = setUp({ master: '1.34.9_1544' });
     expect((await world.roll(intent)).status).toBe('succeeded');
-    expect([updates(), world.record.calls('reloadWorker').length, versions()]).toEqual([[], 2, ['1.33.12_1563']]);
+    expect({ updates: updates(), reloads: world.record.calls('reloadWorker').length, versions: versions() }).toEqual({
+      updates: [],
+      reloads: 2,
+      versions: ['1.33.12_1563'],
+    });
   });
 
   it('does not count a stale Ready, also when only the fix pack changes', async () => {
@@ -54,7 +62,10 @@ describe('a classic cluster', () => {
     const id = await world.submit(intent);
     await world.runUntil(() => updates().length === 1);
     world.restart();
-    expect([(await world.settle(id)).status, updates().length]).toEqual(['succeeded', 3]);
+    expect({ status: (await world.settle(id)).status, updates: updates().length }).toEqual({
+      status: 'succeeded',
+      updates: 3,
+    });
     expect(iks.kube.nodes.get(ip).spec.unschedulable).toBe(true);
     expect(brokenPromises(world.record)).toEqual([]);
   });
@@ -63,9 +74,12 @@ describe('a classic cluster', () => {
     const { world, iks, updates } = setUp();
     iks.workerFates.push('reloading_failed');
     const { id, problem } = await world.roll(intent);
-    expect([problem.code, updates().length]).toEqual(['NODE_FAILED', 1]);
+    expect({ code: problem.code, updates: updates().length }).toEqual({ code: 'NODE_FAILED', updates: 1 });
     await world.command(id, 'retry');
-    expect([(await world.settle(id)).status, updates().length]).toEqual(['succeeded', 3]);
+    expect({ status: (await world.settle(id)).status, updates: updates().length }).toEqual({
+      status: 'succeeded',
+      updates: 3,
+    });
     expect(world.record.peakOut.get(cluster)).toBe(1);
   });
 
@@ -73,7 +87,7 @@ describe('a classic cluster', () => {
     const { world, iks, updates } = setUp();
     iks.workerFates.push('stuck');
     const { problem } = await world.roll({ ...intent, rollout: { nodeTimeout: '10m' } });
-    expect([problem.code, updates().length]).toEqual(['NODE_TIMEOUT', 1]);
+    expect({ code: problem.code, updates: updates().length }).toEqual({ code: 'NODE_TIMEOUT', updates: 1 });
   });
 
   it.each([
@@ -89,7 +103,10 @@ describe('a classic cluster', () => {
       serve();
       throw lostAnswer();
     };
-    expect([(await world.roll(intent)).status, updates().length]).toEqual(['succeeded', 2]);
+    expect({ status: (await world.roll(intent)).status, updates: updates().length }).toEqual({
+      status: 'succeeded',
+      updates: 2,
+    });
     expect(brokenPromises(world.record)).toEqual([]);
   });
 
@@ -97,11 +114,11 @@ describe('a classic cluster', () => {
     // IBM offers 1.34.9 for masters, and does not say that workers still get 1.34.8.
     const { world, versions } = setUp({ master: '1.35.9_1530', workers: '1.34.8_1542' });
     const upgrade = await world.roll(intent);
-    expect([upgrade.status, versions(), world.record.calls('reloadWorker').length]).toEqual([
-      'succeeded',
-      ['1.34.8_1542'],
-      2,
-    ]);
+    expect({
+      status: upgrade.status,
+      versions: versions(),
+      reloads: world.record.calls('reloadWorker').length,
+    }).toEqual({ status: 'succeeded', versions: ['1.34.8_1542'], reloads: 2 });
     expect(brokenPromises(world.record)).toEqual([]);
   });
 
@@ -116,8 +133,14 @@ describe('a classic cluster', () => {
         await world.command(upgrade.id, 'retry');
         upgrade = await world.settle(upgrade.id);
       }
-      expect([upgrade.status, world.record.calls('updateWorker').length]).toEqual(['succeeded', 2]);
-      expect([brokenPromises(world.record), world.sim.ibm.cluster(cluster).kube.countOut()]).toEqual([[], 0]);
+      expect({ status: upgrade.status, updates: world.record.calls('updateWorker').length }).toEqual({
+        status: 'succeeded',
+        updates: 2,
+      });
+      expect({
+        brokenPromises: brokenPromises(world.record),
+        nodesOut: world.sim.ibm.cluster(cluster).kube.countOut(),
+      }).toEqual({ brokenPromises: [], nodesOut: 0 });
     });
     expect(points).toBeGreaterThan(30);
     // For each worker: just after the commit, and just before the call.

@@ -21,7 +21,10 @@ describe('connections', () => {
     await expect(world.plan(intent)).rejects.toThrow('prod:iks-vpc, test:iks-vpc');
     expect((await world.plan({ ...intent, cluster: 'test:iks-vpc' })).cluster.connection).toBe('test');
     for (let round = 0; round < 50; round += 1) await world.core.clusters.discover(0);
-    expect([world.sim.ibm.requests > 300, world.sim.ibm.throttled]).toEqual([true, 0]);
+    expect({ manyRequests: world.sim.ibm.requests > 300, throttled: world.sim.ibm.throttled }).toEqual({
+      manyRequests: true,
+      throttled: 0,
+    });
   });
 
   it('halts before any cordon when its connection has been made read-only', async () => {
@@ -29,7 +32,10 @@ describe('connections', () => {
     const id = await world.submit(intent);
     world.config = { connections: [entry({ access: 'read-only' })] };
     world.restart();
-    expect([(await world.settle(id)).problem.code, world.record.writes]).toEqual(['READ_ONLY_CONNECTION', []]);
+    expect({ code: (await world.settle(id)).problem.code, writes: world.record.writes }).toEqual({
+      code: 'READ_ONLY_CONNECTION',
+      writes: [],
+    });
   });
 
   it('evicts nothing more when its connection is made read-only in mid-drain', async () => {
@@ -43,7 +49,10 @@ describe('connections', () => {
     world.config = { connections: [entry({ access: 'read-only' })] };
     world.restart();
     world.lagMs = 5000;
-    expect([(await world.settle(id)).status, world.record.writes.length]).toEqual(['halted', before]);
+    expect({ status: (await world.settle(id)).status, writes: world.record.writes.length }).toEqual({
+      status: 'halted',
+      writes: before,
+    });
   });
 
   it.each([
@@ -66,7 +75,7 @@ describe('connections', () => {
     const [provider, another] = world.core.clusters.providers;
     const write = { call: 'update-master', version: '1.34' };
     expect(await provider.send(world.sim.ibm.cluster('iks-vpc'), write, Infinity)).toMatchObject({ is: 'refused' });
-    expect([another, world.record.writes]).toEqual([undefined, []]);
+    expect({ another, writes: world.record.writes }).toEqual({ another: undefined, writes: [] });
   });
 
   it.each([
@@ -128,7 +137,10 @@ describe('the checks of connections and clusters', () => {
       'failed cluster prod:iks-classic',
     ]);
     expect(checks[1].hint).toBe('Check OLD, and that the key has not been deleted.');
-    expect([checks.filter(({ hint }) => hint).length, world.record.writes]).toEqual([3, []]);
+    expect({ hints: checks.filter(({ hint }) => hint).length, writes: world.record.writes }).toEqual({
+      hints: 3,
+      writes: [],
+    });
   });
 
   it('show a caller only its own clusters', async () => {

@@ -8,8 +8,11 @@ import { brokenPromises, crashAtEveryPoint, PATCH, version, World } from '../../
 async function rollEdge(world) {
   world.lagMs = 20_000;
   const { id, status, problem } = await world.roll({ cluster: 'iks-vpc', change: version('1.34'), pools: ['edge'] });
-  expect([status, problem]).toEqual(['succeeded', null]);
-  expect([world.record.disruptions.length, world.sim.ibm.cluster('iks-vpc').kube.countOut()]).toEqual([2, 0]);
+  expect({ status, problem }).toEqual({ status: 'succeeded', problem: null });
+  expect({
+    disruptions: world.record.disruptions.length,
+    nodesOut: world.sim.ibm.cluster('iks-vpc').kube.countOut(),
+  }).toEqual({ disruptions: 2, nodesOut: 0 });
   expect(brokenPromises(world.record)).toEqual([]);
   return id;
 }
@@ -58,7 +61,10 @@ it('lets a drained node through, and makes the rest wait, while other processes 
   for (const end = world.now + 600_000; world.now < end; await world.step())
     await world.store.book('ibm', world.now + 7000, 0, Infinity);
 
-  expect([world.record.disruptions.length, world.record.calls('cordon').length]).toEqual([1, 1]);
+  expect({ disruptions: world.record.disruptions.length, cordons: world.record.calls('cordon').length }).toEqual({
+    disruptions: 1,
+    cordons: 1,
+  });
   expect((await world.get(starting)).waitingOn).toMatchObject({
     reason: 'PROVIDER_THROTTLED',
     until: expect.any(String),

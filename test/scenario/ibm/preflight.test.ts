@@ -70,7 +70,7 @@ describe('the preflight', () => {
   ])('finds nothing in a healthy %s', async (name, wanted, image) => {
     for (const change of [PATCH, version(wanted), ...(image ? [{ type: 'image', image }] : [])]) {
       const { steps, findings } = await new World().plan({ cluster: name, change });
-      expect([steps.length > 0, findings]).toEqual([true, []]);
+      expect({ hasSteps: steps.length > 0, findings }).toEqual({ hasSteps: true, findings: [] });
     }
   });
 
@@ -177,7 +177,10 @@ describe('the preflight of other providers', () => {
     const proposals = [];
     world.core.rules.reviews.push((proposal) => (proposals.push(proposal), []));
     const { steps } = await world.plan({ cluster: name, change: version('1.34') });
-    expect([steps.length > 0, await preflight(proposals[0])]).toEqual([true, []]);
+    expect({ hasSteps: steps.length > 0, findings: await preflight(proposals[0]) }).toEqual({
+      hasSteps: true,
+      findings: [],
+    });
   });
 
   async function review(kind, fields) {
@@ -192,7 +195,10 @@ describe('the preflight of other providers', () => {
 
   it('says nothing of drains where nothing is drained', async () => {
     const found = verdicts(await review('node', { drain: 'none' }));
-    expect([found.filter((verdict) => DRAINING.test(verdict)), found.length]).toEqual([[], 4]);
+    expect({ aboutDraining: found.filter((verdict) => DRAINING.test(verdict)), findings: found.length }).toEqual({
+      aboutDraining: [],
+      findings: 4,
+    });
   });
 
   it('only warns about a hosted group', async () => {

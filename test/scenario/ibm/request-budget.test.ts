@@ -124,7 +124,10 @@ describe('a fleet', () => {
       expect((await world.get(id)).status).toBe('succeeded');
       expect((await world.eventTypes(id)).filter((type) => type === 'WriteRecorded')).toHaveLength(2);
     }
-    expect([world.sim.ibm.throttled, brokenPromises(world.record)]).toEqual([0, []]);
+    expect({ throttled: world.sim.ibm.throttled, brokenPromises: brokenPromises(world.record) }).toEqual({
+      throttled: 0,
+      brokenPromises: [],
+    });
   });
 
   it('stops every process for as long as Retry-After says', async () => {

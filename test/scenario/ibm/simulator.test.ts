@@ -36,5 +36,8 @@ it('refuses the classic update on VPC, and builds no replacement until a pool is
   expect(iks.liveWorkers).toHaveLength(4);
   call(20 * MINUTE, 'POST', '/v2/rebalanceWorkerPool', { cluster: 'iks-vpc', workerpool: 'default' });
   sim.timeline.advanceTo(30 * MINUTE);
-  expect([iks.liveWorkers.length, iks.kube.countOut()]).toEqual([5, 0]);
+  expect({ liveWorkers: iks.liveWorkers.length, nodesOut: iks.kube.countOut() }).toEqual({
+    liveWorkers: 5,
+    nodesOut: 0,
+  });
 });

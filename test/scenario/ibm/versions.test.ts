@@ -17,13 +17,19 @@ describe('a version intent', () => {
       status: 'succeeded',
       progress: { done: 6, total: 6 },
     });
-    expect([iks.master.version, versionsOf(iks)]).toEqual(['1.34.9_1544', ['1.34.8_1542']]);
+    expect({ masterVersion: iks.master.version, workerVersions: versionsOf(iks) }).toEqual({
+      masterVersion: '1.34.9_1544',
+      workerVersions: ['1.34.8_1542'],
+    });
 
     iks.updateMaster('1.35.9_1530');
     await world.runFor('1h');
     expect((await world.roll({ cluster, change: version('1.35') })).status).toBe('succeeded');
     expect(versionsOf(iks)).toEqual(['1.35.9_1533']);
-    expect([world.record.calls('updateMaster').length, replaces(world)]).toEqual([1, 10]);
+    expect({ masterUpdates: world.record.calls('updateMaster').length, replaces: replaces(world) }).toEqual({
+      masterUpdates: 1,
+      replaces: 10,
+    });
 
     const writes = world.record.writes.length;
     expect((await world.roll({ cluster, change: version('v1.35') })).status).toBe('succeeded');
@@ -55,7 +61,11 @@ describe('a version intent', () => {
     await world.runUntil(() => replaces(world) === 4);
     world.restart();
     expect((await world.settle(id)).status).toBe('succeeded');
-    expect([world.record.calls('updateMaster'), replaces(world), versionsOf(iks)]).toEqual([[], 9, ['1.34.8_1542']]);
+    expect({
+      masterUpdates: world.record.calls('updateMaster'),
+      replaces: replaces(world),
+      workerVersions: versionsOf(iks),
+    }).toEqual({ masterUpdates: [], replaces: 9, workerVersions: ['1.34.8_1542'] });
     expect(brokenPromises(world.record)).toEqual([]);
   });
 
@@ -77,7 +87,7 @@ describe('a version intent', () => {
       const world = new World({ lagMs: 5000 });
       world.sim.ibm.cluster(cluster).masterFates.push(fate);
       const { id, problem } = await world.roll({ cluster, change: version('1.34') });
-      expect([problem.code, replaces(world)]).toEqual(['CONTROL_PLANE_FAILED', 0]);
+      expect({ code: problem.code, replaces: replaces(world) }).toEqual({ code: 'CONTROL_PLANE_FAILED', replaces: 0 });
       await world.command(id, 'retry');
       expect((await world.settle(id)).status).toBe('succeeded');
       expect(world.record.calls('updateMaster')).toHaveLength(2);
@@ -94,7 +104,7 @@ describe('a version intent', () => {
       code: 'PLAN_BLOCKED',
       details: { findings: [{ code: 'AUTOBALANCE_OFF' }] },
     });
-    expect([await world.store.find({}), world.record.writes]).toEqual([[], []]);
+    expect({ stored: await world.store.find({}), writes: world.record.writes }).toEqual({ stored: [], writes: [] });
   });
 });
 
@@ -103,7 +113,7 @@ describe('a patch intent', () => {
     const world = new World({ lagMs: 5000 });
     const iks = Object.assign(world.sim.ibm.cluster(cluster), { overlap });
     const { status, nodes } = await world.roll({ cluster, change: PATCH, pools: ['default'] });
-    expect([status, replaces(world)]).toEqual(['succeeded', 3]);
+    expect({ status, replaces: replaces(world) }).toEqual({ status: 'succeeded', replaces: 3 });
     expect(nodes.map(({ replacedBy }) => replacedBy)).toEqual(
       iks.liveWorkers.filter(({ pool }) => pool.name === 'default').map(({ id }) => id),
     );
@@ -132,7 +142,10 @@ describe('a patch intent', () => {
     const id = await world.submit({ cluster, change: PATCH });
     await world.runUntil(() => replaces(world) === 3);
     world.sim.ibm.releases.get('1.33').worker = '1.33.13_1570';
-    expect([(await world.settle(id)).status, replaces(world)]).toEqual(['succeeded', 5]);
+    expect({ status: (await world.settle(id)).status, replaces: replaces(world) }).toEqual({
+      status: 'succeeded',
+      replaces: 5,
+    });
   });
 
   it('refuses an unknown pool or cluster, and offers the nearest', async () => {

@@ -33,7 +33,11 @@ const RANCHER_DRAINS = {
 
 describe.each(KINDS)('$kind', ({ change, has, reverts }) => {
   const changed = (shop) => shop.nodes().filter((node) => has(shop, node)).length;
-  const expectAllChanged = (shop) => expect([changed(shop), shop.broken()]).toEqual([shop.names().length, []]);
+  const expectAllChanged = (shop) =>
+    expect({ changed: changed(shop), brokenPromises: shop.broken() }).toEqual({
+      changed: shop.names().length,
+      brokenPromises: [],
+    });
 
   it('reaches each node in the planned order, one at a time and drained, and then writes nothing more', async () => {
     const pools = [
@@ -60,7 +64,11 @@ describe.each(KINDS)('$kind', ({ change, has, reverts }) => {
     shop.lagMs = 6 * 3_600_000;
     for (let day = 0; day < 7; day += 1) {
       await shop.runFor('1d');
-      expect([shop.cordoned(), changed(shop), shop.restarted().length]).toEqual([[], 1, 1]);
+      expect({ cordoned: shop.cordoned(), changed: changed(shop), restarted: shop.restarted().length }).toEqual({
+        cordoned: [],
+        changed: 1,
+        restarted: 1,
+      });
     }
     shop.lagMs = 10_000;
     await shop.command(id, 'resume');
@@ -85,7 +93,11 @@ describe.each(KINDS)('$kind', ({ change, has, reverts }) => {
     const id = await shop.start(change);
     expect((await shop.atFirstNode(id, 'abort')).status).toBe('aborted');
     await shop.runFor('30m');
-    expect([changed(shop), shop.cordoned(), (await shop.holds(id)).length]).toEqual([1, [], 1]);
+    expect({ changed: changed(shop), cordoned: shop.cordoned(), holds: (await shop.holds(id)).length }).toEqual({
+      changed: 1,
+      cordoned: [],
+      holds: 1,
+    });
     const other = await shop.blockers(reverts ? version('1.34') : flags(['v=2']));
     expect(other.map(({ code }) => code)).toContain('CLUSTER_HELD');
     await shop.make(change);
@@ -128,7 +140,11 @@ describe.each(KINDS)('$kind', ({ change, has, reverts }) => {
       await (after === 'success' ? shop.finish(id) : shop.atFirstNode(id, 'abort'));
       await shop.finish(await shop.revert(id));
       expect(shop.cluster.object.spec).toEqual(shop.before);
-      expect([changed(shop), shop.restarted().length, shop.broken({ twice: true })]).toEqual([0, restarts, []]);
+      expect({
+        changed: changed(shop),
+        restarted: shop.restarted().length,
+        brokenPromises: shop.broken({ twice: true }),
+      }).toEqual({ changed: 0, restarted: restarts, brokenPromises: [] });
     });
   }
 
@@ -151,14 +167,18 @@ describe.each(KINDS)('$kind', ({ change, has, reverts }) => {
     const shop = new Shop();
     for (const name of shop.names()) shop.planner.keepOldValues.add(name);
     const { status, problem } = await shop.settle(await shop.start(change, { rollout: { nodeTimeout: '5m' } }));
-    expect([status, problem.code, shop.restarted().length]).toEqual(['halted', 'NODE_TIMEOUT', 1]);
+    expect({ status, code: problem.code, restarted: shop.restarted().length }).toEqual({
+      status: 'halted',
+      code: 'NODE_TIMEOUT',
+      restarted: 1,
+    });
   });
 
   it('does not drain a cluster of one node, and says so', async () => {
     const shop = new Shop({ pools: [{ name: 'all', roles: [...SERVER, 'worker'] }] });
     expect((await shop.preview(change)).findings.map(({ code }) => code)).toContain('SINGLE_NODE_CLUSTER');
     await shop.make(change);
-    expect([changed(shop), shop.record.calls('evict')]).toEqual([1, []]);
+    expect({ changed: changed(shop), evictions: shop.record.calls('evict') }).toEqual({ changed: 1, evictions: [] });
   });
 
   it('keeps the promises whichever commit or call it crashes at', async () => {

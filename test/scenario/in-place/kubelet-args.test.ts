@@ -24,7 +24,10 @@ it("adds, changes and removes flags, always as a list where Rancher's UI shows i
   await shop.make(flags({ 'max-pods': 200, 'eviction-hard': eviction }, { remove: ['cloud-provider'] }));
   const after = ['protect-kernel-defaults=true', 'max-pods=200', `eviction-hard=${eviction}`];
   expect(shop.running()).toEqual([after, after, after]);
-  expect([shop.settings.machineGlobalConfig, shop.broken({ twice: true })]).toEqual([{ cni: 'calico' }, []]);
+  expect({
+    machineGlobalConfig: shop.settings.machineGlobalConfig,
+    brokenPromises: shop.broken({ twice: true }),
+  }).toEqual({ machineGlobalConfig: { cni: 'calico' }, brokenPromises: [] });
 });
 
 it('gives selected machines the global flags too, and restarts no other', async () => {
@@ -73,10 +76,16 @@ it.each([
   async (_way, mend, list) => {
     const shop = new Shop({ rkeConfig: global(['max-pods=57']) });
     const { id, status, problem } = await shop.settle(await shop.start(...BROKEN));
-    expect([status, shop.restarted()]).toEqual(['halted', [shop.names('work').toSorted()[0]]]);
+    expect({ status, restarted: shop.restarted() }).toEqual({
+      status: 'halted',
+      restarted: [shop.names('work').toSorted()[0]],
+    });
     expect(problem.message).toContain('max-pods=57 no-such-flag=1 in place of max-pods=57');
     await shop.finish(await mend(shop, id));
-    expect([shop.running(), shop.broken({ twice: true })]).toEqual([[list, list, list], []]);
+    expect({ running: shop.running(), brokenPromises: shop.broken({ twice: true }) }).toEqual({
+      running: [list, list, list],
+      brokenPromises: [],
+    });
   },
 );
 
@@ -88,18 +97,21 @@ it('takes workers two at a time when asked, and a server always alone', async ()
   const shop = new Shop({ pools, apps: false });
   await shop.make(flags(['v=2']), { rollout: { maxUnavailable: 2 } });
   const servers = shop.record.disruptions.filter(({ node }) => shop.names('control').includes(node));
-  expect([shop.record.peakOut.get('shop'), servers.map(({ othersOut }) => othersOut)]).toEqual([2, [0, 0]]);
+  expect({
+    peakOut: shop.record.peakOut.get('shop'),
+    othersOutBesideServers: servers.map(({ othersOut }) => othersOut),
+  }).toEqual({ peakOut: 2, othersOutBesideServers: [0, 0] });
 });
 
 it('restarts a custom K3s cluster without a drain when told to', async () => {
   const shop = new Shop({ driver: 'custom', version: 'v1.33.11+k3s1' });
   const machineSelector = { 'rke.cattle.io/worker-role': 'true' };
   await shop.make(flags(['v=2'], { machineSelector }), { rollout: { drain: 'none' } });
-  expect([shop.running(), shop.record.calls('evict'), shop.record.peakOut.get('shop')]).toEqual([
-    [[], ['v=2'], ['v=2']],
-    [],
-    1,
-  ]);
+  expect({
+    running: shop.running(),
+    evictions: shop.record.calls('evict'),
+    peakOut: shop.record.peakOut.get('shop'),
+  }).toEqual({ running: [[], ['v=2'], ['v=2']], evictions: [], peakOut: 1 });
 });
 
 it('halts when someone rewrites the lists in mid-roll, and restarts nothing more', async () => {
@@ -113,7 +125,10 @@ it('halts when someone rewrites the lists in mid-roll, and restarts nothing more
   await shop.command(id, 'abort');
   await shop.settle(id);
   await shop.make(flags(['v=2']));
-  expect([shop.running().flat(), shop.record.peakOut.get('shop')]).toEqual([['v=2', 'v=2', 'v=2'], 1]);
+  expect({ running: shop.running().flat(), peakOut: shop.record.peakOut.get('shop') }).toEqual({
+    running: ['v=2', 'v=2', 'v=2'],
+    peakOut: 1,
+  });
 });
 
 it('refuses to revert a list that someone has changed since', async () => {

@@ -32,7 +32,10 @@ it('reaches the pool and its existing nodes, removals included, also when an ear
   };
   await shop.make(CHANGE, { pools: ['second'] });
   expect(shop.cluster.pool('second')).toMatchObject({ taints: [NEW], machineDeploymentAnnotations: autoscaled('5') });
-  expect([shop.cluster.pool('second').labels, shop.cluster.pool('third')]).toEqual([{ keep: 'a', tier: 'web' }, third]);
+  expect({ secondLabels: shop.cluster.pool('second').labels, third: shop.cluster.pool('third') }).toEqual({
+    secondLabels: { keep: 'a', tier: 'web' },
+    third,
+  });
   expect(shop.nodes('second').map(marksOf)).toEqual(Array(2).fill(['a', undefined, 'web', [NEW]]));
   expect(shop.restarted().filter((name) => !name.includes('first'))).toEqual(shop.names('second').toSorted());
 
@@ -60,7 +63,10 @@ it("only patches the Nodes where the pool already matches, keeps others' taints,
   shop.cluster.kube.change(node.metadata.name, { spec: { ...node.spec, taints: [OLD] } });
   const restarts = shop.restarted().length;
   await shop.make(metadata({ taints: { set: ['gpu:NoExecute'] } }), { pools: ['third'] });
-  expect([node.spec.taints, shop.restarted().length]).toEqual([[OLD, evicting], restarts]);
+  expect({ taints: node.spec.taints, restarted: shop.restarted().length }).toEqual({
+    taints: [OLD, evicting],
+    restarted: restarts,
+  });
   expect([...new Set(shop.record.writes.map(({ call }) => call))]).toEqual([
     'cordon',
     'evict',
@@ -78,7 +84,10 @@ it("reverts to each node's own former values, with the pool's taints in their ol
   await shop.atFirstNode(id, 'pause');
   expect(own.metadata.labels.tier).toBe('web');
   await shop.finish(await shop.revert(id));
-  expect([own.metadata.labels.tier, shop.cluster.object.spec]).toEqual(['its-own', shop.before]);
+  expect({ tier: own.metadata.labels.tier, spec: shop.cluster.object.spec }).toEqual({
+    tier: 'its-own',
+    spec: shop.before,
+  });
   expect(shop.restarted()).toEqual([own.metadata.name, own.metadata.name]);
 });
 
@@ -86,22 +95,25 @@ it('is reverted from a node that halted it in mid-handshake', async () => {
   const shop = new Shop({ rkeConfig: { machineSelectorConfig: [entry(['no-such-flag'], { tier: 'web' })] } });
   const more = { pools: ['work'], rollout: { nodeTimeout: '5m' } };
   const { id, status, findings } = await shop.settle(await shop.start(CHANGE, more));
-  expect([status, findings.map(({ code }) => code)]).toEqual([
-    'halted',
-    expect.arrayContaining(['LABEL_CHANGES_FLAGS']),
-  ]);
+  expect({ status, findings: findings.map(({ code }) => code) }).toEqual({
+    status: 'halted',
+    findings: expect.arrayContaining(['LABEL_CHANGES_FLAGS']),
+  });
   await shop.finish(await shop.revert(id));
-  expect([shop.cluster.object.spec, new Set(shop.restarted()).size, shop.broken({ twice: true })]).toEqual([
-    shop.before,
-    1,
-    [],
-  ]);
+  expect({
+    spec: shop.cluster.object.spec,
+    restartedNodes: new Set(shop.restarted()).size,
+    brokenPromises: shop.broken({ twice: true }),
+  }).toEqual({ spec: shop.before, restartedNodes: 1, brokenPromises: [] });
 });
 
 it('writes a pool that has no machine', async () => {
   const shop = new Shop({ pools: [POOLS[0], { name: 'idle', size: 0 }] });
   await shop.make(CHANGE, { pools: ['idle'] });
-  expect([shop.cluster.pool('idle').labels, shop.restarted()]).toEqual([{ tier: 'web' }, []]);
+  expect({ labels: shop.cluster.pool('idle').labels, restarted: shop.restarted() }).toEqual({
+    labels: { tier: 'web' },
+    restarted: [],
+  });
 });
 
 it('refuses a custom cluster, which has no pools', async () => {

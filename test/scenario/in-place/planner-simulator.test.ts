@@ -14,7 +14,10 @@ it('rolls by itself, tier after tier, with "0" as no limit and no drain', async 
   const shop = new Shop({ rkeConfig: { upgradeStrategy: { workerConcurrency: '0' } } });
   await edit(shop, setFlags('eviction-hard=a<1,b<2'));
   expect(shop.restarted()).toEqual([...shop.names('control'), ...shop.names('work').toSorted()]);
-  expect([shop.record.peakOut.get('shop'), shop.record.undrained.length]).toEqual([2, 2]);
+  expect({ peakOut: shop.record.peakOut.get('shop'), undrained: shop.record.undrained.length }).toEqual({
+    peakOut: 2,
+    undrained: 2,
+  });
   expect(shop.running('control')).toEqual([['eviction-hard=a<1,b<2']]);
 });
 
@@ -33,12 +36,16 @@ it('cordons first, ignores a wrong answer, and keeps asking when hooks and chang
   await answer('x/pre', 'true');
   await edit(shop, (spec) => Object.assign(spec.rkeConfig, { upgradeStrategy: {}, machineSelectorConfig: [] }));
   await answer('x/pre', options);
-  expect([shop.cordoned(), secret.metadata.annotations['rke.cattle.io/post-drain']]).toEqual([
-    shop.names('control'),
-    options,
-  ]);
+  expect({ cordoned: shop.cordoned(), postDrain: secret.metadata.annotations['rke.cattle.io/post-drain'] }).toEqual({
+    cordoned: shop.names('control'),
+    postDrain: options,
+  });
   await answer('x/post', options);
-  expect([shop.cordoned(), shop.restarted(), secret.metadata.annotations['x/pre']]).toEqual([[], [], undefined]);
+  expect({
+    cordoned: shop.cordoned(),
+    restarted: shop.restarted(),
+    preDrainHook: secret.metadata.annotations['x/pre'],
+  }).toEqual({ cordoned: [], restarted: [], preDrainHook: undefined });
 });
 
 it('skips the hooks for Windows workers, and for etcd nodes during a snapshot', async () => {
@@ -60,7 +67,11 @@ it('adds labels to an existing Node, removes none, and brings it no taint', asyn
     Object.assign(shop.cluster.pool('all'), { labels: { new: 'b' }, taints: [{ key: 't', effect: 'NoSchedule' }] }),
   );
   const [{ metadata, spec }] = shop.nodes();
-  expect([metadata.labels.old, metadata.labels.new, spec.taints]).toEqual(['a', 'b', undefined]);
+  expect({ oldLabel: metadata.labels.old, newLabel: metadata.labels.new, taints: spec.taints }).toEqual({
+    oldLabel: 'a',
+    newLabel: 'b',
+    taints: undefined,
+  });
 });
 
 it.each([

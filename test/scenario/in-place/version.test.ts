@@ -21,7 +21,10 @@ it('takes a snapshot first, keeps the release that was newest at submission, and
 it('patches a custom K3s cluster', async () => {
   const shop = new Shop({ driver: 'custom', version: 'v1.33.11+k3s1' });
   await shop.make(PATCH);
-  expect([shop.versions(), shop.broken()]).toEqual([Array(3).fill('v1.33.12+k3s1'), []]);
+  expect({ versions: shop.versions(), brokenPromises: shop.broken() }).toEqual({
+    versions: Array(3).fill('v1.33.12+k3s1'),
+    brokenPromises: [],
+  });
 });
 
 it('uses the release that an earlier wave fixed, and adds its own', async () => {
@@ -41,7 +44,10 @@ it('halts on a failed snapshot with the version untouched, and a retry takes a n
   const shop = new Shop({ pools: ALONE });
   shop.planner.snapshots.failNext = true;
   const { id, problem } = await shop.settle(await shop.start(PATCH));
-  expect([problem.code, shop.cluster.object.spec.kubernetesVersion]).toEqual(['SNAPSHOT_FAILED', 'v1.33.11+rke2r1']);
+  expect({ code: problem.code, kubernetesVersion: shop.cluster.object.spec.kubernetesVersion }).toEqual({
+    code: 'SNAPSHOT_FAILED',
+    kubernetesVersion: 'v1.33.11+rke2r1',
+  });
   await shop.command(id, 'retry');
   await shop.finish(id);
   expect(shop.planner.snapshots.taken).toHaveLength(1);
@@ -72,9 +78,16 @@ it('does not let Rancher cordon a node that cannot be drained, and cannot pass o
   const [stuck] = shop.names('work').toSorted();
   shop.cluster.kube.deploy({ name: 'db', replicas: 1, on: [stuck], budget: { minAvailable: 1 } });
   const { id, problem } = await shop.settle(await shop.start(PATCH, SHORT));
-  expect([problem.code, shop.cordoned(), shop.restarted().length]).toEqual(['DRAIN_BLOCKED', [], 1]);
+  expect({ code: problem.code, cordoned: shop.cordoned(), restarted: shop.restarted().length }).toEqual({
+    code: 'DRAIN_BLOCKED',
+    cordoned: [],
+    restarted: 1,
+  });
   await shop.command(id, 'skip');
-  expect([(await shop.settle(id)).problem.code, shop.cordoned()]).toEqual(['CANNOT_SKIP', []]);
+  expect({ code: (await shop.settle(id)).problem.code, cordoned: shop.cordoned() }).toEqual({
+    code: 'CANNOT_SKIP',
+    cordoned: [],
+  });
 });
 
 it('goes on past a skipped node that has restarted, and keeps its hold', async () => {
@@ -83,12 +96,12 @@ it('goes on past a skipped node that has restarted, and keeps its hold', async (
   const { id } = await shop.settle(await shop.start(PATCH, SHORT));
   await shop.command(id, 'skip');
   expect((await shop.settle(id)).status).toBe('partial');
-  expect([shop.restarted().length, shop.cordoned(), (await shop.holds(id)).length, shop.broken()]).toEqual([
-    3,
-    [],
-    1,
-    [],
-  ]);
+  expect({
+    restarted: shop.restarted().length,
+    cordoned: shop.cordoned(),
+    holds: (await shop.holds(id)).length,
+    brokenPromises: shop.broken(),
+  }).toEqual({ restarted: 3, cordoned: [], holds: 1, brokenPromises: [] });
 });
 
 it('halts at once when Rancher cannot apply the release', async () => {
@@ -96,7 +109,10 @@ it('halts at once when Rancher cannot apply the release', async () => {
   const id = await shop.start(PATCH);
   await shop.runUntil(() => shop.cluster.object.spec.kubernetesVersion === 'v1.33.12+rke2r1');
   shop.sim.rancher.inPlace.releases.length = 0;
-  expect([(await shop.settle(id, '10m')).problem.code, shop.restarted()]).toEqual(['NODE_FAILED', []]);
+  expect({ code: (await shop.settle(id, '10m')).problem.code, restarted: shop.restarted() }).toEqual({
+    code: 'NODE_FAILED',
+    restarted: [],
+  });
 });
 
 it.each([

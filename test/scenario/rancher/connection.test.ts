@@ -67,7 +67,7 @@ describe('the Rancher connection', () => {
     const { world, site, cluster } = shop();
     site.tokenScope = cluster.id;
     const { code, message } = await failureOf(world);
-    expect([code, message]).toEqual(['PROVIDER_DENIED', expect.stringContaining('no scope')]);
+    expect({ code, message }).toEqual({ code: 'PROVIDER_DENIED', message: expect.stringContaining('no scope') });
     expect(message).not.toContain(SECRET);
   });
 

@@ -37,7 +37,11 @@ describe('an image swap beside a dead node', () => {
     expect(await world.roll(SWAP)).toMatchObject({ status: 'succeeded' });
     expect(record.disruptions).toMatchObject([{ node: dead }, { othersOut: 0 }, { othersOut: 0 }]);
     expect(cluster.bootedImages()).toEqual([NEW, NEW, NEW]);
-    expect([...record.undrained, ...record.violations, ...leftovers(cluster)]).toEqual([]);
+    expect({ undrained: record.undrained, violations: record.violations, leftovers: leftovers(cluster) }).toEqual({
+      undrained: [],
+      violations: [],
+      leftovers: [],
+    });
   });
 
   it('names one outside the intent, and replaces servers and workers once it is skipped', async () => {
@@ -52,7 +56,7 @@ describe('an image swap beside a dead node', () => {
     await world.command(id, 'skip', { node: dead });
     expect(await world.settle(id)).toMatchObject({ status: 'succeeded' });
     expect(cluster.bootedImages()).toEqual([OLD, NEW, NEW, NEW]);
-    expect([...record.undrained, ...leftovers(cluster)]).toEqual([]);
+    expect({ undrained: record.undrained, leftovers: leftovers(cluster) }).toEqual({ undrained: [], leftovers: [] });
   });
 
   it('is handed back', async () => {

@@ -26,14 +26,21 @@ describe('stopping half-way', () => {
     world.lagMs = 3 * 3_600_000;
     await world.runFor('7d');
     expect((await world.get(id)).status).toBe('paused');
-    expect([namesIn(cluster), record.writes.length, cordoned(cluster)]).toEqual([machines, writes, []]);
+    expect({ machines: namesIn(cluster), writes: record.writes.length, cordoned: cordoned(cluster) }).toEqual({
+      machines,
+      writes,
+      cordoned: [],
+    });
     expect(cluster.bootedImages('work')).toEqual([OLD, NEW]);
     expect(cluster.machines().filter(({ metadata }) => metadata.deletionTimestamp)).toEqual([]);
 
     world.lagMs = pace;
     await world.command(id, 'resume');
     expect((await world.settle(id)).status).toBe('succeeded');
-    expect([...brokenPromises(record), ...leftovers(cluster)]).toEqual([]);
+    expect({ brokenPromises: brokenPromises(record), leftovers: leftovers(cluster) }).toEqual({
+      brokenPromises: [],
+      leftovers: [],
+    });
   });
 
   async function aborted(spec, intent = WORK) {
@@ -47,14 +54,24 @@ describe('stopping half-way', () => {
   it('keeps the pool parked after an abort, and a revert replaces only what had changed', async () => {
     const { world, cluster, record, id } = await aborted();
     await world.runFor('20m');
-    expect([await holdsOf(world, id), cluster.bootedImages('work')]).toEqual([PARKED, [OLD, NEW]]);
+    expect({ holds: await holdsOf(world, id), bootedImages: cluster.bootedImages('work') }).toEqual({
+      holds: PARKED,
+      bootedImages: [OLD, NEW],
+    });
     const [untouched] = namesIn(cluster, 'work');
 
     const back = await world.settle(await revert(world, id));
     expect(back).toMatchObject({ status: 'succeeded', progress: { done: 1, total: 1 } });
-    expect([cluster.config('work').cloneFrom, ...cluster.bootedImages('work')]).toEqual([OLD, OLD, OLD]);
+    expect({ image: cluster.config('work').cloneFrom, bootedImages: cluster.bootedImages('work') }).toEqual({
+      image: OLD,
+      bootedImages: [OLD, OLD],
+    });
     expect(namesIn(cluster, 'work')).toContain(untouched);
-    expect([...brokenPromises(record), ...leftovers(cluster), ...(await holdsOf(world, back.id))]).toEqual([]);
+    expect({
+      brokenPromises: brokenPromises(record),
+      leftovers: leftovers(cluster),
+      holds: await holdsOf(world, back.id),
+    }).toEqual({ brokenPromises: [], leftovers: [], holds: [] });
   });
 
   it('lets the same intent carry on after an abort, and no intent that leaves the pool out', async () => {
@@ -63,8 +80,14 @@ describe('stopping half-way', () => {
       expect.objectContaining({ code: 'CLUSTER_HELD' }),
     );
     expect((await world.roll(WORK)).status).toBe('succeeded');
-    expect([cluster.bootedImages('work'), cluster.lifecycle.built]).toEqual([[NEW, NEW], 2]);
-    expect([...brokenPromises(record), ...leftovers(cluster)]).toEqual([]);
+    expect({ bootedImages: cluster.bootedImages('work'), built: cluster.lifecycle.built }).toEqual({
+      bootedImages: [NEW, NEW],
+      built: 2,
+    });
+    expect({ brokenPromises: brokenPromises(record), leftovers: leftovers(cluster) }).toEqual({
+      brokenPromises: [],
+      leftovers: [],
+    });
   });
 
   it('lets Rancher finish after a hand-back', async () => {
@@ -76,7 +99,10 @@ describe('stopping half-way', () => {
       ],
     });
     expect((await world.settle(await handBack(world, 'shop'))).status).toBe('succeeded');
-    expect([leftovers(cluster), cluster.pool('work').rollingUpdate]).toEqual([[], rollingUpdate]);
+    expect({ leftovers: leftovers(cluster), rollingUpdate: cluster.pool('work').rollingUpdate }).toEqual({
+      leftovers: [],
+      rollingUpdate,
+    });
     await world.runFor('20m');
     expect(cluster.bootedImages('work')).toEqual([NEW, NEW]);
   });
@@ -89,7 +115,10 @@ describe('stopping half-way', () => {
     const { world, cluster, id } = await aborted({ pools }, { ...WORK, accept: ['SPLITS_SHARED_CONFIG'] });
     expect((await world.settle(await revert(world, id))).status).toBe('succeeded');
     expect(cluster.config('work')).toBe(cluster.config('control'));
-    expect([cluster.bootedImages(), cluster.lifecycle.built]).toEqual([[OLD, OLD, OLD], 2]);
+    expect({ bootedImages: cluster.bootedImages(), built: cluster.lifecycle.built }).toEqual({
+      bootedImages: [OLD, OLD, OLD],
+      built: 2,
+    });
   });
 
   it('takes each pool back to its own image after a finished upgrade', async () => {
@@ -100,8 +129,14 @@ describe('stopping half-way', () => {
     const { world, cluster, record } = shop({ driver: 'Amazonec2', pools });
     const { id } = await world.roll({ cluster: 'shop', change: image('ami-0bbbbbbbbbbbbbbbb') });
     expect((await world.settle(await revert(world, id))).status).toBe('succeeded');
-    expect([cluster.bootedImages('control'), cluster.bootedImages('work')]).toEqual([[''], ['ami-0cccccccccccccccc']]);
-    expect([...brokenPromises(record), ...leftovers(cluster)]).toEqual([]);
+    expect({ control: cluster.bootedImages('control'), work: cluster.bootedImages('work') }).toEqual({
+      control: [''],
+      work: ['ami-0cccccccccccccccc'],
+    });
+    expect({ brokenPromises: brokenPromises(record), leftovers: leftovers(cluster) }).toEqual({
+      brokenPromises: [],
+      leftovers: [],
+    });
   });
 
   it('takes everything back when aborted at any moment before the first gate', async () => {
@@ -121,12 +156,15 @@ describe('stopping half-way', () => {
         await world.command(id, 'abort');
         expect((await world.settle(id)).status).toBe('aborted');
         await world.runFor('10m');
-        expect([cluster.object.spec, cluster.config('work').cloneFrom, cluster.lifecycle.built]).toEqual([
-          spec,
-          OLD,
-          0,
-        ]);
-        expect([...leftovers(cluster), ...(await holdsOf(world, id))]).toEqual([]);
+        expect({
+          spec: cluster.object.spec,
+          image: cluster.config('work').cloneFrom,
+          built: cluster.lifecycle.built,
+        }).toEqual({ spec, image: OLD, built: 0 });
+        expect({ leftovers: leftovers(cluster), holds: await holdsOf(world, id) }).toEqual({
+          leftovers: [],
+          holds: [],
+        });
       }
     }
   });
@@ -140,12 +178,15 @@ describe('stopping half-way', () => {
     cluster.kube.deploy(ledger);
     expect((await world.settle(id)).problem.code).toBe('DRAIN_BLOCKED');
     await world.runFor('10m');
-    expect([record.disruptions, cluster.lifecycle.built]).toEqual([[], 1]);
+    expect({ disruptions: record.disruptions, built: cluster.lifecycle.built }).toEqual({ disruptions: [], built: 1 });
 
     ledger.budget = undefined;
     expect((await world.settle(await revert(world, id))).status).toBe('succeeded');
     expect(cluster.bootedImages('work')).toEqual([OLD, OLD]);
-    expect([...brokenPromises(record), ...leftovers(cluster)]).toEqual([]);
+    expect({ brokenPromises: brokenPromises(record), leftovers: leftovers(cluster) }).toEqual({
+      brokenPromises: [],
+      leftovers: [],
+    });
   });
 });
 
@@ -166,8 +207,12 @@ describe('a bad image', () => {
 
     expect((await world.settle(await revert(world, upgrade.id))).status).toBe('succeeded');
     await world.runFor('10m');
-    expect([namesIn(cluster), cluster.config('work').cloneFrom]).toEqual([machines, OLD]);
-    expect([record.disruptions, record.peakOut.get('shop'), leftovers(cluster)]).toEqual([[], 0, []]);
+    expect({ machines: namesIn(cluster), image: cluster.config('work').cloneFrom }).toEqual({ machines, image: OLD });
+    expect({
+      disruptions: record.disruptions,
+      peakOut: record.peakOut.get('shop'),
+      leftovers: leftovers(cluster),
+    }).toEqual({ disruptions: [], peakOut: 0, leftovers: [] });
   });
 
   it.each(['never-joins', 'never-ready'])('(%s) can be superseded by a third image', async (fault) => {
@@ -176,7 +221,11 @@ describe('a bad image', () => {
     const { id } = await world.roll(BAD);
     expect((await world.roll({ ...WORK, change: image('/dc1/vm/third'), supersedes: id })).status).toBe('succeeded');
     expect(cluster.bootedImages('work')).toEqual(['/dc1/vm/third', '/dc1/vm/third']);
-    expect([cluster.lifecycle.peak.get('work'), brokenPromises(record), leftovers(cluster)]).toEqual([3, [], []]);
+    expect({
+      peakMachines: cluster.lifecycle.peak.get('work'),
+      brokenPromises: brokenPromises(record),
+      leftovers: leftovers(cluster),
+    }).toEqual({ peakMachines: 3, brokenPromises: [], leftovers: [] });
   });
 
   it('that fails on the second machine is reverted, the good new machine too', async () => {
@@ -187,7 +236,10 @@ describe('a bad image', () => {
     await world.settle(id);
     expect((await world.settle(await revert(world, id))).status).toBe('succeeded');
     expect(cluster.bootedImages('work')).toEqual([OLD, OLD]);
-    expect([...brokenPromises(record), ...leftovers(cluster)]).toEqual([]);
+    expect({ brokenPromises: brokenPromises(record), leftovers: leftovers(cluster) }).toEqual({
+      brokenPromises: [],
+      leftovers: [],
+    });
   });
 
   it('is reverted through a crash at every point', async () => {
@@ -201,8 +253,11 @@ describe('a bad image', () => {
       const { id } = await world.roll(BAD);
       Object.assign(world, { crashAt, points: [], lagMs: 60_000 });
       expect((await world.settle(await revert(world, id))).status).toBe('succeeded');
-      expect([namesIn(cluster), cluster.config('work').cloneFrom]).toEqual([machines, OLD]);
-      expect([...brokenPromises(world.record), ...leftovers(cluster)]).toEqual([]);
+      expect({ machines: namesIn(cluster), image: cluster.config('work').cloneFrom }).toEqual({ machines, image: OLD });
+      expect({ brokenPromises: brokenPromises(world.record), leftovers: leftovers(cluster) }).toEqual({
+        brokenPromises: [],
+        leftovers: [],
+      });
     });
   });
 });

@@ -23,7 +23,10 @@ describe('swapping an image', () => {
     expect(brokenPromises(world.record)).toEqual([]);
     expect(Object.fromEntries(cluster.lifecycle.peak)).toEqual({ control: 4, workers: 4 });
     expect(cluster.object.spec).toEqual(spec);
-    expect([...leftovers(cluster), ...(await holdsOf(world, upgrade.id))]).toEqual([]);
+    expect({ leftovers: leftovers(cluster), holds: await holdsOf(world, upgrade.id) }).toEqual({
+      leftovers: [],
+      holds: [],
+    });
     expect(JSON.stringify(await world.store.events(upgrade.id))).not.toMatch(/simulated-/);
 
     const writes = world.record.writes.length;
@@ -112,7 +115,10 @@ describe('swapping an image', () => {
     for (const deployment of cluster.deployments()) delete deployment.status.conditions;
     expect((await world.roll(WORK)).status).toBe('succeeded');
     expect(cluster.bootedImages('work')).toEqual([NEW, NEW]);
-    expect([...brokenPromises(record), ...leftovers(cluster)]).toEqual([]);
+    expect({ brokenPromises: brokenPromises(record), leftovers: leftovers(cluster) }).toEqual({
+      brokenPromises: [],
+      leftovers: [],
+    });
   });
 
   it('keeps its promises when it looks too seldom to park before the new node is Ready', async () => {
@@ -120,7 +126,10 @@ describe('swapping an image', () => {
     world.lagMs = 300_000;
     expect((await world.roll({ cluster: 'shop', change: image() })).status).toBe('succeeded');
     expect(cluster.lifecycle.built).toBe(3);
-    expect([...brokenPromises(record), ...leftovers(cluster)]).toEqual([]);
+    expect({ brokenPromises: brokenPromises(record), leftovers: leftovers(cluster) }).toEqual({
+      brokenPromises: [],
+      leftovers: [],
+    });
   });
 
   it('takes a node that is down first', async () => {
@@ -140,7 +149,10 @@ describe('swapping an image', () => {
       ],
     });
     expect((await world.roll(WORK)).status).toBe('succeeded');
-    expect([cluster.config('work').cloneFrom, cluster.config('control').cloneFrom]).toEqual([NEW, OLD]);
+    expect({ work: cluster.config('work').cloneFrom, control: cluster.config('control').cloneFrom }).toEqual({
+      work: NEW,
+      control: OLD,
+    });
     expect(leftovers(cluster)).toEqual([]);
   });
 
@@ -178,10 +190,16 @@ describe('crashing during an image swap', () => {
     const cluster = world.sim.rancher.cluster('shop');
     const size = cluster.pool('work').quantity;
     expect((await world.roll({ ...WORK, accept: ['SPLITS_SHARED_CONFIG'] })).status).toBe('succeeded');
-    expect([cluster.bootedImages(), cluster.lifecycle.built]).toEqual([[OLD, ...Array(size).fill(NEW)], size]);
+    expect({ bootedImages: cluster.bootedImages(), built: cluster.lifecycle.built }).toEqual({
+      bootedImages: [OLD, ...Array(size).fill(NEW)],
+      built: size,
+    });
     expect(cluster.pool('work').rollingUpdate).toEqual({ maxSurge: 2 });
     expect(cluster.store.list('vmwarevsphereconfigs.rke-machine-config.cattle.io')).toHaveLength(2);
-    expect([...brokenPromises(world.record), ...leftovers(cluster)]).toEqual([]);
+    expect({ brokenPromises: brokenPromises(world.record), leftovers: leftovers(cluster) }).toEqual({
+      brokenPromises: [],
+      leftovers: [],
+    });
   }
 
   it('loses nothing at any point of one machine', async () => {
@@ -215,7 +233,10 @@ describe('pools that share a machine config', () => {
         to: AMI_B,
       })),
     );
-    expect([...brokenPromises(world.record), ...leftovers(cluster)]).toEqual([]);
+    expect({ brokenPromises: brokenPromises(world.record), leftovers: leftovers(cluster) }).toEqual({
+      brokenPromises: [],
+      leftovers: [],
+    });
   });
 
   it('says so when one is left out, and once that is accepted leaves it alone', async () => {
@@ -231,7 +252,10 @@ describe('pools that share a machine config', () => {
 
     const upgrade = await world.roll({ ...intent, accept: ['SPLITS_SHARED_CONFIG'] });
     expect(upgrade.status).toBe('succeeded');
-    expect([namesIn(cluster, 'pool1'), cluster.bootedImages('pool2')]).toEqual([servers, [AMI_B, AMI_B]]);
+    expect({ servers: namesIn(cluster, 'pool1'), workerImages: cluster.bootedImages('pool2') }).toEqual({
+      servers,
+      workerImages: [AMI_B, AMI_B],
+    });
     expect(cluster.config('pool2')).toEqual({ ...cluster.config('pool1'), ami: AMI_B, metadata: expect.anything() });
     expect(upgrade.sourceChanges.map(({ attribute }) => attribute)).toEqual([
       'amazonec2_config.ami',

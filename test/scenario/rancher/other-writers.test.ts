@@ -20,7 +20,10 @@ const THREE = { pools: [{ name: 'batch' }, { name: 'control', roles: SERVER }, {
 async function finishes({ world, cluster, record }, id, images = [NEW, NEW]) {
   expect(await world.settle(id)).toMatchObject({ status: 'succeeded' });
   expect(cluster.bootedImages('work')).toEqual(images);
-  expect([...brokenPromises(record), ...leftovers(cluster)]).toEqual([]);
+  expect({ brokenPromises: brokenPromises(record), leftovers: leftovers(cluster) }).toEqual({
+    brokenPromises: [],
+    leftovers: [],
+  });
 }
 
 const halted = async (world, id) => {
@@ -56,7 +59,10 @@ describe('when another writer interferes', () => {
     edit(cluster);
     expect((await halted(world, id)).code).toBe(code);
     await world.runFor('15m');
-    expect([isParked(cluster, 'work'), record.disruptions.length]).toEqual([true, 1]);
+    expect({ parked: isParked(cluster, 'work'), disruptions: record.disruptions.length }).toEqual({
+      parked: true,
+      disruptions: 1,
+    });
     expect(cluster.machines('work')[0].metadata.annotations).toHaveProperty([HOOK]);
 
     await world.command(id, 'retry');
@@ -72,7 +78,10 @@ describe('when another writer interferes', () => {
     edit(cluster);
     expect((await halted(world, id)).code).toBe(code);
     await world.runFor('15m');
-    expect([isParked(cluster, 'work'), record.disruptions]).toEqual([true, []]);
+    expect({ parked: isParked(cluster, 'work'), disruptions: record.disruptions }).toEqual({
+      parked: true,
+      disruptions: [],
+    });
 
     await world.command(id, 'retry');
     await finishes(made, id);
@@ -87,7 +96,9 @@ describe('when another writer interferes', () => {
     };
     const { problem } = await world.roll(WORK);
     expect(problem).toMatchObject({ code: 'CHANGE_UNDONE', message: expect.stringMatching(/24\.04.*22\.04/) });
-    expect([record.calls('patch VmwarevsphereConfig').length, cluster.lifecycle.built]).toEqual([1, 0]);
+    expect({ configPatches: record.calls('patch VmwarevsphereConfig').length, built: cluster.lifecycle.built }).toEqual(
+      { configPatches: 1, built: 0 },
+    );
   });
 
   it('parks a finished pool again when an apply takes its image back', async () => {
@@ -98,11 +109,11 @@ describe('when another writer interferes', () => {
     for (const pool of ['control', 'work']) cluster.editConfig(pool, { cloneFrom: OLD });
     expect((await halted(world, id)).code).toBe('CHANGE_UNDONE');
     await world.runFor('20m');
-    expect([isParked(cluster, 'control'), isParked(cluster, 'work'), record.disruptions.length]).toEqual([
-      true,
-      true,
-      1,
-    ]);
+    expect({
+      controlParked: isParked(cluster, 'control'),
+      workParked: isParked(cluster, 'work'),
+      disruptions: record.disruptions.length,
+    }).toEqual({ controlParked: true, workParked: true, disruptions: 1 });
   });
 
   it('halts when a pool outside the intent starts to roll', async () => {
@@ -114,7 +125,10 @@ describe('when another writer interferes', () => {
       code: 'OTHER_POOL_ROLLING',
       message: expect.stringContaining('batch'),
     });
-    expect([isParked(cluster, 'work'), isParked(cluster, 'batch')]).toEqual([true, false]);
+    expect({ workParked: isParked(cluster, 'work'), batchParked: isParked(cluster, 'batch') }).toEqual({
+      workParked: true,
+      batchParked: false,
+    });
   });
 
   it('halts, with the hooks holding, where Rancher drops the pause from the MachineDeployment', async () => {
@@ -122,7 +136,10 @@ describe('when another writer interferes', () => {
     cluster.keepsForeignAnnotations = false;
     expect((await world.roll(WORK)).problem.code).toBe('HOLD_STRIPPED');
     await world.runFor('20m');
-    expect([isParked(cluster, 'work'), record.disruptions]).toEqual([true, []]);
+    expect({ parked: isParked(cluster, 'work'), disruptions: record.disruptions }).toEqual({
+      parked: true,
+      disruptions: [],
+    });
   });
 
   it('follows a pool by name when the one before it is removed', async () => {
@@ -143,7 +160,10 @@ describe('when another writer interferes', () => {
     const id = await pauseAfterFirst(world, WORK);
     cluster.edit(({ rkeConfig }) => rkeConfig.machinePools.pop());
     await world.runFor('10m');
-    expect([cluster.deployment('work'), namesIn(cluster, 'work')]).toEqual([undefined, []]);
+    expect({ deployment: cluster.deployment('work'), machines: namesIn(cluster, 'work') }).toEqual({
+      deployment: undefined,
+      machines: [],
+    });
     await world.command(id, 'resume');
     expect((await world.settle(id)).status).toBe('succeeded');
   });
@@ -180,7 +200,10 @@ describe('when another writer interferes', () => {
     made.cluster.editConfig('work', { cloneFrom: NEW });
     await made.world.runFor('1m');
     expect((await made.world.roll(WORK)).status).toBe('succeeded');
-    expect([made.cluster.bootedImages('work'), leftovers(made.cluster)]).toEqual([[NEW, NEW], []]);
+    expect({ bootedImages: made.cluster.bootedImages('work'), leftovers: leftovers(made.cluster) }).toEqual({
+      bootedImages: [NEW, NEW],
+      leftovers: [],
+    });
   });
 
   it('marks no Machine while another node is out', async () => {

@@ -36,7 +36,10 @@ describe("the simulated Rancher's API", () => {
   it('moves the generation for the spec alone, and drops an unknown field', () => {
     const { world, cluster } = shop();
     call(world, 'PATCH', CLUSTER, { metadata: { labels: { a: 'b' } }, spec: { rkeConfig: { misspelt: 1 } } });
-    expect([cluster.object.metadata.generation, cluster.object.spec.rkeConfig.misspelt]).toEqual([1, undefined]);
+    expect({
+      generation: cluster.object.metadata.generation,
+      misspelt: cluster.object.spec.rkeConfig.misspelt,
+    }).toEqual({ generation: 1, misspelt: undefined });
     call(world, 'PATCH', `/k8s/clusters/local${CLUSTER}`, { spec: { rkeConfig: { additionalManifest: 'x' } } });
     expect(cluster.object.metadata.generation).toBe(2);
   });
@@ -45,10 +48,10 @@ describe("the simulated Rancher's API", () => {
     const { world } = three();
     const path = '/apis/cluster.x-k8s.io/v1beta2/machines?labelSelector=rke.cattle.io/worker-role=true&limit=2';
     const first = call(world, 'GET', path).body;
-    expect([
-      first.items.length,
-      call(world, 'GET', `${path}&continue=${first.metadata.continue}`).body.items.length,
-    ]).toEqual([2, 1]);
+    expect({
+      firstPage: first.items.length,
+      secondPage: call(world, 'GET', `${path}&continue=${first.metadata.continue}`).body.items.length,
+    }).toEqual({ firstPage: 2, secondPage: 1 });
   });
 
   it('sweeps a machine config that no cluster adopts', async () => {
@@ -69,7 +72,10 @@ describe('the simulated Cluster API', () => {
     const cluster = world.sim.rancher.cluster('rke2-ec2');
     cluster.editConfig('pool1', { ami: 'ami-0bbbbbbbbbbbbbbbb' });
     await world.runFor('1h');
-    expect([cluster.lifecycle.built, world.record.peakOut.get('rke2-ec2')]).toEqual([5, 2]);
+    expect({ built: cluster.lifecycle.built, peakOut: world.record.peakOut.get('rke2-ec2') }).toEqual({
+      built: 5,
+      peakOut: 2,
+    });
     expect(world.record.undrained.length).toBeGreaterThan(0);
     expect(cluster.sets()).toHaveLength(3);
   });
@@ -84,7 +90,11 @@ describe('the simulated Cluster API', () => {
     });
     cluster.editConfig('work', { cloneFrom: NEW });
     await world.runFor('1h');
-    expect([record.disruptions.length, record.undrained, marked(cluster).length]).toEqual([1, [], 1]);
+    expect({
+      disruptions: record.disruptions.length,
+      undrained: record.undrained,
+      marked: marked(cluster).length,
+    }).toEqual({ disruptions: 1, undrained: [], marked: 1 });
   });
 
   it('builds no next machine while a hook holds a marked one, the annotated one', async () => {
@@ -93,7 +103,11 @@ describe('the simulated Cluster API', () => {
     cluster.store.annotate(last, { ...HOOK, 'cluster.x-k8s.io/delete-machine': '' });
     cluster.editConfig('work', { cloneFrom: NEW });
     await world.runFor('1h');
-    expect([cluster.lifecycle.built, marked(cluster), record.disruptions]).toEqual([1, [last], []]);
+    expect({ built: cluster.lifecycle.built, marked: marked(cluster), disruptions: record.disruptions }).toEqual({
+      built: 1,
+      marked: [last],
+      disruptions: [],
+    });
   });
 
   it('leaves a parked pool alone, and catches up when it is unparked', async () => {
@@ -102,7 +116,10 @@ describe('the simulated Cluster API', () => {
     cluster.editConfig('work', { cloneFrom: NEW });
     cluster.edit(() => (cluster.pool('work').quantity = 4));
     await world.runFor('1h');
-    expect([cluster.lifecycle.built, cluster.deployment('work').status.observedGeneration]).toEqual([0, 1]);
+    expect({
+      built: cluster.lifecycle.built,
+      observedGeneration: cluster.deployment('work').status.observedGeneration,
+    }).toEqual({ built: 0, observedGeneration: 1 });
     cluster.store.annotate(cluster.deployment('work'), { 'cluster.x-k8s.io/paused': null });
     await world.runFor('1h');
     expect(cluster.bootedImages('work')).toEqual(Array(4).fill(NEW));
