@@ -7,7 +7,7 @@ import { format, resolveConfig } from 'prettier';
 import { gatesInHelp, gatesInMetrics, gatesOf } from './lib/kubelet-gates.js';
 import { root } from './lib/run.js';
 
-/** The last minor on conda-forge before 1.27, the oldest that Rancher 2.9 provisions. */
+/** This is the last minor on conda-forge before 1.27, the oldest that Rancher 2.9 provisions. */
 const OLDEST_MINOR = 25;
 const CHANNEL = ['--override-channels', '-c', 'conda-forge'];
 
@@ -38,7 +38,7 @@ const TRUE_TYPES = { 'seccomp-default': 'bool' };
 const flagsIn = (help) =>
   [...help.matchAll(/^ {2}(?:-\w, | {4})--([\w-]+)(?: (\S.*?))? {2,}\S/gm)]
     .map(([, name, type = 'bool']) => ({ name, type: TRUE_TYPES[name] ?? (/^\w+$/.test(type) ? type : 'string') }))
-    // With one of these a kubelet prints and exits.
+    // These flags make a kubelet print something and exit.
     .filter(({ name }) => name !== 'help' && name !== 'version');
 
 const versions = newestOfEachMinor();

@@ -5,7 +5,7 @@ import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { Agent, fetch } from 'undici';
 
-/** Why the kubelet refuses these flags, if it does. It reads its config file next, and stops there since that is missing. */
+/** Returns why the kubelet refuses these flags, if it does. It never starts, because its config file is missing. */
 export function refusalOf(kubelet, flags) {
   const args = [...flags.map((flag) => `--${flag}`), '--config=/dev/null/missing.yaml'];
   const { stderr, error } = spawnSync(kubelet, args, { encoding: 'utf8', timeout: 60_000 });
@@ -50,7 +50,7 @@ export async function gatesInMetrics(bin) {
   }
 }
 
-/** Of these names, the gates that the kubelet knows, each with the values that it takes. */
+/** Returns those of the named gates that the kubelet knows, each with the values that it takes. */
 export function gatesOf(kubelet, names) {
   const gates = new Map();
   const known = new Set(names);

@@ -1,4 +1,4 @@
-/** Names the tests that did not run. In CI that is a failure. */
+/** Names the tests that did not run. In CI a skipped test fails the run. */
 export default class SkipReporter {
   onRunComplete(_contexts, { testResults }) {
     const skipped = testResults

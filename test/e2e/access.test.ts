@@ -16,7 +16,7 @@ let drover, simulator, storage;
 const makeToken = async (request) => (await drover.api('POST', '/v1/tokens', request)).body.token;
 const as = (token, method, path, body) => drover.api(method, path, body, bearer(token));
 
-/** What SeaweedFS cannot stand in for: a bucket that takes IAM tokens, and whose retention policy forbids overwriting. */
+/** Plays a bucket that takes IAM tokens and whose retention policy forbids overwriting, which SeaweedFS cannot do. */
 function bucketWithIam() {
   const objects = new Map();
   return ({ method, url, headers, body }) => {
@@ -164,7 +164,7 @@ describe('the events of every stream', () => {
     expect((await list(`ticket=CHG-7&from=${items[0].at}`)).items).toEqual(items);
     expect((await list(`ticket=CHG-7&to=${items[0].at}`)).items).toEqual([]);
     const first = await list('ticket=CHG-7&limit=1');
-    expect([...first.items, ...(await list(`ticket=CHG-7&cursor=${first.next}`)).items]).toEqual(items);
+    expect(first.items.concat((await list(`ticket=CHG-7&cursor=${first.next}`)).items)).toEqual(items);
     expect((await list('from=yesterday')).detail).toContain('not an instant');
     expect((await list('format=markdown')).detail).toContain('upgrade: Is required');
   });

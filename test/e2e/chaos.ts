@@ -1,4 +1,4 @@
-// Two workers and an API on real PostgreSQL and Redis, while each of them is killed, stopped or wiped in turn.
+// Runs two workers and an API on real PostgreSQL and Redis, and kills, stops or wipes one after another.
 import assert from 'node:assert/strict';
 import { setTimeout } from 'node:timers/promises';
 import { parseArgs } from 'node:util';
@@ -59,7 +59,7 @@ try {
     },
     'PostgreSQL down for 15 s': async () => {
       await postgres.process.stop('SIGQUIT');
-      // Passes that had already loaded their stream may still be looking.
+      // Reconciles that had already loaded their stream may still be reading from the provider.
       await setTimeout(5000);
       const before = providerCalls;
       const statuses = [(await api.api('GET', '/v1/upgrades')).status, (await api.api('GET', '/readyz')).status];
@@ -112,8 +112,8 @@ try {
   });
   assert.deepEqual(brokenPromises(record), []);
   assert.deepEqual(
-    [succeeded, await count('TRUE'), record.disruptions.length],
-    [UPGRADES + 1, UPGRADES + 1, 2 * (UPGRADES + 1)],
+    { succeeded, upgrades: await count('TRUE'), disruptions: record.disruptions.length },
+    { succeeded: UPGRADES + 1, upgrades: UPGRADES + 1, disruptions: 2 * (UPGRADES + 1) },
   );
   assert(Math.max(...Object.values(slowest)) <= RESUME_WITHIN_MS, 'Work must resume within 30 s');
 } finally {

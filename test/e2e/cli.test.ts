@@ -100,7 +100,7 @@ it('lets check pass for an upgrade that is far off, and leaves that running at C
 
 it('exits with 3 at a halt, gives the cause and the choices, and fails check', async () => {
   const iks = simulator.sim.ibm.cluster('iks-vpc');
-  // At this speed a worker that is not stuck can be back before the next look.
+  // At this speed a worker that is not stuck can be back before the next reconcile.
   iks.workerFates.push('stuck');
   const { status, stdout } = await cli('apply -f - --wait', `${UPGRADE}pools: [edge]\nrollout: { nodeTimeout: 1ms }`);
   const [, id] = /drover retry (\w+)\n +Looks again/.exec(stdout);

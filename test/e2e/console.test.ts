@@ -35,7 +35,7 @@ describeWith('chromium')('the console', () => {
     await page.goto(`${path}#token=${token}`);
   }
 
-  /** By keyboard. Answers with what the confirmation said. */
+  /** Gives a command by keyboard alone, and returns the text of its confirmation dialog. */
   async function command(name, reason = '') {
     await button(name).press('Enter');
     const dialog = page.getByRole('dialog');

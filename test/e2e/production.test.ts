@@ -61,7 +61,7 @@ describeWith(
     return { status: answer.statusCode, headers: answer.headers, body: await answer.body.text() };
   }
 
-  /** An error that repeats the credentials, as a careless gateway's does. */
+  /** This error repeats the credentials, as a careless gateway's error would. */
   function echo(status, { headers, body }) {
     const message = `refused ${headers.authorization} ${body} ${PLANTED.IBMCLOUD_API_KEY}`;
     return { status, body: JSON.stringify({ code: 'E0000', description: message, message, errorMessage: message }) };
@@ -188,11 +188,11 @@ describeWith(
     const notices = delivered(webhook)
       .map(({ body, headers }) => new Webhook(PLANTED.WEBHOOK_SECRET).verify(body, headers))
       .sort((a, b) => a.timestamp.localeCompare(b.timestamp));
-    expect(notices.map(({ type, data }) => [type, data.id, data.status])).toEqual([
-      ['upgrade.approval_needed', rolled, 'waiting'],
-      ['upgrade.started', rolled, 'running'],
-      ['upgrade.halted', rolled, 'halted'],
-      ['upgrade.ended', rolled, 'succeeded'],
+    expect(notices.map(({ type, data }) => ({ type, id: data.id, status: data.status }))).toEqual([
+      { type: 'upgrade.approval_needed', id: rolled, status: 'waiting' },
+      { type: 'upgrade.started', id: rolled, status: 'running' },
+      { type: 'upgrade.halted', id: rolled, status: 'halted' },
+      { type: 'upgrade.ended', id: rolled, status: 'succeeded' },
     ]);
     expect(new Set(webhook.requests.map(({ headers, body }) => headers['webhook-id'] + body)).size).toBe(4);
     const messages = slack.requests.map(({ body }) => JSON.parse(body));
@@ -234,7 +234,7 @@ describeWith(
     for (const [place, content] of Object.entries(places)) {
       const text = JSON.stringify(content);
       const secrets = ['planted-', PLANTED.WEBHOOK_SECRET, operator, ...bearerTokensSeen];
-      // The echo did arrive in each place, and was blanked.
+      // The marker proves that the repeated credentials reached each place and were redacted there.
       expect({
         place,
         leaked: secrets.filter((secret) => text.includes(secret)),
@@ -298,7 +298,7 @@ describeWith(
     const { ok, faults } = await verify();
     await sql(`SET session_replication_role = replica; DELETE FROM events; DELETE FROM streams;
       INSERT INTO streams TABLE streams_before; INSERT INTO events TABLE events_before; DROP TABLE events_before, streams_before`);
-    return [ok, faults[0]?.code, faults[0]?.streamId, faults[0]?.sequence];
+    return { ok, code: faults[0]?.code, streamId: faults[0]?.streamId, sequence: faults[0]?.sequence };
   }
 
   it.each([
@@ -307,7 +307,7 @@ describeWith(
     ['EVENT_MISSING', 8, ['DELETE FROM events WHERE stream_id = ROLLED AND sequence >= 8']],
     ['EVENT_MISSING', 1, ['DELETE FROM events WHERE stream_id = ROLLED', 'DELETE FROM streams WHERE id = ROLLED']],
   ])('finds %s at event %i', async (code, sequence, statements) => {
-    expect(await firstFaultAfter(...statements)).toEqual([false, code, rolled, sequence]);
+    expect(await firstFaultAfter(...statements)).toEqual({ ok: false, code, streamId: rolled, sequence });
   });
 
   it('finds a chain that was rewritten with sound hashes', async () => {
@@ -319,7 +319,7 @@ describeWith(
       `UPDATE events SET actor_name = 'other', hash = '${hash}' WHERE stream_id = 'token:later'`,
       `UPDATE streams SET hash = '${hash}' WHERE id = 'token:later'`,
     );
-    expect(fault).toEqual([false, 'EVENT_ALTERED', 'token:later', 1]);
+    expect(fault).toEqual({ ok: false, code: 'EVENT_ALTERED', streamId: 'token:later', sequence: 1 });
   });
 
   it('sees past a deletion in a locked bucket, and names an event that was altered there', async () => {

@@ -28,7 +28,7 @@ describeWith(...KUBERNETES_PROGRAMS, 'kube-scheduler')('with a real kube-apiserv
     const { sim, record, variables } = await startSimulator(scope);
     const iks = Object.assign(sim.ibm.cluster('iks-vpc'), { kubeconfig: real.kubeconfig });
     const removed = [];
-    // IBM's part: Nodes come and go as the simulated workers do.
+    // This plays IBM's part by adding and removing Nodes as the simulated workers come and go.
     const mirrorNodes = async () => {
       sim.timeline.advanceTo(Date.now());
       const nodes = await real.client.nodes();

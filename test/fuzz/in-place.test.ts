@@ -17,7 +17,7 @@ const numRuns = Number(process.env.DROVER_TEST_RUNS ?? 6);
 const oneOf = fc.constantFrom;
 const plain = (value) => JSON.parse(JSON.stringify(value));
 
-/** `expected` turns a copy of the first spec into the last. */
+/** `expected` edits a copy of the original spec into the spec that the upgrade must leave. */
 async function expectOnly(change, more, expected) {
   const property = fc.asyncProperty(clusterSpecs, reorderings, async (spec, moments) => {
     const shop = new Shop(spec);

@@ -20,14 +20,14 @@ function addStream(parts, id, wakeAt) {
   return repository.append(id, undefined, [repository.stamp({ type: 'Noted', data: {} }, SYSTEM)], wakeAt);
 }
 
-/** A dispatcher that knows notes, and the ids of the passes that it has run. */
+/** Returns a dispatcher for streams of notes, and the list of the ids that it has reconciled. */
 function dispatcherOfNotes(store, clock) {
-  const [dispatcher, passes] = [new Dispatcher(store, clock), []];
+  const [dispatcher, reconciled] = [new Dispatcher(store, clock), []];
   dispatcher.register(kind.name, async (stream) => {
     await store.reschedule(stream, null);
-    passes.push(stream.id);
+    reconciled.push(stream.id);
   });
-  return { dispatcher, passes };
+  return { dispatcher, reconciled };
 }
 
 it('keeps the wake-up of an unknown kind of stream for a process that knows it', async () => {
@@ -38,9 +38,9 @@ it('keeps the wake-up of an unknown kind of stream for a process that knows it',
   expect(await store.due(now, 10)).toEqual([]);
 
   now += 10_000;
-  const { dispatcher, passes } = dispatcherOfNotes(store, clock);
+  const { dispatcher, reconciled } = dispatcherOfNotes(store, clock);
   for (const { id } of await store.due(now, 10)) await dispatcher.run(id);
-  expect(passes).toEqual(['a']);
+  expect(reconciled).toEqual(['a']);
 });
 
 it('runs what is due on the embedded database ahead of a wake-up that is queued for later', async () => {
@@ -48,7 +48,7 @@ it('runs what is due on the embedded database ahead of a wake-up that is queued 
   const database = await Database.open({ dataDir: scope.directory() }, log);
   scope.defer(() => database.close());
   const reconcileQueue = new ReconcileQueue(log);
-  const { dispatcher, passes } = dispatcherOfNotes(store, clock);
+  const { dispatcher, reconciled } = dispatcherOfNotes(store, clock);
   const providers = [
     { provide: Store, useValue: store },
     { provide: ReconcileQueue, useValue: reconcileQueue },
@@ -71,7 +71,7 @@ it('runs what is due on the embedded database ahead of a wake-up that is queued 
     // The worker has to find the queue empty, and go to sleep.
     await setTimeout(300);
     await addStream(parts, id, Date.now());
-    await eventually(() => passes.includes(id));
+    await eventually(() => reconciled.includes(id));
   }
-  expect(passes).toEqual(['a', 'b', 'c']);
+  expect(reconciled).toEqual(['a', 'b', 'c']);
 });

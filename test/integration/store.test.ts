@@ -30,9 +30,9 @@ function contract(open) {
     const text = 'NUL \0, quotes \'"\\, {braces} and 🐑';
     await append('a', await append('a', undefined, { text }), { ticket: 'T' });
     const events = await store.events('a');
-    expect(events.map(({ sequence, data }) => [sequence, data])).toEqual([
-      [1, { text }],
-      [2, { ticket: 'T' }],
+    expect(events.map(({ sequence, data }) => ({ sequence, data }))).toEqual([
+      { sequence: 1, data: { text } },
+      { sequence: 2, data: { ticket: 'T' } },
     ]);
     expect(events.map(hashOf)).toEqual([events[1].previousHash, (await store.load('a')).hash]);
     expect((await store.find({ ticket: 'T' })).map(({ state }) => state)).toEqual([{ text, ticket: 'T' }]);

@@ -10,7 +10,7 @@ const FLAGS = [
   '--disable-sync',
 ];
 
-/** One tab of Chromium. `faults` gathers script errors, broken policies and requests to anywhere but `origin`. */
+/** Opens one tab of Chromium. `faults` gathers script errors, broken policies and requests to anywhere but `origin`. */
 export async function openBrowser(scope, origin) {
   const browser = await chromium.launch({ executablePath: findProgram('chromium'), args: FLAGS });
   scope.defer(() => browser.close());

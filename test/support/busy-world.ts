@@ -5,11 +5,11 @@ import { World } from './world.js';
 
 const TICK_MS = 20;
 
-/** A world whose passes overlap, as on real workers: requests take time, and processes compete for IBM's budget. */
+/** In this world reconciles overlap, as on real workers: requests take time, and processes compete for IBM's budget. */
 export class BusyWorld extends World {
-  inHand = new Set();
+  inFlight = new Set();
 
-  /** `core` is the API's process. The workers take the passes in turn. */
+  /** `core` is the API's process. Reconciles go to the workers round-robin. */
   constructor({ workers = 1, latencyMs = 100, ...options } = {}) {
     super({ fleet: false, ...options });
     this.timers = new Timeline(this.now, 1);
@@ -20,21 +20,21 @@ export class BusyWorld extends World {
       store: this.store,
       clock: this.clock,
       transport: (request) => sleep(latencyMs).then(() => this.sim.handle(request, this.now)),
-      enqueue: ({ id, wakeAt }) => this.timers.after(wakeAt - this.now, () => this.startPass(id)),
+      enqueue: ({ id, wakeAt }) => this.timers.after(wakeAt - this.now, () => this.startReconcile(id)),
     };
     this.core = createCore(runtime);
     this.replaceWorkers = () => (this.workers = Array.from({ length: workers }, () => createCore(runtime)));
     this.replaceWorkers();
   }
 
-  startPass(id) {
-    if (this.inHand.has(id)) return this.timers.after(TICK_MS, () => this.startPass(id));
-    this.inHand.add(id);
+  startReconcile(id) {
+    if (this.inFlight.has(id)) return this.timers.after(TICK_MS, () => this.startReconcile(id));
+    this.inFlight.add(id);
     this.workers.push(this.workers.shift());
     this.workers[0].dispatcher
       .run(id)
       .catch((err) => this.errors.push({ err }))
-      .finally(() => this.inHand.delete(id));
+      .finally(() => this.inFlight.delete(id));
   }
 
   async step(limit = Infinity) {

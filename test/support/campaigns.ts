@@ -6,7 +6,7 @@ import { validate } from '../../src/contract/validate.js';
 import { FleetService } from '../../src/fleet/fleet.service.js';
 import { ADMIN, PATCH, World } from './world.js';
 
-/** Few passes keep the tests cheap. */
+/** A long lag means few reconciles, which keeps the tests fast. */
 const LAG_MS = 20_000;
 
 export const OLD = '1.33.11_1558';
@@ -16,7 +16,7 @@ export const operator = (name, clusters) => ({ actor: { type: 'token', name }, r
 export const wave = (name, clusters, rest = {}) => ({ name, clusters, ...rest });
 export const patching = (...waves) => ({ intent: { change: PATCH }, waves });
 
-/** A world of small IKS clusters, one patch behind. */
+/** This world holds small IKS clusters that are one patch behind. */
 export class CampaignWorld extends World {
   constructor(names = ['staging', 'prod-a', 'prod-b'], { workers = 2, ...options } = {}) {
     super({ fleet: false, ...options });
@@ -69,14 +69,14 @@ export class CampaignWorld extends World {
     return this.campaign(name);
   }
 
-  /** Runs until the instant, with passes ten minutes apart. */
+  /** Runs until the instant, with reconciles ten minutes apart. */
   async skipTo(instant) {
     this.lagMs = 600_000;
     await this.runFor(Date.parse(instant) - this.now);
     this.lagMs = LAG_MS;
   }
 
-  /** The clusters that were written to, in order. */
+  /** Lists the clusters that were written to, in order. */
   get touched() {
     return [...new Set(this.record.writes.map(({ cluster }) => cluster))];
   }
@@ -97,7 +97,7 @@ export class CampaignWorld extends World {
 export const upgradeOf = ({ waves }, name) =>
   waves.flatMap(({ clusters }) => clusters).find(({ cluster }) => cluster.name === name).upgrade;
 
-/** The fleet view of one process. `rows` stands for the table that outlives it. */
+/** Builds the fleet view of one process. `rows` stands for the table that outlives it. */
 export function fleetOf({ core, runtime }, rows = new Map()) {
   const saved = {
     load: async (connection) => [...rows.values()].filter(({ listed }) => listed.connection === connection),

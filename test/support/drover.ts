@@ -6,7 +6,7 @@ import { eventually, freePort } from './processes.js';
 export const BIN = fileURLToPath(new URL('../../bin/drover.js', import.meta.url));
 export const TOKEN = 'test-admin-token';
 
-/** The simulator in this process, on loopback, so that a test can read its record. */
+/** Starts the simulator in this process, on loopback, so that a test can read its record. */
 export async function startSimulator(scope, { speed = 600, fleet = true } = {}) {
   const sim = new Simulator({ now: Date.now(), speed });
   if (fleet) sim.withBuiltInFleet();
@@ -24,7 +24,7 @@ export async function runCli(scope, args, env = {}, input = '') {
   return { status: await cli.exited, stdout: cli.stdout, stderr: cli.stderr };
 }
 
-/** A real `drover serve` process. */
+/** Starts a real `drover serve` process. */
 export async function startDrover(scope, env = {}, args = []) {
   const [port, dataDir] = [await freePort(), scope.directory()];
   const drover = {

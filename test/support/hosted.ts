@@ -8,8 +8,8 @@ export const template = (launchTemplateVersion) => ({ type: 'image', launchTempl
 export const ami = (image) => ({ type: 'image', image });
 
 /**
- * A world with one hosted cluster: a built-in one by its name, or one from a spec.
- * `world.patches` holds every body that was sent to it, and `world.intercept` stands before each of them.
+ * Builds a world with one hosted cluster: a built-in one by its name, or one from a spec.
+ * `world.patches` holds every body that was sent to it, and `world.intercept` runs before each is served.
  */
 export function hostedWorld(spec, options = {}) {
   const world = new World({ fleet: false, ...options });
@@ -17,7 +17,7 @@ export function hostedWorld(spec, options = {}) {
     typeof spec === 'string' ? builtInClusters().find(({ name }) => name === spec) : { name: 'shop', ...spec };
   world.cluster = world.sim.rancher.hosted.add(whole);
   world.cloud = world.cluster.cloud;
-  // A look every 20 s keeps a long roll cheap.
+  // Reconciling only every 20 s keeps the test of a long roll fast.
   world.lagMs = 20_000;
   world.patches = [];
   world.intercept = (_patch, serve) => serve();
@@ -31,14 +31,14 @@ export function hostedWorld(spec, options = {}) {
   return world;
 }
 
-/** What each write put into the config. Refreshes are left out. */
+/** Lists what each write put into the config. Refreshes are left out. */
 export const configWrites = ({ patches }) => patches.flatMap(({ spec }) => Object.values(spec ?? {}));
 export const rolls = ({ record }) => record.disruptions.map(({ node }) => node);
 export const blockers = ({ findings }) => findings.filter(({ severity }) => severity === 'blocker');
 export const codes = (findings) => findings.map(({ code }) => code);
 export const listed = ({ core, cluster }) => core.clusters.resolve(cluster.id, ADMIN);
 export const holds = async (world) => (await world.core.repository.lockHolder(await listed(world)))?.holds ?? [];
-/** Runs `act` once, this long after the operator has first set something going. */
+/** Runs `act` once, this long after the operator has started its first operation. */
 export const inMidRoll = (world, ms, act) => {
   world.cloud.onStart = () => {
     world.cloud.onStart = undefined;

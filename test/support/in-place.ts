@@ -13,7 +13,7 @@ export const entry = (list, matchLabels, siblings = {}) => ({
   config: { 'kubelet-arg': list, ...siblings },
 });
 
-/** A world with one RKE2 cluster, `shop`. */
+/** This world holds one RKE2 cluster, `shop`. */
 export class Shop extends World {
   constructor({ seed, ...spec } = {}) {
     super({ fleet: false, seed });
@@ -78,7 +78,7 @@ export class Shop extends World {
     return this.settle(id);
   }
 
-  /** It succeeds, and then Rancher is left with nothing of Drover's and nothing to do. */
+  /** Expects the upgrade to succeed, and to leave Rancher with nothing of Drover's and nothing to do. */
   async finish(id) {
     const upgrade = await this.settle(id);
     expect({ status: upgrade.status, problem: upgrade.problem }).toEqual({ status: 'succeeded', problem: null });

@@ -11,7 +11,7 @@ import {
 
 interface Row {
   stream: Omit<Stream, 'state'>;
-  /** Kept as text, so that it comes back exactly as it would from a database. */
+  /** This is kept as text, so that it comes back exactly as it would from a database. */
   state: string;
   index: StreamIndex;
   events: StoredEvent[];
@@ -46,7 +46,7 @@ function nextWake(stream: Row['stream'] | undefined, readNudges: number, wakeAt:
   return Math.min(stream.wakeAt, wakeAt ?? Infinity);
 }
 
-/** The store of in-process simulations. It passes the same contract test as PostgreSQL. */
+/** In-process simulations use this store, which passes the same contract test as PostgreSQL. */
 export class MemoryStore extends Store {
   private readonly rows = new Map<string, Row>();
   private readonly bookedUntil = new Map<string, number>();

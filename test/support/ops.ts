@@ -4,7 +4,7 @@ import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { text } from 'node:stream/consumers';
 
-/** A formula, a new table row, a terminal escape, a Slack mention, a link and HTML. */
+/** This text holds a formula, a new table row, a terminal escape, a Slack mention, a link and HTML. */
 export const HOSTILE = '=1+1\n| row |\u001b[31m <!channel> [link](https://example.com) <img src=x>';
 
 export const bearer = (token) => ({ authorization: `Bearer ${token}` });
@@ -15,7 +15,7 @@ export function writeJson(scope, content) {
   return file;
 }
 
-/** A server on loopback that keeps what it was sent. `answer` gives a status, or `{ status, headers, body }`. */
+/** Starts a server on loopback that keeps what it was sent. `answer` gives a status, or `{ status, headers, body }`. */
 export async function startReceiver(scope, answer = () => 200) {
   const receiver = { requests: [], answer };
   const server = createServer(async (incoming, response) => {

@@ -11,7 +11,7 @@ export const findProgram = (name) =>
     .map((folder) => join(folder, name))
     .find(existsSync);
 
-/** `describe`, skipped where one of the programs is missing. */
+/** Returns a `describe` that is skipped if one of the programs is missing. */
 export const describeWith = (...programs) =>
   programs.every(findProgram) ? globalThis.describe : globalThis.describe.skip;
 
@@ -23,7 +23,7 @@ export async function freePort() {
   return port;
 }
 
-/** Returns the first truthy answer. */
+/** Polls until the answer is truthy, and returns it. */
 export async function eventually(ask, timeoutMs = 120_000) {
   const end = Date.now() + timeoutMs;
   for (let cause; ; await setTimeout(50)) {

@@ -9,7 +9,7 @@ import { eventually, findProgram, freePort } from './processes.js';
 export const KUBERNETES_PROGRAMS = ['etcd', 'kube-apiserver', 'kube-controller-manager', 'openssl'];
 const MERGE = { 'content-type': 'application/merge-patch+json' };
 
-/** A real API server on loopback, reached with a client certificate, as IBM's admin kubeconfig does it. */
+/** Starts a real API server on loopback, reached with a client certificate, as with IBM's admin kubeconfig. */
 export async function startKubernetes(scope, { controllers = 'disruption,replicaset,deployment,daemonset' } = {}) {
   const dir = scope.directory();
   const [etcdPort, peerPort, port] = [await freePort(), await freePort(), await freePort()];

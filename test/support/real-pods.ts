@@ -9,8 +9,8 @@ const REAL_PATHS = /\/(api\/v1\/(pods|namespaces\/default\/pods\/([^/]+)\/evicti
 const PAUSE_PER_LOOK_MS = 25;
 
 /**
- * A simulated RKE2 cluster, `shop`, on a virtual clock. Its pods, budgets and evictions are those of the real API server,
- * where the real scheduler places them on copies of the workers' Nodes.
+ * Builds a simulated RKE2 cluster, `shop`, on a virtual clock. Its pods, budgets and evictions are those of the real
+ * API server, where the real scheduler places them on copies of the workers' Nodes.
  */
 export async function onRealPods(scope, real) {
   const flags = [`--kubeconfig=${real.kubeconfigFile}`, '--leader-elect=false', '--secure-port=0'];
@@ -54,7 +54,7 @@ export async function onRealPods(scope, real) {
   return { world, workers, evictions };
 }
 
-/** One round of Longhorn: a node's budget goes once it is cordoned and no pod of `app` has a volume attached there. */
+/** Plays Longhorn once: a node's budget goes once it is cordoned and no pod of `app` has a volume attached there. */
 export async function playLonghorn(real, app) {
   const { client, send } = real;
   const [nodes, pods, budgets] = await Promise.all([client.nodes(), client.pods(), client.budgets()]);

@@ -9,10 +9,10 @@ const CRDS = process.env.DROVER_TEST_CRDS;
 const DEFINITIONS = '/apis/apiextensions.k8s.io/v1/customresourcedefinitions';
 const PROXY = '/k8s/clusters/local';
 
-/** `describe`, skipped without a kube-apiserver or the folder of Rancher's and Cluster API's CRDs. */
+/** This `describe` is skipped without a kube-apiserver or the folder of Rancher's and Cluster API's CRDs. */
 export const describeWithSchemas = CRDS ? describeWith(...KUBERNETES_PROGRAMS) : globalThis.describe.skip;
 
-/** For the kinds whose schemas Rancher builds at run time. */
+/** This stands in for the kinds whose schemas Rancher builds at run time. */
 function openDefinition(group, kind) {
   const plural = `${kind.toLowerCase()}s`;
   const schema = { openAPIV3Schema: { type: 'object', 'x-kubernetes-preserve-unknown-fields': true } };
@@ -27,7 +27,7 @@ function openDefinition(group, kind) {
   };
 }
 
-/** A real kube-apiserver that holds the real schemas. */
+/** Starts a real kube-apiserver that holds the real schemas. */
 export async function startSchemaServer(scope) {
   const real = await startKubernetes(scope, { controllers: '' });
   const definitions = [
@@ -73,10 +73,10 @@ export function tapWrites(world, interfere = (_request) => {}) {
     const headers = { authorization: request.headers.authorization };
     const read = () => JSON.parse(rancher.handle({ ...request, method: 'GET', headers }).body);
     const secret = rancher.store.get('secrets', 'fleet-default', path.split('/secrets/')[1] ?? '');
-    const look = () => (request.method === 'POST' ? undefined : secret ? structuredClone(secret) : read());
-    const before = look();
+    const current = () => (request.method === 'POST' ? undefined : secret ? structuredClone(secret) : read());
+    const before = current();
     const answer = serve();
-    tapped.push({ ...request, path, before, status: answer.status, answer: answer.body, after: look() });
+    tapped.push({ ...request, path, before, status: answer.status, answer: answer.body, after: current() });
     return answer;
   };
   return tapped;

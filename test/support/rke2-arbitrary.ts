@@ -56,7 +56,7 @@ const pool = (name, roles, sizes) =>
     { noNullPrototype: true },
   );
 
-/** For `shop(spec)`: pools `control`, `work` and `batch` in any order, with unknown fields, nulls and empty lists. */
+/** Generates pools for `shop(spec)`: `control`, `work` and `batch` in any order, with unknown fields, nulls and empty lists. */
 export const clusterSpecs = fc.record({
   pools: fc
     .tuple(pool('control', SERVER, [1]), pool('work', ['worker'], [1, 2]), pool('batch', ['worker'], [1]))
@@ -76,7 +76,7 @@ export function reorderPoolsBefore(world, cluster, writes) {
 
 export const reorderings = fc.subarray([0, 1, 2, 3, 4]);
 
-/** A copy of the Cluster's spec, with its pools by name. */
+/** Returns a copy of the Cluster's spec, with its pools by name. */
 export function specOf({ object }) {
   const spec = JSON.parse(JSON.stringify(object.spec));
   spec.rkeConfig.machinePools = Object.fromEntries(spec.rkeConfig.machinePools.map((one) => [one.name, one]));

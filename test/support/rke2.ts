@@ -4,7 +4,7 @@ export const OLD = '/dc1/vm/ubuntu-22.04';
 export const NEW = '/dc1/vm/ubuntu-24.04';
 export const SERVER = ['etcd', 'control-plane'];
 
-/** The usual cluster: three machines with every role. */
+/** Most clusters have three machines that hold every role. */
 export const ALL_ROLES = { pools: [{ name: 'all', size: 3, roles: [...SERVER, 'worker'] }] };
 
 export const image = (name = NEW) => ({ type: 'image', image: name });
@@ -12,7 +12,7 @@ export const image = (name = NEW) => ({ type: 'image', image: name });
 export const WORK = { cluster: 'shop', change: image(), pools: ['work'] };
 export const WORK_AND_BATCH = { ...WORK, pools: ['work', 'batch'], accept: ['SPLITS_SHARED_CONFIG'] };
 
-/** A world with one RKE2 cluster, `shop`: by default one server and two workers, on vSphere. */
+/** Builds a world with one RKE2 cluster, `shop`: by default one server and two workers, on vSphere. */
 export function shop(spec = {}, options = {}) {
   const world = new World({ fleet: false, ...options });
   world.lagMs = 20_000;
@@ -24,7 +24,7 @@ export function shop(spec = {}, options = {}) {
   return { world, cluster, record: world.record, site: world.sim.rancher };
 }
 
-/** The annotations and cordons of Drover's that any object still bears. */
+/** Lists the annotations and cordons of Drover's that any object still bears. */
 export function leftovers(cluster) {
   const objects = [
     cluster.object,

@@ -2,7 +2,7 @@ import { join } from 'node:path';
 import { eventually, findProgram, freePort } from './processes.js';
 import { writeJson } from './ops.js';
 
-/** SeaweedFS as a real S3 server, on loopback, that checks signatures. */
+/** Starts SeaweedFS as a real S3 server, on loopback, that checks signatures. */
 export async function startSeaweed(scope, { accessKeyId, secretAccessKey }) {
   const directory = scope.directory();
   const flags = {

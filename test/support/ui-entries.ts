@@ -1,4 +1,4 @@
-/** Entries as Rancher's UI saves them: a selector has both its fields, and an entry may have no config. */
+/** Rancher's UI saves entries like these: a selector has both its fields, and an entry may have no config. */
 export const uiEntries = (pool) => [
   { config: { 'protect-kernel-defaults': false } },
   { machineLabelSelector: { matchLabels: {}, matchExpressions: [{ key: 'gpu', operator: 'Exists', values: [] }] } },

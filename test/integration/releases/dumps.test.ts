@@ -22,7 +22,7 @@ describeWith('initdb')('a stored database', () => {
     await query(url, gunzipSync(readFileSync(new URL(dump, here))).toString());
     const world = await worldOn(scope, url, DUMPED_AT);
     const { sim, core, record } = world;
-    // What the provider had been asked before the dump was taken.
+    // This repeats what the provider had been asked before the dump was taken.
     for (const iks of ['paused', 'replacing'].map((name) => sim.ibm.cluster(name))) iks.replace(iks.workers[0], true);
     record.disruptions.length = 0;
     const list = async () => (await core.upgrades.list({ limit: 100 }, ADMIN)).items;

@@ -1,4 +1,4 @@
-// Adds this version's dump: node --import ./scripts/lib/typescript.js test/releases/make-dump.ts
+// Adds this version's dump: node --import ./scripts/lib/typescript.js test/integration/releases/make-dump.ts
 // A dump that has been released is never made again.
 import { execFileSync } from 'node:child_process';
 import { realpathSync, writeFileSync } from 'node:fs';

@@ -4,11 +4,11 @@ import { PostgresStore } from '../../../src/platform/store/postgres-store.js';
 import { seededRandom } from '../../../src/simulator/random.js';
 import { World } from '../../support/world.js';
 
-/** When a dump is taken, on the virtual clock. */
+/** Every dump is taken at this time on the virtual clock. */
 export const DUMPED_AT = Date.parse('2027-01-05T09:00:00Z');
 const CLUSTERS = ['ended', 'replacing', 'paused', 'halted', 'waiting', 'in-campaign'];
 
-/** A world on this database, whose IBM clusters have the same ids each time. */
+/** Builds a world on this database, whose IBM clusters have the same ids each time. */
 export async function worldOn(scope, databaseUrl, now) {
   const database = await Database.open({ databaseUrl }, createLog('silent'));
   scope.defer(() => database.close());

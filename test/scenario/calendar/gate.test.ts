@@ -48,8 +48,8 @@ describe('windows', () => {
     });
     const cluster = await world.core.clusters.resolve('iks-vpc', ADMIN);
     const { view } = await world.core.clusters.providerOf(cluster).observe(cluster, { purpose: 'plan' });
-    expect(view.nodes.map(({ health, kube }) => [health, kube.spec.unschedulable ?? false])).toEqual(
-      Array(5).fill(['ready', false]),
+    expect(view.nodes.map(({ health, kube }) => ({ health, cordoned: kube.spec.unschedulable ?? false }))).toEqual(
+      Array(5).fill({ health: 'ready', cordoned: false }),
     );
     await world.settle(id);
     expect({ cordonTimes: cordonTimes(world), brokenPromises: brokenPromises(world.record) }).toEqual({

@@ -9,7 +9,7 @@ const SECRET = 'a-key-for-the-test';
 const HOOK = { name: 'storage', url: `${ORIGIN}/hook`, secret: { env: 'HOOK_SECRET' }, deadline: '5m' };
 const says = (verdict, message) => ({ status: 200, headers: {}, body: JSON.stringify({ verdict, message }) });
 
-/** A world whose hook answers with `world.answer`, and keeps its calls. */
+/** Builds a world whose hook answers with `world.answer` and records its calls in `world.calls`. */
 function hooked(hook = {}, secret = SECRET) {
   const world = new World({ env: { HOOK_SECRET: secret }, config: { hooks: [{ ...HOOK, ...hook }] } });
   world.lagMs = 5000;
@@ -159,10 +159,12 @@ it.each([
   const world = hooked({ when: ['before-drain'] });
   const asked = [];
   world.answer = ({ data }) => (
-    asked.push([data.nodes[0]?.kubernetesName, world.record.disruptions.length]),
+    asked.push({ node: data.nodes[0]?.kubernetesName, disruptionsSoFar: world.record.disruptions.length }),
     says('go')
   );
   await world.roll({ cluster: 'rke2-vsphere', pools: ['workers'], change });
   expect(world.record.disruptions).toHaveLength(3);
-  expect(asked).toEqual(expect.arrayContaining(world.record.disruptions.map(({ node }, index) => [node, index])));
+  expect(asked).toEqual(
+    expect.arrayContaining(world.record.disruptions.map(({ node }, index) => ({ node, disruptionsSoFar: index }))),
+  );
 });

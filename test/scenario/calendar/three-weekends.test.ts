@@ -4,7 +4,7 @@ import { at, DAY, finding, HOUR, iso, MINUTE, putFreeze, putWindow } from '../..
 
 const WEEK = 7 * DAY;
 const FIRST_OPENING = at('2027-01-09T22:00:00+01:00');
-/** It takes the second weekend away. */
+/** The freeze covers the whole second weekend. */
 const FREEZE = { from: '2027-01-15T00:00:00+01:00', to: '2027-01-18T00:00:00+01:00' };
 
 const WORKERS = { cluster: 'rke2-vsphere', pools: ['workers'], minutes: 17, soak: '15m', disruptions: 3, holds: true };
@@ -41,7 +41,7 @@ const MECHANISMS = [
   { title: 'GKE', cluster: 'gke-managed', change: version('1.34'), ...GROUPS, disruptions: 2 },
 ];
 
-/** Standing holds are looked at every minute, so the week passes in long strides. */
+/** An upgrade with holds is reconciled every minute, so the clock takes long strides to keep the test fast. */
 async function passWeekUntil(world, opening) {
   for (const stride of [12 * HOUR, HOUR, 5 * MINUTE]) {
     world.lagMs = stride;

@@ -6,7 +6,7 @@ import { addCluster, brokenPromises, ORIGIN, PATCH, World } from '../../support/
 const MINUTE = 60_000;
 const says = (verdict) => ({ status: 200, headers: {}, body: JSON.stringify({ verdict }) });
 
-/** Four outdated workers in one zone, and a hook that answers with `world.answer`. */
+/** Builds a world with four outdated workers in one zone, and a hook that answers with `world.answer`. */
 function setUp() {
   const hook = { name: 'storage', url: `${ORIGIN}/hook`, secret: { env: 'KEY' }, deadline: '10m' };
   const world = new World({ fleet: false, lagMs: 5000, env: { KEY: 'a-key-for-the-test' }, config: { hooks: [hook] } });

@@ -5,7 +5,7 @@ import { addCluster, ADMIN, brokenPromises, PATCH, World } from '../../support/w
 const HOLD = { id: 'test', description: 'A hold.', brake: false };
 const PREPARE = { key: 'prepare', kind: 'prepare', stage: 'prepare', name: 'Prepare', action: '', from: '', to: '' };
 
-/** Wraps IBM's mechanism in one that places a hold, and then replaces a worker in a step of this kind. */
+/** Wraps IBM's strategy in one that places a hold, and then replaces a worker in a step of this kind. */
 function disruptIn(world, kind) {
   const provider = world.core.clusters.providerOf({ connection: 'ibm' });
   const observe = provider.observe.bind(provider);

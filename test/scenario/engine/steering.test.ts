@@ -148,7 +148,7 @@ describe('one at a time', () => {
   it('halts and names a node that somebody else took out', async () => {
     const { world, iks, replaces } = setUp();
     iks.kube.change(iks.workers[0].ip, { ready: false });
-    // As the node controller does after five minutes; otherwise the lost pod uses up the budget for good.
+    // The node controller would do this after five minutes. Otherwise the lost pod uses up the budget for good.
     for (const pod of iks.kube.pods.filter(({ node }) => node === iks.workers[0].ip)) iks.kube.terminate(pod);
     const { id, problem } = await world.roll({ ...intent, pools: ['edge'] });
     expect({ code: problem.code, message: problem.message, replaces: replaces() }).toEqual({
@@ -204,11 +204,11 @@ describe('one at a time', () => {
     const usurper = await world.submit({ ...intent, pools: ['default'], supersedes: first.slice(0, 6) });
     await world.settle(third);
     const all = await Promise.all([first, usurper, second, third].map((id) => world.get(id)));
-    expect(all.map(({ status, progress }) => [status, progress.done])).toEqual([
-      ['aborted', 1],
-      ['succeeded', 2],
-      ['succeeded', 2],
-      ['succeeded', 6],
+    expect(all.map(({ status, progress }) => ({ status, done: progress.done }))).toEqual([
+      { status: 'aborted', done: 1 },
+      { status: 'succeeded', done: 2 },
+      { status: 'succeeded', done: 2 },
+      { status: 'succeeded', done: 6 },
     ]);
     expect(all.map(({ endedAt }) => endedAt)).toEqual(all.map(({ endedAt }) => endedAt).sort());
     expect(brokenPromises(world.record)).toEqual([]);

@@ -50,10 +50,10 @@ it('rebuilds to an equal state, and corrects one that was edited', async () => {
   expect(await world.get(id)).toEqual(before);
 });
 
-it.each([1, 2, 3, 20])('looks before it acts when restored from a backup taken after %i passes', async (passes) => {
+it.each([1, 2, 3, 20])('looks before it acts when restored from a backup taken after %i passes', async (reconciles) => {
   const world = new World();
   const id = await world.submit({ cluster: 'iks-vpc', change: PATCH, pools: ['default'] });
-  for (let pass = 0; pass < passes; pass += 1) await world.step();
+  for (let done = 0; done < reconciles; done += 1) await world.step();
   const backup = structuredClone(world.store.rows);
   await world.runUntil(() => world.record.disruptions.length === 2);
   await world.runFor('30s');

@@ -4,7 +4,7 @@ import { hostedWorld, kubelets, SECOND_AMI } from '../../support/hosted.js';
 
 const STAMP = 'clusters.management.cattle.io/ke-last-refresh';
 
-/** A careless client, which shows that the simulator would notice one. */
+/** Plays a careless client, to show that the simulator would notice one. */
 function careless(spec) {
   const world = hostedWorld(spec);
   const call = (method, path, body) => {

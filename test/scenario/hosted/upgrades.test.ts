@@ -58,10 +58,10 @@ describe('an imported EKS cluster whose list is null', () => {
     for (const { nodeGroups, ...rest } of configWrites(world)) {
       expect(rest).toEqual({});
       if (nodeGroups !== null)
-        expect(nodeGroups.map((entry) => [entry.nodegroupName, entry.desiredSize])).toEqual([
-          ['general', null],
-          ['batch', null],
-          ['custom', null],
+        expect(nodeGroups.map(({ nodegroupName, desiredSize }) => ({ nodegroupName, desiredSize }))).toEqual([
+          { nodegroupName: 'general', desiredSize: null },
+          { nodegroupName: 'batch', desiredSize: null },
+          { nodegroupName: 'custom', desiredSize: null },
         ]);
     }
     expect(world.cluster.config).toEqual(before);

@@ -93,8 +93,8 @@ describe('a version', () => {
     ['1.34.9', 'warning PATCH_NOT_PINNED', 'separate fix packs'],
   ])('explains what becomes of the patch in %s', async (wanted, verdict, text) => {
     const { findings } = await new World().plan({ cluster, change: version(wanted) });
-    expect(findings.map(({ severity, code, message }) => [`${severity} ${code}`, message])).toEqual([
-      [verdict, expect.stringContaining(text)],
+    expect(findings.map(({ severity, code, message }) => ({ verdict: `${severity} ${code}`, message }))).toEqual([
+      { verdict, message: expect.stringContaining(text) },
     ]);
   });
 

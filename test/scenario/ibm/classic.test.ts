@@ -127,7 +127,7 @@ describe('a classic cluster', () => {
     const makeWorld = () => Object.assign(setUp().world, { lagMs: 20_000 });
     const points = await crashAtEveryPoint(makeWorld, async (world) => {
       let upgrade = await world.roll(intent);
-      // A request that was recorded, and then never reported on, needs a person's word.
+      // If a request was recorded but its outcome was not, a person must decide whether to send it again.
       if (upgrade.problem?.code === 'WRITE_UNCERTAIN') {
         uncertain.push(upgrade.id);
         await world.command(upgrade.id, 'retry');
@@ -143,7 +143,7 @@ describe('a classic cluster', () => {
       }).toEqual({ brokenPromises: [], nodesOut: 0 });
     });
     expect(points).toBeGreaterThan(30);
-    // For each worker: just after the commit, and just before the call.
+    // Each worker has two such crash points: just after the commit, and just before the call.
     expect(uncertain).toHaveLength(4);
   });
 });

@@ -10,7 +10,7 @@ const intent = { cluster: 'iks-vpc', change: PATCH };
 const entry = (fields) => ({ name: 'prod', type: 'ibm', apiKey: { env: 'KEY' }, ...fields });
 const IBM_ONLY = { RANCHER_URL: '', RANCHER_TOKEN_KEY: '', RANCHER_ACCESS_KEY: '', RANCHER_SECRET_KEY: '' };
 
-/** The endpoints stay the simulator's. */
+/** The endpoints are left as they are, so every request still goes to the simulator. */
 const connected = (connections, env = {}) =>
   new World({ env: { ...IBM_ONLY, IBMCLOUD_API_KEY: '', KEY: API_KEY, ...env }, config: { connections } });
 const codes = async (world, fields) => (await world.plan({ ...intent, ...fields })).findings.map(({ code }) => code);

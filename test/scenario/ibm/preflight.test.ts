@@ -17,7 +17,7 @@ function setUp() {
   return { world, iks, kube: iks.kube, first: iks.workers[0], found };
 }
 
-/** Each finding, what its message must name, and how a cluster comes to deserve it. */
+/** Each row gives a finding, what its message must name, and how to make a cluster cause it. */
 const TROUBLES = [
   [
     'blocker ADDON_INCOMPATIBLE',

@@ -5,7 +5,7 @@ import { json } from '../../../src/simulator/world.js';
 import { BusyWorld } from '../../support/busy-world.js';
 import { addCluster, brokenPromises, PATCH, version, World } from '../../support/world.js';
 
-/** The times and paths of all requests to the IKS API from now on. */
+/** Records the times and paths of all requests to the IKS API from now on. */
 function listen(world, answer = (_request, serve) => serve()) {
   const requests = [];
   world.sim.fault = (request, serve) => {

@@ -182,7 +182,7 @@ describe.each(KINDS)('$kind', ({ change, has, reverts }) => {
   });
 
   it('keeps the promises whichever commit or call it crashes at', async () => {
-    // A version and a label share the way from one node to the next, so one of them is enough to cover it.
+    // A version and a label use the same code to move from one node to the next, so testing one covers both.
     const pools = [{ name: 'all', size: reverts ? 2 : 1, roles: [...SERVER, 'worker'] }];
     const quick = () => {
       const shop = new Shop({ pools });

@@ -33,7 +33,9 @@ it("adds, changes and removes flags, always as a list where Rancher's UI shows i
 it('gives selected machines the global flags too, and restarts no other', async () => {
   const shop = new Shop({ pools: TIERS, rkeConfig: global(['max-pods=57']) });
   const { steps } = await shop.preview(flags(['v=2'], BATCH));
-  expect(steps.map(({ from, to }) => [from, to])).toEqual(Array(2).fill(['max-pods=57', 'max-pods=57 v=2']));
+  expect(steps.map(({ from, to }) => ({ from, to }))).toEqual(
+    Array(2).fill({ from: 'max-pods=57', to: 'max-pods=57 v=2' }),
+  );
   await shop.make(flags(['v=2'], BATCH));
   expect(shop.restarted().toSorted()).toEqual(shop.names('batch').toSorted());
   expect(shop.running('batch')).toEqual(Array(2).fill(['max-pods=57', 'v=2']));

@@ -20,7 +20,12 @@ const CHANGE = metadata({
   taints: { set: ['new:PreferNoSchedule'], remove: ['old:PreferNoSchedule'] },
 });
 
-const marksOf = ({ metadata: { labels }, spec }) => [labels.keep, labels.drop, labels.tier, spec.taints];
+const marksOf = ({ metadata: { labels }, spec }) => ({
+  keep: labels.keep,
+  drop: labels.drop,
+  tier: labels.tier,
+  taints: spec.taints,
+});
 
 it('reaches the pool and its existing nodes, removals included, also when an earlier pool is removed meanwhile', async () => {
   const shop = new Shop({ pools: POOLS });
@@ -36,12 +41,14 @@ it('reaches the pool and its existing nodes, removals included, also when an ear
     secondLabels: { keep: 'a', tier: 'web' },
     third,
   });
-  expect(shop.nodes('second').map(marksOf)).toEqual(Array(2).fill(['a', undefined, 'web', [NEW]]));
+  expect(shop.nodes('second').map(marksOf)).toEqual(
+    Array(2).fill({ keep: 'a', drop: undefined, tier: 'web', taints: [NEW] }),
+  );
   expect(shop.restarted().filter((name) => !name.includes('first'))).toEqual(shop.names('second').toSorted());
 
   shop.cluster.edit(() => (shop.cluster.pool('second').quantity = 3));
   await shop.runFor('10m');
-  expect(marksOf(shop.nodes('second')[2])).toEqual(['a', undefined, 'web', [NEW]]);
+  expect(marksOf(shop.nodes('second')[2])).toEqual({ keep: 'a', drop: undefined, tier: 'web', taints: [NEW] });
 });
 
 it('finishes when one of its pools is removed in mid-roll', async () => {
@@ -50,8 +57,12 @@ it('finishes when one of its pools is removed in mid-roll', async () => {
   await shop.runUntil(() => shop.restarted().length === 1);
   shop.cluster.edit(({ rkeConfig }) => rkeConfig.machinePools.splice(1, 1));
   await shop.finish(id);
-  expect(shop.nodes('second').map(marksOf)).toEqual(Array(2).fill(['a', undefined, 'web', [NEW]]));
-  expect(shop.nodes('third').map(marksOf)).toEqual([[undefined, undefined, undefined, undefined]]);
+  expect(shop.nodes('second').map(marksOf)).toEqual(
+    Array(2).fill({ keep: 'a', drop: undefined, tier: 'web', taints: [NEW] }),
+  );
+  expect(shop.nodes('third').map(marksOf)).toEqual([
+    { keep: undefined, drop: undefined, tier: undefined, taints: undefined },
+  ]);
 });
 
 it("only patches the Nodes where the pool already matches, keeps others' taints, and drains for NoExecute", async () => {

@@ -19,7 +19,7 @@ const marked = (cluster) => cluster.machines().filter(({ metadata }) => metadata
 const chosen = (cluster) =>
   cluster.machines().find(({ metadata }) => metadata.annotations['cluster.x-k8s.io/delete-machine']).metadata.name;
 
-/** Drover is away from the moment that it has let the first new machine be ordered. */
+/** Stops reconciling from the moment that Drover has let the first new machine be ordered. */
 async function awayWhileBuilding({ world, cluster }, intent = SWAP) {
   const id = await world.submit(intent);
   await world.runUntil(async () =>

@@ -13,7 +13,7 @@ const CHANGES = [
 const intentFor = (change) => ({ cluster: 'shop', change, ...(!change.version && { pools: ['work'] }) });
 const codesOf = async (world, change) => (await world.plan(intentFor(change))).findings.map(({ code }) => code);
 
-/** By default its worker pool has limits that an image swap must patch. */
+/** By default the worker pool has limits that an image swap must patch. */
 async function secured(fields = { rollingUpdate: { maxSurge: 2 } }) {
   const made = shop({
     pools: [

@@ -61,7 +61,8 @@ describe("the simulated Rancher's API", () => {
       call(world, 'POST', folder, { ...cluster.config('work'), metadata: { name } });
     cluster.edit(() => (cluster.pool('work').machineConfigRef.name = 'adopted'));
     await world.runFor('2d');
-    expect(['adopted', 'orphan'].map((name) => call(world, 'GET', `${folder}/${name}`).status)).toEqual([200, 404]);
+    const statusOf = (name) => call(world, 'GET', `${folder}/${name}`).status;
+    expect({ adopted: statusOf('adopted'), orphan: statusOf('orphan') }).toEqual({ adopted: 200, orphan: 404 });
     expect(cluster.lifecycle.built).toBe(0);
   });
 });

@@ -1,7 +1,7 @@
 import { beforeAll, expect, it } from '@jest/globals';
 import { exportJWK, generateKeyPair, SignJWT, UnsecuredJWT } from 'jose';
-import { Oidc } from '../../../src/auth/oidc.js';
-import { Config } from '../../../src/platform/config.js';
+import { Oidc } from './oidc.js';
+import { Config } from '../platform/config.js';
 
 const ISSUER = 'http://127.0.0.1:1/realm';
 const NOW = Date.parse('2027-01-04T09:00:00Z');
