@@ -15,21 +15,31 @@ const layers = [
   'campaigns',
   'fleet',
 ];
-const edges = ['audit', 'notifications', 'auth', 'service', 'cli', 'web', 'simulator'];
+const features = ['audit', 'notifications', 'auth'];
+const programs = ['app', 'cli', 'web', 'simulator'];
+// The same holds inside src/upgrades.
+const upgradeLayers = ['domain', 'gates', 'engine', 'planning'];
 
 const folders = (names, message) => ({ regex: `^(\\.\\./)+(${names.join('|')})/`, message });
-const onlyThePort = { regex: '/providers/(ibm|rancher)/', message: 'Use only the provider port.' };
+const after = (name, order) => order.slice(order.indexOf(name) + 1);
+const onlyThePort = {
+  regex: '/providers/(?!port/|catalog\\.js$)',
+  message: 'Outside providers/, import only providers/port/ and providers/catalog.ts.',
+};
 const noFrameworks = { regex: '^(@nestjs/|@prisma/|bullmq|ioredis|pg$)', message: 'Deciding code uses no framework.' };
 const restrict = (...patterns) => ({ 'no-restricted-imports': ['error', { patterns }] });
-const layerRules = (layer) => [
-  folders([...layers.slice(layers.indexOf(layer) + 1), ...edges], 'A folder imports only from those above it.'),
-  onlyThePort,
-];
-const deciding = (layer, files) => ({
-  files,
+const ORDER = 'A folder imports only from those before it in eslint.config.js.';
+const layerRules = (layer) => [folders([...after(layer, layers), ...features, ...programs], ORDER), onlyThePort];
+const importsOf = (folder, ...patterns) => ({
+  files: [`src/${folder}/**/*.{ts,tsx}`],
   ignores: ['**/*.test.ts'],
+  rules: restrict(...patterns),
+});
+const deciding = (folder, ...patterns) => ({
+  files: [`src/${folder}/**/*.ts`],
+  ignores: ['**/*.test.ts', '**/*.module.ts'],
   rules: {
-    ...restrict(...layerRules(layer), noFrameworks),
+    ...restrict(...patterns, noFrameworks),
     'no-restricted-syntax': [
       'error',
       { selector: "NewExpression[callee.name='Date'][arguments.length=0]", message: 'Take the time as an argument.' },
@@ -64,17 +74,33 @@ export default defineConfig(
     },
   },
   { files: ['src/web/**'], languageOptions: { globals: globals.browser } },
-  ...layers.map((layer) => ({
-    files: [`src/${layer}/**/*.ts`],
-    ignores: ['**/*.test.ts'],
-    rules: restrict(...layerRules(layer)),
-  })),
-  deciding('upgrades', ['src/upgrades/engine/**/*.ts']),
-  deciding('campaigns', ['src/campaigns/engine/**/*.ts']),
-  deciding('providers', ['src/providers/**/*.ts']),
+  ...layers.map((layer) => importsOf(layer, ...layerRules(layer))),
+  ...features.map((feature) => importsOf(feature, folders(programs, ORDER), onlyThePort)),
+  ...programs.map((program) => importsOf(program, onlyThePort)),
+  // This is the one file that knows the providers by name.
+  { files: ['src/app/connections.ts'], rules: { 'no-restricted-imports': 'off' } },
+  ...['domain', 'gates', 'engine'].map((part) =>
+    deciding(`upgrades/${part}`, ...layerRules('upgrades'), folders([...after(part, upgradeLayers), 'http'], ORDER)),
+  ),
+  deciding('campaigns/engine', ...layerRules('campaigns')),
+  deciding('providers', ...layerRules('providers')),
+  importsOf(
+    'simulator',
+    folders(after('kubernetes', layers), 'The simulator judges the clients, so it shares no code with them.'),
+  ),
   {
-    files: ['src/simulator/**/*.ts'],
-    ignores: ['**/*.test.ts'],
-    rules: restrict(folders(layers.slice(3), 'The simulator is the judge: it shares no code with the clients.')),
+    files: ['test/**/*.ts', 'src/**/*.test.ts'],
+    rules: {
+      'no-restricted-syntax': [
+        'error',
+        ...[
+          "MemberExpression[property.name!='toContain'] > CallExpression[callee.name='expect'] > ArrayExpression",
+          "CallExpression[callee.name='expect'] > CallExpression[callee.property.name='map'] > * > ArrayExpression.body",
+        ].map((tuple) => ({
+          selector: `${tuple}[elements.length>1]`,
+          message: 'Compare an object with named fields, so that a failure says which value was wrong.',
+        })),
+      ],
+    },
   },
 );
