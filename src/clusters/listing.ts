@@ -7,15 +7,17 @@ const PATIENCE_MS = 5000;
 
 export interface ClusterList {
   clusters: ListedCluster[];
-  /** One for each kind of cluster that a connection may not list, although it answered. */
+  /** There is one for each kind of cluster that the connection may not list. */
   gaps: ProviderError[];
 }
 
-/** The clusters that one connection sees. */
+/** Caches the list of clusters that one connection sees. */
 export class Listing {
   private readonly cache: Cache<ClusterList>;
   private last: ListedCluster[] = [];
-  /** Runs from the first request that has no answer yet, so an outage costs one wait and not one per caller. */
+  /**
+   * The timeout runs from the first unanswered request, so that an outage costs one wait and not one for each caller.
+   */
   private patience: Promise<boolean> | undefined;
 
   constructor(
@@ -40,7 +42,7 @@ export class Listing {
     });
   }
 
-  /** Of a connection that is slow or dead, this gives the last list. */
+  /** Falls back on the last list if the connection is slow or down. */
   async readSoon(maxAgeMs: number): Promise<ListedCluster[]> {
     await Promise.race([this.read(maxAgeMs).catch(() => undefined), this.patience ?? []]);
     return this.last;

@@ -2,7 +2,8 @@ import { describe, expect, it } from '@jest/globals';
 import fc from 'fast-check';
 import { selects } from '../kubernetes/objects.js';
 import { matchesCluster } from '../platform/patterns.js';
-import { compareVersions, parseVersion, parseVersionField } from '../providers/ibm/version.js';
+import { parseVersionField } from '../providers/ibm/version.js';
+import { compareVersions } from '../providers/kit/versions.js';
 import { formatDuration, parseDuration } from './duration.js';
 import { DroverError } from './errors.js';
 import { intentSchema } from './intent.js';
@@ -47,7 +48,7 @@ describe('IBM versions', () => {
   it('are ordered by number, not as text', () => {
     check(parts, parts, (a, b) => {
       const expected = a.map((part, index) => part - b[index]).find((gap) => gap !== 0) ?? 0;
-      expect(Math.sign(compareVersions(parseVersion(write(a)), parseVersion(write(b))))).toBe(Math.sign(expected));
+      expect(Math.sign(compareVersions(write(a), write(b)))).toBe(Math.sign(expected));
     });
   });
 });

@@ -5,7 +5,7 @@ import { type HttpAnswer, type HttpRequest, succeeded, type Tls, type Transport 
 import type { DisruptionBudget, KubeNode, Pod } from './objects.js';
 
 export interface KubernetesAccess {
-  /** May hold a path, as behind Rancher's proxy. */
+  /** The URL may include a path, as it does behind Rancher's proxy. */
   server: string;
   token?: string;
   tls?: Tls;
@@ -14,7 +14,7 @@ export interface KubernetesAccess {
 export class KubernetesError extends Error {
   constructor(
     message: string,
-    /** Undefined when no answer came. */
+    /** The status is undefined when no answer came. */
     readonly status?: number,
   ) {
     super(redact(message));
@@ -23,7 +23,7 @@ export class KubernetesError extends Error {
 
 const PAGE_SIZE = 500;
 
-/** The text of a Status object, or of whatever a proxy put in its place. */
+/** Gives the message of a Status object, or the HTTP status if a proxy answered instead. */
 export function reasonOf(answer: HttpAnswer): string {
   const { message } = (parseJson(answer.body) ?? {}) as { message?: unknown };
   return redact(typeof message === 'string' ? message : `HTTP ${answer.status}`).slice(0, 300);
@@ -35,7 +35,7 @@ export class KubernetesClient {
     private readonly access: KubernetesAccess,
   ) {}
 
-  /** One request, whatever its status. Throws `TransportError` when no answer came. */
+  /** Sends one request and gives the answer, whatever its status. Throws `TransportError` when no answer came. */
   request(
     method: HttpRequest['method'],
     path: string,

@@ -4,14 +4,13 @@ import { type HttpAnswer, succeeded } from '../platform/transport.js';
 import { type KubernetesClient, KubernetesError, reasonOf } from './client.js';
 import type { KubeNode, Pod } from './objects.js';
 
-/** Set and removed together with the cordon, so a Node itself tells whose cordon it bears. */
+/** This annotation is set and removed together with the cordon, so that the Node itself says who cordoned it. */
 export const CORDONED_BY = 'drover.io/cordoned-by';
 const EVICTIONS_AT_ONCE = 10;
 
 export const isCordoned = (node: KubeNode): boolean => node.spec?.unschedulable === true;
 export const cordonOwner = (node: KubeNode): string | undefined => node.metadata.annotations?.[CORDONED_BY];
 
-/** Why the API server said no, in its own words. */
 export interface Refusal {
   status: number;
   reason: string;
@@ -25,7 +24,7 @@ function refusalIn(answer: HttpAnswer): Refusal {
   return { status: answer.status, reason: reason.includes(cause) ? reason : `${reason} ${cause}` };
 }
 
-/** The object has changed or gone since it was read, so the next look decides anew. */
+/** The object has changed or gone since it was read, so the next reconcile decides again. */
 const isOutdated = ({ status }: HttpAnswer): boolean => status === 404 || status === 409;
 
 function patchCordon(
@@ -47,7 +46,10 @@ function patchCordon(
   );
 }
 
-/** Places or lifts a cordon, which is Drover's only with an `owner`. False when the Node has changed since it was read. */
+/**
+ * Places or lifts a cordon, which counts as Drover's only with an `owner`. Gives false if the Node has changed since it
+ * was read.
+ */
 export async function setCordon(
   client: KubernetesClient,
   node: KubeNode,

@@ -22,7 +22,7 @@ function mayBeOn({ spec }: PersistentVolume, { metadata }: KubeNode): boolean {
 
 const claimOf = ({ spec }: PersistentVolume): string => `${spec?.claimRef?.namespace}/${spec?.claimRef?.name}`;
 
-/** The nodes on which each claim is mounted. */
+/** Maps each claim to the nodes on which it is mounted. */
 function mountsOf(pods: Pod[]): Map<string, string[]> {
   const mounts = new Map<string, string[]>();
   for (const { metadata, spec } of pods) {
@@ -46,7 +46,7 @@ export async function describeLocalVolumes(
     .map((volume) => ({ claim: claimOf(volume), places: hosts.filter((host) => mayBeOn(volume, host)) }))
     .filter(({ places }) => places.length > 0);
   if (volumes.length === 0) return undefined;
-  // Pods only narrow down where a volume without node affinity is. With none to tell, it may be on any node.
+  // Pods show where a volume without node affinity is. If no pod mounts it, it may be on any node.
   const mounts = mountsOf(await kubernetes.pods().catch(() => []));
   const lost = volumes.flatMap(({ claim, places }) => {
     const names = places

@@ -1,4 +1,4 @@
-// The few fields of Kubernetes objects that Drover reads.
+// These types list only the fields of Kubernetes objects that Drover reads.
 
 export interface Metadata {
   name: string;

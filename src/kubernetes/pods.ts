@@ -3,10 +3,10 @@ import { type DisruptionBudget, type Pod, selects, type Taint } from './objects.
 const controllerOf = (pod: Pod): string | undefined =>
   pod.metadata.ownerReferences?.find(({ controller }) => controller)?.kind;
 
-/** The controllers of Kubernetes itself, none of which heeds a cordon. */
+/** These API versions hold the controllers of Kubernetes itself, none of which reacts to a cordon. */
 const BUILT_IN = ['v1', 'apps/v1', 'batch/v1'];
 
-/** A custom resource owns it, so an operator looks after it. */
+/** An object that a custom resource owns is managed by an operator. */
 export const hasOperator = ({ metadata }: Pod | DisruptionBudget): boolean =>
   metadata.ownerReferences?.some(({ apiVersion = 'v1' }) => !BUILT_IN.includes(apiVersion)) ?? false;
 
@@ -20,7 +20,7 @@ export function mustLeave(pod: Pod): boolean {
 
 export const isTerminating = (pod: Pod): boolean => pod.metadata.deletionTimestamp !== undefined;
 
-/** No controller would bring it back. */
+/** No controller would recreate such a pod after an eviction. */
 export const isUnmanaged = (pod: Pod): boolean => controllerOf(pod) === undefined;
 
 export const budgetsOf = (pod: Pod, budgets: DisruptionBudget[]): DisruptionBudget[] =>
@@ -37,7 +37,7 @@ export const tolerates = ({ spec }: Pod, taint: Taint): boolean =>
       (operator === 'Exists' || value === (taint.value ?? '')),
   );
 
-/** Its creator named the node. A scheduler's binding leaves no entry in `managedFields`. */
+/** The pod's creator set `spec.nodeName`. A scheduler's binding leaves no entry in `managedFields`. */
 export const isPinned = ({ metadata }: Pod): boolean =>
   metadata.managedFields?.some(({ fieldsV1 }) => fieldsV1?.['f:spec']?.['f:nodeName'] !== undefined) ?? false;
 

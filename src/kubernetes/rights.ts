@@ -17,7 +17,7 @@ const TO_DRAIN: Right[] = [
   { verb: 'create', resource: 'pods', subresource: 'eviction' },
 ];
 
-/** A review is a question: the API server stores nothing. */
+/** Although a review is a POST, the API server stores nothing. */
 async function isDenied(client: KubernetesClient, right: Right): Promise<boolean> {
   const answer = await client
     .request('POST', '/apis/authorization.k8s.io/v1/selfsubjectaccessreviews', {
@@ -30,7 +30,7 @@ async function isDenied(client: KubernetesClient, right: Right): Promise<boolean
   return (parseJson(answer.body) as { status?: { allowed?: boolean } } | undefined)?.status?.allowed === false;
 }
 
-/** The rights that a drain needs and this client lacks, such as `patch nodes`. Throws `KubernetesError`. */
+/** Lists the rights that a drain needs and this client lacks, such as `patch nodes`. Throws `KubernetesError`. */
 export async function missingRights(client: KubernetesClient): Promise<string[]> {
   const denied = await Promise.all(TO_DRAIN.map((right) => isDenied(client, right)));
   return TO_DRAIN.filter((_, index) => denied[index]).map(

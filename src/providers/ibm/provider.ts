@@ -2,7 +2,7 @@ import type { ClusterRef } from '../../contract/cluster.js';
 import type { Focus, ListedCluster, Observation, Outcome, Provider, ProviderParts } from '../port/index.js';
 import { IbmApi } from './client/api.js';
 import type { IbmConnection } from './client/connection.js';
-import { Observer } from './snapshot/observer.js';
+import { Observer } from './observer.js';
 import type { RequestBudget } from './client/request-budget.js';
 import { parseVersionField } from './version.js';
 import type { WireCluster } from './client/wire.js';

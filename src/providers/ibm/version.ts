@@ -20,16 +20,9 @@ export function parseVersion(text: string | null | undefined): Version | undefin
   };
 }
 
-/** Any version field may read `A`, `A (pending)`, `A --> B` or `A --> B (pending)`. A is what runs now. */
+/** Any version field may read `A`, `A (pending)`, `A --> B` or `A --> B (pending)`, where A is what runs. */
 export function parseVersionField(text: string | null | undefined): { running: Version | undefined; pending: boolean } {
   return { running: parseVersion(text?.split('-->')[0]), pending: /-->|pending/.test(text ?? '') };
 }
 
-export const minorOf = ({ major, minor }: Pick<Version, 'major' | 'minor'>): string => `${major}.${minor}`;
-
-export const compareMinors = (a: Pick<Version, 'major' | 'minor'>, b: Pick<Version, 'major' | 'minor'>): number =>
-  a.major - b.major || a.minor - b.minor;
-
-/** Only for two workers: the fix packs of masters are a series of their own. */
-export const compareVersions = (a: Version, b: Version): number =>
-  compareMinors(a, b) || (a.patch ?? 0) - (b.patch ?? 0) || (a.fixPack ?? 0) - (b.fixPack ?? 0);
+export const compareMinors = (a: Version, b: Version): number => a.major - b.major || a.minor - b.minor;

@@ -1,4 +1,4 @@
-// Codecs for the fields of a step's notes, which are stored as strings. An empty string clears a note.
+// These codecs type the fields of a step's notes, which are stored as strings. An empty string clears a note.
 import { z } from 'zod';
 
 export const textNote = z.string().optional();

@@ -11,7 +11,7 @@ import {
 import { type Outcome, ProviderError, type ProviderParts } from '../../port/index.js';
 import type { IbmConnection } from './connection.js';
 import { IamTokens } from './iam.js';
-import type { Errand, RequestBudget } from './request-budget.js';
+import type { ReadPurpose, RequestBudget } from './request-budget.js';
 
 const READ_TRIES = 4;
 const LONGEST_READ_MS = 15_000;
@@ -20,7 +20,7 @@ const RESTRICTIONS = "that the account's context-based restrictions allow Drover
 
 export interface IbmCall {
   method: HttpRequest['method'];
-  /** Below the API's URL, or `/graphql`, which stands at the root of its host. */
+  /** The path is relative to the API's URL, except for `/graphql`, which is at the root of its host. */
   path: string;
   body?: object;
   resourceGroup?: string;
@@ -55,7 +55,7 @@ export class Forbidden extends ProviderError {
   }
 }
 
-/** The IKS API: tokens, the rate limit, retried reads and single writes. */
+/** Calls the IKS API within the rate limit. It retries reads, and sends each write only once. */
 export class IbmApi {
   private readonly tokens: IamTokens;
 
@@ -67,9 +67,9 @@ export class IbmApi {
     this.tokens = new IamTokens(connection, parts);
   }
 
-  async admit(errand: Errand): Promise<void> {
-    if (await this.budget.admit(errand)) return;
-    throw this.throttled(errand === 'start' ? await this.budget.comeBackInMs() : undefined);
+  async admit(purpose: ReadPurpose): Promise<void> {
+    if (await this.budget.admit(purpose)) return;
+    throw this.throttled(purpose === 'start' ? await this.budget.retryStartInMs() : undefined);
   }
 
   async text(path: string, resourceGroup?: string): Promise<string> {
@@ -81,7 +81,7 @@ export class IbmApi {
         throw error;
       });
       if (!(answer instanceof TransportError) && succeeded(answer)) return answer.body;
-      // Reads meet the odd spurious 400, so only 403 and 404 are believed at once.
+      // IBM answers the occasional valid read with 400, so only 403 and 404 are believed at once.
       const final = !(answer instanceof TransportError) && (answer.status === 403 || answer.status === 404);
       if (final || attempt === READ_TRIES || clock.now() - startedAt > LONGEST_READ_MS) throw this.failure(answer);
       await clock.sleep(50 * 2 ** attempt * (0.5 + random()));
@@ -108,7 +108,7 @@ export class IbmApi {
       // Such an error does not say whether anything happened, so a person decides on another try.
       if (succeeded(answer) && error)
         return { is: 'refused', detail: redact(error.message ?? 'no reason given').slice(0, 400), final: true };
-      // E0120: the master is already on that version.
+      // Code E0120 means that the master is already on that version.
       if (succeeded(answer) || errorOf(answer).code === 'E0120') return { is: 'accepted' };
       if (answer.status === 401 || answer.status === 429)
         return { is: 'deferred', detail, retryAfterMs: this.budget.pauseLeftMs };
@@ -128,7 +128,7 @@ export class IbmApi {
   private async call({ method, path, body, resourceGroup }: IbmCall, notAfter: number): Promise<HttpAnswer> {
     const { clock, transport } = this.parts;
     const { apiUrl } = this.connection;
-    // A connection that cannot sign in must not use up the turns of the others.
+    // Signing in comes first, so that a connection with a bad key does not use up the shared budget.
     await this.tokens.token();
     if (!(await this.budget.take())) throw this.throttled();
     const token = await this.tokens.token();

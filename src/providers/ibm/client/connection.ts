@@ -28,7 +28,7 @@ type IbmEntry = z.output<typeof ibmEntrySchema>;
 
 export interface IbmConnection extends Pick<IbmEntry, 'name' | 'trustedProfile' | 'endpointType'> {
   apiKey: string | undefined;
-  /** Where the user gave the key, for error messages. */
+  /** Error messages use this to say where the user gave the key. */
   keySource: string;
   apiUrl: string;
   iamUrl: string;
@@ -46,7 +46,7 @@ function endpoints(env: Env, entry?: IbmEntry): Pick<IbmConnection, 'apiUrl' | '
   };
 }
 
-/** The connection `ibm`, from the variables that IBM's own tools read. */
+/** Builds the connection `ibm` from the variables that IBM's own tools read. */
 function fromEnv(env: Env, entries: IbmEntry[]): IbmConnection[] {
   const keySource = KEY_VARIABLES.find((known) => variable(env, known));
   const profile = variable(env, 'IBMCLOUD_IAM_PROFILE_ID') ?? variable(env, 'IC_IAM_PROFILE_ID');

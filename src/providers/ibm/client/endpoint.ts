@@ -5,15 +5,15 @@ import type { WireCluster } from './wire.js';
 const privateUrlOf = ({ serviceEndpoints, privateServiceEndpointURL }: WireCluster): string =>
   serviceEndpoints?.privateServiceEndpointURL || privateServiceEndpointURL || '';
 
-/** Which of the addresses in IBM's record of the cluster this is, if it is a private one. */
+/** Tells which of the cluster's private addresses this is, if it is one. */
 export function endpointAt(server: string, cluster: WireCluster): 'private' | 'vpe' | undefined {
   const is = (url: string | null | undefined): boolean => url?.replace(/\/+$/, '') === server;
   return is(privateUrlOf(cluster)) ? 'private' : is(cluster.virtualPrivateEndpointURL) ? 'vpe' : undefined;
 }
 
 /**
- * The address of the Kubernetes API, given the one in IBM's kubeconfig.
- * IBM's call for a private kubeconfig also rewrites the cluster's RBAC, so the address is chosen here.
+ * Chooses the address of the Kubernetes API, given the one in IBM's kubeconfig. Drover does not ask IBM for a private
+ * kubeconfig, because that call also rewrites the cluster's RBAC.
  */
 export function chooseServer(given: string, cluster: WireCluster, { endpointType = 'public' }: IbmConnection): string {
   if (endpointType === 'public') return given;

@@ -8,7 +8,7 @@ import type { IbmConnection } from './connection.js';
 
 const RENEW_AT_SHARE = 0.8;
 const GRANT = 'urn:ibm:params:oauth:grant-type';
-/** Where IBM's own clients look for a pod's projected service-account token. */
+/** IBM's own clients search these paths for a pod's projected service-account token. */
 const TOKEN_FILES = [
   '/var/run/secrets/tokens/vault-token',
   '/var/run/secrets/tokens/sa-token',
@@ -27,7 +27,7 @@ interface TokenAnswer {
   errorMessage?: string;
 }
 
-/** A token lasts an hour at most, which is less than a rollout. */
+/** Renews the IAM token as needed, because a token lasts an hour at most and a rollout takes longer. */
 export class IamTokens {
   private current: Token | undefined;
   private renewal: Promise<string> | undefined;
@@ -67,7 +67,7 @@ export class IamTokens {
     return this.current.token;
   }
 
-  /** Read anew each time, since the kubelet rotates it. */
+  /** The file is read each time, since the kubelet rotates it. */
   private async podToken(): Promise<string> {
     const { name, trustedProfile } = this.connection;
     const files = trustedProfile?.tokenFile ? [trustedProfile.tokenFile] : TOKEN_FILES;

@@ -5,27 +5,29 @@ import type { Turns } from '../../../platform/store/store.js';
 // is room for requests that are held up on their way, and so arrive among later ones.
 const SPACING_MS = 54;
 const BURST_MS = 3 * SPACING_MS;
-const TURN_LASTS_MS = 300;
-/** One cluster's own requests never queue for longer. */
+const BOOKING_LASTS_MS = 300;
+/** A single cluster's requests never queue for longer than this, so a longer queue means contention. */
 const SHORT_QUEUE_MS = 7 * SPACING_MS;
 const LONGEST_QUEUE_MS = 15_000;
-/** A start takes six. Lining them up a little closer keeps the budget in use. */
+/** Starting an upgrade takes six requests. Spacing starts a little closer than that keeps the budget in use. */
 const REQUESTS_PER_START = 5.5;
-const LONGEST_LINE_MS = 30 * 60_000;
+const LONGEST_START_QUEUE_MS = 30 * 60_000;
 const TIGHT_FOR_MS = 5000;
 
-/** What a look costs, how long a queue it may join, and for how long it waits for the queue to get that short. */
+/**
+ * For each purpose: how many requests it takes, how long a queue it may join, and how long it waits for one that short.
+ */
 const ADMISSION = {
-  glance: { requests: 1, queueMs: 3000, patienceMs: 0 },
+  partial: { requests: 1, queueMs: 3000, patienceMs: 0 },
   watch: { requests: 4, queueMs: 3000, patienceMs: 0 },
   plan: { requests: 4, queueMs: 2500, patienceMs: 60_000 },
   start: { requests: 4, queueMs: 2000, patienceMs: 0 },
   inventory: { requests: 4, queueMs: 500, patienceMs: 15_000 },
 };
-export type Errand = keyof typeof ADMISSION;
+export type ReadPurpose = keyof typeof ADMISSION;
 
 /**
- * Spaces out the requests of all processes. Writes, and the looks just before them, queue at once. Everything else has
+ * Spaces out the requests of all processes. Writes, and the reads just before them, queue at once. Everything else has
  * to be admitted first, which keeps the queue well short of a write's deadline.
  */
 export class RequestBudget {
@@ -34,7 +36,7 @@ export class RequestBudget {
 
   constructor(private readonly parts: { store: Turns; clock: Clock; random: Random }) {}
 
-  /** Requests have had to queue lately, so looks that can wait should. */
+  /** The budget is tight if requests have had to queue lately. Reads that can wait should then do so. */
   get tight(): boolean {
     return this.parts.clock.now() < this.tightUntil;
   }
@@ -43,7 +45,7 @@ export class RequestBudget {
     return Math.max(0, this.pausedUntil - this.parts.clock.now());
   }
 
-  /** Waits for one request's turn. False if that is too far off. */
+  /** Waits until one request may be sent. Gives false at once if the queue is too long. */
   async take({ missedOne = false } = {}): Promise<boolean> {
     const { clock } = this.parts;
     const askedAt = clock.now();
@@ -53,31 +55,31 @@ export class RequestBudget {
     // A 429 may have come while this request was waiting.
     if (this.pauseLeftMs > 0) return this.take();
     // A process that was held up would send all its overdue requests at once. A slow database must not stop them, though.
-    const missed = clock.now() > Math.max(start, askedAt) + TURN_LASTS_MS;
+    const missed = clock.now() > Math.max(start, askedAt) + BOOKING_LASTS_MS;
     return missed && !missedOne ? this.take({ missedOne: true }) : true;
   }
 
-  async admit(errand: Errand): Promise<boolean> {
+  async admit(purpose: ReadPurpose): Promise<boolean> {
     const { clock, random } = this.parts;
-    const { requests, queueMs, patienceMs } = ADMISSION[errand];
+    const { requests, queueMs, patienceMs } = ADMISSION[purpose];
     for (const giveUpAt = clock.now() + patienceMs; ; await clock.sleep(100 + 300 * random())) {
-      // The second booking keeps a crowd from all seeing the same short queue.
+      // The second booking keeps many callers from all being admitted to the same short queue.
       const isShort = (await this.book('ibm', 0, queueMs)) !== undefined;
       if (isShort && (await this.book('ibm looks', requests * SPACING_MS, queueMs)) !== undefined) return true;
       if (clock.now() >= giveUpAt) return false;
     }
   }
 
-  /** When a start that was not admitted should come back. Each gets a time of its own, or a crowd would all ask at once. */
-  async comeBackInMs(): Promise<number> {
+  /** Says when a start that was not admitted should try again. Each gets its own time, so that they do not collide. */
+  async retryStartInMs(): Promise<number> {
     const now = this.parts.clock.now();
-    const turn = await this.parts.store.book(
+    const start = await this.parts.store.book(
       'ibm starts',
       now + 500,
       REQUESTS_PER_START * SPACING_MS,
-      now + LONGEST_LINE_MS,
+      now + LONGEST_START_QUEUE_MS,
     );
-    return (turn ?? now + LONGEST_LINE_MS) - now;
+    return (start ?? now + LONGEST_START_QUEUE_MS) - now;
   }
 
   /** After a 429, no process sends anything for this long. */

@@ -1,4 +1,4 @@
-// What IBM's API answers. Empty values come as "" or null, and unknown fields are ignored.
+// These are the answers of IBM's API. Empty values come as "" or null, and unknown fields are ignored.
 
 type Text = string | null | undefined;
 
@@ -54,12 +54,12 @@ export interface WireWorker {
 export interface WirePool {
   id: string;
   poolName: string;
-  /** Per zone. */
+  /** IBM counts the workers for each zone, not for the whole pool. */
   workerCount?: number;
   autoscaleEnabled?: boolean;
   operatingSystem?: Text;
   labels?: Record<string, string> | null;
-  /** By key, as `value:effect`. */
+  /** Each taint's key maps to `value:effect`. */
   taints?: Record<string, string> | null;
   zones?: { id: string; workerCount?: number; autobalanceEnabled?: boolean }[] | null;
 }

@@ -1,6 +1,6 @@
 import type { IbmCall } from './api.js';
 
-/** How IBM's record and the Node looked when the request was made, to tell its effect from a stale reading. */
+/** Keeps IBM's record and the Node's boot from before a request, to tell its effect from a stale answer. */
 export interface WorkerBefore {
   record: string;
   boot?: string;
@@ -9,7 +9,7 @@ export interface WorkerBefore {
 export type IbmWrite =
   /** `statusBefore` tells an old failure from one of this request. */
   | { call: 'update-master'; version: string; statusBefore: string }
-  /** `peers` were in its pool and zone before: IBM links no replacement to the worker it replaces. */
+  /** `peers` lists the workers of its pool and zone, since IBM does not say which new worker replaces which. */
   | { call: 'replace-worker'; worker: string; toMasterMinor: boolean; peers: string[] }
   /** `update` brings the master's minor, and `reload` keeps the worker's own. */
   | { call: 'reimage-worker'; worker: string; action: 'update' | 'reload'; before: WorkerBefore; onVpc?: true }

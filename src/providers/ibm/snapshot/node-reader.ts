@@ -1,25 +1,16 @@
 import { rootCertificates } from 'node:tls';
 import { KubernetesClient, KubernetesError } from '../../../kubernetes/client.js';
 import { accessFromKubeconfig } from '../../../kubernetes/kubeconfig.js';
-import type { KubeNode } from '../../../kubernetes/objects.js';
 import { Cache } from '../../../platform/cache.js';
 import type { ProviderParts } from '../../port/index.js';
 import { Forbidden, type IbmApi } from '../client/api.js';
 import type { IbmConnection } from '../client/connection.js';
 import { chooseServer, endpointAt } from '../client/endpoint.js';
-import { type ClusterVersion, fetchClusterVersion } from './operators.js';
-import { isUpgradable } from './snapshot.js';
+import { fetchClusterVersion } from './operators.js';
+import { isUpgradable, type Nodes } from './snapshot.js';
 import type { WireCluster } from '../client/wire.js';
 
 const KUBECONFIG_LASTS_MS = 3_600_000;
-
-export interface Nodes {
-  nodes: KubeNode[];
-  /** Only OpenShift has one. */
-  clusterVersion?: ClusterVersion;
-  client?: KubernetesClient;
-  problem?: string;
-}
 
 function problemOf(error: unknown): string {
   if (error instanceof Forbidden)
@@ -28,9 +19,9 @@ function problemOf(error: unknown): string {
   throw error;
 }
 
-/** Reads a cluster's Nodes with the admin kubeconfig, which costs a request to IBM and so is kept. */
+/** Reads a cluster's Nodes with the admin kubeconfig, which is cached because it costs a request to IBM. */
 export class NodeReader {
-  /** A client, or why there is none. */
+  /** Each cluster has a client, or the reason why it has none. */
   private readonly clients: Cache<KubernetesClient | string>;
   private readonly failing = new Set<string>();
 
@@ -42,7 +33,7 @@ export class NodeReader {
     this.clients = new Cache(parts.clock);
   }
 
-  /** Whether the Nodes can be read without asking IBM. */
+  /** With a cached kubeconfig the Nodes can be read without asking IBM. */
   hasKubeconfig(id: string): boolean {
     return this.clients.has(id);
   }

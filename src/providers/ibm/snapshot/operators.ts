@@ -2,20 +2,20 @@ import { type KubernetesClient, KubernetesError } from '../../../kubernetes/clie
 import type { Condition } from '../../../kubernetes/objects.js';
 import { compareMinors, parseVersion, type Version } from '../version.js';
 
-/** OpenShift's own account of its cluster operators, or why it gives none. */
+/** This is OpenShift's ClusterVersion object, or the reason why it cannot be read. */
 export type ClusterVersion =
   { status?: { desired?: { version?: string }; conditions?: Condition[] } } | { problem: string };
 
 export interface Operators {
-  /** What they are doing, while they have yet to reach the master's version. */
+  /** A message is set while the operators have yet to reach the master's version. */
   updating?: string;
-  /** The condition Upgradeable where it is False, which makes IBM cancel an update of the master's minor. */
+  /** This is the condition Upgradeable if it is False, which makes IBM cancel an update of the master's minor. */
   notUpgradeable?: Condition;
-  /** Why nothing is known about them. */
+  /** Says why the ClusterVersion could not be read. */
   problem?: string;
 }
 
-/** Throws `KubernetesError` for a failure that may pass, since that must not read as operators at rest. */
+/** Throws `KubernetesError` for a temporary failure, which must not be mistaken for idle operators. */
 export function fetchClusterVersion(client: KubernetesClient): Promise<ClusterVersion> {
   return client.get<ClusterVersion>('/apis/config.openshift.io/v1/clusterversions/version').catch((error: unknown) => {
     if (error instanceof KubernetesError && (error.status === 403 || error.status === 404))

@@ -1,10 +1,10 @@
 import { isReady, type KubeNode } from '../../../kubernetes/objects.js';
 import type { Focus } from '../../port/index.js';
-import { isUnobjectionable, type IbmSnapshot, type Records } from './snapshot.js';
+import { bootOf, isHealthy, type IbmSnapshot, type Records } from './snapshot.js';
 
 const [SECOND, MINUTE] = [1000, 60_000];
 
-/** The gap between two reads: a share of the time already waited, within bounds. */
+/** The interval between two reads is a share of the time already waited, within bounds. */
 type Gap = (waitedMs: number) => number;
 const growing =
   (share: number, shortestMs: number, longestMs: number): Gap =>
@@ -13,48 +13,45 @@ const growing =
 
 const GAPS = {
   /** A Node is Ready, and IBM has yet to confirm it. */
-  confirming: { calm: growing(1 / 10, 200, 30 * SECOND), tight: growing(1 / 2, SECOND, 2 * MINUTE) },
+  confirming: { normal: growing(1 / 10, 200, 30 * SECOND), tight: growing(1 / 2, SECOND, 2 * MINUTE) },
   /** The Nodes will show a success at once, so these reads only find a failure. */
-  building: { calm: growing(1 / 2, SECOND, MINUTE), tight: () => 8 * MINUTE },
-  /** IBM has no work in hand, as in a drain or a soak. */
-  idle: { calm: () => 30 * SECOND, tight: () => 8 * MINUTE },
-  /** Only IBM can tell. */
-  waiting: { calm: growing(1 / 4, 200, 30 * SECOND), tight: growing(1 / 2, SECOND, 2 * MINUTE) },
-} satisfies Record<string, { calm: Gap; tight: Gap }>;
+  building: { normal: growing(1 / 2, SECOND, MINUTE), tight: () => 8 * MINUTE },
+  /** IBM is doing nothing for this step, as during a drain or a soak. */
+  idle: { normal: () => 30 * SECOND, tight: () => 8 * MINUTE },
+  /** The Nodes do not show this kind of progress, so only IBM can report it. */
+  waiting: { normal: growing(1 / 4, 200, 30 * SECOND), tight: growing(1 / 2, SECOND, 2 * MINUTE) },
+} satisfies Record<string, { normal: Gap; tight: Gap }>;
 
-const GLANCES_LAST_MS = 10 * MINUTE;
+const FULL_READ_EVERY_MS = 10 * MINUTE;
 const SETTINGS_LAST_MS = MINUTE;
 const BRAND_NEW_MS = 5 * SECOND;
 
-/** A glance is one request, for the record that a write is about to change. */
-export type Need = 'nothing' | 'glance' | 'everything';
+/** Says how much to read from IBM. A partial read is one request, for the record that a write is changing. */
+export type Need = 'nothing' | 'partial' | 'everything';
 
-const bootsOf = (nodes: KubeNode[]): string[] =>
-  nodes
-    .filter(isReady)
-    .map(({ metadata, status }) => `${metadata.uid} ${status?.nodeInfo?.bootID} ${status?.nodeInfo?.kubeletVersion}`);
+const bootsOf = (nodes: KubeNode[]): string[] => nodes.filter(isReady).map(bootOf);
 
 export const onlyStepsOf = (kind: 'node' | 'control-plane', { steps = [] }: Focus): boolean =>
   steps.length > 0 && steps.every((step) => step.kind === kind);
 
-/** One read of IBM's records, and what the Nodes were like then. */
+/** Holds one read of IBM's records, and the state of the Nodes at that time. */
 export interface CacheEntry {
   records: Records;
   readAt: number;
-  /** The last read that was more than a glance. */
+  /** This is the time of the last read that was not partial. */
   wholeReadAt: number;
   boots: string[];
   nodeCount: number;
   nodesChangedAt: number;
 }
 
-/** IBM's last records of one cluster, and when to ask again. The cluster's own Nodes say when IBM may have news. */
+/** Caches IBM's records of one cluster. A change in the cluster's Nodes is the sign to read them again. */
 export class RecordCache {
   private boots: Set<string>;
   private nodeCount: number;
   private nodesChangedAt: number;
   /** A Node has become Ready since IBM was asked. */
-  private hasNews = false;
+  private hasNewlyReadyNode = false;
 
   constructor(readonly entry: CacheEntry) {
     this.boots = new Set(entry.boots);
@@ -63,7 +60,7 @@ export class RecordCache {
   }
 
   static after(last: RecordCache | undefined, records: Records, nodes: KubeNode[], now: number): RecordCache {
-    last?.notice(nodes, now);
+    last?.trackNodes(nodes, now);
     return new RecordCache({
       records,
       readAt: now,
@@ -82,48 +79,50 @@ export class RecordCache {
     return this.entry.readAt;
   }
 
-  /** As right after the plan that was made at submission. */
+  /** The records are this new right after the plan that was made at submission. */
   isBrandNew(now: number): boolean {
     return now - this.entry.wholeReadAt < BRAND_NEW_MS;
   }
 
-  /** What has to be asked of IBM for watching, given the Nodes as they are now. */
+  /** Decides how much a watch has to read from IBM, given the current Nodes. */
   need(snapshot: IbmSnapshot, nodes: KubeNode[], focus: Focus, tight: boolean, now: number): Need {
-    this.notice(nodes, now);
+    this.trackNodes(nodes, now);
     const wholeAgeMs = now - this.entry.wholeReadAt;
-    if (this.hasNews || (!tight && wholeAgeMs >= (focus.maxAgeMs ?? Infinity) / 2)) return 'everything';
-    const stirred = !tight && this.nodesChangedAt > this.readAt;
-    if (!stirred && now - this.readAt < this.gapMs(snapshot, focus, tight, now)) return 'nothing';
-    const oneRecordTells = onlyStepsOf('node', focus) || onlyStepsOf('control-plane', focus);
-    return oneRecordTells && focus.sentAt !== undefined && wholeAgeMs < GLANCES_LAST_MS ? 'glance' : 'everything';
+    if (this.hasNewlyReadyNode || (!tight && wholeAgeMs >= (focus.maxAgeMs ?? Infinity) / 2)) return 'everything';
+    const nodesChanged = !tight && this.nodesChangedAt > this.readAt;
+    if (!nodesChanged && now - this.readAt < this.gapMs(snapshot, focus, tight, now)) return 'nothing';
+    const oneRecordIsEnough = onlyStepsOf('node', focus) || onlyStepsOf('control-plane', focus);
+    return oneRecordIsEnough && focus.sentAt !== undefined && wholeAgeMs < FULL_READ_EVERY_MS
+      ? 'partial'
+      : 'everything';
   }
 
-  /** In the midst of a node's step, the records of the cluster and its pools may be a minute old. */
+  /** During a node's step, the records of the cluster and its pools may be a minute old. */
   keepsSettings(focus: Focus, now: number): boolean {
     return onlyStepsOf('node', focus) && now - this.entry.wholeReadAt < SETTINGS_LAST_MS;
   }
 
   private gapMs({ workers, kubernetesProblem }: IbmSnapshot, focus: Focus, tight: boolean, now: number): number {
-    const mood = tight ? 'tight' : 'calm';
+    const load = tight ? 'tight' : 'normal';
     const confirmed = workers.filter(
       ({ node, phase, health }) =>
         node &&
         isReady(node) &&
-        (phase === 'leaving' || (phase === 'deployed' && (isUnobjectionable(health) || health === 'warning'))),
+        (phase === 'leaving' || (phase === 'deployed' && (isHealthy(health) || health === 'warning'))),
     );
     if (onlyStepsOf('node', focus) && !kubernetesProblem) {
-      if (confirmed.length < this.boots.size) return GAPS.confirming[mood](now - this.nodesChangedAt);
-      return focus.sentAt === undefined ? GAPS.idle[mood]() : GAPS.building[mood](now - focus.sentAt);
+      if (confirmed.length < this.boots.size) return GAPS.confirming[load](now - this.nodesChangedAt);
+      return focus.sentAt === undefined ? GAPS.idle[load]() : GAPS.building[load](now - focus.sentAt);
     }
-    return GAPS.waiting[mood](now - Math.max(focus.sentAt ?? 0, this.nodesChangedAt));
+    return GAPS.waiting[load](now - Math.max(focus.sentAt ?? 0, this.nodesChangedAt));
   }
 
-  private notice(nodes: KubeNode[], now: number): void {
+  private trackNodes(nodes: KubeNode[], now: number): void {
     const boots = bootsOf(nodes);
     const gained = boots.some((boot) => !this.boots.has(boot));
     if (gained || boots.length !== this.boots.size || nodes.length !== this.nodeCount) this.nodesChangedAt = now;
     this.boots = new Set(boots);
     this.nodeCount = nodes.length;
-    this.hasNews ||= gained;
+    this.hasNewlyReadyNode ||= gained;
   }
 }

@@ -3,10 +3,10 @@ import type { Memos } from '../../../platform/store/store.js';
 import { RecordCache, type CacheEntry } from './record-cache.js';
 import type { Records } from './snapshot.js';
 
-/** Raised when `Snapshot` changes, so that two releases that run side by side do not read each other's. */
+/** Raise this when `CacheEntry` changes, so that two releases running side by side ignore each other's entries. */
 const FORMAT = 1;
 
-/** The memory of each cluster of one connection. Processes share it, or each worker would ask IBM for the same news. */
+/** Shares the cached records of one connection between processes, so that they do not repeat each other's reads. */
 export class RecordCaches {
   private readonly own = new Map<string, RecordCache>();
 
@@ -15,19 +15,19 @@ export class RecordCaches {
     private readonly memos: Memos,
   ) {}
 
-  /** As far as this process knows. */
+  /** Gives this process's copy, without asking the store. */
   get(id: string): RecordCache | undefined {
     return this.own.get(id);
   }
 
   /** Takes over what another process has read since. */
-  async catchUp(id: string): Promise<RecordCache | undefined> {
+  async load(id: string): Promise<RecordCache | undefined> {
     const entry = await this.memos.readMemo(this.keyOf(id), this.get(id)?.readAt);
     if (entry) this.own.set(id, new RecordCache(entry as CacheEntry));
     return this.get(id);
   }
 
-  async keep(id: string, records: Records, nodes: KubeNode[], now: number): Promise<void> {
+  async save(id: string, records: Records, nodes: KubeNode[], now: number): Promise<void> {
     const cache = RecordCache.after(this.get(id), records, nodes, now);
     this.own.set(id, cache);
     await this.memos.writeMemo(this.keyOf(id), cache.readAt, cache.entry);

@@ -6,7 +6,7 @@ import type { IbmApi } from '../client/api.js';
 import { isUpgradable, type Records } from './snapshot.js';
 import type { WireAddon, WireCluster, WirePool, WireVersions, WireWorker } from '../client/wire.js';
 
-const VERSIONS_LAST_MS = { plan: 10_000, look: 600_000 };
+const VERSIONS_LAST_MS = { plan: 10_000, other: 600_000 };
 
 /** Reads IBM's records of clusters, whole or one at a time. */
 export class RecordReader {
@@ -24,7 +24,9 @@ export class RecordReader {
     const [workers, pools, versions] = await Promise.all([
       this.workers(cluster),
       this.list<WirePool>(cluster, 'getWorkerPools'),
-      this.versions.get('', VERSIONS_LAST_MS[purpose === 'plan' ? 'plan' : 'look'], () => this.api.get('/v1/versions')),
+      this.versions.get('', VERSIONS_LAST_MS[purpose === 'plan' ? 'plan' : 'other'], () =>
+        this.api.get('/v1/versions'),
+      ),
     ]);
     return { cluster, workers, pools, versions };
   }

@@ -1,23 +1,33 @@
+import { minorOf } from '../../../contract/versions.js';
+import type { KubernetesClient } from '../../../kubernetes/client.js';
 import type { KubeNode } from '../../../kubernetes/objects.js';
-import type { Nodes } from './node-reader.js';
-import { type Operators, readOperators } from './operators.js';
-import { compareMinors, compareVersions, minorOf, parseVersion, parseVersionField, type Version } from '../version.js';
+import { compareVersions } from '../../kit/versions.js';
 import type { WireAddon, WireCluster, WirePool, WireVersions, WireWorker } from '../client/wire.js';
+import { compareMinors, parseVersion, parseVersionField, type Version } from '../version.js';
+import { type ClusterVersion, type Operators, readOperators } from './operators.js';
 
 export interface Records {
   cluster: WireCluster;
   workers: WireWorker[];
   pools: WirePool[];
   versions: WireVersions;
-  /** Read only for a plan. */
+  /** The add-ons are read only for a plan. */
   addons?: WireAddon[] | { problem: string };
 }
 
-export interface Master {
+export interface Nodes {
+  nodes: KubeNode[];
+  /** Only OpenShift has a ClusterVersion. */
+  clusterVersion?: ClusterVersion;
+  client?: KubernetesClient;
+  problem?: string;
+}
+
+interface Master {
   version: Version | undefined;
   state: 'ready' | 'busy' | 'failed';
   status: string;
-  /** What a master at rest shows in place of `Ready`, such as high memory use. */
+  /** An idle master can show a notice in place of `Ready`, such as one about high memory use. */
   notice: string | undefined;
   /** Tells one failure from the next, even where the text is the same. */
   stamp: string;
@@ -26,8 +36,8 @@ export interface Master {
   unharmed: boolean;
 }
 
-/** The newest master patch of a minor that IBM offers. */
-export interface Offer extends Version {
+/** An offer is the newest master patch that IBM has for a minor. */
+interface Offer extends Version {
   endOfSupport: string | undefined;
 }
 
@@ -37,19 +47,19 @@ export interface Worker {
   pool: string;
   zone: string;
   phase: 'deployed' | 'transit' | 'leaving' | 'failed';
-  /** IBM's word for it, from no closed set. */
+  /** IBM does not document a closed set of values for this. */
   health: string;
   detail: string;
   actual: Version | undefined;
   desired: Version | undefined;
-  /** The newest worker fix pack of the master's minor. */
+  /** IBM names the newest worker fix pack of the master's minor here. */
   target: Version | undefined;
   operatingSystem: string;
   bareMetal: boolean;
   node: KubeNode | undefined;
 }
 
-/** IBM's records and the cluster's Nodes, joined. */
+/** Joins IBM's records with the cluster's Nodes. */
 export interface IbmSnapshot {
   cluster: WireCluster;
   openShift: boolean;
@@ -60,7 +70,7 @@ export interface IbmSnapshot {
   workers: Worker[];
   pools: WirePool[];
   offered: Offer[];
-  /** By minor, the newest version that a worker runs. */
+  /** Maps each minor to the newest version that a worker runs. */
   newestInUse: Map<string, Version>;
   addons: Records['addons'];
   kubernetesProblem: string | undefined;
@@ -70,40 +80,46 @@ const WORKER_ID_LABEL = 'ibm-cloud.kubernetes.io/worker-id';
 
 export const isUpgradable = ({ provider }: WireCluster): boolean => provider === 'vpc-gen2' || provider === 'classic';
 
+export const versionOf = (worker: Worker): Version | undefined => worker.actual ?? worker.desired;
+
+/** The result differs after each restart of the machine. */
+export const bootOf = ({ metadata, status }: KubeNode): string =>
+  [metadata.uid, status?.nodeInfo?.bootID, status?.nodeInfo?.kubeletVersion].join(' ');
+
 export const dateOf = (text: string | null | undefined): string | undefined => /^\d{4}-\d\d-\d\d/.exec(text ?? '')?.[0];
 
-/** A minor as IBM's API and Terraform want it. */
+/** Spells a minor as IBM's API and Terraform want it. */
 export const spellMinor = ({ openShift }: IbmSnapshot, minor: string): string =>
   openShift ? `${minor}_openshift` : minor;
 
 export const offerFor = ({ offered }: IbmSnapshot, version: Version | undefined): Offer | undefined =>
   version && offered.find((offer) => compareMinors(offer, version) === 0);
 
-/** The offered minors, from the master's own on. */
+/** Lists the offered minors, starting with the master's own. */
 export const minorsAhead = ({ offered, master }: IbmSnapshot): string[] =>
   offered
     .filter((version) => !master.version || compareMinors(version, master.version) >= 0)
     .sort(compareMinors)
-    .map(minorOf);
+    .map(({ text }) => minorOf(text));
 
-/** What this worker would get on that minor. IBM names the fix pack only for the master's minor. */
+/** Gives the version that this worker would get on that minor. IBM names the fix pack only for the master's minor. */
 export function newestFor(snapshot: IbmSnapshot, { target }: Worker, minor: Version): Version | undefined {
   if (target && compareMinors(target, minor) === 0) return target;
-  const [offer, inUse] = [offerFor(snapshot, minor), snapshot.newestInUse.get(minorOf(minor))];
+  const [offer, inUse] = [offerFor(snapshot, minor), snapshot.newestInUse.get(minorOf(minor.text))];
   // The list of offers can trail what workers get.
-  return offer && inUse && compareVersions(inUse, offer) > 0 ? inUse : offer;
+  return offer && inUse && compareVersions(inUse.text, offer.text) > 0 ? inUse : offer;
 }
 
-/** Whether IBM's word for a worker's health says nothing against it. `unsupported`, for one, is about its version. */
-export const isUnobjectionable = (health: string): boolean =>
+/** Any other health counts as good, because a value such as `unsupported` is about the worker's version. */
+export const isHealthy = (health: string): boolean =>
   !['', 'pending', 'unknown', 'warning', 'critical'].includes(health);
 
-/** What IBM has for a worker within its own minor, if that is newer. */
+/** Gives the newest patch of the worker's own minor, if the worker does not run it yet. */
 export function newerPatch(snapshot: IbmSnapshot, worker: Worker): Version | undefined {
-  const version = worker.actual ?? worker.desired;
+  const version = versionOf(worker);
   if (!version) return undefined;
   const newest = newestFor(snapshot, worker, version);
-  return newest && compareVersions(newest, version) > 0 ? newest : undefined;
+  return newest && compareVersions(newest.text, version.text) > 0 ? newest : undefined;
 }
 
 function readMaster(cluster: WireCluster): Master {
@@ -144,7 +160,7 @@ function phaseOf({ lifecycle, kubeVersion }: WireWorker): Worker['phase'] {
     : 'transit';
 }
 
-/** By worker id. Addresses are reused, so a name counts only for a Node that carries no id. */
+/** Indexes Nodes by worker id. Addresses are reused, so a Node's name counts only if it carries no id. */
 function indexNodes(nodes: KubeNode[]): Map<string, KubeNode> {
   const idOf = ({ metadata, spec }: KubeNode): string | undefined =>
     metadata.labels?.[WORKER_ID_LABEL] ??
@@ -188,7 +204,7 @@ export function toSnapshot(
     .filter(({ lifecycle }) => lifecycle?.actualState !== 'deleted')
     .map((worker) => readWorker(worker, pools, byWorker))
     .sort((a, b) => (order(a) < order(b) ? -1 : 1));
-  const inUse = listed.flatMap(({ actual }) => actual ?? []).sort(compareVersions);
+  const inUse = listed.flatMap(({ actual }) => actual ?? []).sort((a, b) => compareVersions(a.text, b.text));
   return {
     cluster,
     openShift: cluster.type === 'openshift',
@@ -201,7 +217,7 @@ export function toSnapshot(
       const version = parseVersion(`${major}.${minor}.${patch}`);
       return version ? { ...version, endOfSupport: dateOf(end_of_service) } : [];
     }),
-    newestInUse: new Map(inUse.map((version) => [minorOf(version), version])),
+    newestInUse: new Map(inUse.map((version) => [minorOf(version.text), version])),
     addons,
     kubernetesProblem,
   };

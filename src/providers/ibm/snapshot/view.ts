@@ -3,7 +3,7 @@ import { isReady } from '../../../kubernetes/objects.js';
 import type { ClusterView, NodeView } from '../../port/index.js';
 import {
   dateOf,
-  isUnobjectionable,
+  isHealthy,
   isUpgradable,
   minorsAhead,
   newerPatch,
@@ -28,11 +28,11 @@ export function healthOf(worker: Worker, { kubernetesProblem }: IbmSnapshot): Pi
     };
   if (!isReady(node)) return { health: 'down', detail: 'its Node is not Ready' };
   // IBM shows a cordoned worker as `warning`.
-  const well = phase === 'deployed' && (isUnobjectionable(health) || (health === 'warning' && isCordoned(node)));
+  const well = phase === 'deployed' && (isHealthy(health) || (health === 'warning' && isCordoned(node)));
   return { health: well ? 'ready' : 'unsure', detail };
 }
 
-/** The operators wait for every Node, so they must not hold back the worker that is down. */
+/** The operators wait for every Node, so waiting for them while a worker is down would never end. */
 export const awaitedOperators = (snapshot: IbmSnapshot): string | undefined =>
   snapshot.workers.some((worker) => healthOf(worker, snapshot).health === 'down')
     ? undefined

@@ -1,29 +1,25 @@
 import semver from 'semver';
 import { listSome } from '../../../contract/nearest.js';
 import { blocker, type Finding, warning } from '../../../contract/problem.js';
-import type { Step } from '../../port/index.js';
+import { minorOf } from '../../../contract/versions.js';
+import { type IbmSnapshot, offerFor } from '../snapshot/snapshot.js';
+import { compareMinors, parseVersion, type Version } from '../version.js';
 import { reviewMaster } from './master-findings.js';
-import { offerFor, type IbmSnapshot } from '../snapshot/snapshot.js';
-import { compareMinors, minorOf, parseVersion, type Version } from '../version.js';
+import type { IbmStep } from './stored.js';
 import { reviewWorkers } from './worker-findings.js';
-import type { WorkerStepData } from './worker-steps.js';
 
 const DAY_MS = 86_400_000;
 const SUPPORT_NOTICE_MS = 45 * DAY_MS;
 
 /** IBM's dates are tentative, so only its verdict, or a minor that has left its list, blocks a plan. */
-function support(steps: Step[], master: Version, snapshot: IbmSnapshot, now: number): Finding[] {
-  const minors = new Set(
-    steps.flatMap(({ kind, to, data }) =>
-      kind === 'node' ? (data as WorkerStepData).minor : kind === 'control-plane' ? to : [],
-    ),
-  );
+function support(steps: IbmStep[], master: Version, snapshot: IbmSnapshot, now: number): Finding[] {
+  const minors = new Set(steps.flatMap(({ kind, to, data }) => data?.minor ?? (kind === 'control-plane' ? to : [])));
   const isUnsupported = (minor: string): boolean => {
     const version = parseVersion(minor) ?? master;
     // The list can trail, so a minor that is newer than all on it has not left it.
     const hasLeftList =
       !offerFor(snapshot, version) && snapshot.offered.some((offer) => compareMinors(offer, version) > 0);
-    return hasLeftList || (minor === minorOf(master) && snapshot.master.unsupported);
+    return hasLeftList || (minor === minorOf(master.text) && snapshot.master.unsupported);
   };
   const unsupported = [...minors].filter(isUnsupported);
   if (unsupported.length > 0) {
@@ -38,7 +34,7 @@ function support(steps: Step[], master: Version, snapshot: IbmSnapshot, now: num
       ),
     ];
   }
-  const last = steps.findLast(({ kind }) => kind === 'control-plane')?.to ?? minorOf(master);
+  const last = steps.findLast(({ kind }) => kind === 'control-plane')?.to ?? minorOf(master.text);
   const hint = 'Plan an upgrade to a newer minor.';
   if (isUnsupported(last)) return [warning('UNSUPPORTED_VERSION', `IBM Cloud no longer supports ${last}.`, hint)];
   const end = offerFor(snapshot, parseVersion(last))?.endOfSupport;
@@ -47,7 +43,7 @@ function support(steps: Step[], master: Version, snapshot: IbmSnapshot, now: num
     : [];
 }
 
-function addons(steps: Step[], snapshot: IbmSnapshot): Finding[] {
+function addons(steps: IbmStep[], snapshot: IbmSnapshot): Finding[] {
   const { addons: installed, openShift, cluster } = snapshot;
   const minors = steps.filter(({ kind }) => kind === 'control-plane').map(({ to }) => to);
   if (!installed || minors.length === 0) return [];
@@ -69,8 +65,8 @@ function addons(steps: Step[], snapshot: IbmSnapshot): Finding[] {
   });
 }
 
-/** What IBM's own records hold against these steps. */
-export function reviewSteps(steps: Step[], master: Version, snapshot: IbmSnapshot, now: number): Finding[] {
+/** Checks the planned steps against IBM's own records. */
+export function reviewSteps(steps: IbmStep[], master: Version, snapshot: IbmSnapshot, now: number): Finding[] {
   return [
     ...support(steps, master, snapshot, now),
     ...addons(steps, snapshot),

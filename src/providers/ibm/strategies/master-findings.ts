@@ -1,9 +1,9 @@
 import { listSome } from '../../../contract/nearest.js';
 import { blocker, type Finding, warning } from '../../../contract/problem.js';
-import type { Step } from '../../port/index.js';
 import type { IbmSnapshot } from '../snapshot/snapshot.js';
+import type { IbmStep } from './stored.js';
 
-/** The OpenShift minors that remove APIs, and so are entered only with an administrator's acknowledgement. */
+/** These OpenShift minors remove APIs, so an administrator has to acknowledge an update to them. */
 const NEED_ACKNOWLEDGEMENT = ['4.12', '4.14', '4.16', '4.19', '4.20'];
 const ACKNOWLEDGE = 'Move off the removed APIs, then acknowledge that in ConfigMap openshift-config/admin-acks.';
 
@@ -28,11 +28,11 @@ function notUpgradeable({ operators, master }: IbmSnapshot): Finding | undefined
   );
 }
 
-/** Why IBM would refuse or cancel a master update that was requested now. */
+/** Says why IBM would refuse or cancel a master update at this moment. */
 export const masterObstacle = (snapshot: IbmSnapshot): Finding | undefined =>
   caRotation(snapshot) ?? notUpgradeable(snapshot);
 
-function ofUpdates(steps: Step[], snapshot: IbmSnapshot): (Finding | undefined)[] {
+function ofUpdates(steps: IbmStep[], snapshot: IbmSnapshot): (Finding | undefined)[] {
   const [first, ...later] = steps.filter(({ kind }) => kind === 'control-plane');
   if (!first) return [];
   const refusal = notUpgradeable(snapshot);
@@ -46,8 +46,8 @@ function ofUpdates(steps: Step[], snapshot: IbmSnapshot): (Finding | undefined)[
   ];
 }
 
-/** What the master, and OpenShift's cluster operators, hold against these steps. */
-export function reviewMaster(steps: Step[], snapshot: IbmSnapshot): Finding[] {
+/** Checks the planned steps against the state of the master and of OpenShift's cluster operators. */
+export function reviewMaster(steps: IbmStep[], snapshot: IbmSnapshot): Finding[] {
   if (steps.length === 0) return [];
   const { master, operators } = snapshot;
   const findings = ofUpdates(steps, snapshot).flatMap((finding) => finding ?? []);

@@ -1,15 +1,12 @@
-import { mayHaveLanded, type Move, type Step, type StepContext } from '../../port/index.js';
-import { masterObstacle } from './master-findings.js';
-import { type IbmSnapshot, spellMinor } from '../snapshot/snapshot.js';
-import { compareMinors, parseVersion } from '../version.js';
+import { fail } from '../../kit/moves.js';
+import { mayHaveLanded } from '../../port/index.js';
+import { spellMinor } from '../snapshot/snapshot.js';
 import { awaitedOperators } from '../snapshot/view.js';
-import type { IbmWrite } from '../client/writes.js';
+import { compareMinors, parseVersion } from '../version.js';
+import { masterObstacle } from './master-findings.js';
+import type { IbmMove, IbmStep, IbmStepInputs } from './stored.js';
 
-export function nextForMaster(
-  step: Step,
-  { sent, notes }: StepContext<IbmWrite>,
-  snapshot: IbmSnapshot,
-): Move<IbmWrite> {
+export function nextForMaster(step: IbmStep, { snapshot, sent, notes }: IbmStepInputs): IbmMove {
   const { master } = snapshot;
   const wanted = parseVersion(step.to);
   const arrived = master.version && wanted && compareMinors(master.version, wanted) >= 0;
@@ -21,32 +18,24 @@ export function nextForMaster(
   }
 
   const request = sent.findLast((one) => !one.retried && mayHaveLanded(one));
-  const began = `began after ${request?.at}`;
   if (master.state === 'busy') {
     return {
       do: 'wait',
       message: `IBM is updating the control plane to ${step.to}.`,
-      notes: request && { [began]: 'yes' },
+      notes: request && { beganAfter: [request.at] },
     };
   }
   // Right after a request the failure of an earlier one can still show.
-  const isNews =
-    request?.write.call === 'update-master' && (began in notes || request.write.statusBefore !== master.stamp);
-  if (master.state === 'failed' && (isNews || arrived)) {
+  const isNewFailure =
+    request?.write.call === 'update-master' &&
+    (notes.beganAfter?.includes(request.at) || request.write.statusBefore !== master.stamp);
+  if (master.state === 'failed' && (isNewFailure || arrived)) {
     const message = `IBM could not update the control plane to ${step.to}: ${master.status}`;
-    return {
-      do: 'fail',
-      problem: {
-        code: 'CONTROL_PLANE_FAILED',
-        message,
-        hint: 'Mend what IBM names, then retry to request the update again.',
-      },
-    };
+    return fail('CONTROL_PLANE_FAILED', message, 'Mend what IBM names, then retry to request the update again.');
   }
   if (!request) {
     const obstacle = masterObstacle(snapshot);
-    if (obstacle)
-      return { do: 'fail', problem: { code: obstacle.code, message: obstacle.message, hint: obstacle.hint } };
+    if (obstacle) return fail(obstacle.code, obstacle.message, obstacle.hint);
     if (snapshot.operators.updating) return { do: 'wait', message: `${snapshot.operators.updating}.` };
   }
   return {

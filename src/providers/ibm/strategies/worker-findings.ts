@@ -1,13 +1,13 @@
 import { listSome } from '../../../contract/nearest.js';
 import { blocker, type Finding, warning } from '../../../contract/problem.js';
-import type { Step } from '../../port/index.js';
+import type { WirePool } from '../client/wire.js';
 import { isSameSystem, isUnsupportedSystem } from '../operating-system.js';
 import type { IbmSnapshot, Worker } from '../snapshot/snapshot.js';
 import { compareMinors, parseVersion } from '../version.js';
-import type { WirePool } from '../client/wire.js';
-import { isInPlace, type WorkerStepData } from './worker-steps.js';
+import { type IbmStep, isWorkerStep, type WorkerStep } from './stored.js';
+import { isInPlace } from './worker-steps.js';
 
-/** Keys that Kubernetes, IBM, the autoscaler, device operators and Drover set, and so set again on a new Node. */
+/** Kubernetes, IBM, the autoscaler, device operators and Drover set these keys again on a new Node. */
 const SYSTEM_KEYS = [
   /^(?!node-role\.|node-restriction\.)([^/]+\.)?(kubernetes\.io|k8s\.io|openshift\.io|k8s\.ovn\.org|ibm\.com|nvidia\.com|drover\.io)\//,
   /^node-role\.kubernetes\.io\/(master|control-plane|worker)$/,
@@ -15,7 +15,7 @@ const SYSTEM_KEYS = [
 ];
 
 interface Planned {
-  step: Step;
+  step: WorkerStep;
   worker: Worker;
 }
 
@@ -34,7 +34,7 @@ export function autobalanceOff(pool: WirePool, { cluster }: IbmSnapshot, zone?: 
 
 /** The pool's operating system comes only with an update or a replace onto the master's minor. */
 function systemAfter({ step, worker }: Planned, pool: WirePool, { master }: IbmSnapshot): string {
-  const { operatingSystem, minor, reload } = step.data as WorkerStepData;
+  const { operatingSystem, minor, reload } = step.data;
   const wanted = parseVersion(minor);
   const keepsOwn = reload || (wanted && master.version && compareMinors(wanted, master.version) < 0);
   return operatingSystem ?? (keepsOwn ? worker.operatingSystem : (pool.operatingSystem ?? ''));
@@ -63,7 +63,7 @@ function unsupportedSystem(planned: Planned[], pool: WirePool, snapshot: IbmSnap
 function pendingSystem(planned: Planned[], pool: WirePool, snapshot: IbmSnapshot): Finding | undefined {
   const other = planned.find((one) => {
     const [has, gets] = [one.worker.operatingSystem, systemAfter(one, pool, snapshot)];
-    return !(one.step.data as WorkerStepData).operatingSystem && has && gets && !isSameSystem(has, gets);
+    return !one.step.data.operatingSystem && has && gets && !isSameSystem(has, gets);
   });
   return (
     other &&
@@ -75,7 +75,7 @@ function pendingSystem(planned: Planned[], pool: WirePool, snapshot: IbmSnapshot
   );
 }
 
-/** The labels and taints of a worker's Node that its replacement would not get. */
+/** Lists the labels and taints of a worker's Node that its replacement would not get. */
 function ownMetadata({ node }: Worker, { labels, taints }: WirePool): string[] {
   const isCustom = (key: string): boolean => !SYSTEM_KEYS.some((pattern) => pattern.test(key));
   return [
@@ -100,10 +100,10 @@ function lostMetadata(replaced: Worker[], pool: WirePool): Finding | undefined {
   );
 }
 
-/** What taking down these steps' workers would lose, or IBM would refuse, pool by pool. */
-export function reviewWorkers(steps: Step[], snapshot: IbmSnapshot): Finding[] {
+/** Checks, pool by pool, what taking down the planned workers would lose, and what IBM would refuse. */
+export function reviewWorkers(steps: IbmStep[], snapshot: IbmSnapshot): Finding[] {
   const workers = new Map(snapshot.workers.map((worker) => [worker.id, worker]));
-  const all = steps.flatMap((step): Planned[] => {
+  const all = steps.filter(isWorkerStep).flatMap((step): Planned[] => {
     const worker = workers.get(step.node ?? '');
     return worker ? [{ step, worker }] : [];
   });

@@ -1,37 +1,29 @@
-import type { Goal, Step } from '../../port/index.js';
-import type { IbmSnapshot, Worker } from '../snapshot/snapshot.js';
-import { minorOf, type Version } from '../version.js';
+import { minorOf } from '../../../contract/versions.js';
+import type { Goal } from '../../port/index.js';
+import { type IbmSnapshot, versionOf, type Worker } from '../snapshot/snapshot.js';
+import type { Version } from '../version.js';
+import type { WorkerStep, WorkerStepData } from './stored.js';
 
-/** What a worker must show in the end. */
-export interface WorkerGoal {
-  minor: string;
-  /** The fix pack that it must have left behind, where IBM is known to have a newer one. */
-  newerThan?: string;
-  atLeast?: string;
-  operatingSystem?: string;
+type WorkerGoal = Omit<WorkerStepData, 'poolId' | 'reload'>;
+
+export interface VersionedWorker {
+  worker: Worker;
+  version: Version;
 }
 
-export interface WorkerStepData extends WorkerGoal {
-  poolId: string;
-  /** A bare-metal worker on VPC that is reloaded in place of being replaced. */
-  reload?: true;
-}
+export const isInPlace = ({ data }: WorkerStep, { inPlace }: IbmSnapshot): boolean => inPlace || data.reload === true;
 
-export const isInPlace = ({ data }: Step, { inPlace }: IbmSnapshot): boolean =>
-  inPlace || (data as WorkerStepData).reload === true;
-
-export const versionOf = (worker: Worker): Version | undefined => worker.actual ?? worker.desired;
 export const isChosen = (pool: string, { pools }: Goal): boolean => pools?.includes(pool) ?? true;
 
 /** A worker that shows no version yet is left to a later plan. */
-export function stayingWorkers({ workers }: IbmSnapshot): { worker: Worker; version: Version }[] {
+export function stayingWorkers({ workers }: IbmSnapshot): VersionedWorker[] {
   return workers.flatMap((worker) => {
     const version = versionOf(worker);
     return version && worker.phase !== 'leaving' ? [{ worker, version }] : [];
   });
 }
 
-export const chosenWorkers = (goal: Goal, snapshot: IbmSnapshot): ReturnType<typeof stayingWorkers> =>
+export const chosenWorkers = (goal: Goal, snapshot: IbmSnapshot): VersionedWorker[] =>
   stayingWorkers(snapshot).filter(({ worker }) => isChosen(worker.pool, goal));
 
 /** IBM reloads OpenShift's bare-metal workers for a patch. A reload brings no other minor or operating system. */
@@ -41,10 +33,16 @@ function isReloaded(
   { minor, operatingSystem }: WorkerGoal,
 ): boolean {
   const version = versionOf(worker);
-  return !inPlace && openShift && worker.bareMetal && !operatingSystem && !!version && minorOf(version) === minor;
+  return !inPlace && openShift && worker.bareMetal && !operatingSystem && !!version && minorOf(version.text) === minor;
 }
 
-export function workerStep(snapshot: IbmSnapshot, worker: Worker, from: string, to: string, data: WorkerGoal): Step {
+export function workerStep(
+  snapshot: IbmSnapshot,
+  worker: Worker,
+  from: string,
+  to: string,
+  data: WorkerGoal,
+): WorkerStep {
   const { inPlace } = snapshot;
   const reload = isReloaded(snapshot, worker, data);
   return {
@@ -60,6 +58,6 @@ export function workerStep(snapshot: IbmSnapshot, worker: Worker, from: string, 
     ...((inPlace || reload) && { mayLiftCordon: true }),
     from,
     to,
-    data: { ...data, poolId: worker.poolId, ...(reload && { reload }) } satisfies WorkerStepData,
+    data: { ...data, poolId: worker.poolId, ...(reload && { reload }) },
   };
 }

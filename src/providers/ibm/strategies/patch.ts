@@ -1,33 +1,41 @@
 import type { ChangeOf } from '../../../contract/changes.js';
 import { listSome } from '../../../contract/nearest.js';
 import { blocker, type Finding, warning } from '../../../contract/problem.js';
-import type { Goal, History, StrategyPlan, Step } from '../../port/index.js';
-import { newerPatch, type IbmSnapshot } from '../snapshot/snapshot.js';
-import { compareMinors, compareVersions, minorOf, parseVersion, type Version } from '../version.js';
-import { chosenWorkers, workerStep } from './worker-steps.js';
+import { minorOf } from '../../../contract/versions.js';
+import { compareVersions } from '../../kit/versions.js';
+import { type IbmSnapshot, newerPatch } from '../snapshot/snapshot.js';
+import { compareMinors, parseVersion, type Version } from '../version.js';
+import type { IbmPlan, IbmPlanInputs, IbmStep } from './stored.js';
+import { chosenWorkers, type VersionedWorker, workerStep } from './worker-steps.js';
 
-type Chosen = ReturnType<typeof chosenWorkers>;
-
-export function patchSteps(chosen: Chosen, snapshot: IbmSnapshot, { proved }: History, atLeast?: string): Step[] {
-  // A fix pack that IBM publishes in mid-rollout does not send finished workers round again.
+export function patchSteps(
+  chosen: VersionedWorker[],
+  { snapshot, proved }: IbmPlanInputs,
+  atLeast?: string,
+): IbmStep[] {
+  // A worker that is done is not updated again for a fix pack that IBM publishes during the rollout.
   const done = new Set(proved);
   return chosen.flatMap(({ worker, version }) => {
     const newer = newerPatch(snapshot, worker);
     if (!newer || done.has(worker.id)) return [];
     const newerThan = newer.fixPack === undefined ? undefined : version.text;
-    return [workerStep(snapshot, worker, version.text, newer.text, { minor: minorOf(version), newerThan, atLeast })];
+    return [
+      workerStep(snapshot, worker, version.text, newer.text, { minor: minorOf(version.text), newerThan, atLeast }),
+    ];
   });
 }
 
-function shortfall(floor: Version | undefined, chosen: Chosen, snapshot: IbmSnapshot): Finding[] {
+/** Where IBM names no fix pack, the plan assumes the wanted one, and the worker has to prove it later. */
+function isBelow(best: Version, floor: Version): boolean {
+  const assumed = best.fixPack === undefined ? `${best.text}_${floor.fixPack ?? 0}` : best.text;
+  return best.major !== floor.major || compareVersions(assumed, floor.text) < 0;
+}
+
+function shortfall(floor: Version | undefined, chosen: VersionedWorker[], snapshot: IbmSnapshot): Finding[] {
   if (!floor) return [];
   const short = chosen
-    // Where IBM names no fix pack, the worker itself has to prove it.
     .map(({ worker, version }) => ({ worker, best: newerPatch(snapshot, worker) ?? version }))
-    .filter(
-      ({ best }) =>
-        best.major !== floor.major || compareVersions({ ...best, fixPack: best.fixPack ?? floor.fixPack }, floor) < 0,
-    );
+    .filter(({ best }) => isBelow(best, floor));
   if (!short[0]) return [];
   const {
     best,
@@ -44,27 +52,23 @@ function shortfall(floor: Version | undefined, chosen: Chosen, snapshot: IbmSnap
       `The intent asks for at least ${floor.text}, but the newest that IBM Cloud names for ${listSome(names, 3)} is ${best.text}.`,
       compareMinors(best, floor) === 0
         ? ofMinor
-        : `A patch keeps the minor. Name a patch of ${minorOf(best)}, or use a kubernetes-version intent.`,
+        : `A patch keeps the minor. Name a patch of ${minorOf(best.text)}, or use a kubernetes-version intent.`,
     ),
   ];
 }
 
-export function planPatch(
-  { atLeast }: ChangeOf<'patch'>,
-  master: Version,
-  goal: Goal,
-  snapshot: IbmSnapshot,
-  history: History,
-): StrategyPlan {
+export function planPatch(master: Version, inputs: IbmPlanInputs<ChangeOf<'patch'>>): IbmPlan {
+  const { goal, snapshot } = inputs;
+  const { atLeast } = goal.change;
   const chosen = chosenWorkers(goal, snapshot);
   const lagging = chosen.filter(({ version }) => compareMinors(version, master) < 0).map(({ worker }) => worker.id);
   const note = warning(
     'WORKERS_ON_OLDER_MINOR',
     `${listSome(lagging, 3)} run an older minor than the master, and keep it. IBM names no fix pack for it, and its list of patches can trail, so a worker that seems current may not be.`,
-    `To bring them level, ask for version ${minorOf(master)}.`,
+    `To bring them level, ask for version ${minorOf(master.text)}.`,
   );
   return {
-    steps: patchSteps(chosen, snapshot, history, atLeast),
+    steps: patchSteps(chosen, inputs, atLeast),
     findings: [...shortfall(parseVersion(atLeast), chosen, snapshot), ...(lagging.length > 0 ? [note] : [])],
   };
 }

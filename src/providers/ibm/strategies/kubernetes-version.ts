@@ -1,14 +1,16 @@
 import type { ChangeOf } from '../../../contract/changes.js';
 import { listSome } from '../../../contract/nearest.js';
 import { blocker, type Finding, warning } from '../../../contract/problem.js';
-import type { Goal, History, StrategyPlan, Step } from '../../port/index.js';
-import { patchSteps } from './plan-patch.js';
-import { minorsAhead, newestFor, offerFor, type IbmSnapshot, spellMinor } from '../snapshot/snapshot.js';
+import { minorOf } from '../../../contract/versions.js';
+import { compareVersions } from '../../kit/versions.js';
+import { type IbmSnapshot, minorsAhead, newestFor, offerFor, spellMinor } from '../snapshot/snapshot.js';
+import { compareMinors, parseVersion, type Version } from '../version.js';
+import { patchSteps } from './patch.js';
+import type { IbmPlan, IbmPlanInputs, IbmStep } from './stored.js';
 import { clusterResource } from './terraform.js';
-import { compareMinors, minorOf, parseVersion, type Version } from '../version.js';
 import { chosenWorkers, isChosen, stayingWorkers, workerStep } from './worker-steps.js';
 
-/** How many minors a worker may lag behind its master. */
+/** A worker may lag behind its master by this many minors. */
 const skewOf = ({ openShift }: IbmSnapshot): number => (openShift ? 1 : 2);
 
 function unreachableVersion(wanted: Version, master: Version, snapshot: IbmSnapshot): Finding | undefined {
@@ -24,7 +26,7 @@ function unreachableVersion(wanted: Version, master: Version, snapshot: IbmSnaps
   return blocker('VERSION_DOWNGRADE', message, hint);
 }
 
-/** No call to IBM carries a patch: it always installs its newest. */
+/** Checks a version that names a patch, because IBM always installs its newest one. */
 function namedPatch(wanted: Version, master: Version, others: Version[], snapshot: IbmSnapshot): Finding[] {
   const isWanted = (version: Version | undefined): boolean =>
     version !== undefined && compareMinors(version, wanted) === 0 && version.patch === wanted.patch;
@@ -33,7 +35,7 @@ function namedPatch(wanted: Version, master: Version, others: Version[], snapsho
   const running = [master, ...others];
   if (wanted.patch === undefined || (running.every(isWanted) && running.some(isPack))) return [];
 
-  const minor = minorOf(wanted);
+  const minor = minorOf(wanted.text);
   const offer = offerFor(snapshot, wanted);
   const pack = snapshot.workers.find(({ target }) => target && compareMinors(target, wanted) === 0)?.target;
   const newest = `${offer?.text ?? 'no patch'} for masters${pack ? ` and ${pack.text} for workers` : ''}`;
@@ -53,26 +55,29 @@ function namedPatch(wanted: Version, master: Version, others: Version[], snapsho
   return [blocker('PATCH_NOT_AVAILABLE', `${wanted.text} cannot be delivered: ${facts}.`, hint)];
 }
 
-function masterStep(from: string, to: string): Step {
+function masterStep(from: string, to: string): IbmStep {
   const key = `master@${to}`;
   return { key, kind: 'control-plane', stage: key, name: 'control plane', action: 'update', from, to };
 }
 
 /** The master goes minor by minor. A worker moves only where the next minor would leave it too far behind, and at the end. */
-function climb(
+function minorByMinor(
   wanted: Version,
   master: Version,
   movable: (pool: string) => boolean,
   snapshot: IbmSnapshot,
-): StrategyPlan {
+): IbmPlan {
   const skew = skewOf(snapshot);
-  const label = (minor: number): string => minorOf({ major: master.major, minor });
+  const label = (minor: number): string => `${master.major}.${minor}`;
   const workers = stayingWorkers(snapshot).map(({ worker, version: { minor, text } }) => ({ worker, minor, text }));
-  const steps: Step[] = [];
+  const steps: IbmStep[] = [];
   const raise = (below: number, to: number): void => {
     for (const entry of workers.filter(({ worker, minor }) => minor < below && movable(worker.pool))) {
       const step = workerStep(snapshot, entry.worker, entry.text, label(to), { minor: label(to) });
-      steps.push({ ...step, release: newestFor(snapshot, entry.worker, { ...master, minor: to })?.text });
+      steps.push({
+        ...step,
+        release: newestFor(snapshot, entry.worker, { ...master, minor: to, text: label(to) })?.text,
+      });
       Object.assign(entry, { minor: to, text: label(to) });
     }
   };
@@ -85,18 +90,14 @@ function climb(
     workers.filter(({ minor }) => minor < wanted.minor - skew).map(({ worker }) => worker.pool),
   );
   if (leftBehind.size === 0 || wanted.minor === master.minor) return { steps, findings: [] };
-  const message = `Workers of ${listSome([...leftBehind])} would be more than ${skew} minor${skew > 1 ? 's' : ''} behind a master on ${minorOf(wanted)}.`;
+  const message = `Workers of ${listSome([...leftBehind])} would be more than ${skew} minor${skew > 1 ? 's' : ''} behind a master on ${minorOf(wanted.text)}.`;
   const hint = 'Upgrade those pools first, or let the intent cover them.';
   return { steps, findings: [blocker('VERSION_SKEW', message, hint)] };
 }
 
-export function planVersion(
-  { version, scope }: ChangeOf<'kubernetes-version'>,
-  master: Version,
-  goal: Goal,
-  snapshot: IbmSnapshot,
-  history: History,
-): StrategyPlan {
+export function planVersion(master: Version, inputs: IbmPlanInputs<ChangeOf<'kubernetes-version'>>): IbmPlan {
+  const { goal, snapshot } = inputs;
+  const { version, scope } = goal.change;
   const wanted = parseVersion(version);
   if (!wanted) throw new Error(`The contract let ${version} pass as a version.`);
   const unreachable = unreachableVersion(wanted, master, snapshot);
@@ -104,16 +105,14 @@ export function planVersion(
 
   const withWorkers = scope !== 'control-plane';
   const chosen = withWorkers ? chosenWorkers(goal, snapshot) : [];
-  const { steps, findings } = climb(wanted, master, (pool) => withWorkers && isChosen(pool, goal), snapshot);
+  const { steps, findings } = minorByMinor(wanted, master, (pool) => withWorkers && isChosen(pool, goal), snapshot);
   const belowPatch = chosen.filter(
-    ({ version: has }) =>
-      compareMinors(has, wanted) === 0 &&
-      ((has.patch ?? 0) - (wanted.patch ?? 0) || (has.fixPack ?? 0) - (wanted.fixPack ?? 0)) < 0,
+    ({ version: has }) => compareMinors(has, wanted) === 0 && compareVersions(has.text, wanted.text) < 0,
   );
-  const [from, to] = [spellMinor(snapshot, minorOf(master)), spellMinor(snapshot, minorOf(wanted))];
+  const [from, to] = [spellMinor(snapshot, minorOf(master.text)), spellMinor(snapshot, minorOf(wanted.text))];
   const versions = chosen.map((entry) => entry.version);
   return {
-    steps: [...steps, ...patchSteps(belowPatch, snapshot, history)],
+    steps: [...steps, ...patchSteps(belowPatch, inputs)],
     findings: [...findings, ...namedPatch(wanted, master, versions, snapshot)],
     sourceChanges: from === to ? [] : [{ resource: clusterResource(snapshot), attribute: 'kube_version', from, to }],
   };

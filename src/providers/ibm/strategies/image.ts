@@ -1,16 +1,18 @@
+import type { ChangeOf } from '../../../contract/changes.js';
 import { shown } from '../../../contract/fields.js';
 import { listSome, suggest } from '../../../contract/nearest.js';
 import { blocker, type Finding } from '../../../contract/problem.js';
-import type { Goal, StrategyPlan, Move, Step } from '../../port/index.js';
-import { isSameSystem, isUnsupportedSystem, needsNewPool, offeredName } from '../operating-system.js';
-import { newerPatch, type IbmSnapshot } from '../snapshot/snapshot.js';
-import { poolResource } from './terraform.js';
-import { compareMinors, minorOf, type Version } from '../version.js';
+import { minorOf } from '../../../contract/versions.js';
+import type { Goal } from '../../port/index.js';
 import type { WirePool } from '../client/wire.js';
-import { chosenWorkers, isChosen, workerStep } from './worker-steps.js';
-import type { IbmWrite } from '../client/writes.js';
+import { isSameSystem, isUnsupportedSystem, needsNewPool, offeredName } from '../operating-system.js';
+import { type IbmSnapshot, newerPatch } from '../snapshot/snapshot.js';
+import { compareMinors, type Version } from '../version.js';
+import type { IbmMove, IbmPlan, IbmPlanInputs, IbmStep, IbmStepInputs } from './stored.js';
+import { poolResource } from './terraform.js';
+import { chosenWorkers, isChosen, type VersionedWorker, workerStep } from './worker-steps.js';
 
-const workersToChange = (image: string, goal: Goal, snapshot: IbmSnapshot): ReturnType<typeof chosenWorkers> =>
+const workersToChange = (image: string, goal: Goal, snapshot: IbmSnapshot): VersionedWorker[] =>
   chosenWorkers(goal, snapshot).filter(
     ({ worker }) => worker.operatingSystem && !isSameSystem(worker.operatingSystem, image),
   );
@@ -25,11 +27,11 @@ function obstacle(image: string, master: Version, goal: Goal, snapshot: IbmSnaps
     const message = `IBM Cloud offers no operating system ${shown(image)} for cluster ${name}.`;
     return blocker('UNKNOWN_IMAGE', message, suggest(image, supportedOperatingSystems ?? []));
   }
-  const bound = poolsToChange(image, goal, snapshot).find(({ operatingSystem }) =>
+  const immovable = poolsToChange(image, goal, snapshot).find(({ operatingSystem }) =>
     needsNewPool(operatingSystem, image),
   );
-  if (bound) {
-    const message = `IBM Cloud cannot move pool "${bound.poolName}" from ${bound.operatingSystem} to ${image}.`;
+  if (immovable) {
+    const message = `IBM Cloud cannot move pool "${immovable.poolName}" from ${immovable.operatingSystem} to ${image}.`;
     return blocker(
       'NEEDS_NEW_POOL',
       message,
@@ -41,17 +43,17 @@ function obstacle(image: string, master: Version, goal: Goal, snapshot: IbmSnaps
     .map(({ worker }) => worker.id);
   if (lagging.length > 0) {
     const message = `A worker gets another operating system only with the master's minor, which ${listSome(lagging, 3)} would have to take too.`;
-    return blocker('IMAGE_NEEDS_VERSION', message, `Ask for version ${minorOf(master)} first.`);
+    return blocker('IMAGE_NEEDS_VERSION', message, `Ask for version ${minorOf(master.text)} first.`);
   }
-  const mute = chosenWorkers(goal, snapshot)
+  const unreported = chosenWorkers(goal, snapshot)
     .filter(({ worker }) => worker.phase === 'deployed' && !worker.operatingSystem)
     .map(({ worker }) => worker.id);
-  if (mute.length === 0) return undefined;
-  const message = `IBM Cloud reports no operating system for ${listSome(mute, 3)}, so a change could not be proved.`;
+  if (unreported.length === 0) return undefined;
+  const message = `IBM Cloud reports no operating system for ${listSome(unreported, 3)}, so a change could not be proved.`;
   return blocker('IMAGE_NOT_REPORTED', message, "Change the operating system with IBM's own tools.");
 }
 
-const poolStep = ({ id, poolName, operatingSystem }: WirePool, image: string): Step => ({
+const poolStep = ({ id, poolName, operatingSystem }: WirePool, image: string): IbmStep => ({
   key: `system@${id}`,
   kind: 'prepare',
   stage: 'systems',
@@ -63,7 +65,9 @@ const poolStep = ({ id, poolName, operatingSystem }: WirePool, image: string): S
 });
 
 /** A pool's operating system reaches a worker only when that is next replaced or updated, and the newest patch comes with it. */
-export function planImage(wanted: string, master: Version, goal: Goal, snapshot: IbmSnapshot): StrategyPlan {
+export function planImage(master: Version, { goal, snapshot }: IbmPlanInputs<ChangeOf<'image'>>): IbmPlan | undefined {
+  const wanted = goal.change.image;
+  if (wanted === undefined) return undefined;
   const image = offeredName(snapshot.cluster, wanted) ?? wanted;
   const finding = obstacle(image, master, goal, snapshot);
   if (finding) return { steps: [], findings: [finding] };
@@ -73,7 +77,7 @@ export function planImage(wanted: string, master: Version, goal: Goal, snapshot:
     const [from, to] = newer
       ? [`${worker.operatingSystem}, ${version.text}`, `${image}, ${newer.text}`]
       : [worker.operatingSystem, image];
-    return workerStep(snapshot, worker, from, to, { minor: minorOf(version), operatingSystem: image });
+    return workerStep(snapshot, worker, from, to, { minor: minorOf(version.text), operatingSystem: image });
   });
   const before = pools[0]?.operatingSystem;
   return {
@@ -92,8 +96,8 @@ export function planImage(wanted: string, master: Version, goal: Goal, snapshot:
   };
 }
 
-export function nextForPool(step: Step, { pools }: IbmSnapshot): Move<IbmWrite> {
-  const pool = pools.find(({ poolName }) => poolName === step.pool);
+export function nextForPool(step: IbmStep, { snapshot }: IbmStepInputs): IbmMove {
+  const pool = snapshot.pools.find(({ poolName }) => poolName === step.pool);
   if (!pool) return { do: 'obsolete', reason: 'Someone removed the pool.' };
   if (isSameSystem(pool.operatingSystem, step.to)) return { do: 'done', proved: [], result: step.to };
   return {
