@@ -1,4 +1,4 @@
-/** Mulberry32: the same seed gives the same numbers. */
+/** This is Mulberry32, so the same seed gives the same numbers. */
 export function seededRandom(seed: number): () => number {
   let state = seed >>> 0;
   return () => {

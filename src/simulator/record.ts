@@ -1,7 +1,7 @@
 export interface Write {
   at: number;
   cluster: string;
-  /** Such as `replaceWorker`, `cordon` or `evict`. */
+  /** Examples are `replaceWorker`, `cordon` and `evict`. */
   call: string;
   target: string;
 }
@@ -10,22 +10,22 @@ export interface Disruption {
   at: number;
   cluster: string;
   node: string;
-  /** When a client cordoned it, if one did. */
+  /** This is set only if a client cordoned the node. */
   cordonedAt: number | undefined;
-  /** Pods that still ran on it, other than DaemonSet and static ones. */
+  /** DaemonSet and static pods do not count. */
   podsLeft: number;
   othersOut: number;
   /** It had no Node, or one that was not Ready, so the cluster lost nothing. */
   wasDown: boolean;
 }
 
-/** The judge: what really happened, whatever the client says about itself. */
+/** Records what really happened, so that tests need not believe what the client says about itself. */
 export class Record {
   readonly writes: Write[] = [];
   readonly disruptions: Disruption[] = [];
-  /** The most nodes that were ever out at once, by cluster. */
+  /** Maps each cluster to the most nodes that were ever out at once. */
   readonly peakOut = new Map<string, number>();
-  /** Harm that no client should cause, in words. */
+  /** Each entry describes harm that no client should cause. */
   readonly violations: string[] = [];
 
   calls(call: string, cluster?: string): Write[] {

@@ -22,7 +22,7 @@ export const badGateway = (): HttpAnswer => ({
   body: '<html><h1>502 Bad Gateway</h1></html>',
 });
 
-/** The providers, as a function of a request and the time. It starts with no clusters. */
+/** Answers each request as the providers would at that time. It starts with no clusters. */
 export class Simulator implements World {
   readonly timeline: Timeline;
   readonly record = new JudgeRecord();

@@ -10,7 +10,7 @@ export const MINUTE = 60_000;
 const before = (a: Timer | undefined, b: Timer | undefined): boolean =>
   !!a && !!b && (a.at - b.at || a.order - b.order) < 0;
 
-/** The simulator's time: a heap of timers that run when a request, or a test, brings it up to date. */
+/** The simulator's timers run only when a request, or a test, advances its time. */
 export class Timeline {
   private readonly heap: Timer[] = [];
   private made = 0;

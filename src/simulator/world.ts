@@ -4,7 +4,7 @@ import type { Timeline } from './timeline.js';
 
 export interface SimRequest {
   method: string;
-  /** Such as `http://127.0.0.1:7421`. */
+  /** An origin looks like `http://127.0.0.1:7421`. */
   origin: string;
   path: string;
   query: URLSearchParams;
@@ -12,15 +12,15 @@ export interface SimRequest {
   body: string;
 }
 
-/** One provider's part of the simulator. */
+/** A site is one provider's part of the simulator. */
 export interface Site {
-  /** Undefined for a path that is not its own. */
+  /** Gives undefined for a path that belongs to another site. */
   handle(request: SimRequest): HttpAnswer | undefined;
-  /** The variables that point a client at it. */
+  /** Gives the environment variables that point a client at this site. */
   variables(origin: string): Record<string, string>;
 }
 
-/** What all sites share. */
+/** All sites share one world. */
 export interface World {
   timeline: Timeline;
   record: JudgeRecord;

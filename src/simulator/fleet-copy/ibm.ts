@@ -1,5 +1,5 @@
 import { isOpenShift, kubeletVersionOf, minorOf, type Release } from '../ibm/catalogue.js';
-import type { PoolSpec } from '../ibm/cluster.js';
+import type { PoolSpec } from '../ibm/spec.js';
 import type { IbmSite } from '../ibm/site.js';
 import { byVersion, nodesOf, nodeVersions, type Original } from './original.js';
 

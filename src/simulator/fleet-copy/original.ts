@@ -5,7 +5,7 @@ const MOST_NODES = 20_000;
 const { pools, nodes } = clusterSchema.shape;
 const count = z.int().min(0).max(MOST_NODES);
 
-/** What a copy needs of a cluster. Other fields are ignored, so that the answer of any release will do. */
+/** Fields that a copy does not need are ignored, so that the answer of any release will do. */
 const originalSchema = z.object({
   name: z.string().min(1),
   provider: z.string(),
@@ -39,6 +39,6 @@ export const byVersion = (a: string, b: string): number => a.localeCompare(b, 'e
 export const nodesOf = ({ nodes }: Original, pool: string): Original['nodes'] =>
   nodes.filter((node) => node.pool === pool);
 
-/** Every version that its nodes run or could get as a patch. */
+/** Lists every version that the cluster's nodes run or could get as a patch. */
 export const nodeVersions = ({ nodes }: Original): string[] =>
   nodes.flatMap(({ version, newest }) => [version, newest ?? '']).filter(Boolean);

@@ -5,7 +5,7 @@ import { byVersion, nodeVersions, type Original } from './original.js';
 
 const ROLES: Role[] = ['etcd', 'control-plane', 'worker'];
 
-/** By the kind that a pool shows. */
+/** The keys are the kinds that pools show in Drover's API. */
 const DRIVER_OF_KIND: Record<string, RancherSpec['driver']> = {
   vSphere: 'Vmwarevsphere',
   EC2: 'Amazonec2',

@@ -1,8 +1,8 @@
-/** What IBM offers for one minor. The fix packs of masters and workers are separate series. */
+/** A release is what IBM offers for one minor. The fix packs of masters and workers are separate series. */
 export interface Release {
   master: string;
   worker: string;
-  /** What `/v1/versions` still names, where it trails. */
+  /** `/v1/versions` names this patch instead, where that list trails. */
   listed?: string;
   endOfService?: string;
 }

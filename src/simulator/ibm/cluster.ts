@@ -5,52 +5,9 @@ import { isOpenShift, kubeletVersionOf, minorOf, OPERATING_SYSTEMS, type Release
 import { SimEndpoints } from './endpoints.js';
 import { SimOperators } from './operators.js';
 import { Reimaging } from './reimaging.js';
+import type { IksSpec, MasterFate, SimPool, SimWorker, WorkerFate } from './spec.js';
 
-export interface PoolSpec {
-  name: string;
-  zones: string[];
-  perZone?: number;
-  autobalance?: boolean;
-  autoscale?: boolean;
-  operatingSystem?: string;
-  flavor?: string;
-  labels?: Record<string, string>;
-  /** By key, as `value:effect`. */
-  taints?: Record<string, string>;
-}
-
-export interface IksSpec {
-  name: string;
-  /** Default vpc-gen2. */
-  provider?: 'vpc-gen2' | 'classic' | 'satellite';
-  /** A version of the 4 series makes it an OpenShift cluster. */
-  master: string;
-  workers: string;
-  pools: PoolSpec[];
-}
-
-export interface SimPool extends Required<PoolSpec> {
-  id: string;
-}
-
-export interface SimWorker {
-  id: string;
-  pool: SimPool;
-  zone: string;
-  ip: string;
-  state: string;
-  health: string;
-  actual: string;
-  desired: string;
-  operatingSystem: string;
-  /** IBM has accepted its removal, although it may not show yet. */
-  condemned: boolean;
-}
-
-export type WorkerFate = 'ok' | 'provision_failed' | 'deploy_failed' | 'reloading_failed' | 'stuck';
-export type MasterFate = 'ok' | 'update_failed' | 'update_cancelled' | 'rolled_back';
-
-/** One IKS or OpenShift cluster. Its public fields are the switches for the awkward behaviours. */
+/** Simulates one IKS or OpenShift cluster. Tests set its public fields to turn on awkward behaviours. */
 export class SimIksCluster {
   readonly id: string;
   readonly name: string;
@@ -60,7 +17,7 @@ export class SimIksCluster {
   readonly kube: SimKubernetes;
   readonly reimaging: Reimaging;
   readonly endpoints = new SimEndpoints(this);
-  /** Only OpenShift has them. */
+  /** Only OpenShift has cluster operators. */
   readonly operators: SimOperators | undefined;
   readonly addons: { name: string; version: string; supportedKubeRange?: string; supportedOCPRange?: string }[] = [];
   readonly pools: SimPool[];
@@ -74,26 +31,26 @@ export class SimIksCluster {
     busy?: boolean;
   };
 
-  /** How the next new workers, and the next master updates, end. */
+  /** These lists decide how the next new workers, and the next master updates, end. */
   readonly workerFates: WorkerFate[] = [];
   readonly masterFates: MasterFate[] = [];
-  /** How long the old, healthy state still shows after a write. */
+  /** The old, healthy state still shows for this long after a write. */
   lagMs = 15 * SECOND;
   masterUpdateMs = 40 * MINUTE;
   pendingForm: 'A (pending)' | 'A --> B' | 'A --> B (pending)' = 'A --> B (pending)';
   /** The old worker is still listed beside the new one. */
   overlap = false;
   deletedAnswer: 'deleted' | '404' = 'deleted';
-  /** The text that a healthy master shows in place of `Ready`. */
+  /** A healthy master shows this text in place of `Ready`. */
   notice: string | undefined;
-  /** The status of the last rotation of the cluster's CA. */
+  /** IBM shows this as the status of the last rotation of the cluster's CA. */
   caRotation = '';
   supportedSystems: string[];
   /** A zone's `workerCount` is the workers that it has, not those that it should have. */
   zonesCountAttached = false;
-  /** A context-based restriction, which denies these calls to every role. */
+  /** A context-based restriction denies the matching calls to every role. */
   restricted: RegExp | undefined;
-  /** In place of the simulator's own Kubernetes API. */
+  /** This kubeconfig points the client at another Kubernetes API than the simulator's. */
   kubeconfig: object | undefined;
   private serial = 0;
 
@@ -148,7 +105,7 @@ export class SimIksCluster {
     return minor === minorOf(this.master.version) ? worker.pool.operatingSystem : worker.operatingSystem;
   }
 
-  /** Also for updates that IBM, or somebody else, starts. */
+  /** Tests also call this for updates that IBM, or somebody else, starts. */
   updateMaster(version: string): void {
     const { timeline } = this.world;
     const show = (state: string, status: string, rest: object = {}): void =>
@@ -206,7 +163,7 @@ export class SimIksCluster {
     this.kube.disrupt(ip, recordAs);
   }
 
-  /** As an autoscaler adds one. */
+  /** Adds a worker as an autoscaler would. */
   addWorker(pool: SimPool, zone: string): SimWorker {
     const worker = this.order(pool, zone, this.newestWorker());
     this.kube.vacancies += 1;

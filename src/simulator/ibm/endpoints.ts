@@ -1,5 +1,3 @@
-import type { SimIksCluster } from './cluster.js';
-
 /** `private-signed` is the second name of OpenShift's private endpoint, with a publicly trusted certificate. */
 export type Endpoint = 'public' | 'private' | 'private-signed' | 'vpe';
 
@@ -7,25 +5,25 @@ export const KUBE_TOKEN = 'simulated-admin-credential';
 
 const base64 = (text: string | undefined): string | undefined => text && Buffer.from(text).toString('base64');
 
-/** The ways to one cluster's Kubernetes API, and the credentials that IBM hands out for it. */
+/** Holds the endpoints of one cluster's Kubernetes API, and the credentials that IBM hands out for it. */
 export class SimEndpoints {
   /** Only newer VPC clusters have a `vpe`. */
   enabled: Endpoint[] = ['public', 'private'];
-  /** Those to which the client's network has no route. */
+  /** The client's network has no route to these endpoints. */
   unreachable: Endpoint[] = [];
-  /** In place of the simulator's own origin, such as that of a TLS server in front of it. */
+  /** These replace the simulator's own origin, for example with that of a TLS server in front of it. */
   origins: Partial<Record<Endpoint, string>> = {};
-  /** In PEM. Without a client certificate the kubeconfig holds a token. */
+  /** These are in PEM. Without a client certificate the kubeconfig holds a token. */
   certificates: { ca?: string; cert?: string; key?: string } = {};
 
-  constructor(private readonly cluster: SimIksCluster) {}
+  constructor(private readonly cluster: { id: string; name: string; type: string }) {}
 
   answers(endpoint: Endpoint): boolean {
     const kind = endpoint === 'private-signed' ? 'private' : endpoint;
     return this.enabled.includes(kind) && !this.unreachable.includes(kind);
   }
 
-  /** Empty for one that is not enabled. */
+  /** The URL is empty for an endpoint that is not enabled. */
   url(endpoint: Endpoint, origin: string): string {
     return this.enabled.includes(endpoint) ? this.address(endpoint, origin) : '';
   }
@@ -34,7 +32,7 @@ export class SimEndpoints {
     return base64(this.certificates.ca) ?? '';
   }
 
-  /** OpenShift's holds no CA, and so names a host that has a publicly trusted certificate. */
+  /** OpenShift's kubeconfig holds no CA, and so names a host that has a publicly trusted certificate. */
   kubeconfig(origin: string): object {
     const { name, type } = this.cluster;
     const { cert, key } = this.certificates;

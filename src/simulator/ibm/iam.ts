@@ -6,7 +6,7 @@ export type IbmRole = 'Viewer' | 'Operator' | 'Administrator';
 
 export class SimIam {
   readonly keys = new Map<string, IbmRole>([[API_KEY, 'Administrator']]);
-  /** Trusted profiles by id. Any key's token may assume one; a pod needs the profile's `podToken`. */
+  /** Any key's token may assume a trusted profile, while a pod needs the profile's `podToken`. */
   readonly profiles = new Map<string, { role: IbmRole; podToken?: string }>();
   tokenLifeSeconds = 3600;
   private readonly tokens = new Map<string, { role: IbmRole; expiresAt: number }>();

@@ -1,23 +1,23 @@
+import type { SimKubernetes } from '../kubernetes/cluster.js';
 import { MINUTE } from '../timeline.js';
 import type { World } from '../world.js';
-import type { SimIksCluster } from './cluster.js';
 
 const releaseOf = (version: string): string => version.split('_')[0] ?? '';
 
-/** OpenShift's cluster operators, which go on updating after IBM calls the master Ready. */
+/** OpenShift's cluster operators go on updating after IBM calls the master Ready. */
 export class SimOperators {
-  /** How long after the master the ClusterVersion still shows the old release at rest. */
+  /** The ClusterVersion still shows the old release as idle for this long after the master's update. */
   lagMs = 0;
   updateMs = 15 * MINUTE;
-  /** Why the condition Upgradeable is False, such as a missing acknowledgement. IBM then cancels an update of the minor. */
+  /** This makes the condition Upgradeable False, so that IBM cancels an update of the minor. */
   notUpgradeable: { reason: string; message: string } | undefined;
-  /** They have yet to reach the master's release, whether or not that shows. */
+  /** The operators have yet to reach the master's release, whether or not that shows. */
   behind = false;
   private release: string;
   private progressing = false;
 
   constructor(
-    private readonly cluster: SimIksCluster,
+    private readonly cluster: { kube: SimKubernetes },
     version: string,
     private readonly world: World,
   ) {

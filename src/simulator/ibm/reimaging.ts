@@ -1,12 +1,21 @@
+import type { SimKubernetes } from '../kubernetes/cluster.js';
 import { MINUTE, SECOND } from '../timeline.js';
 import { hex, type World } from '../world.js';
 import { kubeletVersionOf } from './catalogue.js';
-import type { SimIksCluster, SimWorker } from './cluster.js';
+import type { SimWorker, WorkerFate } from './spec.js';
 
 const MOST_DOWN_SHARE = 0.2;
 
+interface Cluster {
+  kube: SimKubernetes;
+  lagMs: number;
+  liveWorkers: SimWorker[];
+  workerFates: WorkerFate[];
+  disrupt(worker: SimWorker, change: string): void;
+}
+
 /**
- * Classic updates, and reloads of classic and bare-metal workers: the worker keeps its id, its address and its Node.
+ * An update of a classic worker, or a reload of a classic or bare-metal one, keeps its id, its address and its Node.
  * Each request reimages it again.
  */
 export class Reimaging {
@@ -18,7 +27,7 @@ export class Reimaging {
   private running = 0;
 
   constructor(
-    private readonly cluster: SimIksCluster,
+    private readonly cluster: Cluster,
     private readonly world: World,
   ) {}
 

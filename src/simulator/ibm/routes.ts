@@ -1,7 +1,8 @@
 import type { HttpAnswer } from '../../platform/transport.js';
 import { json, type SimRequest, type World } from '../world.js';
 import { DEFAULT_MINORS, minorNumber, minorOf } from './catalogue.js';
-import type { SimIksCluster, SimPool, SimWorker } from './cluster.js';
+import type { SimIksCluster } from './cluster.js';
+import type { SimPool, SimWorker } from './spec.js';
 import type { IbmRole } from './iam.js';
 import { clusterDetail, poolShape, workerShape, workerShapeV1 } from './shapes.js';
 
@@ -87,7 +88,7 @@ function reimageWorker(call: Call): HttpAnswer {
   return reimage(cluster, worker, action);
 }
 
-/** The GraphQL mutation that reloads a worker. It reports a failure with status 200. */
+/** The GraphQL mutation that reloads a worker reports a failure with status 200. */
 export function reinitializeNode(call: Call, worker: SimWorker): HttpAnswer {
   note(call, 'reloadWorker', worker.id);
   if (call.role === 'Viewer') return graphqlError('This needs the Operator role.');
@@ -147,7 +148,7 @@ function getKubeconfig({ cluster, request, role }: Call): HttpAnswer {
   return json(200, cluster.kubeconfig ?? cluster.endpoints.kubeconfig(request.origin));
 }
 
-/** The routes of one cluster. A provider-specific path answers like its neutral twin. */
+/** Serves the routes of one cluster. A path with a provider in it answers like the same path without. */
 export const clusterRoutes: Partial<Record<string, (call: Call) => HttpAnswer>> = {
   'GET /v2/getCluster': ({ cluster, request }) => json(200, clusterDetail(cluster, request.origin)),
   'GET /v2/getWorkers': listWorkers,

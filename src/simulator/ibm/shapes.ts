@@ -1,5 +1,6 @@
 import { minorOf } from './catalogue.js';
-import type { SimIksCluster, SimPool, SimWorker } from './cluster.js';
+import type { SimIksCluster } from './cluster.js';
+import type { SimPool, SimWorker } from './spec.js';
 import type { Endpoint } from './endpoints.js';
 
 const ibmDate = (ms: number): string => new Date(ms).toISOString().replace(/\.\d+Z$/, '+0000');

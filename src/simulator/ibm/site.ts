@@ -3,7 +3,8 @@ import type { HttpAnswer } from '../../platform/transport.js';
 import { failure, serveKubernetes } from '../kubernetes/api.js';
 import { json, type SimRequest, type Site, type World } from '../world.js';
 import { DEFAULT_MINORS, isOpenShift, kubernetesReleases, openShiftReleases, type Release } from './catalogue.js';
-import { type IksSpec, SimIksCluster } from './cluster.js';
+import { SimIksCluster } from './cluster.js';
+import type { IksSpec } from './spec.js';
 import { type Endpoint, KUBE_TOKEN } from './endpoints.js';
 import { API_KEY, SimIam } from './iam.js';
 import { clusterRoutes, graphqlError, refusal, reinitializeNode } from './routes.js';
@@ -18,13 +19,16 @@ const versions = (releases: Map<string, Release>): object[] =>
     return { major, minor, patch, default: Object.values(DEFAULT_MINORS).includes(name), end_of_service: endOfService };
   });
 
-/** IAM, the IKS API under /global and /graphql, and each cluster's Kubernetes API under /iks/<id> and /iks-<endpoint>/<id>. */
+/**
+ * Serves IAM, the IKS API under /global and /graphql, and each cluster's Kubernetes API under /iks/<id> and
+ * /iks-<endpoint>/<id>.
+ */
 export class IbmSite implements Site {
   readonly iam: SimIam;
   readonly releases = kubernetesReleases();
   readonly openShiftReleases = openShiftReleases();
   sendsRetryAfter = true;
-  /** As in an account that does not use Satellite. */
+  /** An account that does not use Satellite gets an error when it lists Satellite clusters. */
   satelliteListFails = true;
   requests = 0;
   throttled = 0;

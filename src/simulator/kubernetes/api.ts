@@ -95,7 +95,7 @@ function reviewAccess(kube: SimKubernetes, body: string): HttpAnswer {
   });
 }
 
-/** The Kubernetes API of one cluster. `path` is what follows the cluster's own prefix. */
+/** Serves the Kubernetes API of one cluster. `path` is what follows the cluster's own prefix. */
 export function serveKubernetes(kube: SimKubernetes, path: string, request: SimRequest): HttpAnswer {
   const { method, query, body } = request;
   if (!kube.reachable) return { status: 503, headers: {}, body: 'service unavailable' };

@@ -10,7 +10,7 @@ export interface SimNode {
   ready: boolean;
   /** Its disruption has begun, whatever it still reports. */
   doomed: boolean;
-  /** A surge machine that has never been Ready: the cluster loses nothing by it. */
+  /** A surge machine that has never been Ready does not count as out, since the cluster loses nothing by it. */
   joining: boolean;
   /** A person's cordon does not make it out. */
   cordonedByHand: boolean;
@@ -20,13 +20,13 @@ export interface SimNode {
 export interface Workload {
   name: string;
   namespace?: string;
-  /** Default ReplicaSet. `none` makes bare pods, and an InstanceManager is Longhorn's. */
+  /** The default is ReplicaSet. `none` makes bare pods, and an InstanceManager is Longhorn's. */
   owner?: 'ReplicaSet' | 'DaemonSet' | 'InstanceManager' | 'static' | 'none';
   replicas?: number;
   budget?: { minAvailable?: number; maxUnavailable?: number };
-  /** The name of a second budget that selects the same pods. */
+  /** This names a second budget that selects the same pods. */
   secondBudget?: string;
-  /** Where its first pods start. */
+  /** The workload's first pods start here. */
   on?: string[];
   emptyDir?: boolean;
   image?: string;
@@ -41,7 +41,7 @@ export interface Workload {
   crashing?: boolean;
   /** Nobody removes it, so a stopped pod stays listed. */
   finalizer?: string;
-  /** What an admission webhook answers to each eviction. */
+  /** An admission webhook gives this answer to each eviction. */
   webhookDenial?: string;
 }
 
@@ -87,24 +87,27 @@ export const namespaceOf = ({ namespace }: Workload): string => namespace ?? 'de
 
 const belongsToNode = ({ owner }: Workload): boolean => owner === 'DaemonSet' || owner === 'static';
 
-/** Nodes, pods and budgets, with a scheduler and the controllers that bring pods back. It tells the record who is out. */
+/**
+ * Simulates nodes, pods and budgets, with a scheduler and the controllers that recreate pods. It records which nodes
+ * are out.
+ */
 export class SimKubernetes {
   readonly nodes = new Map<string, SimNode>();
   readonly workloads: Workload[] = [];
   pods: SimPod[] = [];
   readonly volumes: SimVolume[] = [];
-  /** Each is told when a Node changes or a pod goes. */
+  /** Each of these is called when a Node changes or a pod goes. */
   readonly operators: (() => void)[] = [];
-  /** Nodes that the provider has removed and not yet replaced. */
+  /** Counts the nodes that the provider has removed and not yet replaced. */
   vacancies = 0;
   reachable = true;
   podStartMs = 8 * SECOND;
   podStopMs = 2 * SECOND;
-  /** What /metrics answers. */
+  /** The API server answers /metrics with this. */
   metrics = '';
-  /** Rights that the client lacks, as `verb resource`. */
+  /** The client lacks these rights, written as `verb resource`. */
   readonly denied = new Set<string>();
-  /** Called after each change to a Node. */
+  /** This is called after each change to a Node. */
   onChange: (() => void) | undefined;
   private revision = 1;
 
@@ -206,7 +209,7 @@ export class SimKubernetes {
     }
   }
 
-  /** A pod on every worker under one budget, and a DaemonSet. */
+  /** Deploys a DaemonSet, and a pod on every worker under one budget. */
   deployUsualApps(): void {
     this.deploy({ name: 'web', budget: { maxUnavailable: 1 } });
     this.deploy({ name: 'log-agent', namespace: 'kube-system', owner: 'DaemonSet' });
@@ -229,7 +232,7 @@ export class SimKubernetes {
     );
   }
 
-  /** What would refuse this pod's eviction, in the order in which the API server asks. */
+  /** Says what would refuse this pod's eviction, checking in the same order as the API server. */
   refuser(pod: SimPod): 'webhook' | 'budgets' | 'budget' | undefined {
     const { workload } = pod;
     if (workload.webhookDenial) return 'webhook';

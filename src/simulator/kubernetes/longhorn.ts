@@ -8,7 +8,7 @@ const RECONCILE_MS = 3 * SECOND;
  * once the node is cordoned and no volume is attached there, and starts no instance manager on a cordoned node.
  */
 export class Longhorn {
-  /** Nodes that hold the last healthy replica of a volume. Their budget stays. */
+  /** These nodes hold the last healthy replica of a volume, so their budget stays. */
   readonly lastReplicaOn = new Set<string>();
   private readonly managers = new Map<string, Workload>();
 

@@ -1,4 +1,4 @@
-// Pods, budgets and volumes as the API server shows them.
+// These functions show pods, budgets and volumes as the API server does.
 import { namespaceOf, type SimKubernetes, type SimPod, type SimVolume, type Workload } from './cluster.js';
 
 const OWNERS = {

@@ -1,70 +1,31 @@
-import { SimKubernetes } from '../kubernetes/cluster.js';
 import { SECOND } from '../timeline.js';
-import { hex, type World } from '../world.js';
 import { reconcileDeployment } from './capi/deployment.js';
 import { SimMachines } from './capi/machines.js';
 import { reconcileSet } from './capi/set.js';
+import { ClusterState } from './cluster-state.js';
 import { clusterObject, controlPlaneObject, createConfigs, customMachines } from './first-objects.js';
 import { generate } from './generate.js';
-import type { SimPlanner } from './in-place/index.js';
-import {
-  CLUSTER_LABEL,
-  type ClusterObject,
-  CONFIG_API,
-  type ConfigObject,
-  type ControlPlaneObject,
-  type DeploymentObject,
-  type MachineObject,
-  POOL_LABEL,
-  type PoolObject,
-  type SetObject,
-} from './objects.js';
-import type { RancherSite } from './site.js';
+import { SimPlanner } from './in-place/planner.js';
+import { type ClusterObject, CONFIG_API, type ControlPlaneObject } from './objects.js';
 import { bootedImage, type RancherSpec } from './spec.js';
-import { type KubeObject, type ObjectStore, resourceOf } from './store.js';
+import type { KubeObject } from './store.js';
 
-/** A cluster that Rancher provisioned, with the controllers that act on it. */
-export class SimRancherCluster {
-  readonly name: string;
-  readonly id: string;
-  readonly namespace: string;
-  readonly world: World;
-  readonly store: ObjectStore;
-  readonly kube: SimKubernetes;
+/** Runs the controllers that act on one cluster that Rancher provisioned. */
+export class SimRancherCluster extends ClusterState {
   readonly object: ClusterObject;
   readonly controlPlane: ControlPlaneObject;
   readonly lifecycle: SimMachines;
   readonly planner: SimPlanner;
-  /** The images that exist. A VM from any other fails to be created. Undefined: all exist. */
-  images: Set<string> | undefined;
-  readonly badImages = new Map<string, 'never-joins' | 'never-ready'>();
-  /** From a change of the Cluster or a machine config to the objects that Rancher makes of them. */
-  propagationMs = 2 * SECOND;
-  /** Cluster API 1.7 has no Paused condition. */
-  reportsPaused = true;
-  /** Cluster API 1.10 keeps them, and 1.13 does not. */
-  keepsEmptySets = false;
-  /** Whether Rancher's regeneration of a MachineDeployment keeps the annotations of others. */
-  keepsForeignAnnotations = true;
-  /** True while it is being set up: machines then join at once. */
-  founding = true;
   private readonly due = new Set<string>();
 
-  constructor(
-    spec: RancherSpec,
-    readonly site: RancherSite,
-  ) {
-    ({ world: this.world, store: this.store } = site);
-    this.name = spec.name;
-    this.id = spec.id ?? `c-m-${hex(this.world, 8)}`;
-    this.namespace = spec.namespace ?? 'fleet-default';
-    this.kube = new SimKubernetes(this.name, this.world);
+  constructor(spec: RancherSpec, site: ClusterState['site']) {
+    super(spec, site);
     const configs = createConfigs(spec, this);
     this.images = spec.images && new Set([...spec.images, ...[...configs.values()].map(bootedImage)]);
     this.object = this.store.create(clusterObject(spec, this, configs));
     this.controlPlane = this.store.create(controlPlaneObject(this));
     this.lifecycle = new SimMachines(this);
-    this.planner = site.inPlace.plannerFor(this);
+    this.planner = new SimPlanner(this);
     generate(this);
     for (const machine of customMachines(spec, this)) this.lifecycle.create(machine);
     this.runClusterApi();
@@ -75,44 +36,7 @@ export class SimRancherCluster {
     this.kube.onChange = () => this.poke();
   }
 
-  get pools(): PoolObject[] {
-    return this.object.spec.rkeConfig.machinePools ?? [];
-  }
-
-  pool(name: string): PoolObject {
-    const pool = this.pools.find((one) => one.name === name);
-    if (!pool) throw new Error(`${this.name} has no pool ${name}.`);
-    return pool;
-  }
-
-  /** Oldest first. */
-  machines(pool?: string): MachineObject[] {
-    const all = this.own<MachineObject>('machines.cluster.x-k8s.io');
-    return all.filter(({ metadata }) => pool === undefined || metadata.labels?.[POOL_LABEL] === pool);
-  }
-
-  sets(): SetObject[] {
-    return this.own('machinesets.cluster.x-k8s.io');
-  }
-
-  deployments(): DeploymentObject[] {
-    return this.own('machinedeployments.cluster.x-k8s.io');
-  }
-
-  deployment(pool: string): DeploymentObject | undefined {
-    return this.deployments().find(({ spec }) => spec.template.metadata.labels[POOL_LABEL] === pool);
-  }
-
-  config(pool: string): ConfigObject | undefined {
-    const { kind, name } = this.pool(pool).machineConfigRef;
-    return this.store.get(resourceOf({ apiVersion: CONFIG_API, kind }), this.namespace, name);
-  }
-
-  planSecret({ spec }: MachineObject): KubeObject | undefined {
-    return this.store.get('secrets', this.namespace, `${spec.bootstrap.configRef.name}-machine-plan`);
-  }
-
-  /** What its VMs really booted. */
+  /** Lists the images that the VMs really booted. */
   bootedImages(pool?: string): string[] {
     return this.machines(pool).map((machine) => this.lifecycle.imageOf(machine));
   }
@@ -132,14 +56,13 @@ export class SimRancherCluster {
     return this.pools.some(({ machineConfigRef: ref }) => ref.kind === kind && ref.name === metadata.name);
   }
 
-  /** One of its objects has changed. */
+  /** The site calls this after each change to one of the cluster's objects. */
   notice(object: KubeObject): void {
     if (object === this.object || object.apiVersion === CONFIG_API)
       this.soon('generate', this.propagationMs, () => generate(this));
     this.poke();
   }
 
-  /** Has every controller, the planner included, look again in a moment. */
   poke(): void {
     this.soon('reconcile', SECOND, () => {
       this.runClusterApi();
@@ -160,9 +83,5 @@ export class SimRancherCluster {
       this.due.delete(job);
       run();
     });
-  }
-
-  private own<Stored extends KubeObject>(resource: string): Stored[] {
-    return this.store.list<Stored>(resource).filter(({ metadata }) => metadata.labels?.[CLUSTER_LABEL] === this.name);
   }
 }

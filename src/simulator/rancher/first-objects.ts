@@ -1,6 +1,6 @@
-// The objects that a cluster starts with.
+// These functions build the objects that a cluster starts with.
 import { hex } from '../world.js';
-import type { SimRancherCluster } from './cluster.js';
+import type { ClusterState } from './cluster-state.js';
 import { controlPlaneSpec, machineTemplate } from './generate.js';
 import {
   type ClusterObject,
@@ -16,8 +16,8 @@ import { DEFAULT_VERSION, DRIVERS, type RancherPoolSpec, type RancherSpec } from
 const ready = (...types: string[]): ClusterObject['status']['conditions'] =>
   types.map((type) => ({ type, status: 'True' }));
 
-/** By the name of each pool. */
-export function createConfigs(spec: RancherSpec, cluster: SimRancherCluster): Map<string, ConfigObject> {
+/** The result is keyed by pool name. */
+export function createConfigs(spec: RancherSpec, cluster: ClusterState): Map<string, ConfigObject> {
   const { driver = 'Vmwarevsphere' } = spec;
   if (driver === 'custom') return new Map();
   const shared = new Map<string, ConfigObject>();
@@ -56,7 +56,7 @@ function poolObject(
 
 export function clusterObject(
   spec: RancherSpec,
-  { id, namespace }: SimRancherCluster,
+  { id, namespace }: ClusterState,
   configs: Map<string, ConfigObject>,
 ): ClusterObject {
   const machinePools = spec.pools.map((pool) => poolObject(pool, configs.get(pool.name)));
@@ -87,7 +87,7 @@ export function clusterObject(
   };
 }
 
-export const controlPlaneObject = (cluster: SimRancherCluster): ControlPlaneObject => ({
+export const controlPlaneObject = (cluster: ClusterState): ControlPlaneObject => ({
   apiVersion: 'rke.cattle.io/v1',
   kind: 'RKEControlPlane',
   metadata: { name: cluster.name, namespace: cluster.namespace },
@@ -95,8 +95,8 @@ export const controlPlaneObject = (cluster: SimRancherCluster): ControlPlaneObje
   status: { observedGeneration: 1, conditions: ready('Ready'), appliedSpec: controlPlaneSpec(cluster) },
 });
 
-/** Registered machines, which belong to no pool and no MachineSet. */
-export function customMachines(spec: RancherSpec, cluster: SimRancherCluster): MachineTemplate[] {
+/** Registered machines belong to no pool and no MachineSet. */
+export function customMachines(spec: RancherSpec, cluster: ClusterState): MachineTemplate[] {
   return (spec.driver === 'custom' ? spec.pools : []).flatMap((pool) =>
     Array.from({ length: pool.size ?? 1 }, () => {
       const template = machineTemplate(cluster, poolObject(pool), {

@@ -1,6 +1,6 @@
-// Rancher's own layer: from the Cluster and its machine configs to the RKEControlPlane and the MachineDeployments.
+// Rancher generates the RKEControlPlane and the MachineDeployments from the Cluster and its machine configs.
 import { canonicalJson, sha256 } from '../../platform/json.js';
-import type { SimRancherCluster } from './cluster.js';
+import type { ClusterState } from './cluster-state.js';
 import { copiedEntry } from './in-place/selector.js';
 import {
   CAPI,
@@ -19,14 +19,14 @@ import {
 } from './objects.js';
 import { resourceOf } from './store.js';
 
-export function controlPlaneSpec({ object }: SimRancherCluster): ControlPlaneSpec {
+export function controlPlaneSpec({ object }: ClusterState): ControlPlaneSpec {
   const { machinePools: _pools, ...settings } = object.spec.rkeConfig;
   if (settings.machineSelectorConfig) settings.machineSelectorConfig = settings.machineSelectorConfig.map(copiedEntry);
   return structuredClone({ ...settings, kubernetesVersion: object.spec.kubernetesVersion });
 }
 
 export function machineTemplate(
-  { name }: SimRancherCluster,
+  { name }: ClusterState,
   pool: PoolObject,
   infrastructureRef: MachineSpec['infrastructureRef'],
 ): MachineTemplate {
@@ -57,9 +57,9 @@ export function machineTemplate(
   };
 }
 
-/** Named by a hash of the fields that are not empty, so the same values give the same template. */
+/** The name is a hash of the fields that are not empty, so the same values give the same template. */
 function templateFor(
-  { store, namespace, name }: SimRancherCluster,
+  { store, namespace, name }: ClusterState,
   deployment: string,
   config: ConfigObject,
 ): TemplateObject {
@@ -76,7 +76,7 @@ function templateFor(
   return store.get(resourceOf(template), namespace, template.metadata.name) ?? store.create(template);
 }
 
-function generateDeployment(cluster: SimRancherCluster, pool: PoolObject, config: ConfigObject): void {
+function generateDeployment(cluster: ClusterState, pool: PoolObject, config: ConfigObject): void {
   const { store, namespace } = cluster;
   const name = `${cluster.name}-${pool.name}`;
   const { kind, metadata } = templateFor(cluster, name, config);
@@ -108,7 +108,7 @@ function generateDeployment(cluster: SimRancherCluster, pool: PoolObject, config
   }
 }
 
-export function generate(cluster: SimRancherCluster): void {
+export function generate(cluster: ClusterState): void {
   const { store, object, controlPlane } = cluster;
   // These two are set before any work is done, so they can be current beside an old Ready.
   store.update(object, ({ status, metadata }) => (status.observedGeneration = metadata.generation ?? 0));

@@ -5,13 +5,13 @@ import { failure, pagedList } from '../kubernetes/api.js';
 import { mergePatch } from '../kubernetes/merge-patch.js';
 import { json, type SimRequest } from '../world.js';
 import { asV1beta1 } from './capi/v1beta1.js';
-import type { RancherSite } from './site.js';
+import type { RancherServer } from './server.js';
 import type { KubeObject } from './store.js';
 
 const PATH = /^\/(?:api|apis\/([^/]+))\/(v[^/]+)(?:\/namespaces\/([^/]+))?\/([^/]+)(?:\/([^/]+))?$/;
 const VERBS: Record<string, string> = { GET: 'get', POST: 'create', PUT: 'update', PATCH: 'patch', DELETE: 'delete' };
 
-/** Equality and existence, which is all that clients use. */
+/** Label selectors support only equality and existence, which is all that clients use. */
 function matches(selector: string | null, labels: Record<string, string> = {}): boolean {
   return (selector?.split(',') ?? []).every((term) => {
     const [, key = '', operator, value] = /^([^=!]+)(?:(==?|!=)(.*))?$/.exec(term) ?? [];
@@ -40,7 +40,7 @@ function patched(old: KubeObject, { method, headers, body }: SimRequest): KubeOb
   }
 }
 
-function update(site: RancherSite, old: KubeObject, request: SimRequest): KubeObject | HttpAnswer {
+function update(site: RancherServer, old: KubeObject, request: SimRequest): KubeObject | HttpAnswer {
   const next = patched(old, request);
   if ('headers' in next) return next;
   const { name, namespace, uid, generation, creationTimestamp, deletionTimestamp, resourceVersion } = old.metadata;
@@ -66,7 +66,7 @@ function update(site: RancherSite, old: KubeObject, request: SimRequest): KubeOb
 }
 
 function create(
-  site: RancherSite,
+  site: RancherServer,
   resource: string,
   namespace: string | undefined,
   request: SimRequest,
@@ -82,8 +82,8 @@ function create(
   return site.store.create(object);
 }
 
-/** The Kubernetes API of the management cluster. */
-export function serveManagement(site: RancherSite, request: SimRequest): HttpAnswer {
+/** Serves the Kubernetes API of the management cluster. */
+export function serveManagement(site: RancherServer, request: SimRequest): HttpAnswer {
   const { method, path, query, headers } = request;
   const preferredVersion = { groupVersion: `cluster.x-k8s.io/${site.capiVersion}`, version: site.capiVersion };
   if (path === '/apis/cluster.x-k8s.io') return json(200, { kind: 'APIGroup', preferredVersion });

@@ -1,4 +1,4 @@
-// The simulator's own statement of Rancher's and Cluster API's objects. It stores v1beta2.
+// The simulator declares Rancher's and Cluster API's objects apart from the client, and stores them as v1beta2.
 import type { Condition, LabelSelector, Taint } from '../../kubernetes/objects.js';
 import type { KubeObject } from './store.js';
 
@@ -80,7 +80,7 @@ export interface ControlPlaneObject extends KubeObject {
   };
 }
 
-/** A machine config: the driver's fields sit at the top level. */
+/** In a machine config the driver's fields sit at the top level. */
 export type ConfigObject = KubeObject & Record<string, unknown>;
 
 export interface TemplateObject extends KubeObject {
@@ -135,7 +135,7 @@ export const isDeleting = ({ metadata }: KubeObject): boolean => metadata.deleti
 
 export const isPaused = ({ metadata }: KubeObject): boolean => metadata.annotations?.[PAUSED] !== undefined;
 
-/** The list with this condition in place of the one of its type. Cluster API demands a reason and a time. */
+/** Replaces the condition of the same type. Cluster API demands a reason and a time. */
 export function withCondition(conditions: Condition[] | undefined, condition: Condition, at: string): Condition[] {
   const old = conditions?.find(({ type }) => type === condition.type);
   const lastTransitionTime = old?.status === condition.status ? old.lastTransitionTime : at;

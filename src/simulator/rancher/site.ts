@@ -1,6 +1,5 @@
 import type { HttpAnswer } from '../../platform/transport.js';
 import { pagedList, serveKubernetes } from '../kubernetes/api.js';
-import type { SimKubernetes } from '../kubernetes/cluster.js';
 import { MINUTE } from '../timeline.js';
 import { json, type SimRequest, type Site, type World } from '../world.js';
 import { SimRancherCluster } from './cluster.js';
@@ -8,44 +7,30 @@ import { builtInClusters } from './fleet.js';
 import { SimHosted } from './hosted/index.js';
 import { SimInPlace } from './in-place/index.js';
 import { serveManagement } from './management-api.js';
-import { CLUSTER_LABEL, CLUSTERS, CONFIG_API } from './objects.js';
+import { CLUSTERS, CONFIG_API } from './objects.js';
 import { renderPodSecurity } from './pod-security.js';
+import { RancherServer } from './server.js';
 import type { RancherSpec } from './spec.js';
-import { type KubeObject, ObjectStore } from './store.js';
+import type { KubeObject } from './store.js';
 import { admitCluster } from './webhook.js';
 
 export const RANCHER_TOKEN = 'token-sim:simulated-rancher-secret';
 
-/** Asked first, for a request with a good token. `cluster` is `local`, a downstream id, or undefined for Rancher's own paths. */
-export type Route = (request: SimRequest, cluster: string | undefined) => HttpAnswer | undefined;
-
 const OWN_PATHS = /^\/(k8s\/clusters\/|meta\/|apis?\/|v1\/|v3(\/|$)|v1-(rke2|k3s)-release\/|rancherversion$)/;
 
-/** A Rancher server: its management cluster, and the proxy to each downstream one. */
-export class RancherSite implements Site {
-  readonly store: ObjectStore;
-  /** Their `path` has lost the proxy's prefix. */
-  readonly routes: Route[] = [];
-  /** By management cluster id. */
-  readonly downstream = new Map<string, SimKubernetes>();
+/** Serves Rancher's management cluster, and the proxy to each downstream one. */
+export class RancherSite extends RancherServer implements Site {
   readonly clusters = new Map<string, SimRancherCluster>();
   token = RANCHER_TOKEN;
   /** The token is scoped to this cluster, and so is refused everywhere else. */
   tokenScope: string | undefined;
-  /** The token has rights inside namespaces only. */
-  namespacedOnly = false;
-  /** Rights that the client lacks in the management cluster, such as `list secrets`. */
-  readonly denied = new Set<string>();
-  readonly rightsUsed = new Set<string>();
-  version = 'v2.15.0';
-  capiVersion: 'v1beta1' | 'v1beta2' = 'v1beta2';
-  /** The policy of each pod security template, by its name. */
+  /** Maps the name of each pod security template to its policy. */
   readonly podSecurityTemplates = new Map<string, string>();
   readonly inPlace: SimInPlace;
   readonly hosted: SimHosted;
 
-  constructor(readonly world: World) {
-    this.store = new ObjectStore(world);
+  constructor(world: World) {
+    super(world);
     this.store.admit(CLUSTERS, admitCluster);
     this.store.admit(CLUSTERS, renderPodSecurity(this.podSecurityTemplates));
     this.store.watch((object) => {
@@ -57,7 +42,7 @@ export class RancherSite implements Site {
     this.hosted = new SimHosted(this);
   }
 
-  /** An RKE2 or K3s cluster, settled and healthy. */
+  /** Adds an RKE2 or K3s cluster that is settled and healthy. */
   add(spec: RancherSpec): SimRancherCluster {
     const cluster = new SimRancherCluster(spec, this);
     this.clusters.set(cluster.name, cluster);
@@ -78,13 +63,6 @@ export class RancherSite implements Site {
 
   variables(origin: string): Record<string, string> {
     return { RANCHER_URL: origin, RANCHER_TOKEN_KEY: RANCHER_TOKEN };
-  }
-
-  /** Its `call` reads like `patch MachineDeployment`. */
-  recordWrite({ method }: SimRequest, object: KubeObject): void {
-    const { record, timeline } = this.world;
-    const call = `${method.toLowerCase()} ${object.kind}`;
-    record.writes.push({ at: timeline.now, cluster: this.clusterNameOf(object), call, target: object.metadata.name });
   }
 
   handle(outer: SimRequest): HttpAnswer | undefined {
@@ -127,11 +105,5 @@ export class RancherSite implements Site {
     };
     const data = items.map((item) => ({ id: `${item.metadata.namespace}/${item.metadata.name}`, ...item }));
     return json(200, { type: 'collection', data, ...metadata });
-  }
-
-  private clusterNameOf({ metadata, spec }: KubeObject & { spec?: { displayName?: string } }): string {
-    const { name, labels, ownerReferences } = metadata;
-    const owner = ownerReferences?.find(({ kind }) => kind === 'Cluster')?.name;
-    return labels?.[CLUSTER_LABEL] ?? labels?.['rke.cattle.io/cluster-name'] ?? owner ?? spec?.displayName ?? name;
   }
 }

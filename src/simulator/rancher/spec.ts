@@ -2,17 +2,17 @@ import type { PoolObject, RkeSettings, Role, Strings } from './objects.js';
 
 export interface RancherPoolSpec {
   name: string;
-  /** Default 1. */
+  /** The default is 1. */
   size?: number;
-  /** Default worker. */
+  /** The default is the worker role. */
   roles?: Role[];
   image?: string;
   /** Pools that give the same name share one machine config. */
   config?: string;
-  /** Fields of its machine config, beside the driver's usual ones. */
+  /** These fields are added to the driver's usual ones in the pool's machine config. */
   configFields?: Record<string, unknown>;
   labels?: Strings;
-  /** Other fields of its entry in `machinePools`. */
+  /** These fields are added to the pool's entry in `machinePools`. */
   fields?: Partial<PoolObject>;
 }
 
@@ -20,21 +20,21 @@ export interface RancherSpec {
   name: string;
   id?: string;
   namespace?: string;
-  /** Such as `v1.33.11+rke2r1` or `v1.33.11+k3s1`. */
+  /** A version looks like `v1.33.11+rke2r1` or `v1.33.11+k3s1`. */
   version?: string;
-  /** Default Vmwarevsphere. With `custom` the pools are only groups of registered machines. */
+  /** The default is Vmwarevsphere. With `custom` the pools are only groups of registered machines. */
   driver?: keyof typeof DRIVERS | 'custom';
   pools: RancherPoolSpec[];
   rkeConfig?: RkeSettings;
-  /** The images that exist, beside those of the pools. Absent: any image does. */
+  /** Only these images and those of the pools exist. Without the list, every image does. */
   images?: string[];
-  /** False leaves it without pods. */
+  /** With false, the cluster starts without pods. */
   apps?: boolean;
 }
 
 export const DEFAULT_VERSION = 'v1.33.11+rke2r1';
 
-/** Each driver's machine config for an image. */
+/** Builds each driver's machine config for an image. */
 export const DRIVERS = {
   Vmwarevsphere: (image = '/dc1/vm/ubuntu-22.04') => ({
     creationType: 'template',
@@ -67,7 +67,7 @@ export const DRIVERS = {
   }),
 } satisfies Record<string, (image?: string) => Record<string, unknown>>;
 
-/** What a driver boots when given these fields. */
+/** Gives the image that a driver boots from this machine config. */
 export function bootedImage(fields: Record<string, unknown>): string {
   const text = fields as Record<string, string | undefined>;
   if (text.creationType === 'legacy') return 'boot2docker';

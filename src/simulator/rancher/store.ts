@@ -9,7 +9,7 @@ export interface KubeObject {
   metadata: Metadata;
 }
 
-/** Such as `machines.cluster.x-k8s.io` or `secrets`. */
+/** Gives a name such as `machines.cluster.x-k8s.io` or `secrets`. */
 export type Resource = string;
 
 export function resourceOf({ apiVersion, kind }: Pick<KubeObject, 'apiVersion' | 'kind'>): Resource {
@@ -23,7 +23,7 @@ const keyOf = (namespace: string | undefined, name: string): string => `${namesp
 
 const wanted = (object: KubeObject): string => canonicalJson({ ...object, metadata: undefined, status: undefined });
 
-/** The objects of the management cluster. A stored object keeps its identity, so a reference to it stays current. */
+/** Stores the management cluster's objects. Each keeps its identity, so a reference to it stays current. */
 export class ObjectStore {
   private readonly resources = new Map<Resource, Map<string, KubeObject>>();
   private readonly watchers: ((object: KubeObject) => void)[] = [];
@@ -36,7 +36,7 @@ export class ObjectStore {
     return this.resources.get(resource)?.get(keyOf(namespace, name)) as Stored | undefined;
   }
 
-  /** Oldest first. */
+  /** The oldest object comes first. */
   list<Stored extends KubeObject>(resource: Resource): Stored[] {
     return [...(this.resources.get(resource)?.values() ?? [])] as Stored[];
   }
@@ -80,7 +80,7 @@ export class ObjectStore {
     this.changed(object);
   }
 
-  /** Called at once after each creation, change and removal. React through a timer. */
+  /** The watcher runs at once after each creation, change and removal, so it should react through a timer. */
   watch(watcher: (object: KubeObject) => void): void {
     this.watchers.push(watcher);
   }

@@ -7,7 +7,10 @@ const SETTINGS =
 const POOL_FIELDS =
   'autoscalingMaxSize autoscalingMinSize cloudCredentialSecretName controlPlaneRole displayName drainBeforeDelete drainBeforeDeleteTimeout dynamicSchemaSpec etcdRole hostnameLengthLimit labels machineConfigRef machineDeploymentAnnotations machineDeploymentLabels machineOS maxUnhealthy name nodeStartupTimeout paused quantity rollingUpdate taints unhealthyNodeTimeout unhealthyRange userdata workerRole';
 
-/** Drops a status, and the fields that the schema lacks. One that is stored already stands for a newer schema. */
+/**
+ * Drops the status and the fields that the schema lacks. A field that is already stored is kept, as if the schema were
+ * newer.
+ */
 function prune(next: ClusterObject, old: ClusterObject): void {
   const keep = (object: object, known: string, stored: object = {}): void => {
     for (const key of Object.keys(object))
@@ -23,7 +26,7 @@ function prune(next: ClusterObject, old: ClusterObject): void {
     );
 }
 
-/** What the schema and Rancher's webhook refuse. Nothing checks an image or a version. */
+/** Refuses what the schema and Rancher's webhook refuse. Neither checks an image or a version. */
 export const admitCluster: Admission<ClusterObject> = (next, old) => {
   const invalid = (message: string): ReturnType<Admission> =>
     failure(422, 'Invalid', `Cluster.provisioning.cattle.io "${next.metadata.name}" is invalid: ${message}`);

@@ -1,6 +1,6 @@
-// Cluster API's MachineDeployment controller: it sizes the MachineSets, and nothing else.
+// Cluster API's MachineDeployment controller only sizes the MachineSets.
 import { hex } from '../../world.js';
-import type { SimRancherCluster } from '../cluster.js';
+import type { ClusterState } from '../cluster-state.js';
 import {
   CAPI,
   DEPLOYMENT_LABEL,
@@ -25,10 +25,10 @@ function limitsOf({ spec }: DeploymentObject): { surge: number; unavailable: num
   return { surge, unavailable: surge === 0 && unavailable === 0 ? 1 : unavailable };
 }
 
-const resize = ({ store }: SimRancherCluster, set: SetObject, replicas: number): void =>
+const resize = ({ store }: ClusterState, set: SetObject, replicas: number): void =>
   store.update(set, ({ spec }) => (spec.replicas = replicas));
 
-const availableIn = (cluster: SimRancherCluster, set: SetObject): number =>
+const availableIn = (cluster: ClusterState, set: SetObject): number =>
   Math.min(set.spec.replicas, machinesOf(cluster, set).filter((one) => cluster.lifecycle.isAvailable(one)).length);
 
 function setSpec({ spec }: DeploymentObject, name: string, replicas: number): SetObject['spec'] {
@@ -37,7 +37,7 @@ function setSpec({ spec }: DeploymentObject, name: string, replicas: number): Se
   return { clusterName: spec.clusterName, replicas, selector: { matchLabels: { [SET_LABEL]: name } }, template };
 }
 
-function createSet(cluster: SimRancherCluster, deployment: DeploymentObject): SetObject {
+function createSet(cluster: ClusterState, deployment: DeploymentObject): SetObject {
   const name = `${deployment.metadata.name}-${hex(cluster.world, 5)}`;
   return cluster.store.create<SetObject>({
     apiVersion: CAPI,
@@ -48,7 +48,7 @@ function createSet(cluster: SimRancherCluster, deployment: DeploymentObject): Se
   });
 }
 
-function roll(cluster: SimRancherCluster, deployment: DeploymentObject, current: SetObject, old: SetObject[]): void {
+function roll(cluster: ClusterState, deployment: DeploymentObject, current: SetObject, old: SetObject[]): void {
   const wanted = deployment.spec.replicas;
   const { surge, unavailable } = limitsOf(deployment);
   const all = [...old, current];
@@ -69,7 +69,7 @@ function roll(cluster: SimRancherCluster, deployment: DeploymentObject, current:
 }
 
 /** A pool's own `paused` stops the rollout, but still scales. */
-function scale(cluster: SimRancherCluster, deployment: DeploymentObject, sets: SetObject[], current?: SetObject): void {
+function scale(cluster: ClusterState, deployment: DeploymentObject, sets: SetObject[], current?: SetObject): void {
   const wanted = deployment.spec.replicas;
   const active = sets.filter(({ spec }) => spec.replicas > 0);
   const [largest = current] = active.toReversed().sort((a, b) => b.spec.replicas - a.spec.replicas);
@@ -83,7 +83,7 @@ function scale(cluster: SimRancherCluster, deployment: DeploymentObject, sets: S
   }
 }
 
-export function reconcileDeployment(cluster: SimRancherCluster, deployment: DeploymentObject): void {
+export function reconcileDeployment(cluster: ClusterState, deployment: DeploymentObject): void {
   const { store } = cluster;
   if (cluster.reportsPaused) {
     const paused = { type: 'Paused', status: isPaused(deployment) ? 'True' : 'False' };

@@ -1,7 +1,7 @@
 import type { SimNode } from '../../kubernetes/cluster.js';
 import { MINUTE, SECOND } from '../../timeline.js';
 import { hex } from '../../world.js';
-import type { SimRancherCluster } from '../cluster.js';
+import type { ClusterState } from '../cluster-state.js';
 import {
   CAPI,
   CLUSTER_LABEL,
@@ -22,14 +22,14 @@ import { type KubeObject, resourceOf } from '../store.js';
 interface Life {
   stage: 'building' | 'booted' | 'joined' | 'draining' | 'stopping';
   image: string;
-  /** What its MachineSet last gave it. Other keys belong to others, and stay. */
+  /** The MachineSet last set these keys. Other keys belong to others, and stay. */
   given: MachineTemplate['metadata'];
   parts: KubeObject[];
   /** Its kubelet has lost its API server, so no pod on it is ever told to stop. */
   cutOff?: boolean;
 }
 
-/** How long Kubernetes goes on calling a silent node Ready. */
+/** Kubernetes goes on calling a silent node Ready for this long. */
 const NODE_GRACE_MS = 40 * SECOND;
 
 const hooked = ({ metadata }: MachineObject, phase: string): boolean =>
@@ -42,20 +42,20 @@ const swapped = (all: Strings | undefined, old: Strings, next: Strings): Strings
   ...next,
 });
 
-/** The life of each Machine: its VM, its Node and its deletion. A Node has its Machine's name. */
+/** Creates and deletes each Machine with its VM and its Node. A Node has its Machine's name. */
 export class SimMachines {
   buildMs = 3 * MINUTE;
   readyMs = 30 * SECOND;
   stopMs = MINUTE;
-  /** How many were built since the cluster was founded. */
+  /** Counts the Machines that were built after the cluster was created. */
   built = 0;
-  /** The most Machines that each pool ever had. */
+  /** Records the most Machines that each pool ever had. */
   readonly peak = new Map<string, number>();
   private readonly lives = new Map<MachineObject, Life>();
-  /** The most Machines of each pool that ever served at once. */
+  /** Records the most Machines of each pool that ever served at once. */
   private readonly served = new Map<string, number>();
 
-  constructor(private readonly cluster: SimRancherCluster) {}
+  constructor(private readonly cluster: ClusterState) {}
 
   imageOf(machine: MachineObject): string {
     return this.lives.get(machine)?.image ?? '';
@@ -131,7 +131,7 @@ export class SimMachines {
     life.given = structuredClone(next);
   }
 
-  /** Marks it for deletion, which nothing takes back. Its etcd member goes at once, whatever hooks it has. */
+  /** Marks the Machine for deletion, which cannot be undone. Its etcd member goes at once, whatever hooks it has. */
   delete(machine: MachineObject): void {
     const { store, world, name } = this.cluster;
     if (isDeleting(machine)) return;
@@ -208,7 +208,7 @@ export class SimMachines {
     });
   }
 
-  /** True once there is nothing left to evict. A budget can block it for ever. */
+  /** Gives true once there is nothing left to evict. A budget can block that for ever. */
   private drain(machine: MachineObject, life: Life): boolean {
     const { kube, world } = this.cluster;
     const node = this.nodeOf(machine);
@@ -230,7 +230,7 @@ export class SimMachines {
     return pods.length === 0;
   }
 
-  /** Tells the judge how many nodes the pools have lost and not replaced. */
+  /** Records how many nodes the pools have lost and not replaced. */
   private count(): void {
     const { kube, pools } = this.cluster;
     kube.vacancies = 0;

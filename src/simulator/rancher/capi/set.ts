@@ -1,6 +1,6 @@
-// Cluster API's MachineSet controller. It carries on under a parked MachineDeployment, and stops only for a pause of its own.
+// Cluster API's MachineSet controller carries on under a parked MachineDeployment, and stops only for its own pause.
 import { durationMs } from '../../../contract/duration.js';
-import type { SimRancherCluster } from '../cluster.js';
+import type { ClusterState } from '../cluster-state.js';
 import {
   type DeploymentObject,
   isDeleting,
@@ -11,11 +11,11 @@ import {
   type SetObject,
 } from '../objects.js';
 
-export const machinesOf = (cluster: SimRancherCluster, set: SetObject): MachineObject[] =>
+export const machinesOf = (cluster: ClusterState, set: SetObject): MachineObject[] =>
   cluster.machines().filter(({ metadata }) => metadata.labels?.[SET_LABEL] === set.metadata.name);
 
 /** A pool's health check has a sick Machine deleted, but only in the MachineSet of the present template. */
-function checkHealth(cluster: SimRancherCluster, set: SetObject, machine: MachineObject): void {
+function checkHealth(cluster: ClusterState, set: SetObject, machine: MachineObject): void {
   const pool = cluster.pools.find(({ name }) => name === machine.metadata.labels?.[POOL_LABEL]);
   const templateOf = (owner?: SetObject | DeploymentObject): string | undefined =>
     owner?.spec.template.spec.infrastructureRef.name;
@@ -32,7 +32,7 @@ function checkHealth(cluster: SimRancherCluster, set: SetObject, machine: Machin
     );
 }
 
-export function reconcileSet(cluster: SimRancherCluster, set: SetObject): void {
+export function reconcileSet(cluster: ClusterState, set: SetObject): void {
   const { lifecycle, store } = cluster;
   if (isPaused(set)) return;
   const machines = machinesOf(cluster, set);

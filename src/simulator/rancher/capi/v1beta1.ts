@@ -13,7 +13,7 @@ function oldSpec({ bootstrap, infrastructureRef, ...rest }: MachineSpec): object
   };
 }
 
-/** A Cluster API object as Rancher 2.13 and earlier show it. */
+/** Converts a Cluster API object to the form that Rancher 2.13 and earlier show. */
 export function asV1beta1(object: KubeObject): object {
   const base = { ...object, apiVersion: 'cluster.x-k8s.io/v1beta1' };
   if (object.kind === 'Machine') return { ...base, spec: oldSpec((object as MachineObject).spec) };

@@ -8,7 +8,7 @@ import { FIRST_AMI, type GroupSpec, type HostedSpec, type Provider, SECOND_AMI, 
 const CONTROL_PLANE_MS = 12 * MINUTE;
 const SKEW = { eks: 3, aks: 2, gke: 2 };
 
-/** A call that the cloud, or a check of the operator, has refused. */
+/** The cloud, or a check of the operator, has refused a call. */
 export class Refusal extends Error {}
 
 /** The cloud drains by its own rules, so what counts as out is a whole group. */
@@ -22,7 +22,7 @@ class GroupedKubernetes extends SimKubernetes {
   }
 }
 
-/** One cluster as EKS, AKS or GKE has it. Whoever calls it directly is an outsider to Rancher. */
+/** Simulates one cluster in EKS, AKS or GKE. A direct call stands for a change made outside Rancher. */
 export class SimCloud {
   readonly provider: Provider;
   readonly kube: SimKubernetes;
@@ -30,13 +30,13 @@ export class SimCloud {
   readonly settings: Config;
   readonly zone: string;
   readonly offered: string[];
-  /** The part of them that Rancher's version list shows. */
+  /** Rancher's version list shows only these of the offered versions. */
   readonly listed: string[];
   readonly images: Map<string, string | null>;
-  /** The versions of Rancher's launch template that exist. */
+  /** These versions of Rancher's launch template exist. */
   readonly templateVersions = new Set<number>();
   version: string;
-  /** The minor that AKS shows in place of the version, until it is given an exact one. */
+  /** AKS shows this minor in place of the version, until it is given an exact one. */
   alias: string | undefined;
   /** A pool shows its new version from the start of its roll. AKS does; for GKE that is not confirmed. */
   showsTargetEarly: boolean;
@@ -44,7 +44,7 @@ export class SimCloud {
   /** The Kubernetes API is down while the control plane is upgraded, as on a zonal GKE cluster. */
   zonal: boolean;
   changed = (): void => {};
-  /** Called when the operator has set the control plane or a group going. */
+  /** This is called when the operator starts an update of the control plane or of a group. */
   onStart: ((group: SimGroup | undefined) => void) | undefined;
   private lastTemplateVersion = 0;
 
@@ -137,7 +137,7 @@ export class SimCloud {
     if (by === 'operator') this.onStart?.(undefined);
   }
 
-  /** `fields` are those of its entry that change. */
+  /** `fields` holds only the changed fields of the group's entry. */
   roll(name: string, fields: Entry, by: Roll['by'] = 'outsider'): void {
     const group = this.group(name);
     const target = { ...group.entry, ...fields };

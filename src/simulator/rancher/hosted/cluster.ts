@@ -1,7 +1,7 @@
 import type { Condition } from '../../../kubernetes/objects.js';
 import { SECOND } from '../../timeline.js';
 import { hex } from '../../world.js';
-import type { RancherSite } from '../site.js';
+import type { RancherServer } from '../server.js';
 import type { KubeObject } from '../store.js';
 import { SimCloud } from './cloud.js';
 import { SimOperator } from './operator.js';
@@ -26,7 +26,7 @@ interface ManagementCluster extends KubeObject {
   };
 }
 
-/** Rancher's side of a hosted cluster: the object, the handler that feeds the operator, and the refresher. */
+/** Simulates Rancher's side of a hosted cluster: the object, the handler that feeds the operator, and the refresher. */
 export class SimHostedCluster {
   readonly id: string;
   readonly cloud: SimCloud;
@@ -34,9 +34,9 @@ export class SimHostedCluster {
   readonly object: ManagementCluster;
   /** The cloud cannot be read. A refresh is stamped all the same. */
   refreshFails = false;
-  /** So many more refreshes fail, as when the cloud throttles Rancher. */
+  /** This many more refreshes fail, as when the cloud throttles Rancher. */
   refreshesToFail = 0;
-  /** A health issue of an EKS group, which the next refresh reports. */
+  /** The next refresh reports this health issue of an EKS group. */
   healthIssue: string | undefined;
   private readonly key: `${Provider}Config`;
   private readonly nullKeys: string[];
@@ -47,7 +47,7 @@ export class SimHostedCluster {
 
   constructor(
     private readonly spec: HostedSpec,
-    private readonly site: RancherSite,
+    private readonly site: RancherServer,
   ) {
     const { name, provider, imported } = spec;
     this.id = spec.id ?? `c-${hex(site.world, 5)}`;
@@ -92,12 +92,12 @@ export class SimHostedCluster {
     return this.object.status.conditions.find(({ type }) => type === 'Updated');
   }
 
-  /** Somebody else's edit through Rancher. */
+  /** Another writer changes the config through Rancher. */
   edit(change: (config: Config) => unknown): void {
     this.site.store.update(this.object, () => change(this.config));
   }
 
-  /** The object has changed. */
+  /** The store calls this after each change to the object. */
   notice(): void {
     if (this.noticing) return;
     this.noticing = true;
@@ -110,7 +110,9 @@ export class SimHostedCluster {
     });
   }
 
-  /** The refresher sleeps while nothing changes and nobody looks, so that a simulated month costs nothing. */
+  /**
+   * The refresher sleeps while nothing changes and nobody reads the cluster, so that a simulated month costs nothing.
+   */
   wake(): void {
     const { timeline } = this.site.world;
     const asleep = this.refresher === 'asleep';

@@ -1,9 +1,8 @@
-import type { SimNode } from '../../kubernetes/cluster.js';
+import type { SimKubernetes, SimNode } from '../../kubernetes/cluster.js';
 import { MINUTE, SECOND } from '../../timeline.js';
-import { hex } from '../../world.js';
-import type { SimCloud } from './cloud.js';
+import { hex, type World } from '../../world.js';
 import { type Entry, entryOf, KEYS, minorOf } from './shapes.js';
-import { type EksKind, FIRST_AMI, type GroupSpec, SECOND_AMI } from './spec.js';
+import { type EksKind, FIRST_AMI, type GroupSpec, type Provider, SECOND_AMI } from './spec.js';
 
 const BOOT_MS = 2 * MINUTE;
 const JOIN_LIMIT_MS = 15 * MINUTE;
@@ -13,11 +12,24 @@ const EVICTION_GAP_MS = 15 * SECOND;
 export type RollFailure = 'PodEvictionFailure' | 'NodeCreationFailure';
 
 export interface Roll {
-  /** The group as it will be. */
+  /** The group has this entry once the roll is done. */
   target: Entry;
   by: 'operator' | 'outsider';
-  /** The new version of Rancher's template. */
+  /** The roll moves the group to this version of Rancher's launch template. */
   managedVersion?: number;
+}
+
+interface Cloud {
+  provider: Provider;
+  world: World;
+  kube: SimKubernetes;
+  groups: Map<string, SimGroup>;
+  version: string;
+  zone: string;
+  showsTargetEarly: boolean;
+  changed(): void;
+  gitVersionOf(version: string): string;
+  makeTemplateVersion(): number;
 }
 
 /** One node group in the cloud, with its Nodes. */
@@ -26,23 +38,23 @@ export class SimGroup {
   readonly kind: EksKind | undefined;
   readonly templateImages: string[];
   entry: Entry;
-  /** The minor that AKS shows in place of the version, until it is given an exact one. */
+  /** AKS shows this minor in place of the version, until it is given an exact one. */
   alias: string | undefined;
-  /** The version of Rancher's template that it runs on. */
+  /** The group runs on this version of Rancher's launch template. */
   managedVersion: number | undefined;
   roll: Roll | undefined;
-  /** How many rolls were started on it. */
+  /** Counts the rolls that were started on the group. */
   rolls = 0;
   failure: RollFailure | undefined;
-  /** So many more new nodes join, and the ones after them do not. */
+  /** Only this many more new nodes join, and the ones after them do not. */
   nodesThatJoin = Infinity;
-  /** What each Node was built from. */
+  /** Records what each Node was built from. */
   private readonly builds = new Map<string, string>();
   private readonly firstLabels: Record<string, string>;
 
   constructor(
     private readonly spec: GroupSpec,
-    private readonly cloud: SimCloud,
+    private readonly cloud: Cloud,
   ) {
     this.name = spec.name;
     this.kind = cloud.provider === 'eks' ? (spec.kind ?? 'stock-ami') : undefined;
@@ -65,7 +77,7 @@ export class SimGroup {
     return this.entry[KEYS[this.cloud.provider].size] ?? 0;
   }
 
-  /** As the cloud's API shows it. */
+  /** Gives the group as the cloud's API shows it. */
   get shown(): Entry {
     if (this.alias) return { ...structuredClone(this.entry), orchestratorVersion: this.alias };
     return structuredClone(this.roll && this.kind ? { ...this.entry, version: null } : this.entry);
@@ -91,7 +103,7 @@ export class SimGroup {
     for (const name of [...this.builds.keys()]) this.removeNode(name);
   }
 
-  /** It cannot be paused or cancelled. */
+  /** A roll cannot be paused or cancelled. */
   start(roll: Roll): void {
     const { provider, kube, showsTargetEarly } = this.cloud;
     this.roll = roll;

@@ -1,19 +1,19 @@
 import type { HttpAnswer } from '../../../platform/transport.js';
 import { json, type SimRequest } from '../../world.js';
-import type { RancherSite } from '../site.js';
+import type { RancherServer } from '../server.js';
 import { SimHostedCluster } from './cluster.js';
 import { builtInClusters, type HostedSpec } from './spec.js';
 
-/** The EKS, AKS and GKE clusters of a site. */
+/** Holds the EKS, AKS and GKE clusters of a site. */
 export class SimHosted {
-  /** By management cluster id. */
+  /** The keys are management cluster ids. */
   readonly clusters = new Map<string, SimHostedCluster>();
   /** The token may read the cloud credentials. Without that, a version list needs `update` on a cluster that uses one. */
   readsCredentials = false;
   /** Rancher's proxy lets no request for a management cluster through without `get` on the cluster `local`. */
   getsLocalCluster = true;
 
-  constructor(readonly site: RancherSite) {
+  constructor(readonly site: RancherServer) {
     site.store.watch((object) => {
       const cluster = this.clusters.get(object.metadata.name);
       if (cluster?.object === object) cluster.notice();
@@ -21,7 +21,7 @@ export class SimHosted {
     site.routes.push((request, cluster) => this.serve(request, cluster));
   }
 
-  /** A cluster that is settled and healthy. */
+  /** Adds a cluster that is settled and healthy. */
   add(spec: HostedSpec): SimHostedCluster {
     const cluster = new SimHostedCluster(spec, this.site);
     this.clusters.set(cluster.id, cluster);
@@ -64,7 +64,7 @@ export class SimHosted {
     return json(200, provider === 'aks' ? versions : { validMasterVersions: versions, validNodeVersions: versions });
   }
 
-  /** Only for GKE does Rancher look for the cluster itself. */
+  /** Only for GKE does Rancher search for the cluster itself. */
   private mayUseCredential(provider: string, clusterId: string | null): boolean {
     if (this.readsCredentials) return true;
     const isNamed = clusterId ? this.clusters.get(clusterId)?.cloud.provider === provider : provider === 'gke';

@@ -7,16 +7,16 @@ const LOOK_AGAIN_MS = 30 * SECOND;
 
 export type Phase = { is: 'active' | 'updating' } | { is: 'failed'; message: string };
 
-/** Rancher's operator for one cluster. It works on a copy of the config, and only when that changes or work is left. */
+/** Rancher's operator works on a copy of the config, and only when that changes or work is left. */
 export class SimOperator {
   phase: Phase = { is: 'active' };
-  /** How long it takes to notice a new config. */
+  /** The operator takes this long to notice a new config. */
   reactionMs = 3 * SECOND;
-  /** Every pass fails with this message. */
+  /** Every reconcile fails with this message. */
   error: string | undefined;
-  /** Whether a pool whose roll failed makes AKS report a failed cluster. */
+  /** If this is set, a pool whose roll failed makes AKS report a failed cluster. */
   reportsFailedPools = false;
-  /** Old versions of Rancher's template, which go at the next idle pass. */
+  /** The next idle reconcile deletes these old versions of Rancher's launch template. */
   private readonly spentVersions = new Set<number>();
   private turn = 0;
   private failures = 0;
@@ -60,7 +60,7 @@ export class SimOperator {
     const aks = cloud.provider === 'aks';
     const groups = [...cloud.groups.values()];
     if (this.error) throw new Refusal(this.error);
-    // During somebody else's update the AKS operator drops the pass, and plans no other.
+    // During somebody else's update the AKS operator drops the reconcile, and schedules no other.
     if (cloud.busy && aks && this.phase.is === 'active') return;
     if (cloud.busy) return this.enter({ is: 'updating' }, LOOK_AGAIN_MS);
     const failed = this.reportsFailedPools && groups.find(({ failure }) => failure);

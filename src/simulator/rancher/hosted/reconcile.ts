@@ -2,7 +2,7 @@ import { Refusal, type SimCloud } from './cloud.js';
 import type { SimGroup } from './group.js';
 import { type Config, type Entry, isNewer, KEYS, nameOf, same } from './shapes.js';
 
-/** One call of the operator to the cloud. It may throw a `Refusal`. */
+/** Makes one call of the operator to the cloud, which may throw a `Refusal`. */
 export type Call = () => void;
 
 /** On Rancher's template a null in any of these counts as empty. */
@@ -18,7 +18,7 @@ const refuse =
     throw new Refusal(message);
   };
 
-/** What the AKS operator sends for a setting that is null. */
+/** The AKS operator sends these values for settings that are null. */
 const AKS_DEFAULTS = { tags: {}, authorizedIpRanges: [], networkPlugin: 'kubenet', outboundType: 'loadBalancer' };
 const AKS_NETWORKS: Record<string, unknown[]> = {
   networkPolicy: ['azure', 'calico'],
@@ -85,7 +85,7 @@ function membershipCalls(list: Entry[], cloud: SimCloud): Call[] {
   return [...creations, ...deletions];
 }
 
-/** Changes that roll no node. */
+/** These changes roll no node. */
 function inPlaceCalls(wanted: Entry, group: SimGroup, cloud: SimCloud): Call[] {
   const { name, entry } = group;
   const aks = cloud.provider === 'aks';
@@ -148,7 +148,9 @@ function rollCalls(wanted: Entry, group: SimGroup, cloud: SimCloud): Call[] {
     : [];
 }
 
-/** The calls of the operator's next pass over an idle cloud. None when the two agree. */
+/**
+ * Lists the calls of the operator's next reconcile of an idle cloud. There are none if the cloud matches the config.
+ */
 export function nextCalls(config: Config, cloud: SimCloud): Call[] {
   const { provider } = cloud;
   const list = config.autopilotConfig?.enabled ? null : config[KEYS[provider].list];
@@ -165,7 +167,7 @@ export function nextCalls(config: Config, cloud: SimCloud): Call[] {
     controlPlaneCalls(config, cloud),
     settingCalls(config, cloud),
     list ? membershipCalls(list, cloud) : [],
-    // Only the AKS operator stops after one group. The others ask for every roll in one pass.
+    // Only the AKS operator stops after one group. The others ask for every roll in one reconcile.
     provider === 'aks' ? rolls.slice(0, 1) : rolls,
     ofGroups(inPlaceCalls),
   ];

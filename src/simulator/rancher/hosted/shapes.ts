@@ -1,7 +1,7 @@
 import { canonicalJson } from '../../../platform/json.js';
 import { FIRST_AMI, type GroupSpec, type HostedSpec, type Provider } from './spec.js';
 
-/** A group as Rancher's config and `upstreamSpec` hold it. */
+/** An entry is a group as Rancher's config and `upstreamSpec` hold it. */
 export interface Entry {
   [field: string]: unknown;
   nodegroupName?: string;
@@ -35,7 +35,7 @@ export const KEYS = {
 
 export const nameOf = (entry: Entry): string => entry.nodegroupName ?? entry.name ?? '';
 
-/** As Go reads JSON: an absent key and a null one are the same. */
+/** Go reads an absent key and a null one alike. */
 export function same(a: unknown, b: unknown): boolean {
   const decoded = (value: unknown): unknown =>
     JSON.parse(JSON.stringify([value]), (_key, item: unknown) => item ?? undefined);
@@ -144,7 +144,7 @@ export function identityOf({ provider, name, imported = false }: HostedSpec): Co
   }[provider];
 }
 
-/** The cluster's own settings in the cloud, which a careless write can clear. */
+/** A careless write can clear these settings of the cluster in the cloud. */
 export const settingsOf = (provider: Provider): Config =>
   ({
     eks: { tags: { owner: 'platform' }, loggingTypes: ['audit'], publicAccessSources: ['192.0.2.0/24'] },

@@ -4,22 +4,22 @@ export type EksKind = 'stock-ami' | 'custom-ami' | 'user-template' | 'no-templat
 
 export interface GroupSpec {
   name: string;
-  /** Default 2. */
+  /** The default is 2. */
   size?: number;
-  /** EKS only. Default `stock-ami`. */
+  /** Only EKS groups have a kind, and the default is `stock-ami`. */
   kind?: EksKind;
-  /** Default: the control plane's. */
+  /** The default is the control plane's version. */
   version?: string;
-  /** The AMI of a `custom-ami` group, or of the first version of a user's template. */
+  /** This is the AMI of a `custom-ami` group, or of the first version of a user's template. */
   image?: string;
-  /** The AMI of each version of a user's template, from version 1. */
+  /** Lists the AMI of each version of a user's template, from version 1. */
   templateImages?: string[];
-  /** Default 1. */
+  /** The default is 1. */
   templateVersion?: number;
   autoscaled?: boolean;
-  /** What the user data of a custom AMI does to the labels that name the image and the template. */
+  /** The user data of a custom AMI can change the labels that name the image and the template. */
   imageLabels?: 'missing' | 'hard-coded';
-  /** Further fields of its entry. */
+  /** These fields are added to the group's entry in the config. */
   fields?: Record<string, unknown>;
 }
 
@@ -27,19 +27,21 @@ export interface HostedSpec {
   name: string;
   provider: Provider;
   id?: string;
-  /** Its config then holds null for the version and for the list. */
+  /** An imported cluster's config holds null for the version and for the list of groups. */
   imported?: boolean;
   version?: string;
   /** AKS only: it was made with a minor such as 1.33, which AKS then shows for the control plane and each pool. */
   minorOnly?: boolean;
-  /** Further settings of the cluster in the cloud. */
+  /** These settings are added to the cluster in the cloud. */
   settings?: Record<string, unknown>;
   groups: GroupSpec[];
-  /** Further AMIs, each with the minor of its kubelet. Null: it installs that of the control plane. */
+  /** Maps further AMIs to the minor of their kubelet, or to null if they install that of the control plane. */
   images?: Record<string, string | null>;
-  /** Further versions that the cloud offers. */
+  /** The cloud offers these versions beside the built-in ones. */
   versions?: string[];
-  /** Versions that the cloud takes and Rancher does not list: long-term support on AKS, or a release channel's on GKE. */
+  /**
+   * The cloud takes these although Rancher does not list them, as with AKS long-term support or a GKE release channel.
+   */
   unlistedVersions?: string[];
 }
 
@@ -48,7 +50,7 @@ export const SECOND_AMI = 'ami-0bbbbbbbbbbbbbbbb';
 
 const PATCHES = ['1.33.2', '1.33.3', '1.34.1', '1.34.2', '1.35.1', '1.35.2', '1.36.1'];
 
-/** Oldest first. */
+/** The oldest version comes first. */
 export const VERSIONS: Record<Provider, string[]> = {
   eks: ['1.33', '1.34', '1.35', '1.36'],
   aks: PATCHES,

@@ -1,27 +1,27 @@
 import { canonicalJson } from '../../../platform/json.js';
 import type { SimNode } from '../../kubernetes/cluster.js';
-import type { SimRancherCluster } from '../cluster.js';
+import type { ClusterState } from '../cluster-state.js';
 import type { MachineObject } from '../objects.js';
 import { kubeletArgsOf, nodeArgsAnnotation, type Settings, stopsKubelet } from './settings.js';
 
-/** The policies that the kubelet's CPU and memory managers write to their checkpoint files. */
+/** The kubelet's CPU and memory managers write these policies to their checkpoint files. */
 function policiesOf(settings: Settings): string {
   const flags = kubeletArgsOf(settings).map((item) => item.replace(/^--/, '').split('='));
   const valueOf = (flag: string): string | undefined => flags.findLast(([name]) => name === flag)?.[1];
   return `${valueOf('cpu-manager-policy') ?? 'none'} ${valueOf('memory-manager-policy') ?? 'None'}`;
 }
 
-/** The agent on one machine, which applies the plans that it is given. */
+/** The agent on each machine applies the plans that it is given. */
 export class SimAgent {
   /** `stopped`: the plan was applied, and the kubelet does not start. `failed`: it could not be applied. */
   state: 'applied' | 'delivered' | 'restarting' | 'stopped' | 'failed' = 'applied';
-  /** What the service really runs with. */
+  /** The service really runs with these settings, which can differ from the plan. */
   running: Settings;
   /** A kubelet exits when its policies differ from those in its checkpoint files. */
   private checkpoints: string | undefined;
 
   constructor(
-    private readonly cluster: SimRancherCluster,
+    private readonly cluster: ClusterState,
     readonly machine: MachineObject,
     private plan: Settings,
   ) {
@@ -84,7 +84,7 @@ export class SimAgent {
     timeline.after(planner.staleReadyMs + planner.restartMs, () => this.start());
   }
 
-  /** It sets labels, removes nothing, and hands its taints only to a Node that is new. */
+  /** A start sets labels and removes none. Only a new Node gets the taints. */
   private start(): void {
     const { kube, planner, world } = this.cluster;
     const { node, name, plan } = this;

@@ -1,6 +1,6 @@
 import { parseJson } from '../../../platform/json.js';
 import { SECOND } from '../../timeline.js';
-import type { SimRancherCluster } from '../cluster.js';
+import type { ClusterState } from '../cluster-state.js';
 import type { DrainOptions } from '../objects.js';
 import type { SimAgent } from './agent.js';
 
@@ -11,12 +11,12 @@ const DRAIN_ERROR = 'rke.cattle.io/drain-error';
 const UNCORDON = 'rke.cattle.io/uncordon';
 const POST_DRAIN = 'rke.cattle.io/post-drain';
 
-/** The drain of one machine, told in the annotations of its plan secret. */
+/** Rancher tracks the drain of one machine in the annotations of its plan secret. */
 export class SimHandshake {
   private retrying = false;
 
   constructor(
-    private readonly cluster: SimRancherCluster,
+    private readonly cluster: ClusterState,
     private readonly agent: SimAgent,
   ) {}
 
@@ -43,7 +43,7 @@ export class SimHandshake {
     this.write({ [UNCORDON]: value, [POST_DRAIN]: value });
   }
 
-  /** Rancher's drain controller, which goes on while the planner is paused. It waits on the annotation, not on the spec. */
+  /** Rancher's drain controller follows the annotation and not the spec, so it goes on while the planner is paused. */
   reconcile(): void {
     const value = this.read(OPTIONS);
     if (value === undefined) return;
@@ -83,7 +83,7 @@ export class SimHandshake {
     return false;
   }
 
-  /** It lifts a person's cordon too. */
+  /** Rancher also lifts a cordon that a person placed. */
   private cordon(cordoned: boolean): void {
     const { kube, world } = this.cluster;
     const { node, name } = this.agent;

@@ -1,25 +1,18 @@
 import type { HttpAnswer } from '../../../platform/transport.js';
 import { json } from '../../world.js';
 import type { SimRancherCluster } from '../cluster.js';
-import type { RancherSite } from '../site.js';
-import { SimPlanner } from './planner.js';
+import type { RancherServer } from '../server.js';
 import { builtInReleases, serveReleases } from './releases.js';
 
-export type { SimPlanner };
-
-/** What all planners of a site share. */
+/** Serves the release list and the kubelets' configuration for all clusters of a site. */
 export class SimInPlace {
-  /** The releases that Rancher lists. Any other fails on the first node. */
+  /** Rancher lists these releases. Any other fails on the first node. */
   readonly releases = builtInReleases();
 
-  constructor(private readonly site: RancherSite) {
+  constructor(private readonly site: RancherServer & { clusters: Map<string, SimRancherCluster> }) {
     site.routes.push(({ path }, cluster) =>
       cluster ? this.serveConfigz(cluster, path) : serveReleases(this.releases, path),
     );
-  }
-
-  plannerFor(cluster: SimRancherCluster): SimPlanner {
-    return new SimPlanner(cluster);
   }
 
   private serveConfigz(id: string, path: string): HttpAnswer | undefined {

@@ -1,12 +1,12 @@
 import type { Condition } from '../../../kubernetes/objects.js';
 import type { NodeSpec } from '../../kubernetes/cluster.js';
-import { SECOND } from '../../timeline.js';
-import type { SimRancherCluster } from '../cluster.js';
+import type { ClusterState } from '../cluster-state.js';
 import { type DrainOptions, hasRole, isDeleting, isPaused, type MachineObject, withCondition } from '../objects.js';
 import { SimAgent } from './agent.js';
 import { SimHandshake } from './handshake.js';
 import { kubeletArgsOf, nodeArgsAnnotation, type Settings, settingsOf } from './settings.js';
 import { SimSnapshots } from './snapshots.js';
+import { PlannerSwitches } from './switches.js';
 
 const INIT_NODE = 'rke.cattle.io/init-node';
 
@@ -16,17 +16,17 @@ interface Member {
 }
 
 interface Tier {
-  /** As Rancher's messages call it. */
+  /** Rancher's messages use this name for the tier. */
   name: string;
   members: Member[];
-  /** Its Machines that have not joined yet. */
+  /** These Machines have not joined yet. */
   newcomers: MachineObject[];
   concurrency: string | undefined;
-  /** Absent for Windows workers, which get no drain and no hook. */
+  /** Windows workers have none, since they get no drain and no hook. */
   drain: DrainOptions | undefined;
 }
 
-/** Empty is one, "0" is no limit, and a percentage rounds up. */
+/** An empty concurrency means one, "0" means no limit, and a percentage rounds up. */
 function limitOf({ concurrency, members }: Tier): number {
   if (!concurrency) return 1;
   const number = parseFloat(concurrency);
@@ -38,33 +38,17 @@ const isBegun = ({ agent, handshake }: Member): boolean => handshake.isOpen || a
 const condition = (type: string, waitingFor: string | undefined): Condition =>
   waitingFor ? { type, status: 'Unknown', reason: 'Waiting', message: waitingFor } : { type, status: 'True' };
 
-/** Rancher's planner for one cluster. It owns the RKEControlPlane's status and the Cluster's conditions. */
-export class SimPlanner {
-  /** How long a restarting node still reports Ready, and then how long it does not. */
-  staleReadyMs = 10 * SECOND;
-  restartMs = 40 * SECOND;
-  /** How long a server's restart cuts the tunnel to the cluster. */
-  tunnelDropMs = 15 * SECOND;
-  versionLagMs = 5 * SECOND;
-  taintsExistingNodes = false;
-  /** Items of kubelet-arg that stop a kubelet although it knows their names. */
-  readonly fatalFlags = new Set<string>();
-  /** Nodes that restart and report success, but keep their old values. */
-  readonly keepOldValues = new Set<string>();
-  /** Machines that are down with an error, which Rancher calls `failing` rather than `non-ready`. */
-  readonly failing = new Set<string>();
-  /** Machines that are down while their agent lives, and so reports that the kubelet's probe fails. */
-  readonly failingProbes = new Set<string>();
-  /** Machines that carry no `Reconciled` condition. */
-  readonly unreconciled = new Set<string>();
+/** Rancher's planner owns the RKEControlPlane's status and the Cluster's conditions. */
+export class SimPlanner extends PlannerSwitches {
   readonly snapshots: SimSnapshots;
   private readonly members = new Map<MachineObject, Member>();
 
-  constructor(private readonly cluster: SimRancherCluster) {
+  constructor(private readonly cluster: ClusterState) {
+    super();
     this.snapshots = new SimSnapshots(cluster);
   }
 
-  /** Asked again after each change, while a booted machine waits. It gets its first plan when its tier has come. */
+  /** A booted machine gets its first plan only when the tiers before its own are done. */
   mayJoin(machine: MachineObject): boolean {
     const tiers = this.tiers();
     const own = tiers.findIndex(({ newcomers }) => newcomers.includes(machine));
@@ -86,13 +70,13 @@ export class SimPlanner {
     };
   }
 
-  /** The flags that a node's kubelet really runs with. */
+  /** Gives the flags that a node's kubelet really runs with. */
   kubeletArgs(node: string): string[] | undefined {
     const agent = [...this.members.values()].find((member) => member.agent.name === node)?.agent;
     return agent && kubeletArgsOf(agent.running);
   }
 
-  /** Runs once at the founding, and a second after any change to the cluster's objects or Nodes. */
+  /** Runs once when the cluster is created, and a second after any change to its objects or Nodes. */
   reconcile(): void {
     const { controlPlane } = this.cluster;
     for (const [machine, { agent, handshake }] of this.members) {
@@ -125,8 +109,8 @@ export class SimPlanner {
   }
 
   /**
-   * Before 2.12, Rancher takes the way back from a snapshot's plan for a restart, and so sends the init node through the
-   * drain options, although nothing restarts. True once it is through.
+   * Before 2.12, Rancher mistakes the return from a snapshot's plan for a restart, and sends the init node through the
+   * drain options although nothing restarts. Gives true once that is over.
    */
   private passInitNode(isFirstLook: boolean): boolean {
     const [bootstrap] = this.tiers();
@@ -177,7 +161,7 @@ export class SimPlanner {
     return members.filter(({ agent }) => !agent.has(this.wantedBy(agent.machine)));
   }
 
-  /** What the tier is waiting for, which holds back the later ones. */
+  /** Says what the tier is waiting for, which holds back the later tiers. */
   private waitOf(tier: Tier): string | undefined {
     const {
       members,
@@ -190,7 +174,7 @@ export class SimPlanner {
 
   private walk(tier: Tier): string | undefined {
     const pending = this.pendingIn(tier);
-    // The last probes of a machine that died whole were good, so it takes up no place.
+    // A machine that died with its agent last reported good probes, so it does not count against the concurrency.
     const sick = tier.members.filter((member) => this.failsProbes(member) && !pending.includes(member));
     let taken = tier.members.filter((member) => isBegun(member) || sick.includes(member)).length;
     for (const member of tier.members) {
@@ -207,7 +191,7 @@ export class SimPlanner {
     return this.waitOf(tier);
   }
 
-  /** It holds back no tier, and is reported only by a pass that had nothing else to wait for. */
+  /** A machine that is not ready holds back no tier, and is reported only when there is nothing else to wait for. */
   private notReadyIn({ name, members }: Tier): string | undefined {
     const down = members.filter(({ agent }) => !agent.node?.ready).map(({ agent }) => agent.name);
     const failing = down.filter((machine) => this.failing.has(machine));
@@ -230,7 +214,7 @@ export class SimPlanner {
     return handshake.isOpen ? `${handshake.isClosing ? 'uncordoning' : 'draining'} ${agent.name}` : undefined;
   }
 
-  /** The Cluster's conditions are late copies: they get what the RKEControlPlane said the time before. */
+  /** The Cluster's conditions lag: they get what the RKEControlPlane said at the previous reconcile. */
   private report(waitingFor: string | undefined): void {
     const { store, controlPlane, object } = this.cluster;
     const set = (status: { conditions?: Condition[] }, next: Condition): void => {

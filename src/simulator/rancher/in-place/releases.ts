@@ -15,7 +15,7 @@ export const SERVER_ARGS = ['cni', 'disable', 'kube-apiserver-arg', 'kube-contro
 
 const PATCHES = ['1.33.11', '1.33.12', '1.34.7', '1.34.8', '1.35.4', '1.35.5', '1.36.1'];
 
-/** Oldest first. */
+/** The oldest release comes first. */
 export const builtInReleases = (): string[] => PATCHES.flatMap((patch) => [`v${patch}+rke2r1`, `v${patch}+k3s1`]);
 
 const described = (keys: string[]): object =>

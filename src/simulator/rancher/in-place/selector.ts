@@ -3,7 +3,7 @@ import type { RkeSettings, Strings } from '../objects.js';
 
 type Entry = NonNullable<RkeSettings['machineSelectorConfig']>[number];
 
-/** An entry as it comes out of Rancher's Go types, which drop what is empty in a selector and always have a `config`. */
+/** Rancher's Go types drop the empty parts of an entry's selector, and always write a `config`. */
 export function copiedEntry({ machineLabelSelector, config }: Entry): Entry {
   const { matchLabels, matchExpressions } = machineLabelSelector ?? {};
   const expressions = matchExpressions?.map(({ values, ...rest }) => (values?.length ? { ...rest, values } : rest));

@@ -5,7 +5,7 @@ import { type ControlPlaneSpec, hasRole, type MachineObject, type Strings } from
 import { KUBELET_FLAG_NAMES } from './kubelet-flag-names.js';
 import { AGENT_ARGS, SERVER_ARGS } from './releases.js';
 
-/** What Rancher's plan gives one machine. Any difference restarts its service. */
+/** Rancher's plan gives these settings to one machine, and any change restarts its service. */
 export interface Settings {
   version: string;
   server: boolean;

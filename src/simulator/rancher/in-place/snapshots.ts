@@ -1,28 +1,27 @@
 import { SECOND } from '../../timeline.js';
-import type { SimRancherCluster } from '../cluster.js';
+import type { ClusterState } from '../cluster-state.js';
 
 const PHASE_MS = 20 * SECOND;
 
 type Phase = 'Started' | 'RestartCluster' | 'Finished' | 'Failed';
 
-/** What the planner does to bring the etcd nodes back to their usual plans. */
+/** After a snapshot the planner brings the etcd nodes back to their usual plans. */
 interface WayBack {
-  /** True once the init node is through the drain options, or needs none. */
+  /** Gives true once the init node has been through the drain options, or needs none. */
   passInitNode(isFirstLook: boolean): boolean;
   restartEtcd(): void;
 }
 
-/** The etcd snapshots of one cluster. */
 export class SimSnapshots {
   failNext = false;
-  /** When each one finished. */
+  /** Each entry is the time at which a snapshot finished. */
   readonly taken: number[] = [];
   isRunning = false;
   private awaitsInitNode = false;
 
-  constructor(private readonly cluster: SimRancherCluster) {}
+  constructor(private readonly cluster: ClusterState) {}
 
-  /** Starts one that was asked for, whether or not the planner is paused. */
+  /** Starts a requested snapshot, whether or not the planner is paused. */
   reconcile(wayBack: WayBack): void {
     const { controlPlane, store, world, founding } = this.cluster;
     if (this.awaitsInitNode) return this.leave(wayBack, false);
