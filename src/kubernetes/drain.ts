@@ -5,7 +5,7 @@ import { type KubernetesClient, KubernetesError, reasonOf } from './client.js';
 import type { KubeNode, Pod } from './objects.js';
 
 /** This annotation is set and removed together with the cordon, so that the Node itself says who cordoned it. */
-export const CORDONED_BY = 'drover.io/cordoned-by';
+const CORDONED_BY = 'drover.io/cordoned-by';
 const EVICTIONS_AT_ONCE = 10;
 
 export const isCordoned = (node: KubeNode): boolean => node.spec?.unschedulable === true;

@@ -45,7 +45,7 @@ export interface Container {
   resources?: { requests?: Record<string, string> };
 }
 
-export interface Toleration extends Partial<Taint> {
+interface Toleration extends Partial<Taint> {
   operator?: string;
 }
 
@@ -88,7 +88,7 @@ export interface PersistentVolume {
   status?: { phase?: string };
 }
 
-export interface NodeSelectorTerm {
+interface NodeSelectorTerm {
   matchExpressions?: LabelSelector['matchExpressions'];
   matchFields?: LabelSelector['matchExpressions'];
 }

@@ -6,7 +6,7 @@ export interface Write {
   target: string;
 }
 
-export interface Disruption {
+interface Disruption {
   at: number;
   cluster: string;
   node: string;

@@ -9,7 +9,7 @@ import type { SimRequest, Site, World } from './world.js';
 /** Stands between a request and the sites. It may answer itself, or call `serve` and then lose the answer by throwing. */
 export type Fault = (request: SimRequest, serve: () => HttpAnswer) => HttpAnswer;
 
-export interface SimulatorOptions {
+interface SimulatorOptions {
   now: number;
   speed?: number;
   seed?: number;

@@ -67,6 +67,12 @@ const STRATEGIES = [
   defineIbmStrategy<'kubernetes-version'>('ibm-version', ['kubernetes-version'], planVersion),
   defineIbmStrategy<'patch'>('ibm-patch', ['patch'], planPatch),
   defineIbmStrategy<'image'>('ibm-image', ['image'], planImage),
+  // The refusal comes as a plan, so that it also carries the warnings about the cluster's support.
+  defineIbmStrategy<'kubelet-args' | 'node-metadata'>(
+    'ibm-unsupported',
+    ['kubelet-args', 'node-metadata'],
+    () => undefined,
+  ),
 ];
 
 export const ibmStrategy = (goal: Goal, snapshot: IbmSnapshot): BoundStrategy<IbmWrite> | Finding =>

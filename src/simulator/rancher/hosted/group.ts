@@ -9,7 +9,7 @@ const JOIN_LIMIT_MS = 15 * MINUTE;
 const DRAIN_LIMIT_MS = { eks: 15 * MINUTE, aks: 30 * MINUTE, gke: 60 * MINUTE };
 const EVICTION_GAP_MS = 15 * SECOND;
 
-export type RollFailure = 'PodEvictionFailure' | 'NodeCreationFailure';
+type RollFailure = 'PodEvictionFailure' | 'NodeCreationFailure';
 
 export interface Roll {
   /** The group has this entry once the roll is done. */
