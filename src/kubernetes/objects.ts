@@ -40,7 +40,7 @@ export interface KubeNode {
   };
 }
 
-export interface Container {
+interface Container {
   image?: string;
   resources?: { requests?: Record<string, string> };
 }

@@ -1,4 +1,5 @@
 import { type NodeSpec, SimKubernetes, type SimNode } from '../kubernetes/cluster.js';
+import { SECOND } from '../timeline.js';
 import { hex, type World } from '../world.js';
 import type { PlannerSwitches } from './in-place/switches.js';
 import {

@@ -6,7 +6,7 @@ export const CAPI = 'cluster.x-k8s.io/v1beta2';
 export const CONFIG_API = 'rke-machine-config.cattle.io/v1';
 export const MACHINE_API = 'rke-machine.cattle.io/v1';
 export const CLUSTERS = 'clusters.provisioning.cattle.io';
-export const PAUSED = 'cluster.x-k8s.io/paused';
+const PAUSED = 'cluster.x-k8s.io/paused';
 export const CLUSTER_LABEL = 'cluster.x-k8s.io/cluster-name';
 export const DEPLOYMENT_LABEL = 'cluster.x-k8s.io/deployment-name';
 export const SET_LABEL = 'cluster.x-k8s.io/set-name';
@@ -16,7 +16,7 @@ export const NO_DRAIN = 'machine.cluster.x-k8s.io/exclude-node-draining';
 export type Role = 'etcd' | 'control-plane' | 'worker';
 export type Strings = Record<string, string>;
 
-export interface RollingUpdate {
+interface RollingUpdate {
   maxSurge?: number | string;
   maxUnavailable?: number | string;
 }
