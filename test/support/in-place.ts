@@ -2,7 +2,7 @@ import { expect } from '@jest/globals';
 import { ADMIN, brokenPromises, World } from './world.js';
 
 export const SERVER = ['etcd', 'control-plane'];
-export const SMALL = [
+const SMALL = [
   { name: 'control', roles: SERVER },
   { name: 'work', size: 2 },
 ];
