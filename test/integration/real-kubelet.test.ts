@@ -1,7 +1,8 @@
 import { execFileSync } from 'node:child_process';
 import { beforeAll, expect, it } from '@jest/globals';
 import { gatesInHelp, refusalOf } from '../../scripts/lib/kubelet-gates.js';
-import { checkFlags, flagsOfMinor, minorOf } from '../../src/providers/rancher/rke2/in-place/flag-checks.js';
+import { minorNumber } from '../../src/providers/kit/versions.js';
+import { checkFlags, flagsOfMinor } from '../../src/providers/rancher/rke2/in-place/flag-checks.js';
 import { KUBELET_GATES } from '../../src/providers/rancher/rke2/in-place/kubelet-gate-table.js';
 import { describeWith, findProgram } from '../support/processes.js';
 
@@ -33,7 +34,7 @@ describeWith('kubelet')('the real kubelet', () => {
   const kubelet = findProgram('kubelet');
   const print = (flag) => execFileSync(kubelet, [flag], { encoding: 'utf8' });
   let minor;
-  beforeAll(() => void (minor = minorOf(print('--version').split(' ')[1])));
+  beforeAll(() => void (minor = minorNumber(print('--version').split(' ')[1])));
   const isAccepted = (flag) => checkFlags([flag], minor).every(({ severity }) => severity !== 'blocker');
 
   it.each([true, false])('parses every feature gate that a plan lets be %s', (value) => {

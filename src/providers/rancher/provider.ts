@@ -1,5 +1,7 @@
 import type { ClusterRef } from '../../contract/cluster.js';
+import { type StrategyEntry, strategyFor } from '../kit/strategy.js';
 import type {
+  BoundStrategy,
   Focus,
   ListedCluster,
   Observation,
@@ -9,30 +11,45 @@ import type {
   ProviderParts,
 } from '../port/index.js';
 import { RancherApi, type RancherConnection } from './client/api.js';
+import type { ApiWrite } from './client/writes.js';
 import { HostedClusters } from './hosted/hosted-clusters.js';
+import type { HostedWrite } from './hosted/writes.js';
 import { type CloneWrite, sendClone } from './rke2/image/clone.js';
 import { Job } from './rke2/image/job.js';
-import { imageStrategy } from './rke2/image/strategy.js';
 import { patchesCluster } from './rke2/image/plan.js';
-import { InPlace } from './rke2/in-place/index.js';
+import { imageStrategy } from './rke2/image/strategy.js';
+import { kubeletStrategy } from './rke2/in-place/kubelet/strategy.js';
+import { metadataStrategy } from './rke2/in-place/metadata/strategy.js';
 import { readPlanSecrets } from './rke2/in-place/planner/handshake.js';
+import { InPlaceReader, type InPlaceSnapshot } from './rke2/in-place/reader.js';
+import { versionStrategy } from './rke2/in-place/version.js';
+import { completeView } from './rke2/in-place/view.js';
 import { isHandBack, leftoversHold, withLeftovers } from './rke2/leftovers/strategy.js';
 import { watchingPodSecurity } from './rke2/pod-security.js';
 import { distributionOf, poolsOf, toSnapshot } from './rke2/snapshot.js';
 import { RecordReader } from './rke2/records.js';
+import { RKE2_CLUSTER_TYPES } from './rke2/traits.js';
 import { quantityOf, stateOf, toView } from './rke2/view.js';
-import type { ApiWrite } from './client/writes.js';
 
-const isProvisioned = ({ provider }: ClusterRef): boolean => provider === 'rke2' || provider === 'k3s';
-const isClone = (write: unknown): write is CloneWrite => typeof write === 'object' && !!write && 'cloneOf' in write;
+type Rke2Write = ApiWrite | CloneWrite;
+type RancherWrite = Rke2Write | HostedWrite;
+
+/** A new kind of change on RKE2 and K3s is one more entry here. */
+const RKE2_STRATEGIES: StrategyEntry<InPlaceSnapshot, Rke2Write>[] = [
+  ({ change, ...goal }, snapshot) =>
+    change.type === 'image' ? (imageStrategy({ ...goal, change }, snapshot) as BoundStrategy<Rke2Write>) : undefined,
+  kubeletStrategy,
+  metadataStrategy,
+  versionStrategy,
+];
 
 /** One Rancher server: the clusters that it provisioned, and the hosted ones that it manages. */
-export class RancherProvider implements Provider {
+export class RancherProvider implements Provider<RancherWrite> {
   readonly connection: string;
   readonly readOnly: boolean;
   private readonly api: RancherApi;
   private readonly reader: RecordReader;
-  private readonly inPlace: InPlace;
+  private readonly inPlace: InPlaceReader;
   private readonly hosted: HostedClusters;
 
   constructor(connection: RancherConnection, parts: ProviderParts) {
@@ -40,7 +57,7 @@ export class RancherProvider implements Provider {
     this.readOnly = connection.readOnly;
     this.api = new RancherApi(connection, parts);
     this.reader = new RecordReader(this.api);
-    this.inPlace = new InPlace(this.api);
+    this.inPlace = new InPlaceReader(this.api);
     this.hosted = new HostedClusters(this.api);
   }
 
@@ -48,41 +65,40 @@ export class RancherProvider implements Provider {
     return (await Promise.all([this.listProvisioned(), this.hosted.list(onGap)])).flat();
   }
 
-  async observe(cluster: ClusterRef, focus: Focus): Promise<Observation> {
-    if (!isProvisioned(cluster)) return this.hosted.observe(cluster, focus);
+  async observe(cluster: ClusterRef, focus: Focus): Promise<Observation<RancherWrite>> {
+    if (!RKE2_CLUSTER_TYPES.includes(cluster.provider)) return this.hosted.observe(cluster, focus);
     const records = await this.reader.read(cluster.id, !focus.change || focus.change.type === 'image');
     const downstream = await this.api.nodes(cluster.id);
-    const snapshot = toSnapshot(records, downstream);
-    const inPlace = await this.inPlace.observe(snapshot, toView(snapshot), focus);
+    const snapshot = await this.inPlace.read(toSnapshot(records, downstream), focus);
     const handshakes = focus.steps?.some(isHandBack)
       ? ((await readPlanSecrets(this.api, snapshot))?.handshakes ?? [])
       : undefined;
     return {
-      view: inPlace.view,
+      view: completeView(snapshot, toView(snapshot), focus),
       kubernetes: downstream.client,
       leftovers: () => leftoversHold(snapshot),
       strategy(goal) {
-        const { change } = goal;
-        const own = change.type === 'image' ? imageStrategy({ ...goal, change }, snapshot) : inPlace.strategy(goal);
-        const strategy = withLeftovers(own, change, snapshot, handshakes);
+        const own = strategyFor(RKE2_STRATEGIES, goal, snapshot);
+        if (!own) throw new Error(`No RKE2 strategy handles a change of type ${goal.change.type}.`);
+        const strategy = withLeftovers(own, goal.change, snapshot, handshakes);
         if (!('plan' in strategy)) return strategy;
         return watchingPodSecurity(strategy, snapshot, ({ steps }, history) =>
-          change.type === 'image' ? patchesCluster(new Job({ ...goal, change }, snapshot, history)) : steps.length > 0,
+          goal.change.type === 'image'
+            ? patchesCluster(new Job({ ...goal, change: goal.change }, snapshot, history))
+            : steps.length > 0,
         );
       },
     };
   }
 
-  send(cluster: ClusterRef, write: unknown, notAfter: number): Promise<Outcome> {
-    if (!isProvisioned(cluster)) return this.hosted.send(cluster, write as never, notAfter);
-    if (isClone(write)) return sendClone(this.api, write, notAfter);
-    if ('method' in (write as object)) return this.api.send(write as ApiWrite, notAfter);
-    return this.inPlace.send(cluster, write as never, notAfter);
+  send(cluster: ClusterRef, write: RancherWrite, notAfter: number): Promise<Outcome> {
+    if ('cloneOf' in write) return sendClone(this.api, write, notAfter);
+    return 'method' in write ? this.api.send(write, notAfter) : this.hosted.send(cluster, write, notAfter);
   }
 
   private async listProvisioned(): Promise<ListedCluster[]> {
     const clusters = await this.reader.clusters();
-    // Only a custom cluster's spec does not say how many nodes it has.
+    // A custom cluster has no pools that state its size, so its Machines are counted.
     const counts = new Map<string | undefined, Map<string, number>>();
     for (const { metadata } of clusters.filter((cluster) => poolsOf(cluster).length === 0)) {
       if (!counts.has(metadata.namespace))

@@ -19,7 +19,7 @@ const IMAGE_FIELDS = [
 
 export interface Driver {
   title: string;
-  /** The block of `rancher2_machine_config_v2`. */
+  /** Names the driver's block in Terraform's `rancher2_machine_config_v2`. */
   block: string;
   field(fields: ImageFields): keyof ImageFields;
 }
@@ -46,7 +46,7 @@ const DRIVERS: Record<string, Driver> = {
 
 export const DRIVER_TITLES = Object.values(DRIVERS).map(({ title }) => title);
 
-/** From the kind of a machine config, a machine or a machine template. */
+/** Finds the driver from the kind of a machine config, a machine or a machine template. */
 export function driverOf(kind = ''): Driver | undefined {
   const name = kind.replace(/(Config|Machine|MachineTemplate)$/, '');
   return Object.hasOwn(DRIVERS, name) ? DRIVERS[name] : undefined;
@@ -65,7 +65,7 @@ function bootDisk({ disks }: Disks): { imageName?: string } | undefined {
   return Array.isArray(disks) ? disks.filter(({ imageName }) => imageName).sort((a, b) => order(a) - order(b))[0] : {};
 }
 
-/** Empty where the driver's default applies. */
+/** The image is empty where the driver's default applies. */
 export function imageOf(driver: Driver, fields: ImageFields): string {
   const field = driver.field(fields);
   const value = fields[field] ?? '';

@@ -14,7 +14,7 @@ function ownerOf({ labels, annotations }: Metadata): string | undefined {
   return marks['app.kubernetes.io/managed-by'] === 'Helm' ? 'Helm or Fleet' : undefined;
 }
 
-/** A warning if a tool that syncs from Git owns this object. Terraform leaves no such mark. */
+/** Warns if a tool that syncs from Git owns this object. Terraform leaves no such mark. */
 export function gitOpsFindings(kind: string, metadata: Metadata): Finding[] {
   const owner = ownerOf(metadata);
   if (!owner) return [];

@@ -28,7 +28,7 @@ const unique = <Item extends Ref>(refs: (Item | null | undefined)[]): Item[] => 
 export class RecordReader {
   private readonly places = new Map<string, Metadata>();
   private readonly capi: Cache<string>;
-  /** The driver fields of a machine never change, and a template is named by their hash. */
+  /** These can be cached, since a machine's driver fields never change and a template is named by their hash. */
   private readonly built = new Map<string, ImageFields>();
 
   constructor(private readonly api: RancherApi) {
@@ -45,7 +45,7 @@ export class RecordReader {
     return clusters;
   }
 
-  /** How many Machines each cluster of a namespace has. */
+  /** Counts the Machines of each cluster in a namespace. */
   async machineCounts(namespace: string): Promise<Map<string, number>> {
     const { api } = this;
     const path = pathOf(await this.capiVersion(), namespace, 'machines');
@@ -63,7 +63,7 @@ export class RecordReader {
     const { name, namespace = '' } = cluster.metadata;
     const own = <Item>(plural: string): Promise<Item[]> =>
       api.list(pathOf(capi, namespace, plural), { labelSelector: `${CLUSTER_LABEL}=${name}` });
-    // Each kind is read after the one that drives it, so no effect is older than its cause.
+    // Each kind is read after the kind that controls it, so that no object is older than its owner.
     const [controlPlane, deployments] = await Promise.all([
       api.find<WireControlPlane>(pathOf('rke.cattle.io/v1', namespace, 'rkecontrolplanes', name)),
       own<WireDeployment>('machinedeployments'),
@@ -74,7 +74,7 @@ export class RecordReader {
     return withImages ? { ...records, ...(await this.images(records)) } : records;
   }
 
-  /** A token with rights in some namespaces only cannot list across them, but Steve does that for it. */
+  /** A token with rights in some namespaces only cannot list across them, but Rancher's Steve API does that for it. */
   private async permittedClusters(): Promise<WireCluster[]> {
     const clusters: WireCluster[] = [];
     let next: string | undefined;

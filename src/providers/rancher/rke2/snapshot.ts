@@ -23,15 +23,15 @@ export interface MachineConfig {
   fields: ImageFields;
 }
 
-/** Read only for an inventory or a change of image. Each map's key is `kind/name`. */
+/** These are read only for an inventory or a change of image. Each map's key is `kind/name`. */
 export interface ImageRecords {
   configs: Map<string, MachineConfig>;
-  /** Infrastructure machines and machine templates. */
+  /** Holds the image fields of infrastructure machines and machine templates. */
   built: Map<string, ImageFields>;
 }
 
 export interface Records extends ImageRecords {
-  /** Such as `cluster.x-k8s.io/v1beta2`. */
+  /** The group and version of Cluster API, such as `cluster.x-k8s.io/v1beta2`. */
   capi: string;
   cluster: WireCluster;
   controlPlane: WireControlPlane | undefined;
@@ -53,13 +53,13 @@ export interface Machine {
   path: string;
   object: WireMachine;
   node: KubeNode | undefined;
-  /** What its driver was asked to boot. */
+  /** The image that its driver was asked to boot. */
   image: string | undefined;
 }
 
 export interface MachinePool {
   name: string;
-  /** Its place in `machinePools` at this reading. A patch must `test` the name there. */
+  /** Its index in `machinePools` in this snapshot. A patch must `test` the name there. */
   index: number;
   spec: WirePool;
   roles: Role[];
@@ -70,7 +70,7 @@ export interface MachinePool {
   config: MachineConfig | undefined;
 }
 
-/** One look at an RKE2 or K3s cluster that Rancher provisioned. */
+/** The state of an RKE2 or K3s cluster that Rancher provisioned, as one reconcile read it. */
 export interface Rke2Snapshot extends ImageRecords {
   /** The management cluster's id, which names the downstream API. */
   id: string;
@@ -82,12 +82,12 @@ export interface Rke2Snapshot extends ImageRecords {
   clusterPath: string;
   controlPlane: WireControlPlane | undefined;
   controlPlanePath: string;
-  /** Empty on a custom cluster. */
+  /** A custom cluster has no pools. */
   pools: MachinePool[];
-  /** Also those of pools that were removed, while they last. */
+  /** These include the MachineDeployments of removed pools, until they are deleted. */
   deployments: WireDeployment[];
   sets: WireSet[];
-  /** By name. */
+  /** The Machines are sorted by name. */
   machines: Machine[];
   kubernetesProblem: string | undefined;
 }
@@ -107,6 +107,8 @@ export const poolsOf = ({ spec }: WireCluster): WirePool[] => spec.rkeConfig?.ma
 
 export const isServer = ({ roles }: { roles: Role[] }): boolean => roles.some((role) => role !== 'worker');
 
+export const versionOf = ({ node, object }: Machine): string => (node ?? object).status?.nodeInfo?.kubeletVersion ?? '';
+
 const ROLES: Role[] = ['etcd', 'control-plane', 'worker'];
 
 /** The image that an infrastructure machine or a machine template asks for, if it was read. */
@@ -123,7 +125,7 @@ function toMachine(object: WireMachine, records: Records, nodes: Map<string, Kub
   const roles = ROLES.filter((role) => labels[`rke.cattle.io/${role}-role`] === 'true');
   const nodeName = object.status?.nodeRef?.name;
   const node = nodes.get(nodeName ?? '');
-  // A host name can come back with another machine.
+  // A new machine can reuse a host name, so a Node of that name may belong to another Machine.
   const isOwn = (node?.metadata.labels?.['rke.cattle.io/machine'] ?? uid) === uid;
   return {
     id: name,

@@ -4,7 +4,7 @@ import type { Traits } from '../../port/index.js';
 
 export const RKE2_CLUSTER_TYPES = ['rke2', 'k3s'];
 
-/** The exact releases that a plan resolved. */
+/** The exact releases that a plan resolved, such as `{ "rke2 1.34": "v1.34.2+rke2r1" }`. A campaign shares them. */
 export const versionPinSchema = z.object({ versions: z.record(z.string(), z.string()).optional() }).optional();
 
 function sharePin(pinned: unknown, shared: unknown): unknown {

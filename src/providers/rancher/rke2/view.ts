@@ -2,7 +2,7 @@ import type { Pool } from '../../../contract/cluster.js';
 import { isReady } from '../../../kubernetes/objects.js';
 import type { ClusterView, NodeView } from '../../port/index.js';
 import { driverOf, imageOf } from './drivers.js';
-import type { Machine, MachinePool, Rke2Snapshot } from './snapshot.js';
+import { type Machine, type MachinePool, type Rke2Snapshot, versionOf } from './snapshot.js';
 import { annotationOf, conditionOf, OURS, PAUSED, PRE_DRAIN_HOOK, type WireCluster } from '../client/wire.js';
 
 const AUTOSCALER_MAX = 'cluster.provisioning.cattle.io/autoscaler-max-size';
@@ -34,7 +34,7 @@ export function healthOf(
   if (!object.status?.nodeRef) return { health: 'down', detail: `its Machine is ${phase}, with no Node` };
   if (!kubernetesProblem && !node) return { health: 'down', detail: 'its Node is gone' };
   if (node && !isReady(node)) return { health: 'down', detail: 'its Node is not Ready' };
-  // Under our hook it serves on, but an etcd member is removed as soon as its Machine is marked.
+  // A Machine that Drover's hook holds goes on serving, but an etcd member is removed as soon as its Machine is marked.
   if (deleting && annotationOf(object, PRE_DRAIN_HOOK) !== undefined && !roles.includes('etcd'))
     return { health: 'ready', detail: 'its Machine is marked for deletion, and held' };
   if (deleting) return { health: 'unsure', detail: 'its Machine is being deleted' };
@@ -42,20 +42,20 @@ export function healthOf(
 }
 
 /**
- * Whether Rancher's planner got through every tier and found no plan to deliver. While a Machine is not ready, such a
- * pass ends with a message that names it in place of `Ready=True`, and `appliedSpec` is not updated.
+ * Whether Rancher's planner got through every tier and found no plan to deliver. While a Machine is not ready, the
+ * planner reports a message that names it in place of `Ready=True`, and does not update `appliedSpec`.
  */
 export function isPlannerIdle({ controlPlane }: Pick<Rke2Snapshot, 'controlPlane'>): boolean {
   const { status, message = '' } = conditionOf(controlPlane?.status?.conditions, 'Ready') ?? {};
   if (status !== 'Unknown') return status === 'True';
-  // With this ending, the pass stopped after the first tier.
+  // A message with this ending means that the planner stopped after the first tier.
   return /^(non-ready|failing) /.test(message) && !message.endsWith('join url to be available on bootstrap node');
 }
 
 function controlPlaneOf({ controlPlane, pools }: Rke2Snapshot): ClusterView['controlPlane'] {
   const ready = conditionOf(controlPlane?.status?.conditions, 'Ready');
   if (isPlannerIdle({ controlPlane })) return { state: 'ready', detail: ready?.message || 'Ready' };
-  // Rancher stays busy over a machine that never joins. Where Drover had it built, replacing it is the way out.
+  // Rancher stays busy while a machine fails to join. If Drover had it built, the upgrade must go on to replace it.
   const isStuck = ({ deployment, machines }: MachinePool): boolean =>
     deployment?.metadata.annotations?.[PAUSED] === OURS && machines.some(({ object }) => !object.status?.nodeRef);
   if (pools.some(isStuck)) return { state: 'ready', detail: 'A new machine has not joined' };
@@ -106,7 +106,7 @@ export function toView(snapshot: Rke2Snapshot): ClusterView {
       pool: machine.pool,
       zone: zoneOf(machine),
       ...healthOf(machine, snapshot),
-      version: (machine.node ?? machine.object).status?.nodeInfo?.kubeletVersion ?? '',
+      version: versionOf(machine),
       image: machine.image || undefined,
       incarnation: machine.object.metadata.uid ?? '',
       kube: machine.node,

@@ -1,10 +1,11 @@
 import { type Finding, warning } from '../../../../contract/problem.js';
-import type { Step, StepContext } from '../../../port/index.js';
+import { fail } from '../../../kit/moves.js';
+import type { Step } from '../../../port/index.js';
 import type { RancherApi } from '../../client/api.js';
 import type { Machine, Rke2Snapshot } from '../snapshot.js';
 import { pointer } from '../../client/writes.js';
-import { fail, type InPlaceMove, isSingleNode, nodeStep, patchSpec, wait, write } from './nodes.js';
-import { upgradeStrategyOf } from './planner/roll.js';
+import { isSingleNode, nodeStep, patchSpec, wait, write } from './nodes.js';
+import { type PlannerContext, type PlannerMove, upgradeStrategyOf } from './planner/roll.js';
 import { hasOthersHook } from './planner/upgrade-strategy.js';
 
 export const SNAPSHOT_KEY = 'snapshot';
@@ -15,15 +16,15 @@ export function hasServerDrain(snapshot: Rke2Snapshot): boolean {
   return (!!options?.enabled && !isSingleNode(snapshot)) || hasOthersHook(options);
 }
 
-/** Rancher before 2.12 sends the init node through those options after a snapshot. One that names no version may too. */
+/** Rancher before 2.12 sends the init node through those options after a snapshot. A Rancher of unknown version may too. */
 export async function drainsForSnapshots(api: RancherApi): Promise<boolean> {
   const answer = await api.read(api.unless([401, 403, 404], api.root.get<{ Version?: string }>('/rancherversion')));
   const [, major = 0, minor = 0] = /^v?(\d+)\.(\d+)/.exec(answer?.Version ?? '')?.map(Number) ?? [];
   return major < 2 || (major === 2 && minor < 12);
 }
 
-/** Where it drains a node, it is a step of that node, with the same checks and drain as any other. */
-export function snapshotStep(drained: Machine | undefined): Step {
+/** A snapshot that drains a node is a step of that node, so that it gets the usual gates and drain. */
+export function snapshotStep(drained: Machine | undefined): Step<undefined> {
   const fields = { key: SNAPSHOT_KEY, stage: SNAPSHOT_KEY, action: 'snapshot' };
   return drained
     ? nodeStep(drained, { ...fields, from: 'no etcd snapshot', to: 'an etcd snapshot', mayLiftCordon: true })
@@ -37,9 +38,9 @@ export const snapshotDrains = ({ name }: Machine): Finding =>
     "Drover drains it first, like any other node. To avoid it, turn off the control plane's drain in the cluster's upgrade strategy.",
   );
 
-export function nextForSnapshot(snapshot: Rke2Snapshot, { node }: Step, { notes }: StepContext): InPlaceMove {
+export function nextForSnapshot(snapshot: Rke2Snapshot, { node }: Step, { notes }: PlannerContext): PlannerMove {
   const asked = snapshot.cluster.spec.rkeConfig?.etcdSnapshotCreate?.generation ?? 0;
-  const generation = Number(notes.generation || asked + 1);
+  const generation = notes.generation ?? asked + 1;
   if (asked < generation) {
     if (node && !snapshot.machines.some(({ id }) => id === node))
       return { do: 'obsolete', reason: 'The node that the snapshot would drain has left the cluster.' };
@@ -48,7 +49,7 @@ export function nextForSnapshot(snapshot: Rke2Snapshot, { node }: Step, { notes 
     ]);
     return {
       ...write(`snapshot ${generation}`, 'take an etcd snapshot', request, node ? { disrupts: node } : 'harmless'),
-      notes: { generation: String(generation) },
+      notes: { generation },
     };
   }
   const { etcdSnapshotCreate, etcdSnapshotCreatePhase } = snapshot.controlPlane?.status ?? {};
@@ -58,6 +59,6 @@ export function nextForSnapshot(snapshot: Rke2Snapshot, { node }: Step, { notes 
   const hint = "Look at the cluster's snapshots in Rancher, and mend the cause. A retry takes a new one.";
   return {
     ...fail('SNAPSHOT_FAILED', `The etcd snapshot of ${snapshot.name} failed, so its version was left as it is.`, hint),
-    notes: { generation: '' },
+    notes: { generation: null },
   };
 }

@@ -18,9 +18,7 @@ const TOP_LEVEL_KEYS = new Map([
   ),
 ]);
 
-export const minorOf = (version: string): number => Number(/^v?\d+\.(\d+)/.exec(version)?.[1] ?? 0);
-
-/** The next newer table stands in for a missing one, so that no removed flag passes. */
+/** The next newer table stands in for a missing one, so that no removed flag is accepted. */
 const tableFor = (minor: number): number =>
   TABLED_MINORS.find((tabled) => tabled >= minor) ?? Math.max(...TABLED_MINORS);
 
@@ -77,7 +75,7 @@ function checkGates(item: string, minor: number): Finding[] {
   });
 }
 
-/** For a move to the minor `target`, of kubelets that run on `minor` with `flags`. */
+/** Checks that the feature gates of running kubelets are still accepted by the minor `target`. */
 export function checkGatesInForce(kubelets: { flags: string[]; minor: number }[], target: number): Finding[] {
   const faults = kubelets.flatMap(({ flags, minor }) => {
     // Without a table of the target, a gate that is refused now too is one that the user has vouched for.

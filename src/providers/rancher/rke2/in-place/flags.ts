@@ -42,5 +42,5 @@ export function flagsBetween(from: string[], to: string[]): Required<FlagChange>
   };
 }
 
-/** What Rancher's UI makes of a string where it expects a list. */
+/** Rancher's UI splits a string into single characters where it expects a list. */
 export const isShredded = (list: string[]): boolean => list.filter((item) => [...item].length === 1).length >= 3;

@@ -1,15 +1,25 @@
+import { listSome } from '../../../../contract/nearest.js';
 import { blocker, type Finding, warning } from '../../../../contract/problem.js';
 import { cordonOwner, isCordoned } from '../../../../kubernetes/drain.js';
 import { isReady } from '../../../../kubernetes/objects.js';
 import { parseJson } from '../../../../platform/json.js';
-import type { Goal, History, Move, Request, Step } from '../../../port/index.js';
+import { fail } from '../../../kit/moves.js';
+import {
+  type Goal,
+  type History,
+  mayHaveLanded,
+  type Move,
+  type Request,
+  type Sent,
+  type Step,
+} from '../../../port/index.js';
 import { gitOpsFindings } from '../gitops.js';
 import { isServer, type Machine, type Rke2Snapshot } from '../snapshot.js';
 import { healthOf, zoneOf } from '../view.js';
 import { annotationOf, conditionOf } from '../../client/wire.js';
 import { type ApiWrite, jsonPatch, mergePatch, type PatchOperation } from '../../client/writes.js';
 
-export type InPlaceMove = Move<ApiWrite>;
+export type InPlaceMove<Notes = never> = Move<ApiWrite, Notes>;
 
 export const write = (
   key: string,
@@ -27,12 +37,17 @@ export const write = (
 
 export const wait = (message: string): InPlaceMove => ({ do: 'wait', message, soon: true });
 
-export const fail = (code: string, message: string, hint: string): InPlaceMove => ({
-  do: 'fail',
-  problem: { code, message, hint },
-});
+export const hasCommitted = (sent: Sent): boolean => sent.effect !== 'harmless' && mayHaveLanded(sent);
 
-/** The generation moves with the spec alone, so it guards every list place without copying a value into an event. */
+/** Ends the step of a node that has left the cluster. */
+export const nodeGone = ({ name }: Step, wasTouched: boolean): InPlaceMove =>
+  wasTouched
+    ? { do: 'done', proved: [], result: 'removed' }
+    : { do: 'obsolete', reason: `${name} has left the cluster.` };
+
+export const namesOf = (machines: Machine[]): string => listSome(machines.map(({ name }) => name));
+
+/** The generation changes with every edit of the spec, so testing it guards each list index and copies no value into an event. */
 export const patchSpec = ({ cluster, clusterPath }: Rke2Snapshot, operations: PatchOperation[]): ApiWrite =>
   jsonPatch(clusterPath, [
     { op: 'test', path: '/metadata/generation', value: cluster.metadata.generation },
@@ -46,13 +61,11 @@ export const patchNode = ({ id }: Rke2Snapshot, { name }: Machine, body: object)
 
 export const terraformResource = ({ name }: Rke2Snapshot): string => `rancher2_cluster_v2.${name}`;
 
-/** The Machines that have joined and are staying. Any other gets its settings without a restart, or needs none. */
+/** The Machines that have joined and are staying. The others need no restart to get a change. */
 export const joined = ({ machines }: Rke2Snapshot): Machine[] =>
   machines.filter(({ deleting, object }) => !deleting && object.status?.nodeRef);
 
-export const versionOf = ({ node, object }: Machine): string => (node ?? object).status?.nodeInfo?.kubeletVersion ?? '';
-
-/** The values of one option at the service's last start, as its Node tells them. Undefined while that is not known. */
+/** The values of one option at the service's last start, or undefined while its Node does not report them. */
 export function startedWith({ distribution }: Rke2Snapshot, { node }: Machine, option: string): string[] | undefined {
   const args = node && parseJson(annotationOf(node, `${distribution}.io/node-args`) ?? '');
   return Array.isArray(args)
@@ -96,7 +109,10 @@ export function cordonAgain(snapshot: Rke2Snapshot, machine: Machine): InPlaceMo
   return write('cordon-again', `put back the cordon that Rancher lifted from ${name}`, request);
 }
 
-export const nodeStep = (machine: Machine, fields: Pick<Step, 'action' | 'from' | 'to'> & Partial<Step>): Step => ({
+export const nodeStep = <Data = undefined>(
+  machine: Machine,
+  fields: Pick<Step, 'action' | 'from' | 'to'> & Partial<Step<Data>>,
+): Step<Data> => ({
   key: `node ${machine.id}`,
   kind: 'node',
   stage: 'nodes',
@@ -109,7 +125,11 @@ export const nodeStep = (machine: Machine, fields: Pick<Step, 'action' | 'from' 
 
 export const isSingleNode = (snapshot: Rke2Snapshot): boolean => joined(snapshot).length === 1;
 
-/** What any change in place has to say about the nodes that it restarts. */
+/** The pods of a cluster's only node have nowhere to go, and they outlive a restart. */
+export const defaultDrain = (snapshot: Rke2Snapshot): 'none' | undefined =>
+  isSingleNode(snapshot) ? 'none' : undefined;
+
+/** Gives the findings that every change in place shares about the nodes that it restarts. */
 export function restartFindings(
   { rollout, accept }: Goal,
   snapshot: Rke2Snapshot,

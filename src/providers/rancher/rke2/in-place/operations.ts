@@ -1,4 +1,4 @@
-// Snapshots, restores and rotations. Each is asked for by raising a generation, and Rancher runs it whatever the pause.
+// A snapshot, restore or rotation is requested by raising a generation, and Rancher runs it even while paused.
 import type { Rke2Snapshot } from '../snapshot.js';
 
 const OPERATIONS = ['etcdSnapshotCreate', 'etcdSnapshotRestore', 'rotateCertificates', 'rotateEncryptionKeys'] as const;

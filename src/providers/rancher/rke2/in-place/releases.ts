@@ -1,36 +1,16 @@
 import type { ChangeOf } from '../../../../contract/changes.js';
 import { listSome } from '../../../../contract/nearest.js';
 import { blocker, type Finding } from '../../../../contract/problem.js';
+import { minorOf } from '../../../../contract/versions.js';
+import { compareVersions, minorNumber } from '../../../kit/versions.js';
 import type { RancherApi } from '../../client/api.js';
 import type { Rke2Snapshot } from '../snapshot.js';
-import { minorOf } from './flag-checks.js';
 
 export type VersionChange = ChangeOf<'kubernetes-version' | 'patch'>;
 
-/** Such as `{ "rke2 1.34": "v1.34.2+rke2r1" }`. A campaign hands it from one cluster to the next. */
-export interface VersionPin {
-  versions?: Record<string, string>;
-}
-
 const RELEASE = /^v?(\d+)\.(\d+)(?:\.(\d+))?(?:\+(?:rke2r|k3s)(\d+))?$/;
 
-const partsOf = (version: string): number[] =>
-  (/^v?(\d+)\.(\d+)(?:\.(\d+))?(?:.*\+(?:rke2r|k3s)(\d+))?/.exec(version) ?? [])
-    .slice(1)
-    .map((part) => Number(part ?? 0));
-
-export function compareVersions(a: string, b: string): number {
-  const others = partsOf(b);
-  return (
-    partsOf(a)
-      .map((part, index) => part - (others[index] ?? 0))
-      .find((gap) => gap !== 0) ?? 0
-  );
-}
-
-export const seriesOf = (version: string): string => partsOf(version).slice(0, 2).join('.');
-
-/** Oldest first, without release candidates. */
+/** Lists the releases oldest first, without release candidates. */
 export async function readReleases(api: RancherApi, distribution: Rke2Snapshot['distribution']): Promise<string[]> {
   const { data = [] } = await api.read(
     api.root.get<{ data?: { version?: string }[] }>(`/v1-${distribution}-release/releases`),
@@ -38,8 +18,8 @@ export async function readReleases(api: RancherApi, distribution: Rke2Snapshot['
   return data.flatMap(({ version = '' }) => (RELEASE.test(version) ? [version] : [])).sort(compareVersions);
 }
 
-export const newestOf = (releases: string[], series: string): string | undefined =>
-  releases.findLast((release) => seriesOf(release) === series);
+export const newestOf = (releases: string[], minor: string): string | undefined =>
+  releases.findLast((release) => minorOf(release) === minor);
 
 /** Whether the intent leaves the choice of patch to Drover. */
 export const isOpenEnded = (change: VersionChange): boolean =>
@@ -52,18 +32,18 @@ export function resolveRelease(
   releases: string[],
   fixed: string | undefined,
 ): string | undefined {
-  const asked = change.type === 'patch' ? seriesOf(current) : change.version;
+  const asked = change.type === 'patch' ? minorOf(current) : change.version;
   if (!isOpenEnded(change)) {
     const fits = (release = ''): boolean => release === `v${asked}` || release.startsWith(`v${asked}+`);
     return fits(fixed) ? fixed : [...releases, current].filter(fits).sort(compareVersions).at(-1);
   }
   const newest = fixed ?? newestOf(releases, asked);
-  return seriesOf(current) === asked && (!newest || compareVersions(current, newest) > 0) ? current : newest;
+  return minorOf(current) === asked && (!newest || compareVersions(current, newest) > 0) ? current : newest;
 }
 
 export function unlisted({ distribution }: Rke2Snapshot, asked: string, current: string, releases: string[]): Finding {
   const choices = releases.filter(
-    (release) => compareVersions(release, current) > 0 && minorOf(release) <= minorOf(current) + 1,
+    (release) => compareVersions(release, current) > 0 && minorNumber(release) <= minorNumber(current) + 1,
   );
   const hint =
     choices.length > 0

@@ -1,30 +1,28 @@
+import { z } from 'zod';
 import { listSome } from '../../../../contract/nearest.js';
 import { blocker, type Finding, warning } from '../../../../contract/problem.js';
-import type { Goal, History, BoundStrategy } from '../../../port/index.js';
-import type { Machine, Rke2Snapshot } from '../snapshot.js';
+import type { PlanInputs } from '../../../kit/strategy.js';
+import { minorOf } from '../../../../contract/versions.js';
+import { compareVersions, minorNumber } from '../../../kit/versions.js';
+import type { Goal } from '../../../port/index.js';
+import { type Machine, type Rke2Snapshot, versionOf } from '../snapshot.js';
+import { versionPinSchema } from '../traits.js';
 import type { PatchOperation } from '../../client/writes.js';
-import { checkGatesInForce, flagsOfMinor, minorOf, tableWarnings } from './flag-checks.js';
+import { checkGatesInForce, flagsOfMinor, tableWarnings } from './flag-checks.js';
 import { nameOf } from './flags.js';
 import { configuredFlags } from './kubelet/lists.js';
-import { joined, terraformResource, versionOf } from './nodes.js';
-import { plannerStrategy } from './planner/strategy.js';
-import { holdDataIn, type SpecChange, upgradeStrategyOf } from './planner/roll.js';
+import { joined, namesOf, terraformResource } from './nodes.js';
+import { definePlannerStrategy, type PlannedChange, type PlannerTypes } from './planner/strategy.js';
+import { type SpecChange, upgradeStrategyOf } from './planner/roll.js';
 import { hasAnyHook } from './planner/upgrade-strategy.js';
-import {
-  compareVersions,
-  isOpenEnded,
-  resolveRelease,
-  seriesOf,
-  unlisted,
-  type VersionChange,
-  type VersionPin,
-} from './releases.js';
+import { isOpenEnded, resolveRelease, unlisted, type VersionChange } from './releases.js';
 import { nextForSnapshot, SNAPSHOT_KEY, snapshotDrains, snapshotStep } from './etcd-snapshot.js';
-import type { PlannerFacts } from './view.js';
+import type { InPlaceSnapshot } from './reader.js';
 
 const HOLD = 'planner: version';
 
-type VersionGoal = Goal & { change: VersionChange };
+type VersionPin = z.infer<typeof versionPinSchema>;
+type VersionGoal = Goal<VersionChange, VersionPin>;
 
 function scopeFault({ pools, change }: VersionGoal, { name, distribution }: Rke2Snapshot): Finding | undefined {
   const field = pools
@@ -49,9 +47,9 @@ function pathFindings({ change }: VersionGoal, snapshot: Rke2Snapshot, target: s
     const hint = 'Only restoring an etcd snapshot in Rancher takes a cluster back.';
     return [blocker('DOWNGRADE', `${snapshot.name} already runs ${newest}, which is newer than ${target}.`, hint)];
   }
-  if (minorOf(target) > minorOf(oldest) + 1) {
-    const message = `Kubernetes moves one minor at a time, and ${snapshot.name} has nodes on ${seriesOf(oldest)}.`;
-    return [blocker('SKIPS_A_MINOR', message, `Upgrade to 1.${minorOf(oldest) + 1} first.`)];
+  if (minorNumber(target) > minorNumber(oldest) + 1) {
+    const message = `Kubernetes moves one minor at a time, and ${snapshot.name} has nodes on ${minorOf(oldest)}.`;
+    return [blocker('SKIPS_A_MINOR', message, `Upgrade to 1.${minorNumber(oldest) + 1} first.`)];
   }
   if (change.type !== 'patch' || !change.atLeast || compareVersions(target, change.atLeast) >= 0) return [];
   const message = `The newest patch for ${snapshot.name} is ${target}, which is older than ${change.atLeast}.`;
@@ -59,82 +57,86 @@ function pathFindings({ change }: VersionGoal, snapshot: Rke2Snapshot, target: s
 }
 
 function flagFindings(snapshot: Rke2Snapshot, target: string): Finding[] {
-  const minor = minorOf(target);
-  const moving = joined(snapshot).filter((machine) => minorOf(versionOf(machine)) < minor);
+  const minor = minorNumber(target);
+  const moving = joined(snapshot).filter((machine) => minorNumber(versionOf(machine)) < minor);
   const flagged = moving.filter((machine) => configuredFlags(snapshot, machine).length > 0);
   const known = flagsOfMinor(minor);
   // A flag that neither table knows is one that the user has vouched for.
   const lostOn = (machine: Machine): string[] => {
-    const had = flagsOfMinor(minorOf(versionOf(machine)));
+    const had = flagsOfMinor(minorNumber(versionOf(machine)));
     return configuredFlags(snapshot, machine)
       .map(nameOf)
       .filter((name) => had.has(name) && !known.has(name));
   };
   const lost = [...new Set(flagged.flatMap(lostOn))];
   const gates = checkGatesInForce(
-    flagged.map((machine) => ({ flags: configuredFlags(snapshot, machine), minor: minorOf(versionOf(machine)) })),
+    flagged.map((machine) => ({ flags: configuredFlags(snapshot, machine), minor: minorNumber(versionOf(machine)) })),
     minor,
   );
   if (lost.length === 0) return flagged.length > 0 ? [...gates, ...tableWarnings(minor)] : [];
-  const message = `The kubelet of ${seriesOf(target)} no longer has ${listSome(lost)}, which kubelet-arg sets, and would not start.`;
+  const message = `The kubelet of ${minorOf(target)} no longer has ${listSome(lost)}, which kubelet-arg sets, and would not start.`;
   return [
     blocker('KUBELET_FLAG_REMOVED', message, `First submit a kubelet-args change with remove: [${lost.join(', ')}].`),
     ...gates,
   ];
 }
 
-function specChange({ cluster, controlPlane }: Rke2Snapshot, target: string): SpecChange<string> {
+function specChange({ cluster, controlPlane }: Rke2Snapshot, target: string, from: string): SpecChange<string> {
   const current = cluster.spec.kubernetesVersion ?? '';
   const to = (value: string): PatchOperation[] =>
     value === current ? [] : [{ op: 'replace', path: '/spec/kubernetesVersion', value }];
   const isDue = (machine: Machine): boolean => versionOf(machine) !== target;
   return {
-    holdId: HOLD,
     summary: `set the version to ${target}`,
     operations: to(target),
     before: current,
-    operationsBack: to,
+    operationsBack: to(from),
     isPassedOn: controlPlane?.spec.kubernetesVersion === current,
     isDue,
     lacks: (machine) => (isDue(machine) ? `it still runs ${versionOf(machine)}` : undefined),
   };
 }
 
-export function versionStrategy(
-  goal: VersionGoal,
-  snapshot: Rke2Snapshot,
-  { secrets, drainedBySnapshot }: PlannerFacts,
-  releases: string[],
-): BoundStrategy | Finding {
+/** `release` is undefined if Rancher lists none for the version that was `asked` for. */
+function resolve(
+  { change, pinned }: VersionGoal,
+  snapshot: InPlaceSnapshot,
+): Record<'current' | 'asked' | 'pinKey', string> & { release?: string } {
   const current = snapshot.cluster.spec.kubernetesVersion ?? '';
-  const asked = goal.change.type === 'patch' ? seriesOf(current) : goal.change.version;
-  const pinKey = `${snapshot.distribution} ${seriesOf(asked)}`;
-  const { versions } = (goal.pinned ?? {}) as VersionPin;
-  // A roll under way keeps its release, also when Rancher has come to list a newer one.
-  const underWay =
-    isOpenEnded(goal.change) && hasAnyHook(upgradeStrategyOf(snapshot)) && seriesOf(current) === asked
-      ? current
-      : undefined;
-  const target = resolveRelease(goal.change, current, releases, versions?.[pinKey] ?? underWay);
-  const fault = scopeFault(goal, snapshot);
-  if (fault || !target) return fault ?? unlisted(snapshot, asked, current, releases);
+  const asked = change.type === 'patch' ? minorOf(current) : change.version;
+  const pinKey = `${snapshot.distribution} ${minorOf(asked)}`;
+  // A roll under way keeps its release, even if Rancher has listed a newer one since.
+  const isUnderWay = isOpenEnded(change) && hasAnyHook(upgradeStrategyOf(snapshot)) && minorOf(current) === asked;
+  const fixed = pinned?.versions?.[pinKey] ?? (isUnderWay ? current : undefined);
+  return { current, asked, pinKey, release: resolveRelease(change, current, snapshot.releases, fixed) };
+}
 
-  const change = specChange(snapshot, target);
-  const adopts = ({ holds }: History): boolean => holds.every(({ id }) => id === HOLD);
-  return plannerStrategy(goal, snapshot, secrets, {
+function refusal(goal: VersionGoal, snapshot: InPlaceSnapshot): Finding | undefined {
+  const { current, asked, release } = resolve(goal, snapshot);
+  return scopeFault(goal, snapshot) ?? (release ? undefined : unlisted(snapshot, asked, current, snapshot.releases));
+}
+
+function changeFor(
+  inputs: PlanInputs<PlannerTypes<VersionChange, string, VersionPin>>,
+): PlannedChange<string, VersionPin> {
+  const { goal, snapshot, held, holds, completed } = inputs;
+  const { releases, drainedBySnapshot } = snapshot;
+  // A goal without a release has been refused before this.
+  const { current, pinKey, release: target = current } = resolve(goal, snapshot);
+  const from = held?.before ?? current;
+  const change = specChange(snapshot, target, from);
+  return {
     change,
-    adopts,
+    adopts: () => holds.every(({ id }) => id === HOLD),
     describe: (machine) => ({ action: 'upgrade', from: versionOf(machine), to: target }),
     next: (step, context) => nextForSnapshot(snapshot, step, context),
-    plan(steps, { holds, completed }) {
-      const held = holdDataIn<string>(holds, HOLD);
-      const from = held?.before ?? current;
+    plan(steps) {
       const findings = [...pathFindings(goal, snapshot, target, current), ...flagFindings(snapshot, target)];
       if (target !== current && !releases.includes(target))
         findings.push(unlisted(snapshot, target, current, releases));
       const behind = joined(snapshot).filter((machine) => change.isDue(machine) && versionOf(machine) !== '');
       if (target === current && !held && behind.length > 0) {
-        const message = `${snapshot.name} is set to ${target}, but Rancher has not brought ${listSome(behind.map(({ name }) => name))} there.`;
+        const message = `${snapshot.name} is set to ${target}, but Rancher has not brought ${namesOf(behind)} there.`;
         findings.push(
           blocker('ROLL_UNDER_WAY', message, 'Let Rancher finish, or find out in Rancher why it does not.'),
         );
@@ -146,16 +148,25 @@ export function versionStrategy(
         findings.push(warning('NO_WAY_BACK', message, 'Try the version on another cluster first.'));
         if (drainedBySnapshot) findings.push(snapshotDrains(drainedBySnapshot));
       }
-      const pinned: VersionPin = { versions: { [pinKey]: target, ...versions } };
       return {
         steps: snapshots ? [snapshotStep(drainedBySnapshot), ...steps] : steps,
         findings,
-        pinned,
+        pinned: { versions: { [pinKey]: target, ...goal.pinned?.versions } },
         sourceChanges:
           from === target
             ? []
             : [{ resource: terraformResource(snapshot), attribute: 'kubernetes_version', from, to: target }],
       };
     },
-  });
+  };
 }
+
+/** Takes an etcd snapshot, sets the Cluster's version, and lets Rancher's planner upgrade one node at a time. */
+export const versionStrategy = definePlannerStrategy<VersionChange, string, VersionPin>({
+  id: 'rke2-version',
+  changes: ['kubernetes-version', 'patch'],
+  holdId: HOLD,
+  stored: { before: z.string(), pinned: versionPinSchema },
+  refusal,
+  changeFor,
+});

@@ -1,70 +1,60 @@
 import { sha256 } from '../../../../platform/json.js';
+import { minorOf } from '../../../../contract/versions.js';
+import { compareVersions, minorNumber } from '../../../kit/versions.js';
 import type { ClusterView, Focus } from '../../../port/index.js';
 import type { Machine, Rke2Snapshot } from '../snapshot.js';
 import { healthOf } from '../view.js';
-import { annotationOf, conditionOf } from '../../client/wire.js';
-import { minorOf } from './flag-checks.js';
+import { annotationOf, conditionOf, OURS } from '../../client/wire.js';
 import { configuredFlags, labelsOf, STAGE_LABEL } from './kubelet/lists.js';
 import { endedGeneration, pendingOperation } from './operations.js';
-import type { PlanSecrets } from './planner/handshake.js';
-import { PAUSED_BY_DROVER, pauseOf, upgradeStrategyOf } from './planner/roll.js';
+import { pauseOf, upgradeStrategyOf } from './planner/roll.js';
 import { hasAnyHook } from './planner/upgrade-strategy.js';
 import { heldBackMachines } from './planner/tiers.js';
-import { compareVersions, newestOf, seriesOf } from './releases.js';
+import type { InPlaceSnapshot } from './reader.js';
+import { newestOf } from './releases.js';
 
-/** What only a change that goes through Rancher's planner needs to know. */
-export interface PlannerFacts {
-  secrets: PlanSecrets | undefined;
-  /** The Machine that an etcd snapshot would take out of service. */
-  drainedBySnapshot: Machine | undefined;
-}
-
-/** Rancher calls its planner busy all through a roll. That is no reason to wait where the roll is Drover's. */
+/** Rancher reports its planner as busy throughout a roll, which is no reason to wait if the roll is Drover's. */
 function controlPlaneOf(snapshot: Rke2Snapshot, view: ClusterView): ClusterView['controlPlane'] {
   const mending = snapshot.machines.some(
     (machine) => labelsOf(machine)[STAGE_LABEL] && healthOf(machine, snapshot).health === 'down',
   );
-  if (!mending && !hasAnyHook(upgradeStrategyOf(snapshot)) && pauseOf(snapshot) !== PAUSED_BY_DROVER)
-    return view.controlPlane;
+  if (!mending && !hasAnyHook(upgradeStrategyOf(snapshot)) && pauseOf(snapshot) !== OURS) return view.controlPlane;
   const asked = pendingOperation(snapshot);
   return asked
     ? { state: 'busy', detail: `someone has asked Rancher for ${asked}` }
     : { state: 'ready', detail: 'Held by Drover' };
 }
 
-/** A restart in place keeps the Machine and the boot, so only what the Node reports can tell it. */
-function incarnationOf(snapshot: Rke2Snapshot, machine: Machine, { drainedBySnapshot }: PlannerFacts): string {
+/** A restart in place keeps the Machine and the boot, so it shows only in what the Node reports. */
+function incarnationOf(snapshot: InPlaceSnapshot, machine: Machine): string {
   const { object, node } = machine;
   const signs = node && [
     node.status?.nodeInfo?.kubeletVersion,
     annotationOf(node, `${snapshot.distribution}.io/node-args`),
     conditionOf(node.status?.conditions, 'Ready')?.lastTransitionTime,
     // The snapshot's drain leaves no sign on the Node.
-    ...(machine === drainedBySnapshot ? [endedGeneration(snapshot, 'etcdSnapshotCreate')] : []),
+    ...(machine === snapshot.drainedBySnapshot ? [endedGeneration(snapshot, 'etcdSnapshotCreate')] : []),
   ];
   return `${object.metadata.uid} ${sha256(JSON.stringify(signs ?? [])).slice(0, 12)}`;
 }
 
-export function completeView(
-  snapshot: Rke2Snapshot,
-  view: ClusterView,
-  { change }: Focus,
-  releases: string[],
-  facts: PlannerFacts,
-): ClusterView {
+export function completeView(snapshot: InPlaceSnapshot, view: ClusterView, { change }: Focus): ClusterView {
+  const { releases } = snapshot;
   const inPlace = change !== undefined && change.type !== 'image';
   const machines = new Map(snapshot.machines.map((machine) => [machine.id, machine]));
   // A machine that cannot join until the roll goes on has never served, and must not stop the roll as a node that is out.
   // A new etcd member does count: it may stand in for a lost one, and then the quorum is at stake.
-  const notYetNodes = (change ? heldBackMachines(snapshot, facts.secrets, change) : [])
+  const notYetNodes = (change ? heldBackMachines(snapshot, snapshot.secrets, change) : [])
     .filter(({ roles }) => !roles.includes('etcd'))
     .map(({ id }) => id);
   const newer = releases.filter((release) => compareVersions(release, view.version) > 0);
-  const series = [...new Set(newer.filter((release) => minorOf(release) <= minorOf(view.version) + 1).map(seriesOf))];
+  const minors = [
+    ...new Set(newer.filter((release) => minorNumber(release) <= minorNumber(view.version) + 1).map(minorOf)),
+  ];
   return {
     ...view,
     controlPlane: inPlace ? controlPlaneOf(snapshot, view) : view.controlPlane,
-    availableVersions: series.flatMap((one) => newestOf(newer, one) ?? []),
+    availableVersions: minors.flatMap((one) => newestOf(newer, one) ?? []),
     changes: [
       'kubernetes-version',
       'patch',
@@ -77,14 +67,14 @@ export function completeView(
       .map((node) => {
         const machine = machines.get(node.id);
         if (!machine) return node;
-        const newest = newestOf(releases, seriesOf(node.version));
-        const unseen = inPlace && snapshot.kubernetesProblem !== undefined && node.health === 'ready';
+        const newest = newestOf(releases, minorOf(node.version));
+        const isUnreadable = inPlace && snapshot.kubernetesProblem !== undefined && node.health === 'ready';
         return {
           ...node,
-          ...(unseen && { health: 'unsure', detail: 'its Node cannot be read' }),
+          ...(isUnreadable && { health: 'unsure', detail: 'its Node cannot be read' }),
           ...(newest && compareVersions(newest, node.version) > 0 && { newest }),
           kubeletArgs: configuredFlags(snapshot, machine),
-          incarnation: incarnationOf(snapshot, machine, facts),
+          incarnation: incarnationOf(snapshot, machine),
         };
       }),
   };

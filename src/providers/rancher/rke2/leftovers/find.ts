@@ -1,29 +1,30 @@
-// What bears Drover's mark although no recorded hold explains it, as after the restore of a snapshot from mid-roll.
+// A leftover is a setting of Drover's that no recorded hold explains, as after an etcd restore from mid-roll.
 import { listSome } from '../../../../contract/nearest.js';
 import type { Hold } from '../../../port/index.js';
 import { heldPools, holdOn, poolOfHold } from '../image/holds.js';
 import { DELETE_NEXT, isChosen, isHooked, isPausedByUs } from '../image/pool-state.js';
 import { labelsOf, STAGE_LABEL, stageOf } from '../in-place/kubelet/lists.js';
-import { STAGES_HOLD } from '../in-place/kubelet/step.js';
+import { stageLabel } from '../in-place/kubelet/step.js';
+import { STAGES_HOLD } from '../in-place/kubelet/stored.js';
 import { patchSpec } from '../in-place/nodes.js';
 import { type Handshake, POST_DRAIN_HOOK, PRE_DRAIN_HOOK } from '../in-place/planner/handshake.js';
 import { hasAnyHook } from '../in-place/planner/upgrade-strategy.js';
-import { type Machine, pathOf, type Rke2Snapshot } from '../snapshot.js';
+import { type Machine, pathOf, pluralOf, type Rke2Snapshot } from '../snapshot.js';
 import { DEPLOYMENT_LABEL, PAUSED, PRE_DRAIN_HOOK as MACHINE_HOOK, type RkeSettings } from '../../client/wire.js';
-import { annotate, type ApiWrite, mergePatch, type PatchOperation, pointer } from '../../client/writes.js';
+import { annotate, type ApiWrite, type PatchOperation, pointer } from '../../client/writes.js';
 
-/** The id of the hold under which a hand-back lifts them. */
+/** The id of the hold under which a hand-back lifts leftovers. */
 export const LEFTOVERS_HOLD = 'leftovers';
 
 export interface Leftover {
   kind: 'drain-hooks' | 'planner-pause' | 'handshake' | 'selector' | 'pool';
-  /** Such as "the pause of MachineDeployment shop-work". */
+  /** Names it for a person, such as "the pause of MachineDeployment shop-work". */
   what: string;
-  /** None where the Cluster is rid of it, and Rancher has yet to pass that on. */
+  /** There are none if it is gone from the Cluster, and Rancher has yet to pass that on to its planner. */
   writes: ApiWrite[];
 }
 
-const namesOf = (machines: Machine[]): string => listSome(machines.map(({ id }) => id));
+const idsOf = (machines: Machine[]): string => listSome(machines.map(({ id }) => id));
 
 const removals = (list: string, isOurs: boolean[]): PatchOperation[] =>
   isOurs
@@ -77,8 +78,8 @@ function onSelectors(snapshot: Rke2Snapshot): Leftover[] {
   if (labelled.length > 0) {
     found.push({
       kind: 'selector',
-      what: `the label ${STAGE_LABEL} on ${namesOf(labelled)}`,
-      writes: labelled.map(({ path }) => mergePatch(path, { metadata: { labels: { [STAGE_LABEL]: null } } })),
+      what: `the label ${STAGE_LABEL} on ${idsOf(labelled)}`,
+      writes: labelled.map((machine) => stageLabel(machine, undefined)),
     });
   }
   return found;
@@ -91,14 +92,14 @@ function onPools({ capi, namespace, machines, sets, deployments }: Rke2Snapshot,
   const pause = (kind: string, name: string): Leftover => ({
     kind: 'pool',
     what: `the pause of ${kind} ${name}`,
-    writes: [annotate(pathOf(capi, namespace, `${kind.toLowerCase()}s`, name), { [PAUSED]: null })],
+    writes: [annotate(pathOf(capi, namespace, pluralOf(kind), name), { [PAUSED]: null })],
   });
   const hooked = machines.filter(
     (machine) => !pools.includes(machine.pool) && (isHooked(machine) || (isChosen(machine) && !machine.deleting)),
   );
   const hooks: Leftover = {
     kind: 'pool',
-    what: `the pre-drain hook on ${namesOf(hooked)}`,
+    what: `the pre-drain hook on ${idsOf(hooked)}`,
     writes: hooked.map((machine) =>
       annotate(machine.path, { [MACHINE_HOOK]: null, ...(isChosen(machine) && { [DELETE_NEXT]: null }) }),
     ),
@@ -114,10 +115,10 @@ function onPools({ capi, namespace, machines, sets, deployments }: Rke2Snapshot,
   ];
 }
 
-/** In the order in which they are lifted: settings first, so that Rancher acts on the final ones when its brakes come off. */
+/** Lists leftovers in the order of lifting. Settings come first, so that Rancher acts on the final ones once unpaused. */
 export function findLeftovers(snapshot: Rke2Snapshot, holds: Hold[], handshakes: Handshake[] = []): Leftover[] {
   const holdsSelectors = holds.some(({ id }) => id === STAGES_HOLD);
-  // Each kind of change that goes through the planner names its hold for itself.
+  // Each strategy that uses the planner has a hold id of its own, so any other hold is one of theirs.
   const holdsPlanner = holds.some((hold) => ![STAGES_HOLD, LEFTOVERS_HOLD].includes(hold.id) && !poolOfHold(hold));
   return [
     ...(holdsSelectors ? [] : onSelectors(snapshot)),

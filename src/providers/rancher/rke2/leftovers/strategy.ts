@@ -1,21 +1,24 @@
 import type { Change } from '../../../../contract/changes.js';
 import { blocker, type Finding, warning } from '../../../../contract/problem.js';
-import type { Hold, BoundStrategy, StrategyPlan, Move, Restore, Step, StepContext } from '../../../port/index.js';
+import { fail } from '../../../kit/moves.js';
+import { type BoundStrategy, type Hold, restoreOf, type Step, type StrategyPlan } from '../../../port/index.js';
+import type { ApiWrite } from '../../client/writes.js';
+import { type InPlaceMove, wait, write } from '../in-place/nodes.js';
 import type { Handshake } from '../in-place/planner/handshake.js';
+import { PASSING_ON } from '../in-place/planner/roll.js';
 import type { Rke2Snapshot } from '../snapshot.js';
 import { findLeftovers, type Leftover, LEFTOVERS_HOLD } from './find.js';
 
-export const isHandBack = ({ kind, data }: Step): boolean =>
-  kind === 'restore' && (data as Restore).reason === 'hand-back';
+export const isHandBack = (step: Step): boolean => restoreOf(step)?.reason === 'hand-back';
 
-/** Those that only Rancher's copy still shows are on their way out. */
+/** A leftover that only Rancher's copy of the spec still shows is about to go, so it is left out. */
 const standing = (snapshot: Rke2Snapshot, holds: Hold[]): Leftover[] =>
   findLeftovers(snapshot, holds).filter(({ writes }) => writes.length > 0);
 
 const describe = ({ name }: Rke2Snapshot, leftovers: Leftover[]): string =>
   `${name} bears leftovers of Drover's that no upgrade accounts for: ${leftovers.map(({ what }) => what).join('; ')}.`;
 
-/** For a cluster with no recorded holds: the one that a hand-back takes over. */
+/** Gives the hold that a hand-back takes over on a cluster with no recorded holds. */
 export function leftoversHold(snapshot: Rke2Snapshot): Hold | undefined {
   const leftovers = standing(snapshot, []);
   return leftovers.length > 0
@@ -32,42 +35,40 @@ function findingsFor(snapshot: Rke2Snapshot, holds: Hold[], { type }: Change, { 
   return [(stalls && steps.length > 0 ? blocker : warning)('LEFTOVERS', describe(snapshot, leftovers), hint)];
 }
 
-function liftNext(snapshot: Rke2Snapshot, { holds }: StepContext, handshakes: Handshake[]): Move | undefined {
+function liftNext(snapshot: Rke2Snapshot, holds: Hold[], handshakes: Handshake[] | undefined): InPlaceMove | undefined {
   const [leftover] = findLeftovers(snapshot, holds, handshakes);
-  if (!leftover) return undefined;
-  const [write] = leftover.writes;
-  if (!write)
-    return { do: 'wait', message: "Waiting for Rancher to pass the Cluster's spec on to its planner.", soon: true };
-  const key = `leftover ${leftover.kind} ${write.path}`;
-  return { do: 'write', key, summary: `lift ${leftover.what}`, write, effect: 'harmless', repeatable: true };
+  if (!leftover)
+    return holds.some(({ id }) => id === LEFTOVERS_HOLD)
+      ? { do: 'done', proved: [], lifted: [LEFTOVERS_HOLD] }
+      : undefined;
+  const [request] = leftover.writes;
+  return request
+    ? write(`leftover ${leftover.kind} ${request.path}`, `lift ${leftover.what}`, request)
+    : wait(PASSING_ON);
 }
 
-const refusing = (finding: Finding): BoundStrategy => ({
+const refusing = (finding: Finding): BoundStrategy<ApiWrite> => ({
   plan: () => ({ steps: [], findings: [finding] }),
-  next: () => ({ do: 'fail', problem: { code: finding.code, message: finding.message, hint: finding.hint } }),
+  next: () => fail(finding.code, finding.message, finding.hint),
 });
 
-/** Makes any mechanism name leftovers in its plans, and lift them in a hand-back. `handshakes` are read only during one. */
-export function withLeftovers(
-  given: BoundStrategy | Finding,
+/** Makes a strategy name leftovers in its plans, and lift them in a hand-back. `handshakes` are read only during one. */
+export function withLeftovers<Write>(
+  given: BoundStrategy<Write | ApiWrite> | Finding,
   change: Change,
   snapshot: Rke2Snapshot,
   handshakes: Handshake[] | undefined,
-): BoundStrategy | Finding {
+): BoundStrategy<Write | ApiWrite> | Finding {
   // A hand-back has to work on a cluster that cannot take the change of its intent.
   if (!('plan' in given) && !handshakes && !leftoversHold(snapshot)) return given;
-  const strategy = 'plan' in given ? given : refusing(given);
+  const strategy: BoundStrategy<Write | ApiWrite> = 'plan' in given ? given : refusing(given);
   return {
     ...strategy,
     plan(history) {
       const plan = strategy.plan(history);
       return { ...plan, findings: [...plan.findings, ...findingsFor(snapshot, history.holds, change, plan)] };
     },
-    next(step, context) {
-      const lifting = isHandBack(step) ? liftNext(snapshot, context, handshakes ?? []) : undefined;
-      if (lifting) return lifting;
-      const isOnlyLeftovers = isHandBack(step) && context.holds.some(({ id }) => id === LEFTOVERS_HOLD);
-      return isOnlyLeftovers ? { do: 'done', proved: [], lifted: [LEFTOVERS_HOLD] } : strategy.next(step, context);
-    },
+    next: (step, context) =>
+      (isHandBack(step) ? liftNext(snapshot, context.holds, handshakes) : undefined) ?? strategy.next(step, context),
   };
 }

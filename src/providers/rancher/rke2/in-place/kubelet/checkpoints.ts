@@ -1,8 +1,8 @@
-import { listSome } from '../../../../../contract/nearest.js';
 import { blocker, type Finding, warning } from '../../../../../contract/problem.js';
 import type { History } from '../../../../port/index.js';
 import type { Machine } from '../../snapshot.js';
 import { valuesOf } from '../flags.js';
+import { namesOf } from '../nodes.js';
 import type { Target } from './target.js';
 
 /** Each manager keeps its policy in a file on the node, and a kubelet exits when that differs from its flag. */
@@ -13,7 +13,7 @@ const MANAGERS = [
 
 /** `machines` are those that are to be restarted. A machine that joins later has no such file yet. */
 export function checkpointFindings(target: Target, machines: Machine[], { proved }: History): Finding[] {
-  // A proved node shows that somebody sees to the file, and a revert is the way out, so neither is held up.
+  // A proved node shows that somebody deletes the file, and a revert must stay possible, so both only get a warning.
   const finding = target.takeBack || proved.length > 0 ? warning : blocker;
   return MANAGERS.flatMap(({ flag, byDefault, file }) => {
     const policyIn = (flags: string[]): string => valuesOf(flags).get(flag) ?? byDefault;
@@ -24,10 +24,9 @@ export function checkpointFindings(target: Target, machines: Machine[], { proved
     );
     if (!changing[0]) return [];
     const path = `${valuesOf(target.wanted(changing[0])).get('root-dir') ?? '/var/lib/kubelet'}/${file}`;
-    const names = listSome(changing.map(({ name }) => name));
     return finding(
       'STALE_KUBELET_CHECKPOINT',
-      `${flag} changes on ${names}. A kubelet does not start with another policy until ${path} is deleted on its node.`,
+      `${flag} changes on ${namesOf(changing)}. A kubelet does not start with another policy until ${path} is deleted on its node.`,
       'Drover cannot delete it. Give the flag to a new pool in Rancher, whose machines start without the file. Or delete it on each node as its turn comes, and accept STALE_KUBELET_CHECKPOINT.',
     );
   });

@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import type { SourceChange } from '../../../../../contract/plan.js';
 import { type LabelSelector, selects } from '../../../../../kubernetes/objects.js';
 import { canonicalJson, sha256 } from '../../../../../platform/json.js';
@@ -21,15 +22,17 @@ import {
 } from './lists.js';
 
 /** A change to one of the user's lists. A list of edits runs from the last place to the first, so no place shifts. */
-export interface Edit {
-  place: number;
-  selector: LabelSelector;
-  /** `insert` makes a new entry at `place`; `drop` takes the entry away. */
-  entry?: 'insert' | 'drop';
-  /** Absent where there is no list. */
-  from?: string[];
-  to?: string[];
-}
+const editSchema = z.object({
+  place: z.number(),
+  /** This is copied from the Cluster, where Rancher allows nulls and empty fields, so it is kept as it is. */
+  selector: z.custom<LabelSelector>(),
+  /** `insert` makes a new entry at `place`, and `drop` removes the entry. */
+  entry: z.enum(['insert', 'drop']).optional(),
+  /** Each of these is absent where there is no list. */
+  from: z.array(z.string()).optional(),
+  to: z.array(z.string()).optional(),
+});
+export type Edit = z.infer<typeof editSchema>;
 
 const inOrder = (edits: Edit[]): Edit[] =>
   edits.toSorted((a, b) => b.place - a.place || Number(a.entry === 'insert') - Number(b.entry === 'insert'));
@@ -45,7 +48,7 @@ function inPlace(lists: Lists, place: number, change: FlagChange): Edit[] {
   return sameList(from ?? [], to) ? [] : [{ place, selector: selectorOf(lists.entries[place]), from, to }];
 }
 
-/** Every list that can be in force, and one for the machines that no list reaches. */
+/** Edits every list that can be in force, and adds one for the machines that no list reaches. */
 function editsForAll(lists: Lists, change: FlagChange): Edit[] {
   const { global, entries } = lists;
   const base = entries.findLastIndex((entry) => hasList(entry) && matchesAll(selectorOf(entry)));
@@ -89,12 +92,13 @@ export function editsFor(lists: Lists, change: FlagChange, scope: LabelSelector,
   return inOrder(matchesAll(scope) ? editsForAll(lists, change) : editsForSome(lists, change, scope, machines));
 }
 
-/** What a revert has to know of an upgrade. */
-export interface Made {
-  edits: Edit[];
-  /** Tells lists that never got the edits, even where one of them looks like an edit's result. */
-  before: string;
-}
+/** What a revert needs to know of the upgrade that it takes back. */
+export const takeBackSchema = z.object({
+  edits: z.array(editSchema),
+  /** The earlier fingerprint identifies lists that never got the edits, even if one resembles an edit's result. */
+  before: z.string(),
+});
+export type TakeBack = z.infer<typeof takeBackSchema>;
 
 export const fingerprintOf = (lists: Lists): string => sha256(meaningOf(lists));
 
@@ -102,8 +106,8 @@ export const fingerprintOf = (lists: Lists): string => sha256(meaningOf(lists));
 const literalFingerprintOf = (lists: Lists): string =>
   sha256(canonicalJson(placesOf(lists).map((place) => [selectorOf(lists.entries[place]), listAt(lists, place)])));
 
-/** The edits that take `made` back. Undefined when someone has changed one of those lists since. */
-export function editsBack(lists: Lists, made: Made): Edit[] | undefined {
+/** Gives the edits that take `made` back, or undefined if someone has changed one of those lists since. */
+export function editsBack(lists: Lists, made: TakeBack): Edit[] | undefined {
   if ([fingerprintOf(lists), literalFingerprintOf(lists)].includes(made.before)) return [];
   const edits: Edit[] = [];
   for (const [index, { place: was, selector, entry, from, to }] of made.edits.entries()) {

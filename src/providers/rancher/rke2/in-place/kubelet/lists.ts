@@ -11,7 +11,7 @@ export const GLOBAL = -1;
 
 export type Labels = Record<string, string>;
 
-/** `machineGlobalConfig` and `machineSelectorConfig`. Sibling keys may hold passwords, so no write copies an entry. */
+/** The lists of `machineGlobalConfig` and `machineSelectorConfig`. Sibling keys may hold passwords, so no write copies an entry. */
 export interface Lists {
   global: unknown;
   entries: SelectorConfig[];
@@ -37,7 +37,7 @@ export const selectorOf = (entry: SelectorConfig | undefined): LabelSelector => 
 export const matchesAll = ({ matchLabels, matchExpressions }: LabelSelector): boolean =>
   Object.keys(matchLabels ?? {}).length === 0 && !matchExpressions?.length;
 
-/** Equal for selectors that ask the same. Rancher's UI writes empty fields, and Rancher's copies drop them. */
+/** Gives equal text for equivalent selectors, since Rancher's UI writes empty fields that its controllers drop. */
 export function meaningOfSelector({ matchLabels, matchExpressions }: LabelSelector): string {
   const requirements = [
     ...Object.entries(matchLabels ?? {}).map(([key, value]) => [key, 'In', value]),
@@ -51,7 +51,7 @@ export const valueAt = ({ global, entries }: Lists, place: number): unknown =>
 
 export const hasList = (entry: SelectorConfig): boolean => entry.config?.[KUBELET_ARG] !== undefined;
 
-/** Equal for lists that give every machine the same flags through the same selectors, however they are written. */
+/** Gives equal text for lists that give every machine the same flags through the same selectors, however they are written. */
 export const meaningOf = ({ global, entries }: Lists): string =>
   JSON.stringify([
     listOf(global),

@@ -1,19 +1,21 @@
-import { listSome, suggest } from '../../../../../contract/nearest.js';
+import { suggest } from '../../../../../contract/nearest.js';
 import { blocker, type Finding, warning } from '../../../../../contract/problem.js';
 import { selects } from '../../../../../kubernetes/objects.js';
+import type { PlanInputs } from '../../../../kit/strategy.js';
+import { minorNumber } from '../../../../kit/versions.js';
 import type { History, StrategyPlan } from '../../../../port/index.js';
 import { isServer, type Machine } from '../../snapshot.js';
-import { checkFlags, minorOf } from '../flag-checks.js';
+import { checkFlags } from '../flag-checks.js';
 import { flagsBetween, nameOf, sameList, showList, valuesOf } from '../flags.js';
-import { isReconciled, joined, nodeStep, restartFindings, terraformResource } from '../nodes.js';
+import { isReconciled, joined, namesOf, nodeStep, restartFindings, terraformResource } from '../nodes.js';
 import { checkpointFindings } from './checkpoints.js';
 import { fingerprintOf, sourceChangeOf } from './edits.js';
 import { effective, labelsOf, shreddedLists, STAGE_LABEL } from './lists.js';
 import { unknownRemovals } from './removals.js';
-import { STAGES_HOLD } from './step.js';
-import { type KubeletPin, scopeOf, type Target } from './target.js';
+import { type KubeletTypes, STAGES_HOLD } from './stored.js';
+import { scopeOf, Target } from './target.js';
 
-const namesOf = (machines: Machine[]): string => listSome(machines.map(({ name }) => name));
+type KubeletPlan = StrategyPlan<KubeletTypes['data'], KubeletTypes['pinned']>;
 
 function scopeFindings({ goal, snapshot }: Target, chosen: Machine[], { holds }: History): Finding[] {
   if (goal.pools && snapshot.pools.length === 0) {
@@ -92,25 +94,26 @@ function unappliedFindings(target: Target, todo: Machine[], { holds }: History):
   ];
 }
 
-function undoOf(target: Target, changed: Machine[]): StrategyPlan['undo'] {
+function undoOf(target: Target, changed: Machine[]): KubeletPlan['undo'] {
   const backs = changed.map((machine) =>
     flagsBetween(target.wanted(machine), effective(target.users, labelsOf(machine))),
   );
   const set = [...valuesOf(backs.flatMap((back) => back.set))].map((pair) => pair.join('='));
   const remove = [...new Set(backs.flatMap((back) => back.remove))].filter((name) => !set.map(nameOf).includes(name));
-  const pinned: KubeletPin = { takeBack: { edits: target.edits, before: fingerprintOf(target.users) } };
+  const pinned = { takeBack: { edits: target.edits, before: fingerprintOf(target.users) } };
   if (set.length + remove.length === 0) return undefined;
   return { change: { ...target.goal.change, set, remove }, pools: target.goal.pools, pinned };
 }
 
-export function planKubeletArgs(target: Target, history: History): StrategyPlan {
-  const { goal, snapshot, takeBack } = target;
+export function planKubeletArgs(inputs: PlanInputs<KubeletTypes>): KubeletPlan {
+  const { goal, snapshot, holds, proved } = inputs;
+  const target = new Target(goal, snapshot);
   const scope = scopeOf(goal);
   const chosen = snapshot.machines.filter((machine) => selects(scope, labelsOf(machine)));
   const isUnproved = (machine: Machine): boolean =>
     chosen.includes(machine) &&
     machine.node !== undefined &&
-    !history.proved.includes(machine.id) &&
+    !proved.includes(machine.id) &&
     (!target.shows(machine, target.namesFor(machine)) || (STAGE_LABEL in labelsOf(machine) && !isReconciled(machine)));
   // Workers go first, so that a flag which stops the kubelet costs no etcd member.
   const todo = joined(snapshot)
@@ -125,20 +128,20 @@ export function planKubeletArgs(target: Target, history: History): StrategyPlan 
       data: target.namesFor(machine),
     }),
   );
-  const minor = minorOf(snapshot.cluster.spec.kubernetesVersion ?? '');
-  const ownHolds = history.holds.length > 0 && history.holds.every(({ id }) => id === STAGES_HOLD);
+  const minor = minorNumber(snapshot.cluster.spec.kubernetesVersion ?? '');
+  const ownHolds = holds.length > 0 && holds.every(({ id }) => id === STAGES_HOLD);
   return {
     steps,
     findings: [
       ...shreddedLists(snapshot),
-      ...scopeFindings(target, chosen, history),
-      ...(takeBack ? [] : checkFlags(goal.change.set ?? [], minor)),
-      ...unknownRemovals(target, history),
-      ...checkpointFindings(target, todo, history),
+      ...scopeFindings(target, chosen, inputs),
+      ...(target.takeBack ? [] : checkFlags(goal.change.set ?? [], minor)),
+      ...unknownRemovals(target, inputs),
+      ...checkpointFindings(target, todo, inputs),
       ...maxPodsFindings(target, todo),
-      ...unappliedFindings(target, todo, history),
-      ...driftFindings(target, history),
-      ...restartFindings(goal, snapshot, history, todo),
+      ...unappliedFindings(target, todo, inputs),
+      ...driftFindings(target, inputs),
+      ...restartFindings(goal, snapshot, inputs, todo),
     ],
     sourceChanges:
       target.differing().length > 0 || ownHolds

@@ -16,7 +16,7 @@ export function unknownRemovals(target: Target, { proved }: History): Finding[] 
     ...placesOf(current).flatMap((place) => listOf(valueAt(current, place))),
     ...snapshot.machines.flatMap((machine) => target.running(machine) ?? []),
   ].map(nameOf);
-  // A flag of any minor passes, so that one intent can clear it from clusters that never had it or have outgrown it.
+  // A flag of any minor is accepted, so that one intent can clear it from clusters that never had it or have outgrown it.
   const known = [...inUse, ...KUBELET_FLAGS.map(([name]) => name)];
   return (goal.change.remove ?? [])
     .filter((name) => !known.includes(name))

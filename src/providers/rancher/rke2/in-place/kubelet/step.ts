@@ -1,16 +1,19 @@
 import { formatDuration } from '../../../../../contract/duration.js';
-import { listSome } from '../../../../../contract/nearest.js';
-import { type Hold, mayHaveLanded, type Restore, type Step, type StepContext } from '../../../../port/index.js';
+import { fail } from '../../../../kit/moves.js';
+import type { MoveOf, StepInputs } from '../../../../kit/strategy.js';
+import type { Hold, Restore, Step } from '../../../../port/index.js';
 import type { Machine } from '../../snapshot.js';
 import { type ApiWrite, mergePatch } from '../../../client/writes.js';
 import { sameList, showList } from '../flags.js';
 import {
   cordonAgain,
-  fail,
   failsKubeletProbe,
+  hasCommitted,
   type InPlaceMove,
   isCordonedByHand,
   isReconciled,
+  namesOf,
+  nodeGone,
   patchSpec,
   planFailure,
   unready,
@@ -19,22 +22,20 @@ import {
 } from '../nodes.js';
 import { appendEntry, operationsFor } from './edits.js';
 import { effective, labelsOf, listsOf, meaningOf, STAGE_LABEL, stageOf } from './lists.js';
-import type { Target } from './target.js';
+import { type KubeletTypes, STAGES_HOLD } from './stored.js';
+import { Target } from './target.js';
 
-export const STAGES_HOLD = 'kubelet-args';
+type Inputs = StepInputs<KubeletTypes>;
+type KubeletMove = MoveOf<KubeletTypes>;
+
 /** A node that showed its flags beforehand cannot prove its restart, so Rancher gets this long to begin it. */
 const RESTART_BEGINS_WITHIN_MS = 30_000;
 /** Rancher reports a failing probe during an ordinary restart too, so only one that lasts this long is a failure. */
 const KUBELET_STARTS_WITHIN_MS = 3 * 60_000;
 
-interface StagesData {
-  /** What `machineSelectorConfig` was, if it had no entry and was not absent. */
-  bare?: [] | null;
-}
-
 function stagesHold({ snapshot }: Target): Hold {
   const entries = snapshot.cluster.spec.rkeConfig?.machineSelectorConfig;
-  const data: StagesData = entries?.length === 0 ? { bare: [] } : entries === null ? { bare: null } : {};
+  const data: KubeletTypes['held'] = entries?.length === 0 ? { bare: [] } : entries === null ? { bare: null } : {};
   return {
     id: STAGES_HOLD,
     description: `Machines with the label ${STAGE_LABEL} get their kubelet flags from entries that Drover added to machineSelectorConfig.`,
@@ -43,11 +44,11 @@ function stagesHold({ snapshot }: Target): Hold {
   };
 }
 
-const label = ({ path }: Machine, stage: string | undefined): ApiWrite =>
+export const stageLabel = ({ path }: Machine, stage: string | undefined): ApiWrite =>
   mergePatch(path, { metadata: { labels: { [STAGE_LABEL]: stage ?? null } } });
 
 const unlabel = (machine: Machine): InPlaceMove =>
-  write(`unlabel ${machine.id}`, `remove Drover's label from Machine ${machine.id}`, label(machine, undefined));
+  write(`unlabel ${machine.id}`, `remove Drover's label from Machine ${machine.id}`, stageLabel(machine, undefined));
 
 const isPassedOn = ({ snapshot, current }: Target): boolean =>
   meaningOf(listsOf(snapshot.controlPlane?.spec)) === meaningOf(current);
@@ -74,72 +75,68 @@ function give(target: Target, machine: Machine): InPlaceMove {
   }
   if (!isPassedOn(target)) return wait(PASSING_ON);
   const summary = `restart ${machine.name} with ${showList(wanted)} in place of ${showList(target.configured(machine))}`;
-  return write(`label ${stage ?? 'none'}`, summary, label(machine, stage), { disrupts: machine.id });
+  return write(`label ${stage ?? 'none'}`, summary, stageLabel(machine, stage), { disrupts: machine.id });
 }
 
-function awaitKubelet({ name }: Machine, { from, to }: Step, { notes, now }: StepContext): InPlaceMove {
-  const since = Number(notes.probeFailsSince || now);
+function awaitKubelet({ name }: Machine, { from, to }: Step, { notes, now }: Inputs): KubeletMove {
+  const since = notes.probeFailsSince ?? now;
   if (now < since + KUBELET_STARTS_WITHIN_MS) {
     const message = `Waiting for ${name} to run with ${to} in place of ${from}: Rancher reports that its kubelet has not started.`;
-    return { ...wait(message), notes: { probeFailsSince: String(since) } };
+    return { ...wait(message), notes: { probeFailsSince: since } };
   }
   const failure = fail(
     'NODE_FAILED',
     `The kubelet of ${name} does not start with ${to} in place of ${from}: Rancher's probe of it has failed for ${formatDuration(KUBELET_STARTS_WITHIN_MS)}.`,
     "Read the kubelet's log on the node. Revert, or supersede this upgrade with corrected flags. If it was only slow, retry.",
   );
-  return { ...failure, notes: { probeFailsSince: '' } };
+  return { ...failure, notes: { probeFailsSince: null } };
 }
 
-function prove(target: Target, machine: Machine, step: Step, { notes, sent, now }: StepContext): InPlaceMove {
+function prove(target: Target, machine: Machine, step: Step<string[]>, { notes, sent, now }: Inputs): InPlaceMove {
   const { snapshot } = target;
   const why =
     unready(snapshot, machine) ??
-    (target.shows(machine, step.data as string[])
+    (target.shows(machine, step.data ?? [])
       ? undefined
       : `it still runs with ${showList(target.running(machine) ?? [])}`);
   // A failure from before this step's write is the one that it mends.
   const failure = notes.failedBefore ? undefined : planFailure(machine);
   if (why)
     return failure ?? wait(`Waiting for ${machine.name} to run with ${step.to} in place of ${step.from}: ${why}.`);
-  const labelledAt = sent.findLast((one) => one.effect !== 'harmless' && mayHaveLanded(one))?.at ?? 0;
+  const labelledAt = sent.findLast(hasCommitted)?.at ?? 0;
   const tooSoon = notes.showedBefore && now < labelledAt + RESTART_BEGINS_WITHIN_MS;
   // RKE2 lives on while its kubelet fails, so for a while a Node can show a fatal flag and still read Ready.
   if (tooSoon || !isReconciled(machine)) return wait(`Waiting for Rancher to finish with ${machine.name}.`);
   return (notes.cordonedByHand ? cordonAgain(snapshot, machine) : undefined) ?? { do: 'done', proved: [machine.id] };
 }
 
-export function nextForNode(target: Target, step: Step, context: StepContext): InPlaceMove {
-  const machine = target.snapshot.machines.find(({ id, deleting }) => id === step.node && !deleting);
-  if (!machine) {
-    const touched = context.sent.some((one) => one.effect !== 'harmless' && mayHaveLanded(one));
-    return touched
-      ? { do: 'done', proved: [], result: 'removed' }
-      : { do: 'obsolete', reason: `${step.name} has left the cluster.` };
-  }
+export function nextForNode(step: Step<string[]>, context: Inputs): KubeletMove {
+  const { goal, snapshot, sent } = context;
+  const target = new Target(goal, snapshot);
+  const machine = snapshot.machines.find(({ id, deleting }) => id === step.node && !deleting);
+  if (!machine) return nodeGone(step, sent.some(hasCommitted));
   if (!target.differs(machine)) {
     if (failsKubeletProbe(machine)) return awaitKubelet(machine, step, context);
     const move = prove(target, machine, step, context);
-    return context.notes.probeFailsSince ? { ...move, notes: { probeFailsSince: '' } } : move;
+    return context.notes.probeFailsSince ? { ...move, notes: { probeFailsSince: null } } : move;
   }
-  if (!machine.node && target.snapshot.kubernetesProblem) return wait("Waiting for the cluster's Kubernetes API.");
-  const facts = {
-    cordonedByHand: isCordonedByHand(machine) && !unready(target.snapshot, machine),
-    failedBefore: planFailure(machine) !== undefined,
-    showedBefore: target.shows(machine, step.data as string[]),
+  if (!machine.node && snapshot.kubernetesProblem) return wait("Waiting for the cluster's Kubernetes API.");
+  // Only what is true is noted, so that a later reconcile cannot clear it.
+  const notes = {
+    cordonedByHand: (isCordonedByHand(machine) && !unready(snapshot, machine)) || undefined,
+    failedBefore: planFailure(machine) !== undefined || undefined,
+    showedBefore: target.shows(machine, step.data ?? []) || undefined,
   };
-  const notes = Object.fromEntries(Object.entries(facts).flatMap(([name, holds]) => (holds ? [[name, 'yes']] : [])));
   return { ...give(target, machine), places: [stagesHold(target)], notes };
 }
 
 /** One patch moves the lists to the user's entries and drops Drover's, so no node's list changes and none restarts. */
-export function restoreLists(target: Target, { reason }: Restore, { holds }: StepContext): InPlaceMove {
-  const hold = holds.find(({ id }) => id === STAGES_HOLD);
-  if (!hold) return { do: 'done', proved: [] };
-  const { snapshot } = target;
+export function restoreLists(reason: Restore['reason'], { goal, snapshot, held }: Inputs): InPlaceMove {
+  if (!held) return { do: 'done', proved: [] };
+  const target = new Target(goal, snapshot);
   const late = reason === 'complete' ? target.differing() : [];
   if (late.length > 0) {
-    const message = `${listSome(late.map(({ name }) => name))} joined or changed after the last step, and would restart undrained.`;
+    const message = `${namesOf(late)} joined or changed after the last step, and would restart undrained.`;
     return fail(
       'NODES_LEFT',
       message,
@@ -147,7 +144,7 @@ export function restoreLists(target: Target, { reason }: Restore, { holds }: Ste
     );
   }
   const edits = reason === 'untouched' ? [] : target.edits;
-  const operations = operationsFor(snapshot.cluster.spec.rkeConfig ?? {}, edits, (hold.data as StagesData).bare);
+  const operations = operationsFor(snapshot.cluster.spec.rkeConfig ?? {}, edits, held.bare);
   if (operations.length > 0) {
     const summary = `${edits.length > 0 ? "write the cluster's kubelet-arg lists, and " : ''}remove Drover's selector entries`;
     return write('lists', summary, patchSpec(snapshot, operations));

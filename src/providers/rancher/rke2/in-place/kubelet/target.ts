@@ -1,4 +1,3 @@
-import type { ChangeOf } from '../../../../../contract/changes.js';
 import type { LabelSelector } from '../../../../../kubernetes/objects.js';
 import { sha256 } from '../../../../../platform/json.js';
 import type { Goal } from '../../../../port/index.js';
@@ -6,15 +5,11 @@ import type { Machine, Rke2Snapshot } from '../../snapshot.js';
 import { POOL_LABEL } from '../../../client/wire.js';
 import { flagsBetween, sameList, valuesOf } from '../flags.js';
 import { joined, startedWith } from '../nodes.js';
-import { afterEdits, type Edit, editsBack, editsFor, type Made } from './edits.js';
+import { afterEdits, type Edit, editsBack, editsFor, type TakeBack } from './edits.js';
 import { effective, KUBELET_ARG, labelsOf, type Lists, listsOf, STAGE_LABEL, withoutStages } from './lists.js';
+import type { KubeletTypes } from './stored.js';
 
-export type KubeletGoal = Goal & { change: ChangeOf<'kubelet-args'> };
-
-/** A revert carries the edits that it takes back. */
-export interface KubeletPin {
-  takeBack?: Made;
-}
+type KubeletGoal = Goal<KubeletTypes['change'], KubeletTypes['pinned']>;
 
 export function scopeOf({ pools, change: { machineSelector } }: KubeletGoal): LabelSelector {
   const [only] = pools?.length === 1 && !machineSelector?.[POOL_LABEL] ? pools : [];
@@ -25,16 +20,16 @@ export function scopeOf({ pools, change: { machineSelector } }: KubeletGoal): La
   };
 }
 
-/** Where the lists are to end, worked out anew from each reading. */
+/** The kubelet-arg lists as they should be after the change, worked out from one snapshot. */
 export class Target {
-  /** With Drover's entries. */
+  /** `current` includes Drover's entries, and `users` leaves them out. */
   readonly current: Lists;
   readonly users: Lists;
   readonly final: Lists;
   readonly edits: Edit[];
   /** A revert has found one of its lists changed by someone else. */
   readonly overtaken: boolean;
-  readonly takeBack: Made | undefined;
+  readonly takeBack: TakeBack | undefined;
 
   constructor(
     readonly goal: KubeletGoal,
@@ -42,7 +37,7 @@ export class Target {
   ) {
     this.current = listsOf(snapshot.cluster.spec.rkeConfig);
     this.users = withoutStages(this.current);
-    this.takeBack = (goal.pinned as KubeletPin | undefined)?.takeBack;
+    this.takeBack = goal.pinned?.takeBack;
     const edits = this.takeBack
       ? editsBack(this.users, this.takeBack)
       : editsFor(this.users, goal.change, scopeOf(goal), snapshot.machines.map(labelsOf));
@@ -90,7 +85,7 @@ export class Target {
     return running !== undefined && names.every((name) => seen.get(name) === wanted.get(name));
   }
 
-  /** The names that the intent speaks of, and any others that change on this machine. */
+  /** The flags that the intent names, and any others that change on this machine. */
   namesFor(machine: Machine): string[] {
     const changes = [this.goal.change, flagsBetween(this.configured(machine), this.wanted(machine))];
     return [...new Set(changes.flatMap(({ set = [], remove = [] }) => [...valuesOf(set).keys(), ...remove]))];

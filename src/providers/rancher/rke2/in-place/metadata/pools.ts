@@ -3,7 +3,7 @@ import { canonicalJson } from '../../../../../platform/json.js';
 import type { MachinePool, Rke2Snapshot } from '../../snapshot.js';
 import { type PatchOperation, pointer } from '../../../client/writes.js';
 import { terraformResource } from '../nodes.js';
-import { hasMarks, type Marks, type WantedMarks, withMarks } from './marks.js';
+import { hasMarks, type Marks, type WantedMarks, withMarks } from '../marks.js';
 
 function poolEdits({ spec }: MachinePool, wanted: WantedMarks): { field: keyof Marks; from: unknown; to: object }[] {
   const [before, after] = [withMarks(spec, { labels: {}, taints: {} }), withMarks(spec, wanted)];

@@ -1,58 +1,73 @@
+import { z } from 'zod';
 import type { ChangeOf } from '../../../../../contract/changes.js';
 import { listSome } from '../../../../../contract/nearest.js';
 import { taintId } from '../../../../../contract/node-changes.js';
 import { blocker, type Finding, warning } from '../../../../../contract/problem.js';
-import type { Taint } from '../../../../../kubernetes/objects.js';
 import { parseJson } from '../../../../../platform/json.js';
-import type { Goal, History, BoundStrategy, StrategyPlan, Request, Step, StepContext } from '../../../../port/index.js';
+import type { PlanInputs } from '../../../../kit/strategy.js';
+import type { Request, Step, StrategyPlan } from '../../../../port/index.js';
 import type { Machine, MachinePool, Rke2Snapshot } from '../../snapshot.js';
 import { annotationOf } from '../../../client/wire.js';
 import { sameList, showList } from '../flags.js';
 import { configuredFlags, effective, labelsOf, listsOf } from '../kubelet/lists.js';
-import { asChange, hasMarks, type Marks, showMarks, valuesIn, wantedBy, type WantedMarks, withMarks } from './marks.js';
-import { type InPlaceMove, joined, nodeStep, patchNode, unready, wait, write } from '../nodes.js';
-import type { PlanSecrets } from '../planner/handshake.js';
-import { type PlannedChange, plannerStrategy } from '../planner/strategy.js';
-import { holdDataIn, type SpecChange } from '../planner/roll.js';
+import {
+  asChange,
+  hasMarks,
+  type Marks,
+  marksAtStart,
+  showMarks,
+  valuesIn,
+  wantedBy,
+  type WantedMarks,
+  wantedMarksSchema,
+  withMarks,
+} from '../marks.js';
+import { type InPlaceMove, joined, namesOf, nodeGone, nodeStep, patchNode, unready, wait, write } from '../nodes.js';
+import type { PlannerContext, SpecChange } from '../planner/roll.js';
+import { definePlannerStrategy, type PlannedChange, type PlannerTypes } from '../planner/strategy.js';
 import { poolOperations, poolSourceChanges } from './pools.js';
-import { marksAtStart } from './started.js';
 
-const HOLD = 'planner: labels and taints';
+const byName = z.array(z.tuple([z.string(), wantedMarksSchema]));
+/** The values from before the change, by pool, and by Machine for the nodes that differed from their pool. */
+const formerSchema = z.object({ pools: byName, nodes: byName });
+type Former = z.infer<typeof formerSchema>;
 
-type MetadataGoal = Goal & { change: ChangeOf<'node-metadata'> };
+/** A revert carries the values that it puts back. */
+const pinSchema = z.object({ former: formerSchema.optional() }).optional();
+type Pin = z.infer<typeof pinSchema>;
 
-/** By pool, and by Machine for the nodes that differed from their pool. A revert carries it. */
-interface Former {
-  pools: [string, WantedMarks][];
-  nodes: [string, WantedMarks][];
-}
+/** Rancher copies a pool's labels and taints to annotations of its Machines. One that cannot be read is absent. */
+const copiedMarksSchema = z.object({
+  labels: z.record(z.string(), z.string()).optional().catch(undefined),
+  taints: z
+    .array(z.object({ key: z.string(), value: z.string().optional(), effect: z.string() }))
+    .optional()
+    .catch(undefined),
+});
 
 const marksOfNode = ({ node }: Machine): Marks => ({ labels: node?.metadata.labels, taints: node?.spec?.taints });
 
-/** The pool's change restarts its nodes, but brings them no taint and takes nothing away, so each Node is patched too. */
-class MetadataChange implements PlannedChange {
+/** Changing a pool restarts its nodes, but neither adds a taint nor removes anything, so each Node is patched too. */
+class MetadataChange implements PlannedChange<Former, Pin> {
   readonly change: SpecChange<Former>;
   private readonly pools: Map<string, WantedMarks>;
   private readonly nodes: Map<string, WantedMarks>;
   private readonly chosen: Machine[];
-  private readonly isRevert: boolean;
+  private readonly snapshot: Rke2Snapshot;
 
-  constructor(
-    private readonly goal: MetadataGoal,
-    private readonly snapshot: Rke2Snapshot,
-  ) {
-    const former = (goal.pinned as { former?: Former } | undefined)?.former;
+  constructor(private readonly inputs: PlanInputs<PlannerTypes<ChangeOf<'node-metadata'>, Former, Pin>>) {
+    const { goal, snapshot, held } = inputs;
+    const former = goal.pinned?.former;
     const names = goal.pools ?? snapshot.pools.map(({ name }) => name);
-    this.isRevert = former !== undefined;
+    this.snapshot = snapshot;
     this.pools = new Map(former?.pools ?? names.map((name) => [name, wantedBy(goal.change)]));
     this.nodes = new Map(former?.nodes);
     this.chosen = joined(snapshot).filter((machine) => this.poolOf(machine) && this.pools.has(machine.pool));
     this.change = {
-      holdId: HOLD,
       summary: `change the labels and taints of pool ${listSome([...this.pools.keys()])}`,
       operations: poolOperations(snapshot, this.pools),
       before: this.former(),
-      operationsBack: (before) => poolOperations(snapshot, new Map(before.pools)),
+      operationsBack: poolOperations(snapshot, new Map(held?.before.pools)),
       isPassedOn: this.chosen.every((machine) => this.isPassedOn(machine)),
       isDue: (machine) => this.isDue(machine),
       lacks: (machine) => this.lacks(machine),
@@ -65,8 +80,9 @@ class MetadataChange implements PlannedChange {
     return { action: 'restart', from: showMarks(valuesIn(marksOfNode(machine), wanted)), to: showMarks(wanted) };
   }
 
-  /** An unfinished change can be taken over only by one that speaks of all its pools and keys. */
-  adopts({ holds }: History): boolean {
+  /** An unfinished change can be taken over only by one that names all its pools and keys. */
+  adopts(): boolean {
+    const { holds, held } = this.inputs;
     const covers = ([pool, { labels, taints }]: Former['pools'][number]): boolean => {
       const wanted = this.pools.get(pool);
       if (!wanted) return !this.snapshot.pools.some(({ name }) => name === pool);
@@ -75,31 +91,28 @@ class MetadataChange implements PlannedChange {
         Object.keys(taints).every((id) => id in wanted.taints)
       );
     };
-    return holds.length === 1 && (holdDataIn<Former>(holds, HOLD)?.before.pools.every(covers) ?? false);
+    return holds.length === 1 && (held?.before.pools.every(covers) ?? false);
   }
 
-  plan(steps: Step[], history: History): StrategyPlan {
+  plan(steps: Step<undefined>[]): StrategyPlan<undefined, Pin> {
+    const { goal, held } = this.inputs;
     const patches = this.chosen
       .filter((machine) => machine.node && this.lacksOnNode(machine) && !steps.some(({ node }) => node === machine.id))
       .map((machine) => nodeStep(machine, { ...this.describe(machine), action: 'patch' }));
-    const held = this.isRevert || !this.adopts(history) ? undefined : holdDataIn<Former>(history.holds, HOLD);
-    const former = held?.before ?? this.change.before;
+    const former = held && !goal.pinned?.former && this.adopts() ? held.before : this.change.before;
     const [shown] = former.pools;
     return {
       steps: [...steps, ...patches],
-      findings: this.findings(history, patches),
+      findings: this.findings(patches),
       sourceChanges: poolSourceChanges(this.snapshot, this.pools),
-      undo: shown && { change: asChange(shown[1]), pools: this.goal.pools, pinned: { former } },
+      undo: shown && { change: asChange(shown[1]), pools: goal.pools, pinned: { former } },
     };
   }
 
-  /** A node that needs no restart. It is drained only for a taint that would evict its pods past their budgets. */
-  next(step: Step, { sent }: StepContext): InPlaceMove {
+  /** Patches a node that needs no restart. It is drained only for a taint that would evict pods regardless of budgets. */
+  next(step: Step, { sent }: PlannerContext): InPlaceMove {
     const machine = this.chosen.find(({ id }) => id === step.node);
-    if (!machine)
-      return sent.length > 0
-        ? { do: 'done', proved: [], result: 'removed' }
-        : { do: 'obsolete', reason: `${step.name} has left the cluster.` };
+    if (!machine) return nodeGone(step, sent.length > 0);
     const why = unready(this.snapshot, machine);
     return (
       this.patch(machine, this.evicts(machine) ? { disrupts: machine.id } : 'commits') ??
@@ -129,7 +142,7 @@ class MetadataChange implements PlannedChange {
 
   private isPassedOn(machine: Machine): boolean {
     const read = (key: string): unknown => parseJson(annotationOf(machine.object, `rke.cattle.io/${key}`) ?? '');
-    const copied = { labels: read('labels') as Marks['labels'], taints: read('taints') as Taint[] | undefined };
+    const copied = copiedMarksSchema.parse({ labels: read('labels'), taints: read('taints') });
     return hasMarks(copied, valuesIn(this.poolOf(machine)?.spec ?? {}, this.wantedOn(machine)));
   }
 
@@ -175,18 +188,18 @@ class MetadataChange implements PlannedChange {
     );
   }
 
-  private findings({ proved }: History, patches: Step[]): Finding[] {
+  private findings(patches: Step[]): Finding[] {
     const { snapshot, chosen } = this;
+    const { proved } = this.inputs;
     const findings: Finding[] = [];
-    const names = (machines: Machine[]): string => listSome(machines.map(({ name }) => name));
     const undone = chosen.filter(({ id }) => proved.includes(id) && patches.some(({ node }) => node === id));
     if (undone.length > 0) {
-      const message = `Something has changed the labels or taints of ${names(undone)} again since they were proved.`;
+      const message = `Something has changed the labels or taints of ${namesOf(undone)} again since they were proved.`;
       findings.push(blocker('CHANGE_UNDONE', message, 'Stop whatever writes them. Then abort, and submit again.'));
     }
     const evicting = chosen.filter((machine) => machine.node && this.evicts(machine));
     if (evicting.length > 0) {
-      const message = `A NoExecute taint evicts every pod on ${names(evicting)} that does not tolerate it, DaemonSet pods included.`;
+      const message = `A NoExecute taint evicts every pod on ${namesOf(evicting)} that does not tolerate it, DaemonSet pods included.`;
       findings.push(
         warning(
           'TAINT_EVICTS',
@@ -204,23 +217,23 @@ class MetadataChange implements PlannedChange {
     const reflagged = chosen.filter((machine) => !sameList(configuredFlags(snapshot, machine), flagsAfter(machine)));
     if (reflagged[0]) {
       const flags = `${showList(configuredFlags(snapshot, reflagged[0]))} to ${showList(flagsAfter(reflagged[0]))}`;
-      const message = `With these labels another selector entry matches ${names(reflagged)}, whose kubelet flags go from ${flags}.`;
+      const message = `With these labels another selector entry matches ${namesOf(reflagged)}, whose kubelet flags go from ${flags}.`;
       findings.push(warning('LABEL_CHANGES_FLAGS', message, 'Check machineSelectorConfig if that is not meant.'));
     }
     return findings;
   }
 }
 
-export function metadataStrategy(
-  goal: MetadataGoal,
-  snapshot: Rke2Snapshot,
-  secrets: PlanSecrets | undefined,
-): BoundStrategy | Finding {
-  if (snapshot.pools.length > 0) return plannerStrategy(goal, snapshot, secrets, new MetadataChange(goal, snapshot));
-  const message = `${snapshot.name} is a custom cluster: it has no pools, and its labels and taints come from each machine's registration.`;
-  return blocker(
-    'UNSUPPORTED_CHANGE',
-    message,
-    'Use kubectl label and kubectl taint, and change the registration command.',
-  );
-}
+export const metadataStrategy = definePlannerStrategy<ChangeOf<'node-metadata'>, Former, Pin>({
+  id: 'rke2-node-metadata',
+  changes: ['node-metadata'],
+  holdId: 'planner: labels and taints',
+  stored: { before: formerSchema, pinned: pinSchema },
+  refusal(_goal, { name, pools }) {
+    if (pools.length > 0) return undefined;
+    const message = `${name} is a custom cluster: it has no pools, and its labels and taints come from each machine's registration.`;
+    const hint = 'Use kubectl label and kubectl taint, and change the registration command.';
+    return blocker('UNSUPPORTED_CHANGE', message, hint);
+  },
+  changeFor: (inputs) => new MetadataChange(inputs),
+});

@@ -1,10 +1,21 @@
 import { canonicalJson } from '../../../../../platform/json.js';
-import type { Restore, StepContext } from '../../../../port/index.js';
+import { fail } from '../../../../kit/moves.js';
+import type { Restore } from '../../../../port/index.js';
 import { isPlannerIdle } from '../../view.js';
 import { conditionOf } from '../../../client/wire.js';
-import { fail, type InPlaceMove, patchSpec, wait, write } from '../nodes.js';
+import { type InPlaceMove, patchSpec, wait, write } from '../nodes.js';
 import { POST_DRAIN_HOOK, PRE_DRAIN_HOOK } from './handshake.js';
-import { holdDataIn, holdOf, isPaused, PASSING_ON, pause, resume, type Roll, upgradeStrategyOf } from './roll.js';
+import {
+  holdOf,
+  isPaused,
+  PASSING_ON,
+  pause,
+  type PlannerContext,
+  type PlannerMove,
+  resume,
+  type Roll,
+  upgradeStrategyOf,
+} from './roll.js';
 import { gated, hasAnyHook, isGated, setStrategy, ungated } from './upgrade-strategy.js';
 import { newMachines } from './tiers.js';
 
@@ -26,8 +37,8 @@ function reportLoss({ snapshot, change }: Roll): InPlaceMove {
       );
 }
 
-/** Pauses the planner, sets the hooks and writes the change, none of which restarts a node. Undefined once all stand. */
-export function arm(roll: Roll, { notes, proved }: StepContext): InPlaceMove | undefined {
+/** Pauses the planner, sets the hooks and writes the change, none of which restarts a node. Gives undefined once done. */
+export function arm(roll: Roll, { notes, proved }: PlannerContext): PlannerMove | undefined {
   const { snapshot, change } = roll;
   const hooked = isGated(upgradeStrategyOf(snapshot));
   const passedOn = isGated(snapshot.controlPlane?.spec.upgradeStrategy);
@@ -46,30 +57,25 @@ export function arm(roll: Roll, { notes, proved }: StepContext): InPlaceMove | u
   return { ...move, places: [holdOf(roll)] };
 }
 
-/** Between two steps the planner is paused, but for as long as a new machine needs it and can join. */
+/** Keeps the planner paused between two steps, except while a new machine needs it in order to join. */
 export function upkeepMove({ snapshot, handshakes, heldBack }: Roll): InPlaceMove | undefined {
   const hooked = isGated(upgradeStrategyOf(snapshot)) && isGated(snapshot.controlPlane?.spec.upgradeStrategy);
   const joining = newMachines(snapshot).some((machine) => !heldBack.includes(machine));
   if (isPaused(snapshot)) return hooked && joining ? resume(snapshot, 'let-join', 'harmless') : undefined;
-  // A node in mid-handshake holds the others back by itself.
+  // No pause is needed during a handshake, since Rancher starts no other node until it ends.
   return hooked && (joining || handshakes.length > 0) ? undefined : pause(snapshot, 'pause');
 }
 
-/** The hooks go last, once a whole pass of the planner has found nothing to do. */
-export function disarm(
-  { snapshot, handshakes, change }: Roll,
-  { reason }: Restore,
-  { holds }: StepContext,
-): InPlaceMove {
-  const data = holdDataIn(holds, change.holdId);
-  if (!data) return DONE;
+/** Removes the hooks last, once the planner has checked every node and found nothing to do. */
+export function disarm({ snapshot, handshakes, change, holdId, held }: Roll, reason: Restore['reason']): InPlaceMove {
+  if (!held) return DONE;
   const strategy = upgradeStrategyOf(snapshot);
-  const restored = ungated(strategy, data.strategy);
+  const restored = ungated(strategy, held.strategy);
   const unhook =
     canonicalJson(restored) === canonicalJson(strategy)
       ? undefined
       : write('unhook', 'put the upgrade strategy back', patchSpec(snapshot, [setStrategy(restored)]));
-  const lifted: InPlaceMove = { ...DONE, lifted: [change.holdId] };
+  const lifted: InPlaceMove = { ...DONE, lifted: [holdId] };
 
   if (reason === 'hand-back') {
     if (unhook) return unhook;
@@ -95,7 +101,7 @@ export function disarm(
       'Abort, and submit the intent again. It takes over, and drains that node first.',
     );
   }
-  const back = reason === 'untouched' ? change.operationsBack(data.before) : [];
+  const back = reason === 'untouched' ? change.operationsBack : [];
   if (back.length > 0) return write('take-back', 'take the change back, which no node has', patchSpec(snapshot, back));
   if (!change.isPassedOn) return wait(PASSING_ON);
   if (isPaused(snapshot)) return resume(snapshot, 'resume', 'harmless');

@@ -7,10 +7,10 @@ export const PRE_DRAIN_HOOK = 'drover.io/pre-drain';
 export const POST_DRAIN_HOOK = 'drover.io/post-drain';
 const MACHINE_NAME = 'rke.cattle.io/machine-name';
 
-/** Rancher's talk with Drover about one node, in the annotations of its plan secret. */
+/** The exchange between Rancher and Drover's drain hooks about one node, kept in the annotations of its plan secret. */
 export interface Handshake {
   machine: string;
-  /** `asks` and `restarted` wait for Drover's answer; the others for Rancher. */
+  /** `asks` and `restarted` wait for Drover's answer, and the other phases wait for Rancher. */
   phase: 'opening' | 'asks' | 'restarting' | 'restarted' | 'closing';
   /** Rancher has both of Drover's answers. */
   isAnswered: boolean;
@@ -30,7 +30,7 @@ function handshakeIn({ name, namespace = '', resourceVersion, labels, annotation
       phase: has('rke.cattle.io/post-drain') ? after : before,
       isAnswered: has(PRE_DRAIN_HOOK) && has(POST_DRAIN_HOOK),
       drainError: annotations['rke.cattle.io/drain-error'] || undefined,
-      // The version keeps a late answer from passing for the answer to the next handshake.
+      // The resourceVersion keeps a late answer from being taken as the answer to the next handshake.
       answer: (...hooks) =>
         mergePatch(pathOf('v1', namespace, 'secrets', name), {
           metadata: { resourceVersion, annotations: Object.fromEntries(hooks.map((hook) => [hook, options])) },
@@ -45,7 +45,7 @@ export interface PlanSecrets {
   initNode: string | undefined;
 }
 
-/** Asks for metadata alone, since a plan secret holds the join token. Undefined without the right to list Secrets. */
+/** Reads only metadata, since a plan secret holds the join token. Gives undefined if Secrets may not be listed. */
 export async function readPlanSecrets(
   api: RancherApi,
   { name, namespace }: Rke2Snapshot,

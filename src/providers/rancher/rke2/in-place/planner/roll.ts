@@ -1,28 +1,30 @@
-import type { Hold } from '../../../../port/index.js';
+import { z } from 'zod';
+import { listNote, numberNote, textNote } from '../../../../kit/notes.js';
+import type { Hold, StepContext } from '../../../../port/index.js';
 import type { Machine, Rke2Snapshot } from '../../snapshot.js';
-import { annotationOf, conditionOf, PAUSED } from '../../../client/wire.js';
-import { annotate, type PatchOperation } from '../../../client/writes.js';
+import { annotationOf, conditionOf, OURS, PAUSED } from '../../../client/wire.js';
+import { annotate, type ApiWrite, type PatchOperation } from '../../../client/writes.js';
 import { type InPlaceMove, isCordonedByHand, wait, write } from '../nodes.js';
 import type { Handshake } from './handshake.js';
 import type { UpgradeStrategy } from './upgrade-strategy.js';
 
 /** A change to the Cluster's spec that Rancher's planner carries to the nodes, in an order of its own. */
 export interface SpecChange<Before = unknown> {
-  holdId: string;
-  /** Such as "set the version to v1.34.2+rke2r1". */
+  /** Describes the write, such as "set the version to v1.34.2+rke2r1". */
   summary: string;
-  /** Empty once the Cluster has the change. */
+  /** There are none once the Cluster has the change. */
   operations: PatchOperation[];
-  /** JSON without secrets: what the change replaces. */
+  /** What the change replaces. It is stored in the hold, so it must be JSON without secrets. */
   before: Before;
-  operationsBack(before: Before): PatchOperation[];
+  /** These put back what the hold recorded as `before`. */
+  operationsBack: PatchOperation[];
   /** Rancher has copied the Cluster's present values to where its planner reads them. */
   isPassedOn: boolean;
   /** Rancher has yet to restart this node. */
   isDue(machine: Machine): boolean;
-  /** What its Node does not show yet, in words. */
+  /** Says which part of the change its Node does not show yet. */
   lacks(machine: Machine): string | undefined;
-  /** A write to the Node for what the restart does not bring. */
+  /** Gives a write to the Node for any part of the change that the restart does not apply. */
   finish?(machine: Machine): InPlaceMove | undefined;
 }
 
@@ -30,17 +32,41 @@ export interface Roll {
   snapshot: Rke2Snapshot;
   handshakes: Handshake[];
   change: SpecChange;
+  holdId: string;
+  held: HoldData | undefined;
   /** New Machines that Rancher gives no plan until it has finished an earlier tier. */
   heldBack: Machine[];
 }
 
 export interface HoldData<Before = unknown> {
-  strategy: UpgradeStrategy;
+  strategy?: UpgradeStrategy;
   before: Before;
   cordonedByHand: string[];
 }
 
-export const PAUSED_BY_DROVER = 'drover';
+export const holdDataSchema = <Before>(before: z.ZodType<Before>): z.ZodType<HoldData<Before> | undefined> =>
+  z
+    .object({
+      // The upgrade strategy is Rancher's own object, which has to go back exactly as it was read.
+      strategy: z.custom<UpgradeStrategy>().optional(),
+      before,
+      cordonedByHand: z.array(z.string()),
+    })
+    .optional();
+
+export const notesSchema = z.object({
+  /** The Machine that Rancher asked for, which may not be the one that the plan foresaw. */
+  node: textNote,
+  /** The Machines that a person had cordoned when the planner was resumed. */
+  cordonedByHand: listNote(','),
+  /** `yes` once the hooks and the change were in place, and `no` once their loss has been reported. */
+  armed: z.enum(['yes', 'no']).optional(),
+  /** The generation of the etcd snapshot that the step asked for. */
+  generation: numberNote,
+});
+export type PlannerNotes = z.infer<typeof notesSchema>;
+export type PlannerContext = StepContext<ApiWrite, PlannerNotes>;
+export type PlannerMove = InPlaceMove<PlannerNotes>;
 
 export const upgradeStrategyOf = ({ cluster }: Rke2Snapshot): UpgradeStrategy =>
   cluster.spec.rkeConfig?.upgradeStrategy;
@@ -49,9 +75,6 @@ export const pauseOf = ({ controlPlane }: Rke2Snapshot): string | undefined =>
   controlPlane && annotationOf(controlPlane, PAUSED);
 
 export const isPaused = (snapshot: Rke2Snapshot): boolean => pauseOf(snapshot) !== undefined;
-
-export const holdDataIn = <Before>(holds: Hold[], holdId: string): HoldData<Before> | undefined =>
-  holds.find(({ id }) => id === holdId)?.data as HoldData<Before> | undefined;
 
 export const cordonedByHand = ({ snapshot, handshakes }: Roll): string[] =>
   snapshot.machines
@@ -66,7 +89,7 @@ export function holdOf(roll: Roll): Hold {
     cordonedByHand: cordonedByHand(roll),
   };
   return {
-    id: change.holdId,
+    id: roll.holdId,
     description: `Drover's drain hooks and a pause hold Rancher's planner, which has been told to ${change.summary}. No other change in place can proceed.`,
     brake: true,
     data,
@@ -76,10 +99,10 @@ export function holdOf(roll: Roll): Hold {
 export const resume = ({ controlPlanePath }: Rke2Snapshot, key: string, effect: 'harmless' | 'commits'): InPlaceMove =>
   write(key, "lift the pause of Rancher's planner", annotate(controlPlanePath, { [PAUSED]: null }), effect);
 
-/** Undefined once the planner itself says that it is paused. */
+/** Gives undefined once the planner itself reports that it is paused. */
 export function pause(snapshot: Rke2Snapshot, key: string): InPlaceMove | undefined {
   if (!isPaused(snapshot))
-    return write(key, "pause Rancher's planner", annotate(snapshot.controlPlanePath, { [PAUSED]: PAUSED_BY_DROVER }));
+    return write(key, "pause Rancher's planner", annotate(snapshot.controlPlanePath, { [PAUSED]: OURS }));
   const said = conditionOf(snapshot.controlPlane?.status?.conditions, 'Ready')?.message ?? '';
   return /paused/i.test(said) ? undefined : wait("Waiting for Rancher's planner to pause.");
 }

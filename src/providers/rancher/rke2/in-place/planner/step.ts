@@ -1,9 +1,10 @@
-import { mayHaveLanded, type Step, type StepContext } from '../../../../port/index.js';
+import { fail } from '../../../../kit/moves.js';
+import type { Step } from '../../../../port/index.js';
 import type { Machine } from '../../snapshot.js';
-import { cordonAgain, fail, type InPlaceMove, planFailure, unready, wait, write } from '../nodes.js';
+import { cordonAgain, hasCommitted, type InPlaceMove, nodeGone, planFailure, unready, wait, write } from '../nodes.js';
 import { arm } from './arm.js';
 import { type Handshake, POST_DRAIN_HOOK, PRE_DRAIN_HOOK } from './handshake.js';
-import { cordonedByHand, holdDataIn, isPaused, pause, resume, type Roll } from './roll.js';
+import { cordonedByHand, isPaused, pause, type PlannerContext, type PlannerMove, resume, type Roll } from './roll.js';
 
 export const CANNOT_SKIP_HINT =
   'Abort, mend what stands in the way of that node, and submit the intent again. It takes over where this one stopped.';
@@ -32,7 +33,7 @@ function follow(roll: Roll, machine: Machine, handshake: Handshake): InPlaceMove
 
   if (phase === 'asks' && !isPaused(snapshot))
     return write(`pre-drain ${id}`, `let Rancher restart ${name}`, handshake.answer(PRE_DRAIN_HOOK), { disrupts: id });
-  // A node that has restarted needs the planner only for a corrected spec, and not while it is merely out of sight.
+  // A node that has restarted needs the planner only for a corrected spec, and not just because its Node is unreadable.
   const needsPlanner = phase !== 'restarted' || (machine.node !== undefined && change.isDue(machine));
   if (isPaused(snapshot) && needsPlanner) return resume(snapshot, `resume for ${id}`, 'commits');
   const cause = drainError ? `Rancher's own drain fails: ${drainError}` : (why ?? "Rancher's probes have not passed");
@@ -52,7 +53,7 @@ function clearStray(roll: Roll, own: Machine): InPlaceMove | undefined {
   return stray.phase === 'restarted' ? uncordon(stray) : follow(roll, machine, stray);
 }
 
-/** A skipped node still holds Rancher's one place, and only one that has restarted can give it up. */
+/** Rancher takes one node at a time, so a skipped node blocks the others unless it has already restarted. */
 function passOver(roll: Roll, handshake: Handshake): InPlaceMove {
   if (handshake.phase === 'restarted') return release(roll, handshake);
   if (handshake.phase === 'closing') return wait(`Waiting for Rancher to uncordon ${handshake.machine}.`);
@@ -63,9 +64,9 @@ function passOver(roll: Roll, handshake: Handshake): InPlaceMove {
   );
 }
 
-function proceed(roll: Roll, step: Step, context: StepContext): InPlaceMove {
-  const { snapshot, handshakes, change } = roll;
-  const { notes, skipped, sent, holds } = context;
+function proceed(roll: Roll, step: Step, context: PlannerContext): PlannerMove {
+  const { snapshot, handshakes, change, held } = roll;
+  const { notes, skipped, sent } = context;
   const machineOf = (id: string | undefined): Machine | undefined =>
     snapshot.machines.find((one) => one.id === id && !one.deleting);
   const passed = handshakes.find(({ machine }) => skipped.includes(machine));
@@ -82,14 +83,13 @@ function proceed(roll: Roll, step: Step, context: StepContext): InPlaceMove {
 
   if (machine && !notes.node && change.isDue(machine)) {
     if (!isPaused(snapshot)) return wait(`Waiting for Rancher to ask for ${machine.name}.`);
-    return { ...resume(snapshot, 'release', 'commits'), notes: { cordonedByHand: cordonedByHand(roll).join() } };
+    return { ...resume(snapshot, 'release', 'commits'), notes: { cordonedByHand: cordonedByHand(roll) } };
   }
   if (!machine) {
-    const committed = sent.some((one) => one.effect !== 'harmless' && mayHaveLanded(one));
-    if (!committed) return { do: 'obsolete', reason: `${step.name} has left the cluster.` };
-    return pause(snapshot, 'pause after removal') ?? { do: 'done', proved: [], result: 'removed' };
+    const committed = sent.some(hasCommitted);
+    return (committed ? pause(snapshot, 'pause after removal') : undefined) ?? nodeGone(step, committed);
   }
-  const byHand = notes.cordonedByHand?.split(',') ?? holdDataIn(holds, change.holdId)?.cordonedByHand ?? [];
+  const byHand = notes.cordonedByHand ?? held?.cordonedByHand ?? [];
   const why = unready(snapshot, machine) ?? change.lacks(machine);
   return (
     (byHand.includes(machine.id) ? cordonAgain(snapshot, machine) : undefined) ??
@@ -104,8 +104,8 @@ function proceed(roll: Roll, step: Step, context: StepContext): InPlaceMove {
   );
 }
 
-/** Lets the planner go, drains the node that it asks for, answers, proves the node, and pauses the planner again. */
-export function nextRestart(roll: Roll, step: Step, context: StepContext): InPlaceMove {
+/** Resumes the planner, drains the node that it asks for, answers, proves the node, and pauses the planner again. */
+export function nextRestart(roll: Roll, step: Step, context: PlannerContext): PlannerMove {
   const arming = arm(roll, context);
   if (arming) return arming;
   const move = proceed(roll, step, context);

@@ -1,41 +1,67 @@
-import { listSome } from '../../../../../contract/nearest.js';
+import { z } from 'zod';
+import type { Change } from '../../../../../contract/changes.js';
 import { blocker, type Finding, warning } from '../../../../../contract/problem.js';
-import type { Goal, History, BoundStrategy, StrategyPlan, Restore, Step, StepContext } from '../../../../port/index.js';
+import { fail } from '../../../../kit/moves.js';
+import { defineStrategy, type PlanInputs, type Strategy, type StrategyEntry } from '../../../../kit/strategy.js';
+import { hiddenStep, type History, type Step, type StrategyPlan } from '../../../../port/index.js';
+import type { ApiWrite } from '../../../client/writes.js';
 import type { Machine, Rke2Snapshot } from '../../snapshot.js';
 import { shreddedLists } from '../kubelet/lists.js';
-import { fail, type InPlaceMove, isSingleNode, joined, nodeStep, restartFindings } from '../nodes.js';
+import { defaultDrain, isSingleNode, joined, namesOf, nodeStep, restartFindings } from '../nodes.js';
+import type { InPlaceSnapshot } from '../reader.js';
 import { arm, disarm, upkeepMove } from './arm.js';
-import type { Handshake, PlanSecrets } from './handshake.js';
-import { isPaused, type Roll, type SpecChange, upgradeStrategyOf } from './roll.js';
+import type { Handshake } from './handshake.js';
+import {
+  type HoldData,
+  holdDataSchema,
+  isPaused,
+  notesSchema,
+  type PlannerContext,
+  type PlannerMove,
+  type PlannerNotes,
+  type Roll,
+  type SpecChange,
+  upgradeStrategyOf,
+} from './roll.js';
 import { CANNOT_SKIP_HINT, nextRestart } from './step.js';
 import { hasAnyHook } from './upgrade-strategy.js';
 import { heldBackMachines, tierOf } from './tiers.js';
 
-/** One kind of change that goes through Rancher's planner. */
-export interface PlannedChange {
-  change: SpecChange;
-  describe(machine: Machine): Pick<Step, 'action' | 'from' | 'to'>;
-  /** Whether it can take over these holds. */
-  adopts(history: History): boolean;
-  /** Completes the plan, given the steps that the planner needs. */
-  plan(steps: Step[], history: History): StrategyPlan;
-  /** For the steps that `plan` adds. */
-  next(step: Step, context: StepContext): InPlaceMove;
+/** `Before` is what the change replaces in the Cluster's spec, which the hold records. */
+export interface PlannerTypes<OfChange extends Change, Before, Pinned> {
+  change: OfChange;
+  snapshot: InPlaceSnapshot;
+  write: ApiWrite;
+  data: undefined;
+  notes: PlannerNotes;
+  held: HoldData<Before> | undefined;
+  pinned: Pinned;
 }
 
-const unseenStep = (kind: 'prepare' | 'idle', key: string, name: string): Step => ({
-  key,
-  kind,
-  stage: key,
-  name,
-  action: key,
-  from: '',
-  to: '',
-});
+/** A change that goes through Rancher's planner, worked out for one goal and one snapshot. */
+export interface PlannedChange<Before, Pinned> {
+  change: SpecChange<Before>;
+  describe(machine: Machine): Pick<Step, 'action' | 'from' | 'to'>;
+  /** Says whether it can take over the holds that are in place. */
+  adopts(): boolean;
+  /** Completes the plan, given the steps that the planner needs. */
+  plan(steps: Step<undefined>[]): StrategyPlan<undefined, Pinned>;
+  /** Gives the next move of a step that `plan` added. */
+  next(step: Step, context: PlannerContext): PlannerMove;
+}
+
+interface PlannerStrategy<OfChange extends Change, Before, Pinned> extends Pick<
+  Strategy<PlannerTypes<OfChange, Before, Pinned>>,
+  'id' | 'changes' | 'refusal'
+> {
+  holdId: string;
+  stored: { before: z.ZodType<Before>; pinned: z.ZodType<Pinned> };
+  changeFor(inputs: PlanInputs<PlannerTypes<OfChange, Before, Pinned>>): PlannedChange<Before, Pinned>;
+}
 
 const isRestart = ({ stage }: Step): boolean => stage.startsWith('restart ');
 
-/** As Rancher will take them: whoever it has begun, then by tier and by name. */
+/** Rancher first finishes the Machine that it has begun, and then goes by tier and by name. */
 function inRanchersOrder(machines: Machine[], handshakes: Handshake[], initNode: string | undefined): Machine[] {
   const isBegun = ({ id }: Machine): boolean => handshakes.some(({ machine }) => machine === id);
   const rank = (machine: Machine): number => (isBegun(machine) ? -1 : tierOf(machine, initNode));
@@ -61,17 +87,17 @@ function findingsFor({ snapshot, handshakes }: Roll, due: Machine[], { holds, sk
       ),
     );
   }
-  const windows = due.filter((machine) => machine.windows).map(({ name }) => name);
+  const windows = due.filter((machine) => machine.windows);
   if (windows.length > 0) {
-    const message = `Rancher calls no drain hook for Windows workers, so it would restart ${listSome(windows)} ungated.`;
+    const message = `Rancher calls no drain hook for Windows workers, so it would restart ${namesOf(windows)} ungated.`;
     findings.push(blocker('WINDOWS_WORKERS', message, 'Make this change in Rancher.'));
   }
   const [first] = due;
   const canPass = handshakes.some(
     ({ machine, phase }) => machine === first?.id && (phase === 'restarted' || phase === 'closing'),
   );
-  const inTheWay = due.slice(canPass ? 1 : 0).find(({ id }) => skipped.includes(id));
-  if (inTheWay && due.slice(canPass ? 1 : 0)[0] === inTheWay && due.some(({ id }) => !skipped.includes(id)))
+  const inTheWay = due[canPass ? 1 : 0];
+  if (inTheWay && skipped.includes(inTheWay.id) && due.some(({ id }) => !skipped.includes(id)))
     findings.push(
       blocker('CANNOT_SKIP', `Rancher takes no other node until it has finished ${inTheWay.name}.`, CANNOT_SKIP_HINT),
     );
@@ -86,57 +112,79 @@ function findingsFor({ snapshot, handshakes }: Roll, due: Machine[], { holds, sk
   ];
 }
 
-/** Gates Rancher's planner with both drain hooks, and keeps it paused between two nodes. */
-export function plannerStrategy(
-  goal: Goal,
-  snapshot: Rke2Snapshot,
-  secrets: PlanSecrets | undefined,
-  planned: PlannedChange,
-): BoundStrategy {
+function planRoll<Pinned>(
+  planned: PlannedChange<unknown, Pinned>,
+  roll: Roll,
+  inputs: PlanInputs<PlannerTypes<Change, unknown, Pinned>>,
+): StrategyPlan<undefined, Pinned> {
+  const { goal, snapshot, holds, proved } = inputs;
   const { change } = planned;
-  const heldBack = heldBackMachines(snapshot, secrets, goal.change);
-  const roll: Roll = { snapshot, handshakes: secrets?.handshakes ?? [], change, heldBack };
-  return {
-    plan(history) {
-      const adoptsHolds = history.holds.length > 0 && planned.adopts(history);
-      const open = adoptsHolds ? roll.handshakes : [];
-      const willRestart = adoptsHolds || change.operations.length > 0;
-      const isDue = (machine: Machine): boolean =>
-        (willRestart &&
-          change.isDue(machine) &&
-          (machine.node !== undefined || !history.proved.includes(machine.id))) ||
-        open.some((one) => one.machine === machine.id);
-      const due = inRanchersOrder(joined(snapshot).filter(isDue), open, secrets?.initNode);
-      const drainFirst = !isSingleNode(snapshot);
-      const steps = due.map((machine) =>
-        nodeStep(machine, { ...planned.describe(machine), stage: `restart ${machine.id}`, drainFirst }),
-      );
-      if (steps.length === 0 && change.operations.length > 0)
-        steps.push(unseenStep('prepare', 'write', "Writing the Cluster's spec"));
-      const plan = planned.plan(steps, history);
-      const findings = [
-        ...plan.findings,
-        ...(steps.length === 0 ? [] : secrets ? findingsFor(roll, due, history) : [denied(snapshot)]),
-        ...restartFindings(goal, snapshot, history, due),
-      ];
-      return { ...plan, findings, adoptsHolds };
-    },
+  const adoptsHolds = holds.length > 0 && planned.adopts();
+  const open = adoptsHolds ? roll.handshakes : [];
+  const willRestart = adoptsHolds || change.operations.length > 0;
+  const isDue = (machine: Machine): boolean =>
+    (willRestart && change.isDue(machine) && (machine.node !== undefined || !proved.includes(machine.id))) ||
+    open.some((one) => one.machine === machine.id);
+  const due = inRanchersOrder(joined(snapshot).filter(isDue), open, snapshot.secrets?.initNode);
+  const drainFirst = !isSingleNode(snapshot);
+  const steps = due.map((machine) =>
+    nodeStep(machine, { ...planned.describe(machine), stage: `restart ${machine.id}`, drainFirst }),
+  );
+  if (steps.length === 0 && change.operations.length > 0)
+    steps.push(hiddenStep('prepare', 'write', "Writing the Cluster's spec"));
+  const plan = planned.plan(steps);
+  const findings = [
+    ...plan.findings,
+    ...(steps.length === 0 ? [] : snapshot.secrets ? findingsFor(roll, due, inputs) : [denied(snapshot)]),
+    ...restartFindings(goal, snapshot, inputs, due),
+  ];
+  return { ...plan, findings, adoptsHolds };
+}
 
-    next(step, context) {
-      const usesPlanner = isRestart(step) || step.key === 'write' || step.kind === 'restore' || step.kind === 'idle';
-      if (!usesPlanner) return planned.next(step, context);
-      if (!secrets) {
-        const { code, message, hint } = denied(snapshot);
-        return fail(code, message, hint);
-      }
-      if (step.kind === 'restore') return disarm(roll, step.data as Restore, context);
-      if (isRestart(step)) return nextRestart(roll, step, context);
-      return (step.kind === 'idle' ? upkeepMove(roll) : arm(roll, context)) ?? { do: 'done', proved: [] };
-    },
-
-    upkeep: ({ holds }) =>
-      secrets && holds.some(({ id }) => id === change.holdId) && upkeepMove(roll)
-        ? unseenStep('idle', 'upkeep', "Looking after Rancher's planner")
-        : undefined,
+/** Makes a strategy that gates Rancher's planner with both drain hooks, and keeps it paused between two nodes. */
+export function definePlannerStrategy<OfChange extends Change, Before, Pinned>(
+  strategy: PlannerStrategy<OfChange, Before, Pinned>,
+): StrategyEntry<InPlaceSnapshot, ApiWrite> {
+  type Types = PlannerTypes<OfChange, Before, Pinned>;
+  const { holdId, stored } = strategy;
+  const holdSchema = holdDataSchema(stored.before);
+  const rollOf = (inputs: PlanInputs<Types>, { change } = strategy.changeFor(inputs)): Roll => {
+    const { goal, snapshot, held } = inputs;
+    const heldBack = heldBackMachines(snapshot, snapshot.secrets, goal.change);
+    return { snapshot, handshakes: snapshot.secrets?.handshakes ?? [], change, holdId, held, heldBack };
   };
+  // Without the plan secrets, Drover can neither see Rancher's requests nor answer them.
+  const withRoll = (inputs: PlanInputs<Types>, moveOf: (roll: Roll) => PlannerMove | undefined): PlannerMove => {
+    if (inputs.snapshot.secrets) return moveOf(rollOf(inputs)) ?? { do: 'done', proved: [] };
+    const { code, message, hint } = denied(inputs.snapshot);
+    return fail(code, message, hint);
+  };
+
+  return defineStrategy<Types>({
+    ...strategy,
+    stored: {
+      data: z.undefined(),
+      notes: notesSchema,
+      pinned: stored.pinned,
+      held: (holds) => holdSchema.parse(holds.find(({ id }) => id === holdId)?.data),
+    },
+    defaultDrain,
+    plan(inputs) {
+      const planned = strategy.changeFor(inputs);
+      return planRoll(planned, rollOf(inputs, planned), inputs);
+    },
+    next(step, inputs) {
+      if (isRestart(step)) return withRoll(inputs, (roll) => nextRestart(roll, step, inputs));
+      if (step.key === 'write') return withRoll(inputs, (roll) => arm(roll, inputs));
+      return strategy.changeFor(inputs).next(step, inputs);
+    },
+    restore: (reason, inputs) => withRoll(inputs, (roll) => disarm(roll, reason)),
+    upkeep: {
+      step: (inputs) =>
+        inputs.snapshot.secrets && inputs.held && upkeepMove(rollOf(inputs))
+          ? hiddenStep('idle', 'upkeep', "Looking after Rancher's planner")
+          : undefined,
+      next: (inputs) => withRoll(inputs, upkeepMove),
+    },
+  });
 }

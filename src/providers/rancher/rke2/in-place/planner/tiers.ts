@@ -1,9 +1,8 @@
-// Rancher's planner finishes one tier of machines before it looks at the next.
+// Rancher's planner finishes one tier of machines before it starts the next.
 import type { Change } from '../../../../../contract/changes.js';
-import type { Machine, Rke2Snapshot } from '../../snapshot.js';
-import { hasMarks, valuesIn, wantedBy } from '../metadata/marks.js';
-import { marksAtStart } from '../metadata/started.js';
-import { joined, versionOf } from '../nodes.js';
+import { type Machine, type Rke2Snapshot, versionOf } from '../../snapshot.js';
+import { hasMarks, marksAtStart, valuesIn, wantedBy } from '../marks.js';
+import { joined } from '../nodes.js';
 import type { PlanSecrets } from './handshake.js';
 import { upgradeStrategyOf } from './roll.js';
 import { hasAnyHook } from './upgrade-strategy.js';
@@ -16,7 +15,7 @@ export function tierOf({ id, roles, windows }: Machine, initNode: string | undef
 export const newMachines = ({ machines }: Rke2Snapshot): Machine[] =>
   machines.filter(({ deleting, object }) => !deleting && !object.status?.nodeRef);
 
-/** The Cluster's spec has something of this kind of change that the node has not started with. */
+/** Whether the node has yet to restart with the version, or the labels and taints, in the Cluster's spec. */
 function isBehindSpec(snapshot: Rke2Snapshot, machine: Machine, change: Change): boolean {
   if (change.type !== 'node-metadata') return versionOf(machine) !== snapshot.cluster.spec.kubernetesVersion;
   const pool = snapshot.pools.find(({ name }) => name === machine.pool);

@@ -39,7 +39,7 @@ export function gated(strategy: UpgradeStrategy): UpgradeStrategy {
   return result;
 }
 
-/** What held nothing but Drover's goes back to absent, null or empty, as it was. */
+/** A field that held only Drover's values goes back to being absent, null or empty, as it was before. */
 function orAsBefore<Value extends object>(value: Value, before: Value | null | undefined): Value | null | undefined {
   return Object.values(value).some((field) => field !== undefined) || before ? value : before;
 }

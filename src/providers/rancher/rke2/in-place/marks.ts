@@ -1,6 +1,9 @@
-import type { ChangeOf } from '../../../../../contract/changes.js';
-import { parseTaint, taintId } from '../../../../../contract/node-changes.js';
-import type { Taint } from '../../../../../kubernetes/objects.js';
+import { z } from 'zod';
+import type { ChangeOf } from '../../../../contract/changes.js';
+import { parseTaint, taintId } from '../../../../contract/node-changes.js';
+import type { Taint } from '../../../../kubernetes/objects.js';
+import type { Machine, Rke2Snapshot } from '../snapshot.js';
+import { startedWith } from './nodes.js';
 
 /** The labels and taints of a pool or a node. */
 export interface Marks {
@@ -8,13 +11,25 @@ export interface Marks {
   taints?: Taint[] | null;
 }
 
-/** What some labels and taints are to be. Null is absent, and whatever is not named stays. */
-export interface WantedMarks {
-  labels: Record<string, string | null>;
-  /** Values, by `key:Effect`. */
-  taints: Record<string, string | null>;
-  /** Where a taint goes back to, since another order would restart the pool's nodes. */
-  order?: string[];
+/** The values that some labels and taints should have. Null removes one, and any that is not named stays. */
+export const wantedMarksSchema = z.object({
+  labels: z.record(z.string(), z.string().nullable()),
+  /** Each key has the form `key:Effect`. */
+  taints: z.record(z.string(), z.string().nullable()),
+  /** A revert puts the taints back in this order, since another order would restart the pool's nodes. */
+  order: z.array(z.string()).optional(),
+});
+export type WantedMarks = z.infer<typeof wantedMarksSchema>;
+
+/** The labels and taints that the node's service was last started with, or undefined while that is not known. */
+export function marksAtStart(snapshot: Rke2Snapshot, machine: Machine): Marks | undefined {
+  const labels = startedWith(snapshot, machine, 'node-label')?.map((pair) => pair.split('='));
+  return (
+    labels && {
+      labels: Object.fromEntries(labels),
+      taints: startedWith(snapshot, machine, 'node-taint')?.map(parseTaint),
+    }
+  );
 }
 
 const mapOf = <Value>(keys: string[], valueOf: (key: string) => Value): Record<string, Value> =>
@@ -28,7 +43,7 @@ export function wantedBy({ labels, taints }: ChangeOf<'node-metadata'>): WantedM
   };
 }
 
-/** What `marks` has for each key that `named` speaks of. */
+/** Gives the value that a pool or a node has for each key in `named`. */
 export function valuesIn({ labels, taints }: Marks, named: WantedMarks): WantedMarks {
   const values = new Map(Object.entries(labels ?? {}));
   const tainted = new Map(taints?.map((taint) => [taintId(taint), taint.value ?? '']));
