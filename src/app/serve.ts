@@ -3,29 +3,23 @@ import type { AddressInfo } from 'node:net';
 import { NestFactory } from '@nestjs/core';
 import type { NestExpressApplication } from '@nestjs/platform-express';
 import { DocumentBuilder, SwaggerModule } from '@nestjs/swagger';
-import { HOW_TO_CONNECT } from '../clusters/clusters.service.js';
-import { systemClock } from '../platform/clock.js';
+import { ClustersService, HOW_TO_CONNECT } from '../clusters/clusters.service.js';
 import { Config } from '../platform/config.js';
 import { Database } from '../platform/database/database.js';
 import { readJsonBody } from '../platform/http/body.js';
 import { privateAnswers } from '../platform/http/headers.js';
 import { ProblemFilter } from '../platform/http/problem.filter.js';
 import { createLog } from '../platform/log.js';
-import { createNetworkTransport } from '../platform/network-transport.js';
-import { ReconcileQueue } from '../platform/queue/reconcile-queue.js';
-import type { Runtime } from '../platform/runtime.js';
 import { badSetting, type Settings } from '../platform/settings.js';
 import { isLoopback } from '../platform/transport.js';
 import { VERSION } from '../platform/version.js';
 import { AppModule } from './app.module.js';
-import { createCore } from './core.js';
 import { Metrics } from '../metrics/metrics.js';
-import { ObservedStore } from '../metrics/observed-store.js';
 
 export interface Service {
   /** Undefined for a worker that was given no port. */
   url: string | undefined;
-  /** Finishes the passes in hand, and closes everything. */
+  /** Finishes the reconciles in flight, and closes everything. */
   stop(): Promise<void>;
 }
 
@@ -65,22 +59,7 @@ export async function serve(settings: Settings): Promise<Service> {
     await database.close();
   };
   try {
-    const reconcileQueue = new ReconcileQueue(log);
-    const metrics = new Metrics();
-    const store = new ObservedStore(database.prisma, metrics, log);
-    const transport = metrics.timed(createNetworkTransport());
-    const runtime: Runtime = {
-      settings,
-      config,
-      store,
-      enqueue: reconcileQueue.enqueue,
-      transport,
-      clock: systemClock,
-      random: Math.random,
-      log,
-    };
-    const core = createCore(runtime);
-    const root = await AppModule.create(runtime, core, { database, reconcileQueue, metrics });
+    const root = await AppModule.forRoot(settings, config, database, log);
     app = await NestFactory.create<NestExpressApplication>(root, {
       logger: false,
       abortOnError: false,
@@ -89,13 +68,13 @@ export async function serve(settings: Settings): Promise<Service> {
       httpsOptions: settings.tls,
     });
     app.disable('x-powered-by');
-    app.use(metrics.timeRequest);
+    app.use(app.get(Metrics).timeRequest);
     app.use(['/v1', '/metrics'], privateAnswers);
     app.use(readJsonBody);
     app.useGlobalFilters(new ProblemFilter(log));
     if (settings.role !== 'worker') publishDocs(app);
     const url = await listen(app, settings);
-    if (core.clusters.providers.length === 0) log.warn({}, HOW_TO_CONNECT);
+    if (app.get(ClustersService).providers.length === 0) log.warn({}, HOW_TO_CONNECT);
     if (url && !settings.tls && !isLoopback(settings.host)) {
       log.warn(
         { url },

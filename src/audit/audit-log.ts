@@ -1,8 +1,9 @@
+import { Injectable } from '@nestjs/common';
 import { type Caller, hasRole, namesOf } from '../contract/caller.js';
 import type { ClusterRef } from '../contract/cluster.js';
 import type { StoredEvent } from '../contract/event.js';
 import { type Page, type PageQuery, toPage } from '../contract/page.js';
-import type { Database } from '../platform/database/database.js';
+import { Database } from '../platform/database/database.js';
 import { mayReach } from '../platform/patterns.js';
 import { EVENT_COLUMNS, type EventRow, eventRows, rowsOf, type Sql, sql } from './event-rows.js';
 
@@ -48,6 +49,7 @@ function conditions(filter: AuditFilter, caller: Caller, known: KnownClusters): 
 }
 
 /** The events of every stream that a caller may see, oldest first. It asks no provider. */
+@Injectable()
 export class AuditLog {
   constructor(private readonly database: Database) {}
 

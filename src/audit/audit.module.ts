@@ -1,8 +1,9 @@
-import { type DynamicModule, Module } from '@nestjs/common';
-import type { Database } from '../platform/database/database.js';
-import type { Diagnostics } from '../platform/diagnostics.js';
-import { inBackground } from '../platform/background.js';
-import type { Runtime } from '../platform/runtime.js';
+import { Inject, Module } from '@nestjs/common';
+import { Clock } from '../platform/clock.js';
+import { Database } from '../platform/database/database.js';
+import { Diagnostics } from '../platform/diagnostics.js';
+import { Runtime } from '../platform/runtime.js';
+import { UpgradesModule } from '../upgrades/upgrades.module.js';
 import { checkArchive } from './archive/archive-check.js';
 import { archiveSettings } from './archive/archive-settings.js';
 import { Archiver } from './archive/archiver.js';
@@ -11,24 +12,27 @@ import { AuditLog } from './audit-log.js';
 import { AuditController } from './audit.controller.js';
 import { Verifier } from './verifier.js';
 
-const PAUSE_MS = 2000;
+/** `Bucket` is injected as null when no archive is set. */
+function createBucket(runtime: Runtime): Bucket | null {
+  const archive = archiveSettings(runtime.settings.env, runtime.config);
+  return archive ? new Bucket(archive, runtime) : null;
+}
 
-@Module({})
+@Module({
+  providers: [AuditLog, Verifier, Archiver, { provide: Bucket, inject: [Runtime], useFactory: createBucket }],
+  exports: [AuditLog, Verifier, Bucket],
+})
 export class AuditModule {
-  static create(runtime: Runtime, database: Database, diagnostics: Diagnostics): DynamicModule {
-    const { settings, config, clock, log } = runtime;
-    const archive = archiveSettings(settings.env, config);
-    const bucket = archive && new Bucket(archive, runtime);
-    const archiver = bucket && settings.role !== 'api' ? new Archiver(database, bucket, clock) : undefined;
-    diagnostics.add('archive', async () => [await checkArchive(bucket, database, clock.now(), archiver?.lastError)]);
-    return {
-      module: AuditModule,
-      controllers: settings.role === 'worker' ? [] : [AuditController],
-      providers: [
-        { provide: AuditLog, useValue: new AuditLog(database) },
-        { provide: Verifier, useValue: new Verifier(database, bucket) },
-        ...(archiver ? [inBackground('Archiving', PAUSE_MS, log, () => archiver.turn())] : []),
-      ],
-    };
+  constructor(
+    @Inject(Bucket) bucket: Bucket | null,
+    archiver: Archiver,
+    database: Database,
+    clock: Clock,
+    diagnostics: Diagnostics,
+  ) {
+    diagnostics.add('archive', async () => [await checkArchive(bucket, database, clock.now(), archiver.lastError)]);
   }
 }
+
+@Module({ imports: [AuditModule, UpgradesModule], controllers: [AuditController] })
+export class AuditApiModule {}

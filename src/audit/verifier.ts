@@ -1,9 +1,10 @@
+import { Inject, Injectable } from '@nestjs/common';
 import type { Verification } from '../contract/audit.js';
 import type { StoredEvent } from '../contract/event.js';
-import type { Database } from '../platform/database/database.js';
+import { Database } from '../platform/database/database.js';
 import { hashOf } from '../platform/store/stream-repository.js';
 import { ArchiveIndex, placeOf } from './archive/archive-index.js';
-import type { Bucket } from './archive/bucket.js';
+import { Bucket } from './archive/bucket.js';
 import { EVENT_COLUMNS, type EventRow, eventRows, rowsOf, sql } from './event-rows.js';
 import { Faults, type Place } from './faults.js';
 
@@ -33,12 +34,13 @@ function checkCopy(head: Head, archive: ArchiveIndex, faults: Faults): boolean {
 }
 
 /** Checks the hash chains in the database, and each event against its copy in the archive, while Drover runs. */
+@Injectable()
 export class Verifier {
   private running: Promise<Verification> | undefined;
 
   constructor(
     private readonly database: Database,
-    private readonly bucket: Bucket | undefined,
+    @Inject(Bucket) private readonly bucket: Bucket | null,
   ) {}
 
   /** One at a time, since each holds the archive's hashes in memory. */
@@ -49,7 +51,7 @@ export class Verifier {
 
   private async run(): Promise<Verification> {
     const faults = new Faults();
-    const archive = this.bucket && new ArchiveIndex(this.bucket);
+    const archive = this.bucket ? new ArchiveIndex(this.bucket) : undefined;
     // The archive is read first, so that all it holds by then must be in the database.
     await archive?.catchUp();
     const unmatched = new Map(archive?.events);
@@ -75,7 +77,7 @@ export class Verifier {
 
     const { pending, ...checked } = count;
     const found = faults.oldestFirst();
-    const summary = archive ? { bucket: this.bucket.name, objects: archive.objects, pending } : null;
+    const summary = archive && this.bucket ? { bucket: this.bucket.name, objects: archive.objects, pending } : null;
     return { ok: found.length === 0, ...checked, archive: summary, faults: found };
   }
 

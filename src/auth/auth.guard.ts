@@ -1,14 +1,15 @@
-import type { CanActivate, ExecutionContext } from '@nestjs/common';
+import { type CanActivate, type ExecutionContext, Injectable } from '@nestjs/common';
 import type { Request } from 'express';
 import { type Caller, hasRole } from '../contract/caller.js';
 import { DroverError } from '../contract/errors.js';
 import { ACCESS, type Access, type AuthenticatedRequest, EVERY_CLUSTER } from '../platform/http/route.js';
-import type { Authenticator } from './authenticator.js';
-import type { Limits } from './limits.js';
+import { Authenticator } from './authenticator.js';
+import { Limits } from './limits.js';
 
 const forbidden = (message: string): DroverError => new DroverError('forbidden', 'FORBIDDEN', message);
 
 /** Holds every request to what its route declares with `@Route`. */
+@Injectable()
 export class AuthGuard implements CanActivate {
   constructor(
     private readonly authenticator: Authenticator,

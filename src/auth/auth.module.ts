@@ -1,28 +1,30 @@
 import { Module } from '@nestjs/common';
 import { APP_GUARD } from '@nestjs/core';
+import { CalendarModule } from '../calendar/calendar.module.js';
+import { CampaignsModule } from '../campaigns/campaigns.module.js';
 import { Runtime } from '../platform/runtime.js';
+import { UpgradesModule } from '../upgrades/upgrades.module.js';
 import { adminToken } from './admin-token.js';
 import { AuthGuard } from './auth.guard.js';
-import { Authenticator } from './authenticator.js';
+import { ADMIN_TOKEN, Authenticator } from './authenticator.js';
 import { Limits } from './limits.js';
-import { Oidc } from './oidc.js';
+import { PoliciesService } from './policies.service.js';
 import { TokensController } from './tokens.controller.js';
 import { TokensService } from './tokens.service.js';
 
-async function createGuard(runtime: Runtime, tokens: TokensService): Promise<AuthGuard> {
-  const { settings, log } = runtime;
-  const authenticator = new Authenticator(await adminToken(settings), tokens, Oidc.configured(runtime));
-  return new AuthGuard(authenticator, new Limits(settings.env, log));
-}
-
 @Module({
+  imports: [CalendarModule, UpgradesModule, CampaignsModule],
   providers: [
-    { provide: TokensService, inject: [Runtime], useFactory: (runtime: Runtime) => new TokensService(runtime) },
-    { provide: APP_GUARD, inject: [Runtime, TokensService], useFactory: createGuard },
+    TokensService,
+    PoliciesService,
+    Authenticator,
+    Limits,
+    { provide: ADMIN_TOKEN, inject: [Runtime], useFactory: ({ settings }: Runtime) => adminToken(settings) },
+    { provide: APP_GUARD, useClass: AuthGuard },
   ],
   exports: [TokensService],
 })
 export class AuthModule {}
 
 @Module({ imports: [AuthModule], controllers: [TokensController] })
-export class TokensModule {}
+export class AuthApiModule {}

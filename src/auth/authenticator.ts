@@ -1,23 +1,30 @@
 import { timingSafeEqual } from 'node:crypto';
+import { Inject, Injectable } from '@nestjs/common';
 import type { Caller } from '../contract/caller.js';
 import { DroverError } from '../contract/errors.js';
 import { sha256 } from '../platform/json.js';
-import type { Oidc } from './oidc.js';
+import { Runtime } from '../platform/runtime.js';
+import { Oidc } from './oidc.js';
 import { ADMIN_NAME } from './token-text.js';
-import type { TokensService } from './tokens.service.js';
+import { TokensService } from './tokens.service.js';
+
+export const ADMIN_TOKEN = Symbol('ADMIN_TOKEN');
 
 const digest = (token: string): Buffer => Buffer.from(sha256(token));
 
 /** Finds out who sent a token. */
+@Injectable()
 export class Authenticator {
   private readonly adminDigest: Buffer;
+  private readonly oidc: Oidc | undefined;
 
   constructor(
-    adminToken: string,
+    @Inject(ADMIN_TOKEN) adminToken: string,
     private readonly tokens: TokensService,
-    private readonly oidc: Oidc | undefined,
+    runtime: Runtime,
   ) {
     this.adminDigest = digest(adminToken);
+    this.oidc = Oidc.configured(runtime);
   }
 
   async identify(authorization = ''): Promise<Caller> {

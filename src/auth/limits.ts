@@ -1,7 +1,9 @@
+import { Injectable } from '@nestjs/common';
 import { RateLimiterMemory, type RateLimiterRes } from 'rate-limiter-flexible';
 import { DroverError } from '../contract/errors.js';
 import type { Actor } from '../contract/event.js';
-import type { Log } from '../platform/log.js';
+import { Log } from '../platform/log.js';
+import { Runtime } from '../platform/runtime.js';
 import { badSetting, type Env, variable } from '../platform/settings.js';
 
 const MINUTE_S = 60;
@@ -25,15 +27,16 @@ const excess = (limiter: RateLimiterMemory, key: string): Promise<RateLimiterRes
   );
 
 /** Counted per minute, in each process. */
+@Injectable()
 export class Limits {
   private readonly failures = new RateLimiterMemory({ points: FAILED_LOGINS, duration: MINUTE_S });
   private readonly requests: RateLimiterMemory;
 
   constructor(
-    env: Env,
+    { settings }: Runtime,
     private readonly log: Log,
   ) {
-    this.requests = new RateLimiterMemory({ points: requestLimit(env), duration: MINUTE_S });
+    this.requests = new RateLimiterMemory({ points: requestLimit(settings.env), duration: MINUTE_S });
   }
 
   /** Only for a token that has already been refused, so that a flood never locks out a valid one. */

@@ -1,3 +1,5 @@
+import { Injectable } from '@nestjs/common';
+import { ScheduleReconciler } from '../campaigns/schedule.reconciler.js';
 import type { Caller } from '../contract/caller.js';
 import { durationMs } from '../contract/duration.js';
 import { DroverError } from '../contract/errors.js';
@@ -5,21 +7,23 @@ import { shown } from '../contract/fields.js';
 import { type Page, type PageQuery, toPage } from '../contract/page.js';
 import type { NewToken, Token, TokenRequest } from '../contract/token.js';
 import { type Clock, iso } from '../platform/clock.js';
-import { sha256 } from '../platform/json.js';
-import type { Runtime } from '../platform/runtime.js';
+import { canonicalJson, sha256 } from '../platform/json.js';
+import { Runtime } from '../platform/runtime.js';
 import { StreamRepository } from '../platform/store/stream-repository.js';
 import type { Stream } from '../platform/store/store.js';
 import { type TokenEvent, tokenKind, type TokenState, tokenStreamId } from './token-stream.js';
 import { ADMIN_NAME, isTokenShaped, randomToken } from './token-text.js';
 
 /** The named tokens. Only their hashes are stored. */
+@Injectable()
 export class TokensService {
   private readonly repository: StreamRepository<TokenState, TokenEvent>;
   private readonly clock: Clock;
 
-  constructor(runtime: Runtime) {
+  constructor(runtime: Runtime, schedules: ScheduleReconciler) {
     this.repository = new StreamRepository(tokenKind, runtime);
     this.clock = runtime.clock;
+    schedules.callerChecks.push((caller) => this.requireUnchanged(caller));
   }
 
   async create({ name, role, clusters, expiresIn }: TokenRequest, { actor }: Caller): Promise<NewToken> {
@@ -67,6 +71,16 @@ export class TokensService {
       throw new DroverError('unauthenticated', 'UNAUTHENTICATED', message);
     }
     return { actor: { type: 'token', name }, role, clusters };
+  }
+
+  /** A schedule acts for the token that saved it, so it must not outlive that token's rights. */
+  private async requireUnchanged({ actor, role, clusters }: Caller): Promise<void> {
+    const token = actor.type === 'token' ? (await this.repository.load(tokenStreamId(actor.name)))?.state : undefined;
+    if (!token) return;
+    const sameRights = canonicalJson([token.role, token.clusters]) === canonicalJson([role, clusters]);
+    if (sameRights && this.statusOf(token) === 'active') return;
+    const message = `Token ${actor.name}, which saved this schedule, was revoked or has expired. Apply the schedule again with a valid token.`;
+    throw new DroverError('forbidden', 'TOKEN_ENDED', message);
   }
 
   private statusOf({ revoked, expiresAt }: TokenState): Token['status'] {

@@ -1,5 +1,6 @@
+import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
-import type { ClustersService } from '../clusters/clusters.service.js';
+import { ClustersService } from '../clusters/clusters.service.js';
 import {
   calendarName,
   cronWarnings,
@@ -19,7 +20,7 @@ import { validate } from '../contract/validate.js';
 import { Cache } from '../platform/cache.js';
 import { type Clock, iso } from '../platform/clock.js';
 import { canonicalJson } from '../platform/json.js';
-import type { Runtime } from '../platform/runtime.js';
+import { Runtime } from '../platform/runtime.js';
 import { nextOccurrence, occurrencesOf, type Span } from './occurrences.js';
 import { presentFreeze, presentWindow } from './present.js';
 import { requireReach, unmatched, visibleTo } from './reach.js';
@@ -44,6 +45,7 @@ function beginningOf({ to }: FreezeDocument, standing: Entry<Freeze> | undefined
 }
 
 /** Maintenance windows and freezes. */
+@Injectable()
 export class CalendarService {
   /** Each names what needs this window, as in `schedule weekly-patch`. While any does, it cannot be deleted. */
   readonly windowUsers: ((window: Window) => Promise<string[]>)[] = [];

@@ -1,17 +1,18 @@
-import type { CalendarService } from '../calendar/calendar.service.js';
+import { Injectable } from '@nestjs/common';
+import { CalendarService } from '../calendar/calendar.service.js';
 import { clusterKey, refOf } from '../clusters/cluster-ref.js';
-import { type ClustersService, HOW_TO_CONNECT } from '../clusters/clusters.service.js';
+import { ClustersService, HOW_TO_CONNECT } from '../clusters/clusters.service.js';
 import { type Caller, namesOf } from '../contract/caller.js';
 import type { CampaignDocument, SharedIntent, WaveDocument } from '../contract/campaign.js';
 import type { ClusterRef } from '../contract/cluster.js';
 import { DroverError, invalidField } from '../contract/errors.js';
 import { blocker, type Finding, type Problem, warning } from '../contract/problem.js';
-import type { Clock } from '../platform/clock.js';
+import { Clock } from '../platform/clock.js';
 import { canonicalJson } from '../platform/json.js';
 import { mayReach } from '../platform/patterns.js';
 import { blockersIn } from '../upgrades/domain/findings.js';
-import { asField, type Planned, type PlannerService } from '../upgrades/planning/planner.service.js';
-import type { UpgradeRepository } from '../upgrades/upgrade.repository.js';
+import { asField, type Planned, PlannerService } from '../upgrades/planning/planner.service.js';
+import { UpgradeRepository } from '../upgrades/upgrade.repository.js';
 import type { PlannedWave } from './engine/events.js';
 import { intentOf } from './engine/state.js';
 import { assignWaves, isName, mergeIntents } from './engine/waves.js';
@@ -27,14 +28,6 @@ export interface PlannedCampaign {
   findings: Finding[];
   /** By cluster key. */
   plans: Map<string, Planned>;
-}
-
-export interface PlannerParts {
-  clusters: ClustersService;
-  planner: PlannerService;
-  repository: UpgradeRepository;
-  calendar: CalendarService;
-  clock: Clock;
 }
 
 /** One reason that holds every blocker. */
@@ -56,8 +49,15 @@ class Pins {
 }
 
 /** Fixes the clusters of each wave, and plans each cluster. It writes nothing anywhere. */
+@Injectable()
 export class CampaignPlannerService {
-  constructor(private readonly parts: PlannerParts) {}
+  constructor(
+    private readonly clusters: ClustersService,
+    private readonly planner: PlannerService,
+    private readonly repository: UpgradeRepository,
+    private readonly calendar: CalendarService,
+    private readonly clock: Clock,
+  ) {}
 
   async plan(document: Waves, caller: Caller, { lenient = false } = {}): Promise<PlannedCampaign> {
     await this.checkReferences(document, caller);
@@ -90,7 +90,7 @@ export class CampaignPlannerService {
 
   /** Refuses what would be wrong for every cluster. */
   async checkReferences({ intent, waves }: Waves, caller: Caller): Promise<void> {
-    const { calendar, repository, clock } = this.parts;
+    const { calendar, repository, clock } = this;
     for (const [index, { window, after, notAfter } = {}] of [intent, ...waves.map((wave) => wave.intent)].entries()) {
       const pointer = index === 0 ? '/intent' : `/waves/${index - 1}/intent`;
       if (window) await asField(`${pointer}/window`, calendar.getWindow(window));
@@ -102,7 +102,7 @@ export class CampaignPlannerService {
 
   /** A connection that does not answer may hold clusters that a wave means, and none may be forgotten. */
   private async fleet(waves: WaveDocument[], caller: Caller): Promise<{ fleet: ClusterRef[]; unlisted: Finding[] }> {
-    const { clusters } = this.parts;
+    const { clusters } = this;
     const patterns = waves.flatMap((wave) => {
       const wanted = wave.clusters.filter((pattern) => !pattern.startsWith('!'));
       return wanted.length > 0 ? wanted : ['*'];
@@ -134,7 +134,7 @@ export class CampaignPlannerService {
 
   private async planOne(wave: PlannedWave, cluster: ClusterRef, caller: Caller): Promise<Planned> {
     try {
-      return await this.parts.planner.plan(intentOf('plan', wave, { cluster, key: '' }), cluster, caller);
+      return await this.planner.plan(intentOf('plan', wave, { cluster, key: '' }), cluster, caller);
     } catch (error) {
       if (!(error instanceof DroverError) || !['invalid', 'provider'].includes(error.kind)) throw error;
       const finding =
@@ -156,8 +156,7 @@ export class CampaignPlannerService {
   private nothingToDo({ waves }: PlannedCampaign): Finding {
     const [first] = waves.flatMap(({ leftOut }) => leftOut);
     const example = first ? ` ${first.cluster.name}: ${first.reason.message}` : '';
-    const hint =
-      first?.reason.hint ?? (this.parts.clusters.providers.length > 0 ? 'Check the patterns.' : HOW_TO_CONNECT);
+    const hint = first?.reason.hint ?? (this.clusters.providers.length > 0 ? 'Check the patterns.' : HOW_TO_CONNECT);
     return blocker('NO_CLUSTERS', `No cluster can take the change.${example}`, hint);
   }
 }

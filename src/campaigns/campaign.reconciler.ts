@@ -1,21 +1,27 @@
-import type { ClustersService } from '../clusters/clusters.service.js';
+import { Injectable } from '@nestjs/common';
+import { ClustersService } from '../clusters/clusters.service.js';
 import type { ClusterRef } from '../contract/cluster.js';
 import { DroverError } from '../contract/errors.js';
 import type { Actor } from '../contract/event.js';
-import type { Runtime } from '../platform/runtime.js';
+import { Dispatcher, type Reconciler } from '../platform/queue/dispatcher.js';
+import { Runtime } from '../platform/runtime.js';
 import { type Fact, SYSTEM } from '../platform/store/stream-repository.js';
 import type { Stream } from '../platform/store/store.js';
 import { type ClusterView, ProviderError } from '../providers/port/index.js';
 import { actionsOf, decideCommand } from '../upgrades/domain/commands.js';
 import { blockersIn } from '../upgrades/domain/findings.js';
-import type { PlannerService } from '../upgrades/planning/planner.service.js';
-import type { SubmissionsService } from '../upgrades/submissions.service.js';
-import type { UpgradeRepository } from '../upgrades/upgrade.repository.js';
-import type { CampaignRepository } from './campaign.repository.js';
+import { GateList } from '../upgrades/gates/gate-list.js';
+import { PlannerService } from '../upgrades/planning/planner.service.js';
+import { SubmissionsService } from '../upgrades/submissions.service.js';
+import { UpgradeReconciler } from '../upgrades/upgrade.reconciler.js';
+import { UpgradeRepository } from '../upgrades/upgrade.repository.js';
+import { campaignGate } from './campaign.gate.js';
+import { CampaignRepository } from './campaign.repository.js';
 import { reasonOf } from './campaign-planner.service.js';
 import { decide, stopFor } from './engine/decide.js';
 import type { DecisionBuilder, Relayed } from './engine/decision-builder.js';
 import type { CampaignEvent, MovedPatch } from './engine/events.js';
+import { campaignKind } from './engine/evolve.js';
 import type { ReconcileInputs } from './engine/reconcile-inputs.js';
 import { campaignId, type CampaignState, intentOf, type Member, memberOf, type Wave } from './engine/state.js';
 import { cannotPin, movedPatch, releaseOf, testedOn } from './engine/tested.js';
@@ -24,29 +30,33 @@ import { problemOf } from './fault.js';
 /** After these, an upgrade that its campaign held back may go on. */
 const RELEASES = ['CampaignRecovered', 'CampaignUpgradesResumed'];
 
-export interface ReconcilerParts {
-  clusters: ClustersService;
-  repository: UpgradeRepository;
-  planner: PlannerService;
-  submissions: SubmissionsService;
-}
-
 /** One short turn of one campaign: look, decide, append, and only then act. */
-export class CampaignReconciler {
+@Injectable()
+export class CampaignReconciler implements Reconciler {
   constructor(
     private readonly campaigns: CampaignRepository,
-    private readonly parts: ReconcilerParts,
-    private readonly runtime: Pick<Runtime, 'clock' | 'log' | 'settings'>,
-  ) {}
+    private readonly upgrades: UpgradeRepository,
+    private readonly clusters: ClustersService,
+    private readonly planner: PlannerService,
+    private readonly submissions: SubmissionsService,
+    private readonly runtime: Runtime,
+    upgradeReconciler: UpgradeReconciler,
+    gates: GateList,
+    dispatcher: Dispatcher,
+  ) {
+    gates.add(campaignGate(campaigns));
+    upgradeReconciler.onReport = (id, fact) => this.receive(id, fact);
+    dispatcher.register(campaignKind.name, this);
+  }
 
-  async run(stream: Stream<CampaignState>): Promise<void> {
-    const { repository } = this.parts;
+  async reconcile(stored: Stream): Promise<void> {
+    const stream = await this.campaigns.open(stored);
     const { clock, settings } = this.runtime;
     const { state, events, effects, wakeAt } = await this.decide(stream.state, {
       ...(await this.campaigns.upgradesOf(stream.state)),
       now: clock.now(),
       pollIntervalMs: settings.pollIntervalMs,
-      upgrade: async (id) => (await repository.load(id))?.state,
+      upgrade: async (id) => (await this.upgrades.load(id))?.state,
       view: (cluster) => this.view(cluster),
     });
     if (!(await this.campaigns.append(stream.id, stream, events, wakeAt))) return;
@@ -56,11 +66,11 @@ export class CampaignReconciler {
     }
     // A command clears the wait.
     if (!stream.state.waiting || events.some(({ type }) => RELEASES.includes(type)))
-      await repository.wake({ parent: stream.id, status: 'waiting' });
+      await this.upgrades.wake({ parent: stream.id, status: 'waiting' });
   }
 
   /** Records what the gate of one of its upgrades has found, unless the campaign knows of it by now. */
-  async receive(id: string, fact: Fact): Promise<void> {
+  private async receive(id: string, fact: Fact): Promise<void> {
     const isMoved = (one: Fact): one is CampaignEvent & { type: 'PatchMoved' } => one.type === 'PatchMoved';
     if (!isMoved(fact)) return;
     const { provider, version } = fact.data;
@@ -82,7 +92,7 @@ export class CampaignReconciler {
 
   private async view(cluster: ClusterRef): Promise<ClusterView | string> {
     try {
-      return (await this.parts.clusters.providerOf(cluster).observe(cluster, { purpose: 'inventory' })).view;
+      return (await this.clusters.providerOf(cluster).observe(cluster, { purpose: 'inventory' })).view;
     } catch (error) {
       if (error instanceof ProviderError) return error.message;
       throw error;
@@ -91,7 +101,7 @@ export class CampaignReconciler {
 
   private async relay({ name: campaign }: CampaignState, name: Relayed, id: string, actor: Actor): Promise<void> {
     const command = { name, actor, reason: `Through campaign ${campaign}.` };
-    await this.parts.repository.update(
+    await this.upgrades.update(
       id,
       actor,
       (state) => (state && actionsOf(state).some((one) => one.name === name) ? decideCommand(state, command) : []),
@@ -119,14 +129,14 @@ export class CampaignReconciler {
     if (moved) return { type: 'PatchMoved', data: moved };
     const parent = campaignId(state.name);
     const options = { parent, idempotencyKey: `${parent}/${member.key}`, pinned: member.pinned };
-    const submitted = await this.parts.submissions.submit(intentOf(state.name, wave, member), state.caller, options);
+    const submitted = await this.submissions.submit(intentOf(state.name, wave, member), state.caller, options);
     return { type: 'ClusterStarted', data: { cluster: member.key, upgrade: submitted.state.id } };
   }
 
   private async moved(state: CampaignState, wave: Wave, member: Member): Promise<MovedPatch | undefined> {
     const { cluster } = member;
     if (!cannotPin(cluster, wave.intent.change) || testedOn(state, cluster.provider).length === 0) return undefined;
-    const { steps } = await this.parts.planner.plan(intentOf(state.name, wave, member), cluster, state.caller);
+    const { steps } = await this.planner.plan(intentOf(state.name, wave, member), cluster, state.caller);
     return movedPatch(state, cluster.provider, steps.flatMap(releaseOf));
   }
 

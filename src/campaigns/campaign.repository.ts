@@ -1,6 +1,7 @@
-import type { Runtime } from '../platform/runtime.js';
+import { Injectable } from '@nestjs/common';
+import { Runtime } from '../platform/runtime.js';
 import { StreamRepository, UnreadableStream } from '../platform/store/stream-repository.js';
-import type { UpgradeRepository } from '../upgrades/upgrade.repository.js';
+import { UpgradeRepository } from '../upgrades/upgrade.repository.js';
 import type { CampaignEvent } from './engine/events.js';
 import { campaignKind } from './engine/evolve.js';
 import type { CampaignUpgrades, UnreadableUpgrade } from './engine/reconcile-inputs.js';
@@ -11,6 +12,7 @@ const missing = (id: string): UnreadableUpgrade => ({
   error: new UnreadableStream('STREAM_UNREADABLE', `${id} is not in the database. Restore it from a backup.`),
 });
 
+@Injectable()
 export class CampaignRepository extends StreamRepository<CampaignState, CampaignEvent> {
   constructor(
     runtime: Runtime,

@@ -1,7 +1,34 @@
 import { Module } from '@nestjs/common';
+import { CalendarModule } from '../calendar/calendar.module.js';
+import { UpgradesModule } from '../upgrades/upgrades.module.js';
+import { CampaignPlannerService } from './campaign-planner.service.js';
+import { CampaignReconciler } from './campaign.reconciler.js';
+import { CampaignRepository } from './campaign.repository.js';
+import { CampaignsService } from './campaigns.service.js';
 import { CampaignsController } from './http/campaigns.controller.js';
 import { PlansController } from './http/plans.controller.js';
 import { SchedulesController } from './http/schedules.controller.js';
+import { ScheduleReconciler } from './schedule.reconciler.js';
+import { ScheduleRepository } from './schedule.repository.js';
+import { SchedulesService } from './schedules.service.js';
 
-@Module({ controllers: [PlansController, CampaignsController, SchedulesController] })
+@Module({
+  imports: [CalendarModule, UpgradesModule],
+  providers: [
+    CampaignRepository,
+    ScheduleRepository,
+    CampaignPlannerService,
+    CampaignsService,
+    SchedulesService,
+    CampaignReconciler,
+    ScheduleReconciler,
+  ],
+  exports: [CampaignsService, SchedulesService, ScheduleReconciler],
+})
 export class CampaignsModule {}
+
+@Module({
+  imports: [CampaignsModule, UpgradesModule],
+  controllers: [PlansController, CampaignsController, SchedulesController],
+})
+export class CampaignsApiModule {}

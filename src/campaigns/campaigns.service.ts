@@ -1,4 +1,6 @@
+import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
+import { CalendarService } from '../calendar/calendar.service.js';
 import type { Caller } from '../contract/caller.js';
 import {
   type Campaign,
@@ -12,17 +14,18 @@ import { shown } from '../contract/fields.js';
 import { type Page, toPage } from '../contract/page.js';
 import type { Finding } from '../contract/problem.js';
 import { validate } from '../contract/validate.js';
+import { Clock } from '../platform/clock.js';
 import { canonicalJson } from '../platform/json.js';
 import { mayReach } from '../platform/patterns.js';
 import type { Stream } from '../platform/store/store.js';
 import { blockersIn } from '../upgrades/domain/findings.js';
-import type { CampaignRepository } from './campaign.repository.js';
-import type { CampaignPlannerService, PlannerParts, Waves } from './campaign-planner.service.js';
+import { CampaignRepository } from './campaign.repository.js';
+import { CampaignPlannerService, type Waves } from './campaign-planner.service.js';
 import { type CampaignCommand, decideCommand } from './engine/commands.js';
 import { campaignId, type CampaignState, scheduleId } from './engine/state.js';
 import { forecastCampaign } from './forecast.js';
 import { presentCampaign } from './http/present.js';
-import type { ForecastService } from '../upgrades/planning/forecast/forecast.service.js';
+import { ForecastService } from '../upgrades/planning/forecast/forecast.service.js';
 
 export function checkName(name: string, inDocument: string | undefined): void {
   validate(z.object({ name: campaignName }), { name });
@@ -40,15 +43,18 @@ const maySee = (caller: Caller, { waves }: CampaignState): boolean =>
   waves.every(({ members, leftOut }) => [...members, ...leftOut].every(({ cluster }) => mayReach(caller, cluster)));
 
 /** Plans, submits, reads and steers campaigns on behalf of a caller. */
+@Injectable()
 export class CampaignsService {
   constructor(
     private readonly repository: CampaignRepository,
     private readonly planner: CampaignPlannerService,
-    private readonly parts: Pick<PlannerParts, 'calendar' | 'clock'> & { forecasts: ForecastService },
+    private readonly forecasts: ForecastService,
+    private readonly calendar: CalendarService,
+    private readonly clock: Clock,
   ) {}
 
   async preview(document: Waves, caller: Caller): Promise<CampaignPlan> {
-    const { forecasts, calendar, clock } = this.parts;
+    const { forecasts, calendar, clock } = this;
     return forecastCampaign(await this.planner.plan(document, caller), forecasts, await calendar.read(), clock.now());
   }
 
@@ -75,7 +81,7 @@ export class CampaignsService {
       },
       schedule ? { type: 'schedule', name: schedule } : actor,
     );
-    return (await this.repository.append(campaignId(name), undefined, [event], this.parts.clock.now()))?.state;
+    return (await this.repository.append(campaignId(name), undefined, [event], this.clock.now()))?.state;
   }
 
   async get(name: string, caller: Caller): Promise<Campaign> {

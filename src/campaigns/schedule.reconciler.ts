@@ -1,18 +1,21 @@
-import type { CalendarService } from '../calendar/calendar.service.js';
+import { Injectable } from '@nestjs/common';
+import { CalendarService } from '../calendar/calendar.service.js';
 import type { Span } from '../calendar/occurrences.js';
 import type { Caller } from '../contract/caller.js';
 import { DroverError } from '../contract/errors.js';
 import type { Problem } from '../contract/problem.js';
 import { iso } from '../platform/clock.js';
-import type { Runtime } from '../platform/runtime.js';
+import { Dispatcher, type Reconciler } from '../platform/queue/dispatcher.js';
+import { Runtime } from '../platform/runtime.js';
 import { SYSTEM } from '../platform/store/stream-repository.js';
 import type { Stream } from '../platform/store/store.js';
-import type { CampaignRepository } from './campaign.repository.js';
-import type { CampaignsService } from './campaigns.service.js';
-import { nextOpening, runName, type ScheduleEvent, type ScheduleState } from './engine/schedule.js';
+import { CampaignRepository } from './campaign.repository.js';
+import { CampaignsService } from './campaigns.service.js';
+import { nextOpening, runName, type ScheduleEvent, scheduleKind, type ScheduleState } from './engine/schedule.js';
 import { campaignId, scheduleId } from './engine/state.js';
 import { problemOf } from './fault.js';
-import { campaignOf, type ScheduleRepository } from './schedules.service.js';
+import { ScheduleRepository } from './schedule.repository.js';
+import { campaignOf } from './schedules.service.js';
 
 const AGAIN_MS = { provider: 60_000, other: 900_000 };
 
@@ -28,18 +31,25 @@ interface Turn {
 }
 
 /** One turn of one schedule. The campaign is created first and recorded after, since creating it can be repeated. */
-export class ScheduleReconciler {
+@Injectable()
+export class ScheduleReconciler implements Reconciler {
+  /** Each of these throws if the caller who saved a schedule has since lost the rights to run it. */
+  readonly callerChecks: ((caller: Caller) => Promise<void>)[] = [];
+
   constructor(
     private readonly schedules: ScheduleRepository,
     private readonly repository: CampaignRepository,
     private readonly campaigns: CampaignsService,
     private readonly calendar: CalendarService,
-    /** Throws if the caller's token no longer has the rights that it had. */
-    private readonly requireStanding: (caller: Caller) => Promise<void>,
-    private readonly runtime: Pick<Runtime, 'clock' | 'log' | 'settings'>,
-  ) {}
+    private readonly runtime: Runtime,
+    dispatcher: Dispatcher,
+  ) {
+    calendar.dependants.push(scheduleKind.name);
+    dispatcher.register(scheduleKind.name, this);
+  }
 
-  async run(stream: Stream<ScheduleState>): Promise<void> {
+  async reconcile(stored: Stream): Promise<void> {
+    const stream = await this.schedules.open(stored);
     const { event, wakeAt } = await this.decide(stream).catch((error: unknown) =>
       // The instant that it was due at is kept, so that an opening which passes meanwhile is listed.
       this.delay(stream.state, this.dueAt(stream), error),
@@ -71,7 +81,7 @@ export class ScheduleReconciler {
   private async open(state: ScheduleState, opening: Span): Promise<Turn> {
     const now = this.runtime.clock.now();
     try {
-      await this.requireStanding(state.caller);
+      for (const check of this.callerChecks) await check(state.caller);
       const [going] = await this.repository.find({ parent: scheduleId(state.name), ended: false });
       if (!going)
         await this.campaigns.submit(runName(state.name, opening.start), campaignOf(state), state.caller, state.name);

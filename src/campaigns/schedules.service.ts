@@ -1,19 +1,20 @@
-import type { CalendarService } from '../calendar/calendar.service.js';
+import { Injectable } from '@nestjs/common';
+import { CalendarService } from '../calendar/calendar.service.js';
 import type { CalendarSnapshot } from '../calendar/snapshot.js';
 import type { Caller } from '../contract/caller.js';
-import type { CampaignPlan, Schedule, ScheduleDocument } from '../contract/campaign.js';
+import type { CampaignPlan, Schedule, ScheduleDocument, SharedIntent } from '../contract/campaign.js';
 import { DroverError } from '../contract/errors.js';
 import { shown } from '../contract/fields.js';
-import { type Clock, iso } from '../platform/clock.js';
+import { Clock, iso } from '../platform/clock.js';
 import { canonicalJson } from '../platform/json.js';
-import type { StreamRepository } from '../platform/store/stream-repository.js';
 import { asField } from '../upgrades/planning/planner.service.js';
-import type { CampaignPlannerService, Waves } from './campaign-planner.service.js';
-import { type CampaignsService, checkName, refuseBlocked } from './campaigns.service.js';
+import { CampaignPlannerService, type Waves } from './campaign-planner.service.js';
+import { CampaignRepository } from './campaign.repository.js';
+import { CampaignsService, checkName, refuseBlocked } from './campaigns.service.js';
 import { nextOpening, type ScheduleEvent, type ScheduleState, type ScheduleTerms } from './engine/schedule.js';
 import { scheduleId } from './engine/state.js';
+import { ScheduleRepository } from './schedule.repository.js';
 
-export type ScheduleRepository = StreamRepository<ScheduleState, ScheduleEvent>;
 type Terms = Pick<ScheduleTerms, 'window' | 'intent' | 'waves'>;
 
 const termsOf = ({ window, intent = {}, waves, clusters = [] }: ScheduleDocument): Terms => ({
@@ -33,14 +34,18 @@ const maySee = ({ clusters }: Caller, { caller, deleted }: ScheduleState): boole
   !deleted && (!clusters || canonicalJson(clusters.toSorted()) === canonicalJson(caller.clusters?.toSorted()));
 
 /** Saves, reads and deletes schedules on behalf of a caller. */
+@Injectable()
 export class SchedulesService {
   constructor(
     private readonly repository: ScheduleRepository,
+    private readonly campaignRepository: CampaignRepository,
     private readonly campaigns: CampaignsService,
     private readonly planner: CampaignPlannerService,
     private readonly calendar: CalendarService,
     private readonly clock: Clock,
-  ) {}
+  ) {
+    calendar.windowUsers.push(({ name }) => this.usersOf(name));
+  }
 
   /** The plan of the next run, as the clusters are now. */
   async preview(document: ScheduleDocument, caller: Caller): Promise<CampaignPlan> {
@@ -86,6 +91,18 @@ export class SchedulesService {
       return [{ type: 'ScheduleDeleted', data: {} }];
     });
     return { ...last, nextRun: null };
+  }
+
+  /** Names the schedules and open campaigns that need this window. */
+  private async usersOf(window: string): Promise<string[]> {
+    const namesIt = ({ intent }: { intent?: SharedIntent }): boolean => intent?.window === window;
+    const schedules = (await this.repository.find({ ended: false })).filter(
+      ({ state }) => state.window === window || [state, ...state.waves].some(namesIt),
+    );
+    const campaigns = (await this.campaignRepository.find({ ended: false })).filter(({ state }) =>
+      state.waves.some(namesIt),
+    );
+    return [...schedules, ...campaigns].map(({ kind, state }) => `${kind} ${state.name}`);
   }
 
   private require(name: string, state: ScheduleState | undefined, caller: Caller): ScheduleState {

@@ -1,15 +1,18 @@
+import { Inject, Injectable } from '@nestjs/common';
 import { type Caller, namesOf } from '../contract/caller.js';
 import type { ClusterRef } from '../contract/cluster.js';
 import { DroverError } from '../contract/errors.js';
 import { shown } from '../contract/fields.js';
 import { suggest } from '../contract/nearest.js';
-import type { Clock } from '../platform/clock.js';
+import { Clock } from '../platform/clock.js';
 import { mayReach } from '../platform/patterns.js';
 import { type ListedCluster, type Provider, ProviderError } from '../providers/port/index.js';
 import { type ClusterList, Listing } from './listing.js';
 
 export const HOW_TO_CONNECT =
   'No connection is set up. Set IBMCLOUD_API_KEY, or RANCHER_URL and RANCHER_TOKEN_KEY, or list connections in a --config file, and start the server again.';
+/** The injection token of the providers, one for each connection. */
+export const PROVIDERS = Symbol('PROVIDERS');
 const LIST_MAX_AGE_MS = 60_000;
 
 export interface Discovery extends ClusterList {
@@ -18,11 +21,12 @@ export interface Discovery extends ClusterList {
 }
 
 /** The connections, and the clusters that they see. */
+@Injectable()
 export class ClustersService {
   private readonly listings: Listing[];
 
   constructor(
-    readonly providers: Provider[],
+    @Inject(PROVIDERS) readonly providers: Provider[],
     clock: Clock,
   ) {
     this.listings = providers.map((provider) => new Listing(provider, clock));

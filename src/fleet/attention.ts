@@ -1,7 +1,7 @@
 import type { Attention, HoldAnswer } from '../contract/cluster.js';
 import { listSome } from '../contract/nearest.js';
 import { minorOf } from '../campaigns/engine/tested.js';
-import type { Details, Reading } from './reading.js';
+import type { Details, Snapshot } from './snapshot.js';
 
 const DAY_MS = 86_400_000;
 const NEAR_END_DAYS = 90;
@@ -32,7 +32,7 @@ function support(version: string, { endOfSupport }: Details, now: number): strin
 }
 
 /** What a person should know about a cluster. */
-export function attentionOf({ listed, details }: Reading, holds: HoldAnswer[], now: number): Attention[] {
+export function attentionOf({ listed, details }: Snapshot, holds: HoldAnswer[], now: number): Attention[] {
   const notes: [Attention['code'], string | undefined][] = [
     ['BEHIND', details && behind(listed.version, details)],
     ['MIXED_VERSIONS', details && mixed(listed.version, details)],

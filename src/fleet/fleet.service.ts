@@ -1,5 +1,7 @@
-import type { CalendarService } from '../calendar/calendar.service.js';
+import { Injectable } from '@nestjs/common';
+import { CalendarService } from '../calendar/calendar.service.js';
 import { clusterKey } from '../clusters/cluster-ref.js';
+import { ClustersService } from '../clusters/clusters.service.js';
 import { type Caller, namesOf } from '../contract/caller.js';
 import type { Change } from '../contract/changes.js';
 import type { Cluster, ClusterRef, FleetPage } from '../contract/cluster.js';
@@ -8,15 +10,17 @@ import { type PageQuery, slicePage } from '../contract/page.js';
 import { iso } from '../platform/clock.js';
 import { settlesWithin } from '../platform/patience.js';
 import { mayReach } from '../platform/patterns.js';
+import { Runtime } from '../platform/runtime.js';
 import { traitsOf } from '../providers/catalog.js';
 import { ProviderError } from '../providers/port/index.js';
 import { statusOf } from '../upgrades/domain/state.js';
 import { presentHolds } from '../upgrades/http/present.js';
-import type { UpgradeRepository } from '../upgrades/upgrade.repository.js';
+import { UpgradeRepository } from '../upgrades/upgrade.repository.js';
 import { attentionOf } from './attention.js';
-import { Inventory, type InventoryParts } from './inventory.js';
+import { Inventory } from './inventory.js';
 import { nextWindows } from './next-window.js';
-import type { Reading } from './reading.js';
+import type { Snapshot } from './snapshot.js';
+import { SnapshotRepository } from './snapshot.repository.js';
 
 /** How long an answer waits for a provider while there is something else to show. */
 const PATIENCE_MS = 2000;
@@ -26,13 +30,8 @@ const LARGE = 50;
 const MAX_AGE_MS = { list: 1000, largeList: 30_000, details: 10_000, background: 600_000 };
 const INTEREST_LASTS_MS = 86_400_000;
 
-export interface FleetParts extends InventoryParts {
-  repository: UpgradeRepository;
-  calendar: CalendarService;
-}
-
-interface Sighting {
-  reading: Reading;
+interface Entry {
+  snapshot: Snapshot;
   problem?: string;
 }
 
@@ -46,18 +45,25 @@ function traitsByChange(cluster: ClusterRef, changes: Change['type'][]): Cluster
 }
 
 /** What the providers report, or last reported, beside what Drover holds. */
+@Injectable()
 export class FleetService {
   private readonly inventories: Inventory[];
   private askedAt = -Infinity;
 
-  constructor(private readonly parts: FleetParts) {
-    this.inventories = parts.clusters.providers.map((provider) => new Inventory(provider, parts));
+  constructor(
+    private readonly clusters: ClustersService,
+    private readonly repository: UpgradeRepository,
+    private readonly calendar: CalendarService,
+    saved: SnapshotRepository,
+    private readonly runtime: Runtime,
+  ) {
+    this.inventories = clusters.providers.map((provider) => new Inventory(provider, clusters, saved, runtime));
   }
 
   async list(query: PageQuery, caller: Caller): Promise<FleetPage> {
-    this.askedAt = this.parts.clock.now();
+    this.askedAt = this.runtime.clock.now();
     await this.restore();
-    // Later pages come from the same reading, so that they fit together.
+    // Later pages come from the same snapshot, so that they fit together.
     if (!query.cursor || !this.isKnown) await this.freshen();
     const problems = this.inventories.flatMap((inventory) => {
       const { code, message } = this.troubleOf(inventory) ?? inventory.gap ?? {};
@@ -65,8 +71,8 @@ export class FleetService {
     });
     const failure = this.inventories.find((inventory) => inventory.failure)?.failure;
     if (failure && !this.isKnown) throw failure;
-    const visible = this.sightings(caller).sort(
-      ({ reading: { listed: a } }, { reading: { listed: b } }) =>
+    const visible = this.entries(caller).sort(
+      ({ snapshot: { listed: a } }, { snapshot: { listed: b } }) =>
         a.name.localeCompare(b.name) || a.connection.localeCompare(b.connection) || a.id.localeCompare(b.id),
     );
     const { items, next } = slicePage(visible, query);
@@ -75,15 +81,15 @@ export class FleetService {
 
   async get(name: string, caller: Caller): Promise<Cluster> {
     await this.restore();
-    const [last, another] = this.sightings(caller).filter(({ reading }) => namesOf(reading.listed).includes(name));
+    const [last, another] = this.entries(caller).filter(({ snapshot }) => namesOf(snapshot.listed).includes(name));
     const live = this.read(name, caller);
-    const sighting = last && !another ? await this.orLast(live, last.reading) : await live;
-    return (await this.present([sighting]))[0] as Cluster;
+    const entry = last && !another ? await this.orLast(live, last.snapshot) : await live;
+    return (await this.present([entry]))[0] as Cluster;
   }
 
-  /** Keeps the readings young in the background, for as long as somebody looks at them. */
+  /** Keeps the snapshots young in the background, for as long as somebody looks at them. */
   async renew(): Promise<void> {
-    if (this.parts.clock.now() - this.askedAt > INTEREST_LASTS_MS) return;
+    if (this.runtime.clock.now() - this.askedAt > INTEREST_LASTS_MS) return;
     const renewals = this.inventories.map(async (inventory) => {
       await inventory.list(MAX_AGE_MS.background, MAX_AGE_MS.largeList);
       await inventory.renew(MAX_AGE_MS.background);
@@ -123,15 +129,14 @@ export class FleetService {
 
   /** When an upgrade last changed each cluster. */
   private async changes({ all }: Inventory): Promise<Map<string, number>> {
-    const lockHolders =
-      all.length > LARGE ? [] : await this.parts.repository.lockHolders(all.map(({ listed }) => listed));
+    const lockHolders = all.length > LARGE ? [] : await this.repository.lockHolders(all.map(({ listed }) => listed));
     return new Map(
       [...lockHolders].map(([key, { ended, finished }]) => [key, ended?.at ?? finished.at(-1)?.endedAt ?? 0]),
     );
   }
 
   private isOverdue({ listingSince }: Inventory): boolean {
-    return listingSince !== undefined && this.parts.clock.now() - listingSince >= PATIENCE_MS - 50;
+    return listingSince !== undefined && this.runtime.clock.now() - listingSince >= PATIENCE_MS - 50;
   }
 
   private troubleOf(inventory: Inventory): DroverError | undefined {
@@ -140,36 +145,36 @@ export class FleetService {
     return new ProviderError('PROVIDER_UNREACHABLE', provider.connection, 'it has not answered yet', 'Ask again soon.');
   }
 
-  private sightings(caller: Caller): Sighting[] {
+  private entries(caller: Caller): Entry[] {
     return this.inventories.flatMap((inventory) => {
       const trouble = this.troubleOf(inventory)?.message;
       return inventory.all
         .filter(({ listed }) => mayReach(caller, listed))
-        .map((reading) => ({ reading, problem: trouble ?? inventory.problemOf(reading.listed) }));
+        .map((snapshot) => ({ snapshot, problem: trouble ?? inventory.problemOf(snapshot.listed) }));
     });
   }
 
-  private async read(name: string, caller: Caller): Promise<Sighting> {
-    const listed = await this.parts.clusters.resolve(name, caller);
+  private async read(name: string, caller: Caller): Promise<Entry> {
+    const listed = await this.clusters.resolve(name, caller);
     const inventory = this.inventories.find(({ provider }) => provider.connection === listed.connection) as Inventory;
-    return { reading: await inventory.read(listed) };
+    return { snapshot: await inventory.read(listed) };
   }
 
-  private async orLast(live: Promise<Sighting>, reading: Reading): Promise<Sighting> {
+  private async orLast(live: Promise<Entry>, snapshot: Snapshot): Promise<Entry> {
     if (!(await settlesWithin(ONE_CLUSTER_PATIENCE_MS, live)))
-      return { reading, problem: `Connection "${reading.listed.connection}" has not answered yet.` };
+      return { snapshot, problem: `Connection "${snapshot.listed.connection}" has not answered yet.` };
     return live.catch((error: unknown) => {
-      if (error instanceof ProviderError && error.code !== 'CLUSTER_GONE') return { reading, problem: error.message };
+      if (error instanceof ProviderError && error.code !== 'CLUSTER_GONE') return { snapshot, problem: error.message };
       throw error;
     });
   }
 
-  private async present(sightings: Sighting[]): Promise<Cluster[]> {
-    const lockHolders = await this.parts.repository.lockHolders(sightings.map(({ reading }) => reading.listed));
-    const now = this.parts.clock.now();
-    const nextWindowOf = nextWindows(await this.parts.calendar.glance(), now);
-    return sightings.map(({ reading, problem = null }) => {
-      const { listed, listedAt, details } = reading;
+  private async present(entries: Entry[]): Promise<Cluster[]> {
+    const lockHolders = await this.repository.lockHolders(entries.map(({ snapshot }) => snapshot.listed));
+    const now = this.runtime.clock.now();
+    const nextWindowOf = nextWindows(await this.calendar.glance(), now);
+    return entries.map(({ snapshot, problem = null }) => {
+      const { listed, listedAt, details } = snapshot;
       const lockHolder = lockHolders.get(clusterKey(listed));
       const holds = presentHolds(lockHolder);
       const unread = { availableVersions: [], changes: [], pools: [], nodes: [], endOfSupport: null };
@@ -177,7 +182,7 @@ export class FleetService {
       return {
         ...listed,
         holds,
-        attention: attentionOf(reading, holds, now),
+        attention: attentionOf(snapshot, holds, now),
         nextWindow: nextWindowOf(listed),
         upgrade: lockHolder && !lockHolder.ended ? { id: lockHolder.id, status: statusOf(lockHolder) } : null,
         reading: { at: iso(at), ageSeconds: Math.max(0, Math.floor((now - at) / 1000)), detailed: !!details, problem },

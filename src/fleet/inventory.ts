@@ -1,11 +1,11 @@
 import { clusterKey, refOf } from '../clusters/cluster-ref.js';
 import type { ClustersService } from '../clusters/clusters.service.js';
 import { DroverError, messageOf } from '../contract/errors.js';
-import type { Clock } from '../platform/clock.js';
-import type { Log } from '../platform/log.js';
 import { settlesWithin } from '../platform/patience.js';
+import type { Runtime } from '../platform/runtime.js';
 import { type ListedCluster, type Provider, ProviderError } from '../providers/port/index.js';
-import { detailsOf, type Reading, type ReadingStore } from './reading.js';
+import { detailsOf, type Snapshot } from './snapshot.js';
+import type { SnapshotRepository } from './snapshot.repository.js';
 
 // Reading a cluster costs IBM three requests, so this pace takes 15 of its 200 requests per 10 s.
 const READ_EVERY_MS = 2000;
@@ -13,14 +13,7 @@ const BURST = 15;
 const FIRST_READS_MS = 8000;
 const SAVE_LIST_EVERY_MS = 300_000;
 
-export interface InventoryParts {
-  clusters: ClustersService;
-  saved: ReadingStore;
-  clock: Clock;
-  log: Log;
-}
-
-/** The last reading of each cluster of one connection, renewed at a pace that leaves its rate limit to the upgrades. */
+/** The last snapshot of each cluster of one connection, renewed at a pace that leaves its rate limit to the upgrades. */
 export class Inventory {
   /** Why the last attempt to list the clusters failed. */
   failure: DroverError | undefined;
@@ -32,28 +25,30 @@ export class Inventory {
   listingTookMs = 0;
   /** The first reads after a start, which are slower and worth a longer wait. */
   firstReads: Promise<unknown> = Promise.resolve();
-  private readings = new Map<string, Reading>();
+  private snapshots = new Map<string, Snapshot>();
   private readonly attempts = new Map<string, { at: number; problem?: string }>();
   private listing: Promise<void> = Promise.resolve();
   private restoring: Promise<void> | undefined;
   private askedAt = -Infinity;
   private listedAt = -Infinity;
   private savedAt = -Infinity;
-  /** Each reading of a cluster moves this on by `READ_EVERY_MS`. */
+  /** Each snapshot of a cluster moves this on by `READ_EVERY_MS`. */
   private spentUntil = -Infinity;
 
   constructor(
     readonly provider: Provider,
-    private readonly parts: InventoryParts,
+    private readonly clusters: ClustersService,
+    private readonly saved: SnapshotRepository,
+    private readonly runtime: Runtime,
   ) {}
 
-  get all(): Reading[] {
-    return [...this.readings.values()];
+  get all(): Snapshot[] {
+    return [...this.snapshots.values()];
   }
 
   /** It has something to show, if only that there are no clusters. */
   get isKnown(): boolean {
-    return this.readings.size > 0 || this.listedAt > -Infinity;
+    return this.snapshots.size > 0 || this.listedAt > -Infinity;
   }
 
   problemOf({ id }: ListedCluster): string | undefined {
@@ -62,19 +57,19 @@ export class Inventory {
 
   restore(): Promise<void> {
     this.restoring ??= this.quietly(async () => {
-      const saved = await this.parts.saved.load(this.provider.connection);
-      this.readings = new Map(saved.map((reading) => [reading.listed.id, reading]));
+      const saved = await this.saved.load(this.provider.connection);
+      this.snapshots = new Map(saved.map((snapshot) => [snapshot.listed.id, snapshot]));
     });
     return this.restoring;
   }
 
   list(maxAgeMs: number, retryAfterMs = 0): Promise<void> {
-    const now = this.parts.clock.now();
+    const now = this.runtime.clock.now();
     const isYoung = now - this.askedAt < (this.failure ? retryAfterMs : maxAgeMs);
     if (this.listingSince !== undefined || isYoung) return this.listing;
     this.listingSince = this.askedAt = now;
     this.listing = this.readList().finally(() => {
-      this.listingTookMs = this.parts.clock.now() - now;
+      this.listingTookMs = this.runtime.clock.now() - now;
       this.listingSince = undefined;
     });
     return this.listing;
@@ -83,7 +78,7 @@ export class Inventory {
   /** Reads as many clusters as the pace allows: first those that an upgrade has changed, then the longest unread. */
   async renew(maxAgeMs: number, changedAt = new Map<string, number>()): Promise<void> {
     if (this.failure || this.listingSince !== undefined) return;
-    const now = this.parts.clock.now();
+    const now = this.runtime.clock.now();
     const due = this.all
       .map(({ listed, details }) => {
         const triedAt = this.attempts.get(listed.id)?.at ?? details?.at ?? 0;
@@ -100,22 +95,22 @@ export class Inventory {
     await reads;
   }
 
-  async read(listed: ListedCluster): Promise<Reading> {
-    const { clock, saved } = this.parts;
+  async read(listed: ListedCluster): Promise<Snapshot> {
+    const { clock } = this.runtime;
     this.attempts.set(listed.id, { at: clock.now(), problem: this.problemOf(listed) });
     try {
       const { view } = await this.provider.observe(refOf(listed), { purpose: 'inventory' });
       const { version, state, nodes } = view;
       const at = clock.now();
-      const reading = {
+      const snapshot = {
         listed: { ...listed, version, state, nodeCount: nodes.length || listed.nodeCount },
         listedAt: at,
         details: detailsOf(view, at),
       };
-      this.readings.set(listed.id, reading);
+      this.snapshots.set(listed.id, snapshot);
       this.attempts.set(listed.id, { at });
-      await this.quietly(() => saved.save([reading]));
-      return reading;
+      await this.quietly(() => this.saved.save([snapshot]));
+      return snapshot;
     } catch (error) {
       this.attempts.set(listed.id, { at: clock.now(), problem: this.explain(error).message });
       throw error;
@@ -123,23 +118,25 @@ export class Inventory {
   }
 
   private async readList(): Promise<void> {
-    const { clusters, clock, saved } = this.parts;
-    const found = await clusters
+    const { clock } = this.runtime;
+    const found = await this.clusters
       .discover(0, [this.provider])
       .catch((error: unknown) => ({ clusters: [], gaps: [], failures: [this.explain(error)] }));
     [this.failure] = found.failures;
     if (this.failure) return;
     [this.gap] = found.gaps;
     const listedAt = (this.listedAt = clock.now());
-    const known = this.readings;
-    this.readings = new Map(found.clusters.map((listed) => [listed.id, { ...known.get(listed.id), listed, listedAt }]));
-    for (const id of this.attempts.keys()) if (!this.readings.has(id)) this.attempts.delete(id);
-    const same = known.size === this.readings.size && found.clusters.every(({ id }) => known.has(id));
+    const known = this.snapshots;
+    this.snapshots = new Map(
+      found.clusters.map((listed) => [listed.id, { ...known.get(listed.id), listed, listedAt }]),
+    );
+    for (const id of this.attempts.keys()) if (!this.snapshots.has(id)) this.attempts.delete(id);
+    const same = known.size === this.snapshots.size && found.clusters.every(({ id }) => known.has(id));
     if (same && listedAt - this.savedAt < SAVE_LIST_EVERY_MS) return;
     this.savedAt = listedAt;
     await this.quietly(async () => {
-      await saved.save(this.all);
-      await saved.keepOnly(this.provider.connection, [...this.readings.keys()]);
+      await this.saved.save(this.all);
+      await this.saved.keepOnly(this.provider.connection, [...this.snapshots.keys()]);
     });
   }
 
@@ -147,13 +144,13 @@ export class Inventory {
   private explain(error: unknown): DroverError {
     if (error instanceof DroverError) return error;
     const { connection } = this.provider;
-    this.parts.log.error({ connection, err: error }, 'Could not read a connection');
+    this.runtime.log.error({ connection, err: error }, 'Could not read a connection');
     return new ProviderError('PROVIDER_UNREACHABLE', connection, 'it could not be read', "See the server's log.");
   }
 
   private async quietly(work: () => Promise<void>): Promise<void> {
     await work().catch((error: unknown) =>
-      this.parts.log.warn({ cause: messageOf(error) }, 'Could not use the saved readings of the fleet'),
+      this.runtime.log.warn({ cause: messageOf(error) }, 'Could not use the saved snapshots of the fleet'),
     );
   }
 }

@@ -1,24 +1,17 @@
 import { Controller, Get, Res } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
-import { Database } from '../platform/database/database.js';
 import { Route } from '../platform/http/route.js';
-import { Runtime } from '../platform/runtime.js';
 import { Metrics } from './metrics.js';
 import { StateGauges } from './state-gauges.js';
 
 @ApiTags('health')
 @Controller()
 export class MetricsController {
-  private readonly state: StateGauges;
-
   constructor(
     private readonly metrics: Metrics,
-    runtime: Runtime,
-    database: Database,
-  ) {
-    this.state = new StateGauges(runtime, database);
-  }
+    private readonly state: StateGauges,
+  ) {}
 
   @Get('metrics')
   @Route({ summary: "Metrics in Prometheus's text format", access: 'viewer', everyCluster: true })

@@ -1,3 +1,4 @@
+import { Injectable } from '@nestjs/common';
 import type { RequestHandler } from 'express';
 import { collectDefaultMetrics, Counter, Histogram, Registry } from 'prom-client';
 import type { Transport } from '../platform/transport.js';
@@ -5,6 +6,7 @@ import type { Transport } from '../platform/transport.js';
 const SECONDS = [0.005, 0.025, 0.1, 0.5, 2, 10];
 
 /** What this process has done. No label holds a user's text or an id, so the number of series is bounded. */
+@Injectable()
 export class Metrics {
   readonly registry = new Registry();
   readonly events = new Counter({

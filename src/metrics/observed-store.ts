@@ -1,9 +1,10 @@
+import { Injectable } from '@nestjs/common';
 import type { StoredEvent } from '../contract/event.js';
-import type { PrismaClient } from '../platform/database/generated/client.js';
-import type { Log } from '../platform/log.js';
+import { Database } from '../platform/database/database.js';
+import { Log } from '../platform/log.js';
 import { PostgresStore } from '../platform/store/postgres-store.js';
 import type { Append, Stream } from '../platform/store/store.js';
-import type { Metrics } from './metrics.js';
+import { Metrics } from './metrics.js';
 
 const MILESTONES = /^(Upgrade|Campaign|Wave|ClusterTaken|StepCompleted|Hold)/;
 
@@ -13,9 +14,10 @@ function levelOf({ type, actor, data }: StoredEvent): keyof Log {
 }
 
 /** Logs and counts each event once it is committed. */
+@Injectable()
 export class ObservedStore extends PostgresStore {
   constructor(
-    prisma: PrismaClient,
+    { prisma }: Database,
     private readonly metrics: Metrics,
     private readonly log: Log,
   ) {

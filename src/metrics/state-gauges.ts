@@ -1,27 +1,26 @@
+import { Inject, Injectable } from '@nestjs/common';
 import { Gauge, Registry } from 'prom-client';
-import { archiveSettings } from '../audit/archive/archive-settings.js';
 import { archiveBacklog } from '../audit/archive/archiver.js';
+import { Bucket } from '../audit/archive/bucket.js';
 import { rowsOf, sql } from '../audit/event-rows.js';
 import { STATUSES } from '../contract/status.js';
+import { NotificationsService } from '../notifications/notifications.service.js';
 import { NotificationOutbox } from '../notifications/outbox.js';
-import { readTargets } from '../notifications/targets.js';
-import type { Database } from '../platform/database/database.js';
-import type { Runtime } from '../platform/runtime.js';
+import { Database } from '../platform/database/database.js';
+import { Runtime } from '../platform/runtime.js';
 
 type MakeGauge = (name: string, help: string, labelNames?: string[]) => Gauge;
 
 /** What the database holds. It is read at each scrape, so every process reports the same. */
+@Injectable()
 export class StateGauges {
-  private readonly hasArchive: boolean;
-  private readonly targets: string[];
-
   constructor(
     private readonly runtime: Runtime,
     private readonly database: Database,
-  ) {
-    this.hasArchive = archiveSettings(runtime.settings.env, runtime.config) !== undefined;
-    this.targets = readTargets(runtime.config).map(({ name }) => name);
-  }
+    private readonly outbox: NotificationOutbox,
+    private readonly notifications: NotificationsService,
+    @Inject(Bucket) private readonly bucket: Bucket | null,
+  ) {}
 
   async read(): Promise<string> {
     const registry = new Registry();
@@ -57,11 +56,11 @@ export class StateGauges {
   }
 
   private async readOutboxes(gauge: MakeGauge): Promise<void> {
-    const failing = await new NotificationOutbox(this.database).failing();
+    const failing = await this.outbox.failing();
     const byTarget = gauge('drover_notifications_failing', 'Notifications that are being sent again.', ['target']);
-    for (const target of this.targets)
+    for (const target of this.notifications.targetNames)
       byTarget.set({ target }, failing.find((row) => row.target === target)?.count ?? 0);
-    if (!this.hasArchive) return;
+    if (!this.bucket) return;
     const { events, oldestAt } = await archiveBacklog(this.database);
     gauge('drover_archive_pending_events', 'Events that have not reached the archive.').set(events);
     gauge('drover_archive_delay_seconds', 'The age of the oldest of those events.').set(

@@ -8,7 +8,7 @@ import type { Target } from './targets.js';
 
 const TIMEOUT_MS = 10_000;
 const LEASE_MS = TIMEOUT_MS + 5000;
-const TURN_MS = 5000;
+const LONGEST_RUN_MS = 5000;
 const LONGEST_PAUSE_MS = 300_000;
 
 /** Delivers to one target, at least once, so that a slow target delays no other. */
@@ -22,9 +22,9 @@ export class NotificationSender {
   ) {}
 
   /** Stops at the first failure, so that a target that is down gets one request a turn. */
-  async turn(): Promise<void> {
+  async sendDue(): Promise<void> {
     const { clock, store } = this.runtime;
-    for (const end = clock.now() + TURN_MS; clock.now() >= this.quietUntil && clock.now() < end;) {
+    for (const end = clock.now() + LONGEST_RUN_MS; clock.now() >= this.quietUntil && clock.now() < end;) {
       const delivery = await this.outbox.claim(this.target.name, LEASE_MS);
       if (!delivery) return;
       const [first] = await store.events(delivery.event.streamId, 0, 1);

@@ -1,11 +1,13 @@
+import { Injectable } from '@nestjs/common';
 import { EVENT_COLUMNS, type EventRow, eventRows, rowsOf, type Sql, sql } from '../audit/event-rows.js';
-import type { Database } from '../platform/database/database.js';
+import { Database } from '../platform/database/database.js';
 
 export type Delivery = EventRow<{ target: string; attempts: number }>;
 
 const fromNow = (ms: number): Sql => sql`now() + ${ms}::float8 * interval '1 millisecond'`;
 
 /** What each target has yet to hear of. Each step is one statement, so any number of workers may share it. */
+@Injectable()
 export class NotificationOutbox {
   constructor(private readonly database: Database) {}
 

@@ -1,9 +1,9 @@
 import { setTimeout } from 'node:timers/promises';
 
 /** Times are epoch milliseconds inside Drover, and RFC 3339 in events and answers. */
-export interface Clock {
-  now(): number;
-  sleep(ms: number): Promise<void>;
+export abstract class Clock {
+  abstract now(): number;
+  abstract sleep(ms: number): Promise<void>;
 }
 
 /** A number from 0 up to, but not including, 1. */

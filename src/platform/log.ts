@@ -2,11 +2,11 @@ import { pino } from 'pino';
 import { redact } from './secrets.js';
 
 type Line = (context: object, message: string) => void;
-export interface Log {
-  debug: Line;
-  info: Line;
-  warn: Line;
-  error: Line;
+export abstract class Log {
+  abstract debug: Line;
+  abstract info: Line;
+  abstract warn: Line;
+  abstract error: Line;
 }
 
 export const LOG_LEVELS = ['debug', 'info', 'warn', 'error', 'silent'] as const;

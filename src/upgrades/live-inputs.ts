@@ -3,7 +3,7 @@ import { messageOf } from '../contract/errors.js';
 import { type KubernetesClient, KubernetesError } from '../kubernetes/client.js';
 import { cordonRefusal, evict, type Refusal } from '../kubernetes/drain.js';
 import type { DisruptionBudget, KubeNode, Pod } from '../kubernetes/objects.js';
-import type { Clock } from '../platform/clock.js';
+import type { Runtime } from '../platform/runtime.js';
 import type { Stream } from '../platform/store/store.js';
 import type { Focus, Observation } from '../providers/port/index.js';
 import type { ReconcileInputs } from './engine/reconcile-inputs.js';
@@ -17,14 +17,6 @@ const REST_MS_PER_PASS = 15;
 const REST_MS_PER_NODE = 2;
 const LONGEST_REST_MS = 2000;
 
-export interface InputSources {
-  clusters: ClustersService;
-  repository: UpgradeRepository;
-  gates: GateList;
-  clock: Clock;
-  pollIntervalMs: number | undefined;
-}
-
 const asOutage = (error: unknown): Promise<never> => Promise.reject(new KubernetesError(messageOf(error)));
 
 function lastSentAt(live: ActiveStep[]): number | undefined {
@@ -34,7 +26,6 @@ function lastSentAt(live: ActiveStep[]): number | undefined {
 
 /** The sight of one pass. */
 export class LiveInputs implements ReconcileInputs {
-  readonly gates: GateList;
   readonly gateResults = new Map<string, GateResult>();
   readonly pollIntervalMs: number | undefined;
   /** The latest look at the cluster, if there was one. */
@@ -44,11 +35,13 @@ export class LiveInputs implements ReconcileInputs {
 
   constructor(
     private readonly state: UpgradeState,
-    private readonly parts: InputSources,
+    private readonly clusters: ClustersService,
+    private readonly repository: UpgradeRepository,
+    readonly gates: GateList,
+    private readonly runtime: Runtime,
     private readonly passesPerSecond: number,
   ) {
-    this.gates = parts.gates;
-    this.pollIntervalMs = parts.pollIntervalMs;
+    this.pollIntervalMs = runtime.settings.pollIntervalMs;
   }
 
   get shortestGapMs(): number {
@@ -63,7 +56,7 @@ export class LiveInputs implements ReconcileInputs {
   }
 
   now(): number {
-    return this.parts.clock.now();
+    return this.runtime.clock.now();
   }
 
   cluster(): Promise<Observation> {
@@ -78,7 +71,7 @@ export class LiveInputs implements ReconcileInputs {
         sentAt: lastSentAt(live),
         maxAgeMs: this.pollIntervalMs,
       };
-      const observation = await this.parts.clusters.providerOf(cluster).observe(cluster, focus);
+      const observation = await this.clusters.providerOf(cluster).observe(cluster, focus);
       this.seen = { observation, at: this.now() };
       return observation;
     });
@@ -101,15 +94,15 @@ export class LiveInputs implements ReconcileInputs {
   }
 
   async upgrade(id: string): Promise<UpgradeState | undefined> {
-    return (await this.once(`upgrade ${id}`, () => this.parts.repository.load(id)))?.state;
+    return (await this.once(`upgrade ${id}`, () => this.repository.load(id)))?.state;
   }
 
   lockHolder(): Promise<UpgradeState | undefined> {
-    return this.once('tenant', () => this.parts.repository.lockHolder(this.state.cluster));
+    return this.once('tenant', () => this.repository.lockHolder(this.state.cluster));
   }
 
   openUpgrades(): Promise<Stream<UpgradeState>[]> {
-    return this.once('line', () => this.parts.repository.find({ clusters: [this.state.clusterKey], ended: false }));
+    return this.once('line', () => this.repository.find({ clusters: [this.state.clusterKey], ended: false }));
   }
 
   private async kubernetes(): Promise<KubernetesClient> {

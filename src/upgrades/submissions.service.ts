@@ -1,19 +1,20 @@
+import { Injectable } from '@nestjs/common';
 import { clusterKey, readOnlyProblem, refOf } from '../clusters/cluster-ref.js';
-import type { ClustersService } from '../clusters/clusters.service.js';
+import { ClustersService } from '../clusters/clusters.service.js';
 import type { Caller } from '../contract/caller.js';
 import type { ClusterRef } from '../contract/cluster.js';
 import { DroverError, invalidField } from '../contract/errors.js';
 import type { Intent } from '../contract/intent.js';
 import { rolloutOf } from '../contract/rollout.js';
 import type { RevertBody } from '../contract/upgrade.js';
-import type { Clock, Random } from '../platform/clock.js';
 import { canonicalJson, sha256 } from '../platform/json.js';
+import { Runtime } from '../platform/runtime.js';
 import type { DataOf, Submission } from './domain/events.js';
 import { blockersIn } from './domain/findings.js';
 import { stoppedShort, type UpgradeState } from './domain/state.js';
 import { takingOfLeftovers } from './leftovers.js';
-import { asField, type PlannerService } from './planning/planner.service.js';
-import type { UpgradeRepository } from './upgrade.repository.js';
+import { asField, PlannerService } from './planning/planner.service.js';
+import { UpgradeRepository } from './upgrade.repository.js';
 
 export interface Submitted {
   state: UpgradeState;
@@ -39,13 +40,13 @@ function fingerprintOf(intent: Intent, cluster: ClusterRef, { purpose = 'upgrade
 const NOTHING_PLANNED = { steps: [], findings: [], sourceChanges: [], needsApproval: false };
 
 /** The ways in which an upgrade comes to be. */
+@Injectable()
 export class SubmissionsService {
   constructor(
     private readonly planner: PlannerService,
     private readonly repository: UpgradeRepository,
     private readonly clusters: ClustersService,
-    private readonly clock: Clock,
-    private readonly random: Random,
+    private readonly runtime: Runtime,
   ) {}
 
   async submit(given: Intent, caller: Caller, options: SubmitOptions = {}): Promise<Submitted> {
@@ -57,7 +58,7 @@ export class SubmissionsService {
     const fingerprint = fingerprintOf(intent, cluster, options);
     const earlier = await this.earlier(fingerprint, options, caller);
     if (earlier) return earlier;
-    if (intent.notAfter && Date.parse(intent.notAfter) <= this.clock.now()) {
+    if (intent.notAfter && Date.parse(intent.notAfter) <= this.runtime.clock.now()) {
       throw invalidField(
         'NOT_AFTER_PASSED',
         '/notAfter',
@@ -161,7 +162,7 @@ export class SubmissionsService {
     const taking = takingOfLeftovers(
       await provider.observe(cluster, { purpose: 'plan' }),
       lockHolder,
-      this.clock.now(),
+      this.runtime.clock.now(),
     );
     if (!taking)
       throw new DroverError(
@@ -183,13 +184,13 @@ export class SubmissionsService {
     taking?: DataOf<'ClusterTaken'>,
   ): Promise<Submitted> {
     for (;;) {
-      const id = Array.from({ length: 16 }, () => Math.floor(this.random() * 16).toString(16)).join('');
+      const id = Array.from({ length: 16 }, () => Math.floor(this.runtime.random() * 16).toString(16)).join('');
       const event = this.repository.stamp(
         { type: 'UpgradeSubmitted', data: { ...decision, id, clusterKey: clusterKey(decision.cluster) } },
         caller.actor,
       );
       const taken = taking ? [this.repository.stamp({ type: 'ClusterTaken', data: taking }, caller.actor)] : [];
-      const written = await this.repository.append(id, undefined, [event, ...taken], this.clock.now());
+      const written = await this.repository.append(id, undefined, [event, ...taken], this.runtime.clock.now());
       const submitted = written
         ? { state: written.state, created: true }
         : await this.earlier(decision.fingerprint, decision, caller);

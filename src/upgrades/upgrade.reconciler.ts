@@ -1,18 +1,25 @@
+import { Injectable } from '@nestjs/common';
+import { ClustersService } from '../clusters/clusters.service.js';
 import { DroverError, messageOf } from '../contract/errors.js';
 import { KubernetesError } from '../kubernetes/client.js';
 import { evict, setCordon } from '../kubernetes/drain.js';
 import { iso } from '../platform/clock.js';
-import type { Log } from '../platform/log.js';
+import { Dispatcher, type Reconciler } from '../platform/queue/dispatcher.js';
+import { Runtime } from '../platform/runtime.js';
 import { redact } from '../platform/secrets.js';
 import { type Fact, SYSTEM, UnreadableStream } from '../platform/store/stream-repository.js';
 import type { Stream } from '../platform/store/store.js';
 import { TransportError } from '../platform/transport.js';
 import type { Outcome } from '../providers/port/index.js';
 import { decideCommand } from './domain/commands.js';
+import { upgradeKind } from './domain/evolve.js';
 import { decide, stopFor } from './engine/decide.js';
 import type { Decision, Effect } from './engine/decision-builder.js';
 import type { UpgradeState } from './domain/state.js';
-import { LiveInputs, type InputSources } from './live-inputs.js';
+import { GateList } from './gates/gate-list.js';
+import { readOnlyGate } from './gates/read-only.gate.js';
+import { LiveInputs } from './live-inputs.js';
+import { UpgradeRepository } from './upgrade.repository.js';
 
 /** A process that stalls for longer than this between looking and acting has to look again. */
 const LOOK_LASTS_MS = 30_000;
@@ -25,19 +32,32 @@ const isNews = ({ events, effects }: Decision): boolean =>
 const sends = ({ effects }: Decision): boolean => effects.some((effect) => effect.do === 'send');
 
 /** One short turn of one upgrade: look, decide, append, and only then act. */
-export class UpgradeReconciler {
+@Injectable()
+export class UpgradeReconciler implements Reconciler {
   /** Set by the feature that submits upgrades as their parent, to receive what its gate reports. */
   onReport: ((parent: string, fact: Fact) => Promise<void>) | undefined;
   private load = { perSecond: 0, at: 0 };
 
   constructor(
-    private readonly parts: InputSources,
-    private readonly log: Log,
-  ) {}
+    private readonly clusters: ClustersService,
+    private readonly repository: UpgradeRepository,
+    private readonly gates: GateList,
+    private readonly runtime: Runtime,
+    dispatcher: Dispatcher,
+  ) {
+    gates.add(readOnlyGate(clusters));
+    dispatcher.register(upgradeKind.name, this);
+  }
 
-  async run(stream: Stream<UpgradeState>): Promise<void> {
+  /** The state has not been checked yet, and may be damaged. */
+  connectionOf({ state }: Stream): string | undefined {
+    return (state as Partial<UpgradeState> | null)?.cluster?.connection;
+  }
+
+  async reconcile(stored: Stream): Promise<void> {
+    const stream = await this.repository.open(stored);
     const { id, state } = stream;
-    const inputs = new LiveInputs(state, this.parts, this.countPass());
+    const inputs = new LiveInputs(state, this.clusters, this.repository, this.gates, this.runtime, this.countPass());
     let decision = await this.decide(state, inputs);
     const isOld = (): boolean => inputs.seen !== undefined && inputs.now() - inputs.seen.at > LOOK_LASTS_MS;
     const remembered = isOld() ? 'old' : inputs.seen?.observation.remembered;
@@ -45,14 +65,14 @@ export class UpgradeReconciler {
       inputs.sharpen();
       decision = await this.decide(state, inputs);
     }
-    const written = await this.parts.repository.append(id, stream, decision.events, decision.wakeAt);
+    const written = await this.repository.append(id, stream, decision.events, decision.wakeAt);
     if (!written) return;
     for (const effect of decision.effects) if (effect.do === 'send' || !isOld()) await this.act(effect, state, inputs);
   }
 
   /** A moving average of this process's passes per second. */
   private countPass(): number {
-    const at = this.parts.clock.now();
+    const at = this.runtime.clock.now();
     const kept = Math.exp(-Math.max(0, at - this.load.at) / LOAD_MEMORY_MS);
     this.load = { perSecond: this.load.perSecond * kept + 1000 / LOAD_MEMORY_MS, at };
     return this.load.perSecond;
@@ -70,7 +90,7 @@ export class UpgradeReconciler {
           hint: 'Mend that stream, then retry.',
         });
       }
-      this.log.error({ upgrade: state.id, err: error }, 'A pass met a fault');
+      this.runtime.log.error({ upgrade: state.id, err: error }, 'A pass met a fault');
       const message = `Drover met a fault of its own: ${redact(messageOf(error))}`;
       return stopFor(state, inputs, {
         code: 'INTERNAL_ERROR',
@@ -92,17 +112,20 @@ export class UpgradeReconciler {
       } as const;
       const abort = (other?: UpgradeState): ReturnType<typeof decideCommand> =>
         !other || other.ended || (other.abort && !other.halt) ? [] : decideCommand(other, command);
-      return void (await this.parts.repository.update(effect.id, state.submittedBy, abort, { wake: true }));
+      return void (await this.repository.update(effect.id, state.submittedBy, abort, { wake: true }));
     }
     const client = inputs.seen?.observation.kubernetes;
-    if (!client || this.parts.clusters.providerOf(state.cluster).readOnly) return;
+    if (!client || this.clusters.providerOf(state.cluster).readOnly) return;
     try {
       if (effect.do === 'evict') await evict(client, effect.pods);
       else if (effect.do !== 'cordon') await setCordon(client, effect.node, effect.do === 'restore-cordon');
       else if (await setCordon(client, effect.node, true, state.id)) await evict(client, effect.thenEvict);
     } catch (error) {
       if (!(error instanceof KubernetesError || error instanceof TransportError)) throw error;
-      this.log.warn({ upgrade: state.id, cause: error.message }, `Could not ${effect.do}; the next look tries again`);
+      this.runtime.log.warn(
+        { upgrade: state.id, cause: error.message },
+        `Could not ${effect.do}; the next look tries again`,
+      );
     }
   }
 
@@ -110,12 +133,11 @@ export class UpgradeReconciler {
     { step, index, write, notAfter }: Extract<Effect, { do: 'send' }>,
     { id, cluster }: UpgradeState,
   ): Promise<void> {
-    const { clusters, repository, clock } = this.parts;
     const outcome: Outcome =
-      clock.now() > notAfter
+      this.runtime.clock.now() > notAfter
         ? { is: 'deferred', detail: 'its deadline passed before it could be sent' }
-        : await clusters.providerOf(cluster).send(cluster, write, notAfter);
+        : await this.clusters.providerOf(cluster).send(cluster, write, notAfter);
     const data = { step, index, notAfter: iso(notAfter), outcome };
-    await repository.update(id, SYSTEM, () => [{ type: 'WriteSettled', data }]);
+    await this.repository.update(id, SYSTEM, () => [{ type: 'WriteSettled', data }]);
   }
 }

@@ -1,24 +1,23 @@
+import { Injectable } from '@nestjs/common';
 import { clusterKey } from '../clusters/cluster-ref.js';
 import type { Caller } from '../contract/caller.js';
 import type { ClusterRef } from '../contract/cluster.js';
 import { DroverError } from '../contract/errors.js';
 import { shown } from '../contract/fields.js';
 import { mayReach } from '../platform/patterns.js';
-import type { Runtime } from '../platform/runtime.js';
+import { Runtime } from '../platform/runtime.js';
 import { StreamRepository, UnreadableStream } from '../platform/store/stream-repository.js';
-import type { Store, Stream } from '../platform/store/store.js';
+import type { Stream } from '../platform/store/store.js';
 import type { UpgradeEvent } from './domain/events.js';
 import { upgradeKind } from './domain/evolve.js';
 import type { UpgradeState } from './domain/state.js';
 
 const SHORTEST_ID = 4;
 
+@Injectable()
 export class UpgradeRepository extends StreamRepository<UpgradeState, UpgradeEvent> {
-  private readonly store: Store;
-
   constructor(runtime: Runtime) {
     super(upgradeKind, runtime);
-    this.store = runtime.store;
   }
 
   /** By its id, or by a beginning of it that only one upgrade has. */
@@ -44,7 +43,7 @@ export class UpgradeRepository extends StreamRepository<UpgradeState, UpgradeEve
   /** The upgrades that took these clusters last, by cluster key. They know the clusters' holds and slots. */
   async lockHolders(clusters: ClusterRef[]): Promise<Map<string, UpgradeState>> {
     const lockHolders = new Map<string, UpgradeState>();
-    for (const stream of await this.store.lastLockHolders(clusters.map(clusterKey))) {
+    for (const stream of await this.runtime.store.lastLockHolders(clusters.map(clusterKey))) {
       // One cluster's unreadable tenant must not hide the others. Alone it is an error, since it may have left holds.
       const opened = await this.open(stream).catch((error: unknown) => {
         if (clusters.length === 1 || !(error instanceof UnreadableStream)) throw error;

@@ -1,5 +1,41 @@
 import { Module } from '@nestjs/common';
+import { CalendarModule } from '../calendar/calendar.module.js';
+import { GateList } from './gates/gate-list.js';
+import { HooksService } from './hooks.service.js';
 import { UpgradesController } from './http/upgrades.controller.js';
+import { ForecastService } from './planning/forecast/forecast.service.js';
+import { PlannerService } from './planning/planner.service.js';
+import { PlanRules } from './planning/rules.js';
+import { SubmissionsService } from './submissions.service.js';
+import { UpgradeReconciler } from './upgrade.reconciler.js';
+import { UpgradeRepository } from './upgrade.repository.js';
+import { UpgradesService } from './upgrades.service.js';
 
-@Module({ controllers: [UpgradesController] })
+@Module({
+  imports: [CalendarModule],
+  providers: [
+    GateList,
+    PlanRules,
+    UpgradeRepository,
+    ForecastService,
+    PlannerService,
+    SubmissionsService,
+    UpgradesService,
+    UpgradeReconciler,
+    HooksService,
+  ],
+  exports: [
+    GateList,
+    PlanRules,
+    UpgradeRepository,
+    ForecastService,
+    PlannerService,
+    SubmissionsService,
+    UpgradesService,
+    UpgradeReconciler,
+  ],
+})
 export class UpgradesModule {}
+
+@Module({ imports: [UpgradesModule], controllers: [UpgradesController] })
+export class UpgradesApiModule {}

@@ -1,24 +1,26 @@
+import { Injectable } from '@nestjs/common';
 import { clusterKey } from '../clusters/cluster-ref.js';
-import type { ClustersService } from '../clusters/clusters.service.js';
+import { ClustersService } from '../clusters/clusters.service.js';
 import { type Caller, namesOf } from '../contract/caller.js';
 import { DroverError } from '../contract/errors.js';
 import type { StoredEvent } from '../contract/event.js';
 import { type Page, type PageQuery, toPage } from '../contract/page.js';
 import type { Upgrade, UpgradeQuery } from '../contract/upgrade.js';
-import type { Clock } from '../platform/clock.js';
+import { Clock } from '../platform/clock.js';
 import { mayReach } from '../platform/patterns.js';
 import { UnreadableStream } from '../platform/store/stream-repository.js';
-import type { Store, Stream } from '../platform/store/store.js';
+import { Store, type Stream } from '../platform/store/store.js';
 import { type Command, decideCommand } from './domain/commands.js';
 import { upgradeKind } from './domain/evolve.js';
 import type { UpgradeState } from './domain/state.js';
 import { presentUnreadable, presentUpgrade } from './http/present.js';
-import type { UpgradeRepository } from './upgrade.repository.js';
-import type { ForecastService } from './planning/forecast/forecast.service.js';
+import { UpgradeRepository } from './upgrade.repository.js';
+import { ForecastService } from './planning/forecast/forecast.service.js';
 
 const RECENT = 500;
 
 /** Reads and steers upgrades on behalf of a caller. */
+@Injectable()
 export class UpgradesService {
   constructor(
     private readonly repository: UpgradeRepository,

@@ -7,7 +7,7 @@ import { text } from 'node:stream/consumers';
 import { rootCertificates } from 'node:tls';
 import { afterAll, beforeAll, describe, expect, it } from '@jest/globals';
 import { createNetworkTransport } from '../../src/platform/network-transport.js';
-import { createCore } from '../../src/app/core.js';
+import { createCore } from '../support/core.js';
 import { API_KEY } from '../../src/simulator/ibm/iam.js';
 import { describeWith, Scope } from '../support/processes.js';
 import { brokenPromises, ORIGIN, PATCH, World } from '../support/world.js';

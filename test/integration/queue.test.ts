@@ -1,8 +1,9 @@
 import { setTimeout } from 'node:timers/promises';
 import { afterEach, expect, it } from '@jest/globals';
 import { NestFactory } from '@nestjs/core';
+import { Background } from '../../src/platform/background.js';
 import { Database } from '../../src/platform/database/database.js';
-import { createLog } from '../../src/platform/log.js';
+import { createLog, Log } from '../../src/platform/log.js';
 import { Dispatcher } from '../../src/platform/queue/dispatcher.js';
 import { ReconcileQueue, HORIZON_MS } from '../../src/platform/queue/reconcile-queue.js';
 import { QueueModule } from '../../src/platform/queue/queue.module.js';
@@ -23,9 +24,11 @@ function addStream(parts, id, wakeAt) {
 /** Returns a dispatcher for streams of notes, and the list of the ids that it has reconciled. */
 function dispatcherOfNotes(store, clock) {
   const [dispatcher, reconciled] = [new Dispatcher(store, clock), []];
-  dispatcher.register(kind.name, async (stream) => {
-    await store.reschedule(stream, null);
-    reconciled.push(stream.id);
+  dispatcher.register(kind.name, {
+    async reconcile(stream) {
+      await store.reschedule(stream, null);
+      reconciled.push(stream.id);
+    },
   });
   return { dispatcher, reconciled };
 }
@@ -53,19 +56,21 @@ it('runs what is due on the embedded database ahead of a wake-up that is queued 
     { provide: Store, useValue: store },
     { provide: ReconcileQueue, useValue: reconcileQueue },
     { provide: Dispatcher, useValue: dispatcher },
+    { provide: Log, useValue: log },
+    Background,
   ];
-  const imports = [await QueueModule.create({ role: 'all' }, database, log)];
+  const imports = [await QueueModule.forRoot({ role: 'all' }, database)];
   const root = {
     module: class Root {},
     global: true,
     imports,
     providers,
-    exports: [Store, ReconcileQueue, Dispatcher],
+    exports: providers,
   };
   const app = await NestFactory.createApplicationContext(root, { logger: false, abortOnError: false });
   scope.defer(() => app.close());
 
-  const parts = { store, clock, enqueue: reconcileQueue.ring };
+  const parts = { store, clock, enqueue: reconcileQueue.enqueue };
   await addStream(parts, 'later', Date.now() + HORIZON_MS - 1000);
   for (const id of ['a', 'b', 'c']) {
     // The worker has to find the queue empty, and go to sleep.

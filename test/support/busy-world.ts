@@ -1,5 +1,5 @@
 import { setImmediate } from 'node:timers/promises';
-import { createCore } from '../../src/app/core.js';
+import { createCore } from './core.js';
 import { Timeline } from '../../src/simulator/timeline.js';
 import { World } from './world.js';
 

@@ -104,7 +104,7 @@ export function fleetOf({ core, runtime }, rows = new Map()) {
     save: async (readings) => readings.forEach((one) => rows.set(one.listed.id, structuredClone(one))),
     keepOnly: async () => {},
   };
-  const fleet = new FleetService({ ...core, ...runtime, saved });
+  const fleet = new FleetService(core.clusters, core.repository, core.calendar, saved, runtime);
   return Object.assign(fleet, {
     page: async (caller = ADMIN) => fleetSchema.parse(await fleet.list({ limit: 500 }, caller)),
   });

@@ -5,7 +5,7 @@ import { validate } from '../../src/contract/validate.js';
 import { Config } from '../../src/platform/config.js';
 import { readSettings } from '../../src/platform/settings.js';
 import { MemoryStore } from './memory-store.js';
-import { createCore } from '../../src/app/core.js';
+import { createCore } from './core.js';
 import { seededRandom } from '../../src/simulator/random.js';
 import { Simulator } from '../../src/simulator/simulator.js';
 

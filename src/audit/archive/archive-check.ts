@@ -16,7 +16,7 @@ const LOCKS: Record<Lock, string> = {
 
 /** For `drover doctor`. It writes nothing, so a missing right to write shows as events that wait. */
 export async function checkArchive(
-  bucket: Bucket | undefined,
+  bucket: Bucket | null,
   database: Database,
   now: number,
   uploadError: unknown,

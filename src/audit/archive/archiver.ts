@@ -1,11 +1,15 @@
-import { backoffMs, type Clock } from '../../platform/clock.js';
-import type { Database } from '../../platform/database/database.js';
+import { Inject, Injectable } from '@nestjs/common';
+import { Background } from '../../platform/background.js';
+import { backoffMs, Clock } from '../../platform/clock.js';
+import { Database } from '../../platform/database/database.js';
+import { Runtime } from '../../platform/runtime.js';
 import { EVENT_COLUMNS, eventRows, rowsOf, sql } from '../event-rows.js';
-import type { Bucket } from './bucket.js';
+import { Bucket } from './bucket.js';
 import { objectOf } from './objects.js';
 
+const PAUSE_MS = 2000;
 const BATCH = 1000;
-const BATCHES_A_TURN = 10;
+const BATCHES_PER_FLUSH = 10;
 const LONGEST_PAUSE_MS = 15_000;
 
 export interface Backlog {
@@ -23,24 +27,29 @@ export async function archiveBacklog(database: Database): Promise<Backlog> {
 }
 
 /** Moves events from the outbox to the bucket. Two workers may take the same batch; they then write the same object. */
+@Injectable()
 export class Archiver {
   private failure: { error: unknown; count: number; retryAt: number } | undefined;
 
   constructor(
     private readonly database: Database,
-    private readonly bucket: Bucket,
     private readonly clock: Clock,
-  ) {}
+    @Inject(Bucket) bucket: Bucket | null,
+    { settings }: Runtime,
+    background: Background,
+  ) {
+    if (bucket && settings.role !== 'api') background.repeat('Archiving', PAUSE_MS, () => this.flush(bucket));
+  }
 
   /** Why this process's last try failed, if it did. */
   get lastError(): unknown {
     return this.failure?.error;
   }
 
-  async turn(): Promise<void> {
+  private async flush(bucket: Bucket): Promise<void> {
     if (this.failure && this.clock.now() < this.failure.retryAt) throw this.failure.error;
     try {
-      for (let sent = 0; sent < BATCHES_A_TURN && (await this.upload()) === BATCH;) sent += 1;
+      for (let sent = 0; sent < BATCHES_PER_FLUSH && (await this.upload(bucket)) === BATCH;) sent += 1;
       this.failure = undefined;
     } catch (error) {
       const count = (this.failure?.count ?? 0) + 1;
@@ -50,7 +59,7 @@ export class Archiver {
   }
 
   /** Returns how many events went. */
-  private async upload(): Promise<number> {
+  private async upload(bucket: Bucket): Promise<number> {
     const batch = (await this.unfinishedBatch()) ?? (await this.newBatch());
     if (batch === undefined) return 0;
     const [first, ...rest] = await eventRows(
@@ -60,7 +69,7 @@ export class Archiver {
     );
     if (first) {
       const { key, body } = objectOf([first, ...rest]);
-      await this.bucket.put(key, body);
+      await bucket.put(key, body);
     }
     await rowsOf(this.database, sql`DELETE FROM public.archive_outbox WHERE batch = ${batch}`);
     return first ? rest.length + 1 : 0;

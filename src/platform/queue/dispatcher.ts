@@ -1,36 +1,45 @@
-import type { Clock } from '../clock.js';
+import { Injectable } from '@nestjs/common';
+import { Clock } from '../clock.js';
+import { Store, type Stream } from '../store/store.js';
 import { UnreadableStream } from '../store/stream-repository.js';
-import type { Store, Stream } from '../store/store.js';
 
-/** One look at a stream that is due. It must append or reschedule, or it is run again. */
-export type Reconcile = (stream: Stream) => Promise<void>;
+/** Brings the streams of one kind a step closer to their goal. */
+export interface Reconciler {
+  /** It must append or reschedule, or the stream stays due and is reconciled again. */
+  reconcile(stream: Stream): Promise<void>;
+  /** Names the provider connection that a reconcile of this stream may have to wait for. */
+  connectionOf?(stream: Stream): string | undefined;
+}
 
-/** A job can come a moment early, as timers and clocks differ. */
+/** A job can come a moment early, because timers and clocks differ. */
 const EARLY_MS = 20;
-/** In a rolling deployment a newer process may be able to read it, so it is tried again. */
+/** An unreadable stream is tried again, because in a rolling deployment a newer process may be able to read it. */
 const QUARANTINE_MS = 60_000;
-/** A kind that only a newer process knows is offered to the queue again this much later. */
+/** A stream of a kind that only a newer process knows is offered to the queue again this much later. */
 const UNKNOWN_KIND_MS = 5000;
 
-/** Turns a wake-up into a pass of the stream's kind. A late or repeated one finds nothing due and does nothing. */
+/** Hands a stream that is due to the reconciler of its kind. */
+@Injectable()
 export class Dispatcher {
-  private readonly passes = new Map<string, Reconcile>();
+  private readonly reconcilers = new Map<string, Reconciler>();
 
   constructor(
     private readonly store: Store,
     private readonly clock: Clock,
   ) {}
 
-  register(kind: string, pass: Reconcile): void {
-    this.passes.set(kind, pass);
+  register(kind: string, reconciler: Reconciler): void {
+    this.reconcilers.set(kind, reconciler);
   }
 
-  async run(id: string): Promise<void> {
+  /** A late or repeated wake-up finds nothing due and does nothing. `admit` may refuse, and the stream then stays due. */
+  async run(id: string, admit: (connection: string | undefined) => boolean = () => true): Promise<void> {
     const stream = await this.store.load(id);
     if (!stream || stream.wakeAt === null || stream.wakeAt > this.clock.now() + EARLY_MS) return;
-    const pass = this.passes.get(stream.kind);
+    const reconciler = this.reconcilers.get(stream.kind);
+    if (!admit(reconciler?.connectionOf?.(stream))) return;
     try {
-      await (pass ? pass(stream) : this.store.reschedule(stream, this.clock.now() + UNKNOWN_KIND_MS));
+      await (reconciler?.reconcile(stream) ?? this.store.reschedule(stream, this.clock.now() + UNKNOWN_KIND_MS));
     } catch (error) {
       if (!(error instanceof UnreadableStream)) throw error;
       await this.store.quarantine(id, this.clock.now() + QUARANTINE_MS);

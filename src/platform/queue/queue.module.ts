@@ -1,21 +1,12 @@
 import { BullModule, InjectQueue, OnWorkerEvent, Processor, WorkerHost } from '@nestjs/bullmq';
-import {
-  type DynamicModule,
-  Injectable,
-  Module,
-  type OnApplicationBootstrap,
-  type OnModuleDestroy,
-  type Type,
-} from '@nestjs/common';
+import { type DynamicModule, Injectable, Module, type OnModuleDestroy, type Type } from '@nestjs/common';
 import { createPostgresBackend, type Job, Queue, type QueueOptions, setDefaultBackendFactory } from 'bullmq';
 import { Redis } from 'ioredis';
 import { DroverError, messageOf } from '../../contract/errors.js';
+import { Background } from '../background.js';
 import type { Database } from '../database/database.js';
-import type { Log } from '../log.js';
-import { repeat } from '../repeat.js';
 import type { Settings } from '../settings.js';
 import { Store } from '../store/store.js';
-import { Dispatcher } from './dispatcher.js';
 import { ReconcileQueue, QUEUE, type Wakeup } from './reconcile-queue.js';
 import { ReconcileRunner } from './reconcile-runner.js';
 
@@ -45,23 +36,26 @@ class QueueConnection implements OnModuleDestroy {
   }
 }
 
-function reconcileWorker(embedded: boolean, log: Log): Type {
+/** The decorator fixes the worker's options, and those depend on the backend, so the class is made at start-up. */
+function reconcileWorker(embedded: boolean): Type {
   @Processor(QUEUE, embedded ? { concurrency: 20, drainDelay: EMBEDDED_POLL_SECONDS } : { concurrency: CONCURRENCY })
-  class ReconcileWorker extends WorkerHost implements OnApplicationBootstrap, OnModuleDestroy {
-    private readonly runner: ReconcileRunner;
-    private stopSweeping: (() => Promise<void>) | undefined;
-
+  class ReconcileWorker extends WorkerHost implements OnModuleDestroy {
     constructor(
-      dispatcher: Dispatcher,
-      private readonly store: Store,
+      private readonly runner: ReconcileRunner,
       private readonly reconcileQueue: ReconcileQueue,
+      store: Store,
+      background: Background,
     ) {
       super();
-      this.runner = new ReconcileRunner(dispatcher, log);
+      background.repeat('The sweeper', SWEEP_MS, async () => {
+        // The streams that wait for a dead provider stay due, and must not crowd the others out of the sweep.
+        const due = await store.due(Date.now() + SWEEP_MS, SWEEP_LIMIT + runner.size);
+        for (const one of due) if (!runner.has(one.id)) reconcileQueue.enqueue(one);
+      });
     }
 
     process({ data: { id } }: Job<Wakeup>): Promise<void> {
-      return this.runner.take(id);
+      return this.runner.accept(id);
     }
 
     @OnWorkerEvent('error')
@@ -69,14 +63,8 @@ function reconcileWorker(embedded: boolean, log: Log): Type {
       this.reconcileQueue.report(error);
     }
 
-    onApplicationBootstrap(): void {
-      this.stopSweeping = repeat('The sweeper', SWEEP_MS, log, async () => {
-        for (const due of await this.store.due(Date.now() + SWEEP_MS, SWEEP_LIMIT)) this.reconcileQueue.enqueue(due);
-      });
-    }
-
-    async onModuleDestroy(): Promise<void> {
-      await Promise.all([this.runner.stop(), this.stopSweeping?.()]);
+    onModuleDestroy(): Promise<void> {
+      return this.runner.stop();
     }
   }
   return ReconcileWorker;
@@ -102,7 +90,7 @@ async function checkRedis(url: string): Promise<void> {
 
 @Module({})
 export class QueueModule {
-  static async create({ redisUrl, role }: Settings, database: Database, log: Log): Promise<DynamicModule> {
+  static async forRoot({ redisUrl, role }: Settings, database: Database): Promise<DynamicModule> {
     if (redisUrl) await checkRedis(redisUrl);
     else setDefaultBackendFactory(database.embedded ? createEmbeddedBackend : createPostgresBackend);
     const connection = redisUrl
@@ -112,7 +100,10 @@ export class QueueModule {
       module: QueueModule,
       global: true,
       imports: [BullModule.forRoot({ connection } as QueueOptions), BullModule.registerQueue({ name: QUEUE })],
-      providers: [QueueConnection, ...(role === 'api' ? [] : [reconcileWorker(database.embedded && !redisUrl, log)])],
+      providers: [
+        QueueConnection,
+        ...(role === 'api' ? [] : [ReconcileRunner, reconcileWorker(database.embedded && !redisUrl)]),
+      ],
       exports: [BullModule],
     };
   }

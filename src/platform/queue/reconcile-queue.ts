@@ -1,19 +1,22 @@
+import { Injectable } from '@nestjs/common';
 import type { Queue } from 'bullmq';
 import { messageOf } from '../../contract/errors.js';
-import type { Log } from '../log.js';
+import { Log } from '../log.js';
 import type { Due } from '../store/store.js';
 
+/** The name is stored in Redis or the database, and processes of different releases have to share it. */
 export const QUEUE = 'passes';
 export interface Wakeup {
   id: string;
 }
 
-/** The sweeper rings for anything later, in time. Keeping far wake-ups out of the queue keeps it small. */
+/** Later wake-ups stay out of the queue, to keep it small. The sweeper adds them when they are nearly due. */
 export const HORIZON_MS = 60_000;
 /** A job that a dead worker holds keeps its id, so an overdue stream gets a new id this often. */
 const OVERDUE_ROUND_MS = 5000;
 
 /** Puts wake-ups on the queue. */
+@Injectable()
 export class ReconcileQueue {
   private queue: Queue<Wakeup> | undefined;
   private failing = false;

@@ -1,42 +1,90 @@
-import type { Log } from '../log.js';
-import { settlesWithin } from '../patience.js';
-import type { Dispatcher } from './dispatcher.js';
+import { Injectable } from '@nestjs/common';
+import { Log } from '../log.js';
+import { Dispatcher } from './dispatcher.js';
 
-const PLACE_KEPT_MS = 500;
+/** At most about 280 requests can queue for IBM's rate limit, so this limit leaves none of IBM's budget unused. */
+export const RECONCILES_PER_CONNECTION = 300;
 
-/** Runs the passes of one process, one per stream at a time. */
+interface Share {
+  running: number;
+  /** The ids of the streams that found the share full, oldest first. */
+  waiting: string[];
+}
+
+/**
+ * Runs the reconciles of one process, one per stream at a time. Each connection has a share of its own, so that a dead
+ * provider delays no other. Streams without a connection, such as campaigns and windows, have one more share.
+ */
+@Injectable()
 export class ReconcileRunner {
-  private readonly inHand = new Map<string, { done: Promise<void>; again: boolean }>();
+  /** Holds each stream that is running or waiting, and whether another wake-up has come for it meanwhile. */
+  private readonly accepted = new Map<string, boolean>();
+  private readonly shares = new Map<string | undefined, Share>();
+  private readonly inFlight = new Set<Promise<void>>();
   private stopping = false;
 
   constructor(
-    private readonly dispatcher: Pick<Dispatcher, 'run'>,
+    private readonly dispatcher: Dispatcher,
     private readonly log: Log,
   ) {}
 
-  /** A slow pass gives up its place in the queue and runs on, so that one dead provider cannot fill every place. */
-  async take(id: string): Promise<void> {
-    await settlesWithin(PLACE_KEPT_MS, this.run(id));
+  get size(): number {
+    return this.accepted.size;
   }
 
+  has(id: string): boolean {
+    return this.accepted.has(id);
+  }
+
+  /** Resolves once the reconcile has started or is waiting for its share, so that no job of the queue waits for a provider. */
+  async accept(id: string): Promise<void> {
+    if (this.accepted.has(id)) this.accepted.set(id, true);
+    else await new Promise<void>((placed) => this.start(id, undefined, placed));
+  }
+
+  /** The streams that are still waiting stay due in the database, where the sweeper of any worker finds them. */
   async stop(): Promise<void> {
     this.stopping = true;
-    await Promise.all([...this.inHand.values()].map(({ done }) => done));
+    await Promise.all(this.inFlight);
   }
 
-  /** A wake-up that comes during a pass runs right after it. */
-  private async run(id: string): Promise<void> {
-    const running = this.inHand.get(id);
-    if (running) return void (running.again = true);
-    const turn = { done: Promise.resolve(), again: true };
-    this.inHand.set(id, turn);
-    while (turn.again && !this.stopping) {
-      turn.again = false;
-      turn.done = this.dispatcher
-        .run(id)
-        .catch((error: unknown) => this.log.error({ stream: id, err: error }, 'A pass failed; it will run again'));
-      await turn.done;
-    }
-    this.inHand.delete(id);
+  /** `share` is given when the stream takes over the place of a reconcile that has ended. */
+  private start(id: string, share?: Share, placed?: () => void): void {
+    if (this.stopping) return placed?.();
+    this.accepted.set(id, false);
+    let waits = false;
+    const admit = (connection: string | undefined): boolean => {
+      share ??= this.claim(id, connection);
+      waits = !share;
+      placed?.();
+      return !waits;
+    };
+    const run = this.dispatcher
+      .run(id, admit)
+      .catch((error: unknown) => this.log.error({ stream: id, err: error }, 'A reconcile failed; it will run again'))
+      .finally(() => {
+        this.inFlight.delete(run);
+        placed?.();
+        if (!waits) this.finish(id, share);
+      });
+    this.inFlight.add(run);
+  }
+
+  /** Takes a place in the connection's share, or else puts the stream in line for one. */
+  private claim(id: string, connection: string | undefined): Share | undefined {
+    const share = this.shares.get(connection) ?? { running: 0, waiting: [] };
+    this.shares.set(connection, share);
+    if (share.running >= RECONCILES_PER_CONNECTION) return void share.waiting.push(id);
+    share.running += 1;
+    return share;
+  }
+
+  private finish(id: string, share: Share | undefined): void {
+    const wokenAgain = this.accepted.get(id);
+    this.accepted.delete(id);
+    const next = share?.waiting.shift();
+    if (next !== undefined) this.start(next, share);
+    else if (share) share.running -= 1;
+    if (wokenAgain) this.start(id);
   }
 }

@@ -1,5 +1,6 @@
+import { Injectable } from '@nestjs/common';
 import { readOnlyProblem, refOf } from '../../clusters/cluster-ref.js';
-import type { ClustersService } from '../../clusters/clusters.service.js';
+import { ClustersService } from '../../clusters/clusters.service.js';
 import type { Caller } from '../../contract/caller.js';
 import type { ClusterRef } from '../../contract/cluster.js';
 import { DroverError, invalidField } from '../../contract/errors.js';
@@ -8,16 +9,17 @@ import type { Intent } from '../../contract/intent.js';
 import { suggest } from '../../contract/nearest.js';
 import type { Plan } from '../../contract/plan.js';
 import { blocker, type Finding } from '../../contract/problem.js';
-import type { Clock } from '../../platform/clock.js';
+import { Clock } from '../../platform/clock.js';
 import type { StrategyPlan, Observation } from '../../providers/port/index.js';
 import { foreignHolds, weigh } from '../domain/findings.js';
 import { goalOf } from '../domain/state.js';
+import { HooksService } from '../hooks.service.js';
 import { presentSteps } from '../http/present.js';
-import type { PlanRules } from './rules.js';
-import type { UpgradeRepository } from '../upgrade.repository.js';
+import { preflight } from './preflight/preflight.js';
+import { PlanRules } from './rules.js';
+import { UpgradeRepository } from '../upgrade.repository.js';
 import { traitsOf } from '../../providers/catalog.js';
-import type { HooksGate } from '../gates/hooks/hooks.gate.js';
-import type { ForecastService } from './forecast/forecast.service.js';
+import { ForecastService } from './forecast/forecast.service.js';
 
 export interface Planned extends StrategyPlan {
   cluster: ClusterRef;
@@ -45,15 +47,18 @@ function checkPools({ pools = [] }: Intent, cluster: ClusterRef, { view }: Obser
 }
 
 /** Turns an intent into a plan with all its findings. It writes nothing anywhere. */
+@Injectable()
 export class PlannerService {
   constructor(
     private readonly clusters: ClustersService,
     private readonly repository: UpgradeRepository,
     private readonly rules: PlanRules,
     private readonly forecasts: ForecastService,
-    private readonly hooks: HooksGate,
+    private readonly hooks: HooksService,
     private readonly clock: Clock,
-  ) {}
+  ) {
+    rules.add({ name: 'preflight', check: preflight });
+  }
 
   async clusterOf(intent: Intent, caller: Caller): Promise<ClusterRef> {
     return refOf(await asField('/cluster', this.clusters.resolve(intent.cluster, caller)));
@@ -88,7 +93,7 @@ export class PlannerService {
       findings.push(...foreignHolds(plan, holds, lockHolder.id));
     const refusal = plan.steps.length > 0 ? readOnlyProblem(provider) : undefined;
     if (refusal) findings.push(blocker(refusal.code, refusal.message, refusal.hint));
-    for (const review of this.rules.reviews) findings.push(...(await review(proposal)));
+    findings.push(...(await this.rules.review(proposal)));
     const needsApproval = this.rules.approvals.some((needs) => needs(proposal));
     return { ...plan, pinned: plan.pinned ?? pinned, cluster, findings: weigh(findings, intent.accept), needsApproval };
   }

@@ -1,3 +1,4 @@
+import { Injectable } from '@nestjs/common';
 import type { Caller } from '../../contract/caller.js';
 import type { ClusterRef } from '../../contract/cluster.js';
 import type { Intent } from '../../contract/intent.js';
@@ -27,10 +28,30 @@ export interface Outlook {
   state?: UpgradeState;
 }
 
-/** Where other modules add to planning. */
+/** A plan lists its findings in this order, whichever module is built first. */
+const REVIEW_ORDER = ['preflight', 'calendar', 'policy'] as const;
+
+interface Review {
+  name: (typeof REVIEW_ORDER)[number];
+  /** It may throw a `DroverError` to refuse the input. */
+  check(proposal: Proposal): Promise<Finding[]> | Finding[];
+}
+
+/** Modules add their rules here. Every upgrade is planned under them, including those of campaigns, schedules and reverts. */
+@Injectable()
 export class PlanRules {
-  /** Run for every plan and submission. One may throw a `DroverError` to refuse the input. */
-  readonly reviews: ((proposal: Proposal) => Promise<Finding[]> | Finding[])[] = [];
-  /** If any of them is true, the upgrade waits for a second person. */
+  /** If any of these returns true, the upgrade waits for a second person's approval. */
   readonly approvals: ((proposal: Proposal) => boolean)[] = [];
+  private readonly reviews: Review[] = [];
+
+  add(review: Review): void {
+    this.reviews.push(review);
+    this.reviews.sort((a, b) => REVIEW_ORDER.indexOf(a.name) - REVIEW_ORDER.indexOf(b.name));
+  }
+
+  async review(proposal: Proposal): Promise<Finding[]> {
+    const findings: Finding[] = [];
+    for (const review of this.reviews) findings.push(...(await review.check(proposal)));
+    return findings;
+  }
 }

@@ -1,6 +1,5 @@
 import { expect, it } from '@jest/globals';
-import { TokensService } from '../../../src/auth/tokens.service.js';
-import { createCore } from '../../../src/app/core.js';
+import { createCore } from '../../support/core.js';
 import { badGateway } from '../../../src/simulator/simulator.js';
 import { ADMIN, PATCH } from '../../support/world.js';
 import { CampaignWorld, NEW, operator, patching, wave, WEEKEND } from '../../support/campaigns.js';
@@ -98,7 +97,7 @@ it('tries again while the provider is down, and says why an opening had no campa
 it("keeps its token's limit, and ends with that token", async () => {
   const team = operator('team', ['staging']);
   const world = await scheduled({ ...STAGING, clusters: ['*'] }, team);
-  const tokens = new TokensService(world.runtime);
+  const { tokens } = world.core;
   await tokens.create({ name: 'team', role: 'operator', clusters: ['staging'] }, ADMIN);
   const other = operator('other', ['prod-*']);
   expect(await world.core.schedules.list(other)).toEqual([]);

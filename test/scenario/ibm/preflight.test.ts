@@ -175,7 +175,7 @@ describe('the preflight of other providers', () => {
   it.each(['rke2-vsphere', 'rke2-ec2', 'aks-managed', 'gke-managed'])('finds nothing in a healthy %s', async (name) => {
     const world = new World();
     const proposals = [];
-    world.core.rules.reviews.push((proposal) => (proposals.push(proposal), []));
+    world.core.rules.add({ name: 'policy', check: (proposal) => (proposals.push(proposal), []) });
     const { steps } = await world.plan({ cluster: name, change: version('1.34') });
     expect({ hasSteps: steps.length > 0, findings: await preflight(proposals[0]) }).toEqual({
       hasSteps: true,

@@ -1,4 +1,5 @@
-import type { CalendarService } from '../../../calendar/calendar.service.js';
+import { Injectable } from '@nestjs/common';
+import { CalendarService } from '../../../calendar/calendar.service.js';
 import { lists, type CalendarSnapshot } from '../../../calendar/snapshot.js';
 import type { Timetable } from '../../../calendar/timetable.js';
 import type { Window } from '../../../contract/calendar.js';
@@ -8,14 +9,16 @@ import { shown } from '../../../contract/fields.js';
 import { suggest } from '../../../contract/nearest.js';
 import type { Estimate } from '../../../contract/plan.js';
 import type { Finding } from '../../../contract/problem.js';
-import { type Clock, iso } from '../../../platform/clock.js';
+import { Clock, iso } from '../../../platform/clock.js';
 import { UnreadableStream } from '../../../platform/store/stream-repository.js';
-import type { Store } from '../../../platform/store/store.js';
+import { Store } from '../../../platform/store/store.js';
 import type { Step } from '../../../providers/port/index.js';
-import { BEFORE_NEW_WORK, type Gate, type GateResult, PASS } from '../../gates/gate.js';
+import { upgradeKind } from '../../domain/evolve.js';
+import { GateList } from '../../gates/gate-list.js';
+import { BEFORE_NEW_WORK, type GateResult, PASS } from '../../gates/gate.js';
 import { isVisible, type UpgradeState } from '../../domain/state.js';
-import type { Outlook, Proposal } from '../rules.js';
-import type { UpgradeRepository } from '../../upgrade.repository.js';
+import { type Outlook, PlanRules, type Proposal } from '../rules.js';
+import { UpgradeRepository } from '../../upgrade.repository.js';
 import { StepHistory } from './step-history.js';
 import { calendarFindings, overrideFindings, timeoutWarnings } from './findings.js';
 import { project } from './projection.js';
@@ -34,12 +37,8 @@ function outlookOf(state: UpgradeState): Outlook {
 }
 
 /** Holds plans and upgrades to the calendar. */
+@Injectable()
 export class ForecastService {
-  readonly gate: Gate = {
-    name: 'CALENDAR',
-    at: BEFORE_NEW_WORK,
-    check: ({ state, step }) => (step ? this.permit(state, step) : PASS),
-  };
   private readonly stepHistory: StepHistory;
 
   constructor(
@@ -47,11 +46,21 @@ export class ForecastService {
     private readonly repository: UpgradeRepository,
     private readonly store: Store,
     private readonly clock: Clock,
+    gates: GateList,
+    rules: PlanRules,
   ) {
     this.stepHistory = new StepHistory(repository, clock);
+    gates.add({
+      name: 'CALENDAR',
+      at: BEFORE_NEW_WORK,
+      check: ({ state, step }) => (step ? this.permit(state, step) : PASS),
+    });
+    rules.add({ name: 'calendar', check: (proposal) => this.review(proposal) });
+    calendar.dependants.push(upgradeKind.name);
+    calendar.windowUsers.push((window) => this.usersOf(window));
   }
 
-  async review({ intent, cluster, steps, caller }: Proposal): Promise<Finding[]> {
+  private async review({ intent, cluster, steps, caller }: Proposal): Promise<Finding[]> {
     const override = intent.accept?.find((code) => code === 'OUTSIDE_WINDOW' || code === 'FROZEN');
     if (override && !hasRole(caller, 'admin'))
       throw new DroverError('forbidden', 'FORBIDDEN', `Accepting ${override} needs the role admin.`);
@@ -116,7 +125,7 @@ export class ForecastService {
   }
 
   /** The open upgrades that obey this window. */
-  async usersOf(window: Window): Promise<string[]> {
+  private async usersOf(window: Window): Promise<string[]> {
     const open = await this.repository.find({ ended: false });
     return open
       .filter(({ state }) => state.intent.window === window.name || lists(window, state.cluster))

@@ -1,18 +1,21 @@
-import type { Database } from '../platform/database/database.js';
-import type { Reading, ReadingStore } from './reading.js';
+import { Injectable } from '@nestjs/common';
+import { Database } from '../platform/database/database.js';
+import type { Snapshot } from './snapshot.js';
 
-export class PostgresReadings implements ReadingStore {
-  constructor(private readonly prisma: Database['prisma']) {}
+/** Keeps the snapshots across restarts. They are a cache, so losing them costs only requests. */
+@Injectable()
+export class SnapshotRepository {
+  constructor(private readonly database: Database) {}
 
-  async load(connection: string): Promise<Reading[]> {
-    const rows = await this.prisma.$queryRaw<{ reading: Reading }[]>`
+  async load(connection: string): Promise<Snapshot[]> {
+    const rows = await this.database.prisma.$queryRaw<{ reading: Snapshot }[]>`
       SELECT reading FROM public.fleet_readings WHERE connection = ${connection}`;
     return rows.map(({ reading }) => reading);
   }
 
   /** One statement for any number, in one order, so that processes saving together cannot deadlock. */
-  async save(readings: Reading[]): Promise<void> {
-    await this.prisma.$executeRaw`
+  async save(readings: Snapshot[]): Promise<void> {
+    await this.database.prisma.$executeRaw`
       INSERT INTO public.fleet_readings (connection, cluster, reading)
       SELECT value->'listed'->>'connection', value->'listed'->>'id', value
       FROM json_array_elements(${JSON.stringify(readings)}::json) ORDER BY 1, 2
@@ -20,7 +23,7 @@ export class PostgresReadings implements ReadingStore {
   }
 
   async keepOnly(connection: string, ids: string[]): Promise<void> {
-    await this.prisma.$executeRaw`
+    await this.database.prisma.$executeRaw`
       DELETE FROM public.fleet_readings WHERE connection = ${connection} AND cluster <> ALL (${ids}::text[])`;
   }
 }

@@ -8,18 +8,10 @@ export interface Details extends Pick<Cluster, 'availableVersions' | 'pools' | '
 }
 
 /** What was last learned of one cluster. It is JSON, so that it can outlive the process. */
-export interface Reading {
+export interface Snapshot {
   listed: ListedCluster;
   listedAt: number;
   details?: Details;
-}
-
-/** Keeps readings across restarts. They are a cache: losing them loses no truth. */
-export interface ReadingStore {
-  load(connection: string): Promise<Reading[]>;
-  save(readings: Reading[]): Promise<void>;
-  /** Forgets the connection's other clusters. */
-  keepOnly(connection: string, ids: string[]): Promise<void>;
 }
 
 export function detailsOf(view: ClusterView, at: number): Details {

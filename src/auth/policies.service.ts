@@ -1,15 +1,18 @@
+import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
-import type { CalendarService } from '../calendar/calendar.service.js';
+import { CalendarService } from '../calendar/calendar.service.js';
 import { lists } from '../calendar/snapshot.js';
 import type { ClusterRef } from '../contract/cluster.js';
 import { fields } from '../contract/fields.js';
 import type { Intent } from '../contract/intent.js';
 import { blocker, type Finding, warning } from '../contract/problem.js';
 import { clusterPatterns } from '../contract/token.js';
-import type { Config } from '../platform/config.js';
+import { Config } from '../platform/config.js';
 import { matchesCluster } from '../platform/patterns.js';
-import { BEFORE_NEW_WORK, type Gate, type GateResult, PASS } from '../upgrades/gates/gate.js';
+import { GateList } from '../upgrades/gates/gate-list.js';
+import { BEFORE_NEW_WORK, type GateResult, PASS } from '../upgrades/gates/gate.js';
 import type { UpgradeState } from '../upgrades/domain/state.js';
+import { PlanRules } from '../upgrades/planning/rules.js';
 
 const REQUIREMENTS = ['ticket', 'approval', 'window'] as const;
 const policiesSchema = z.array(fields({ clusters: clusterPatterns, require: z.array(z.enum(REQUIREMENTS)).min(1) }));
@@ -20,28 +23,29 @@ interface Subject {
 }
 
 /** Change control: what the config file makes compulsory for some clusters. */
-export class Policies {
-  readonly gate: Gate = {
-    name: 'POLICY',
-    at: BEFORE_NEW_WORK,
-    check: ({ state, step }) => (step ? this.permit(state) : PASS),
-  };
+@Injectable()
+export class PoliciesService {
   private readonly policies: z.output<typeof policiesSchema>;
 
   constructor(
     config: Config,
     private readonly calendar: CalendarService,
+    gates: GateList,
+    rules: PlanRules,
   ) {
     this.policies = config.section('policies', policiesSchema) ?? [];
+    gates.add({ name: 'POLICY', at: BEFORE_NEW_WORK, check: ({ state, step }) => (step ? this.permit(state) : PASS) });
+    rules.add({ name: 'policy', check: (proposal) => this.review(proposal) });
+    rules.approvals.push(({ cluster }) => this.requires('approval', cluster));
   }
 
-  requires(requirement: (typeof REQUIREMENTS)[number], cluster: ClusterRef): boolean {
+  private requires(requirement: (typeof REQUIREMENTS)[number], cluster: ClusterRef): boolean {
     return this.policies.some(
       ({ clusters, require }) => require.includes(requirement) && matchesCluster(clusters, cluster),
     );
   }
 
-  async review(subject: Subject): Promise<Finding[]> {
+  private async review(subject: Subject): Promise<Finding[]> {
     const { intent, cluster } = subject;
     const policy = `A policy for ${cluster.name} requires`;
     const findings: Finding[] = [];
