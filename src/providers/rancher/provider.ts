@@ -1,7 +1,6 @@
 import type { ClusterRef } from '../../contract/cluster.js';
 import { type StrategyEntry, strategyFor } from '../kit/strategy.js';
 import type {
-  BoundStrategy,
   Focus,
   ListedCluster,
   Observation,
@@ -15,9 +14,7 @@ import type { ApiWrite } from './client/writes.js';
 import { HostedClusters } from './hosted/hosted-clusters.js';
 import type { HostedWrite } from './hosted/writes.js';
 import { type CloneWrite, sendClone } from './rke2/image/clone.js';
-import { Job } from './rke2/image/job.js';
-import { patchesCluster } from './rke2/image/plan.js';
-import { imageStrategy } from './rke2/image/strategy.js';
+import { imagePatchesCluster, imageStrategyEntry } from './rke2/image/strategy.js';
 import { kubeletStrategy } from './rke2/in-place/kubelet/strategy.js';
 import { metadataStrategy } from './rke2/in-place/metadata/strategy.js';
 import { readPlanSecrets } from './rke2/in-place/planner/handshake.js';
@@ -36,8 +33,7 @@ type RancherWrite = Rke2Write | HostedWrite;
 
 /** A new kind of change on RKE2 and K3s is one more entry here. */
 const RKE2_STRATEGIES: StrategyEntry<InPlaceSnapshot, Rke2Write>[] = [
-  ({ change, ...goal }, snapshot) =>
-    change.type === 'image' ? (imageStrategy({ ...goal, change }, snapshot) as BoundStrategy<Rke2Write>) : undefined,
+  imageStrategyEntry,
   kubeletStrategy,
   metadataStrategy,
   versionStrategy,
@@ -83,9 +79,7 @@ export class RancherProvider implements Provider<RancherWrite> {
         const strategy = withLeftovers(own, goal.change, snapshot, handshakes);
         if (!('plan' in strategy)) return strategy;
         return watchingPodSecurity(strategy, snapshot, ({ steps }, history) =>
-          goal.change.type === 'image'
-            ? patchesCluster(new Job({ ...goal, change: goal.change }, snapshot, history))
-            : steps.length > 0,
+          goal.change.type === 'image' ? imagePatchesCluster(goal, snapshot, history) : steps.length > 0,
         );
       },
     };

@@ -1,11 +1,11 @@
-// An etcd Machine loses its member at the mark, hook or not, and with it the API server that its kubelet uses.
-// So it is drained before the write that lets it be marked, and no other write may let that happen.
-import type { Move } from '../../../port/index.js';
+// An etcd Machine loses its member once it is marked for deletion, hook or not, and with it the API server that
+// its kubelet uses. So it is drained before the write that lets it be marked, and no other write may allow that.
 import type { Machine, MachinePool } from '../snapshot.js';
 import { healthOf } from '../view.js';
 import { annotationOf, type WireSet } from '../../client/wire.js';
-import { nameOf, pauseSet, type StepJob, unpauseSet } from './moves.js';
+import { nameOf, pauseSet, unpauseSet } from './moves.js';
 import { DELETE_NEXT, isChosen, isCurrent, isPausedByUs, living, setOf } from './pool-state.js';
+import type { ActiveSwap, ImageMove } from './swap.js';
 
 export const hasEtcd = ({ roles }: MachinePool): boolean => roles.includes('etcd');
 
@@ -15,7 +15,7 @@ const membersOf = (pool: MachinePool, set: WireSet): Machine[] =>
 const isOld = (pool: MachinePool, set: WireSet): boolean =>
   membersOf(pool, set).some((machine) => !isCurrent(pool, machine));
 
-/** It is to have fewer Machines than it has, so it marks one as soon as it runs. */
+/** A MachineSet with more Machines than replicas marks one for deletion as soon as it runs. */
 export const loweredSet = (pool: MachinePool): WireSet | undefined =>
   pool.sets.find((set) => membersOf(pool, set).length > (set.spec.replicas ?? 0));
 
@@ -23,7 +23,7 @@ const byAge = (a: Pick<WireSet, 'metadata'>, b: Pick<WireSet, 'metadata'>): numb
   (a.metadata.creationTimestamp ?? '').localeCompare(b.metadata.creationTimestamp ?? '');
 
 /** Drover can choose a Machine only within the MachineSet that Cluster API shrinks: one with a sick Machine, or the oldest. */
-export function nextToGo({ snapshot }: StepJob, pool: MachinePool, wished: Machine): Machine {
+export function nextToGo({ snapshot }: ActiveSwap, pool: MachinePool, wished: Machine): Machine {
   const isSick = (machine: Machine): boolean => healthOf(machine, snapshot).health !== 'ready';
   const old = pool.sets.filter((set) => isOld(pool, set)).sort(byAge);
   const set = loweredSet(pool) ?? old.find((one) => membersOf(pool, one).some(isSick)) ?? old[0];
@@ -41,19 +41,19 @@ export function nextToGo({ snapshot }: StepJob, pool: MachinePool, wished: Machi
  * An unparked pool marks an old Machine as soon as the new one is Ready, and Drover may be away for that long.
  * A paused MachineSet marks nothing. A role that may not patch MachineSets goes without this safeguard.
  */
-export function pauseOldSets(job: StepJob, pool: MachinePool): Move | undefined {
+export function pauseOldSets(swap: ActiveSwap, pool: MachinePool): ImageMove | undefined {
   const needed = pool.sets.find((set) => isPausedByUs(set) && !isOld(pool, set));
-  if (needed) return unpauseSet(job, needed);
-  const isDenied = job.context.sent.some(
+  if (needed) return unpauseSet(swap, needed);
+  const isDenied = swap.inputs.sent.some(
     (sent) =>
       nameOf(sent).startsWith('pause set ') && sent.settled?.outcome.is === 'refused' && sent.settled.outcome.final,
   );
   const running = pool.sets.find((set) => isOld(pool, set) && !isPausedByUs(set));
-  return running && !isDenied ? pauseSet(job, running) : undefined;
+  return running && !isDenied ? pauseSet(swap, running) : undefined;
 }
 
-/** For a pool that is parked. A MachineSet that was lowered stays paused until its Machine is drained. */
-export function unpauseSets(job: StepJob, pool: MachinePool): Move | undefined {
+/** Call this only for a parked pool. A MachineSet that was lowered stays paused until its Machine is drained. */
+export function unpauseSets(swap: ActiveSwap, pool: MachinePool): ImageMove | undefined {
   const paused = pool.sets.find((set) => isPausedByUs(set) && set !== loweredSet(pool));
-  return paused && unpauseSet(job, paused);
+  return paused && unpauseSet(swap, paused);
 }

@@ -1,19 +1,14 @@
 // Notices what other writers did to a roll, puts the brakes back on, and only then halts.
 import type { Problem } from '../../../../contract/problem.js';
-import { mayHaveLanded, type Move } from '../../../port/index.js';
+import { mayHaveLanded } from '../../../port/index.js';
 import type { MachinePool } from '../snapshot.js';
 import { configuredImage } from '../view.js';
-import { holdId, holdOn, parkedHold, shownImage } from './holds.js';
-import { hook, nameOf, park, type StepJob } from './moves.js';
+import { holdId, parkedHold, shownImage } from './holds.js';
+import { firstMove, hook, nameOf, park } from './moves.js';
+import type { Alarm } from './notes.js';
 import { stagePrefix } from './plan.js';
 import { isCurrent, isHooked, isRolling, living, surgesByOne, templateOf } from './pool-state.js';
-import { firstMove } from './prepare.js';
-
-interface Alarm {
-  problem: Problem;
-  /** The pools to brake. A retry prepares them anew. */
-  pools: string[];
-}
+import type { ActiveSwap, ImageMove } from './swap.js';
 
 const OTHER_WRITER =
   'Find the writer, such as a save in the UI, a Terraform apply or a GitOps tool, and stop it or update its source.';
@@ -30,19 +25,19 @@ const undone = (pool: MachinePool, image: string): Problem => ({
   hint: `${OTHER_WRITER} Then retry to write the image again, or revert.`,
 });
 
-function shouldBeParked({ context }: StepJob, { name }: MachinePool): boolean {
+function shouldBeParked({ inputs }: ActiveSwap, { name }: MachinePool): boolean {
   const toggles = [`park ${name}`, `repark ${name}`, `unpark ${name}`];
-  const last = context.sent.findLast((sent) => toggles.includes(nameOf(sent)) && mayHaveLanded(sent));
-  if (!last) return holdOn(context.holds, 'image', name) !== undefined;
+  const last = inputs.sent.findLast((sent) => toggles.includes(nameOf(sent)) && mayHaveLanded(sent));
+  if (!last) return inputs.held.get(name)?.image !== undefined;
   return nameOf(last) !== `unpark ${name}` && last.outcome === 'accepted' && !last.retried;
 }
 
-function faultOfHeld(job: StepJob, pool: MachinePool): Problem | undefined {
-  const armed = holdOn(job.context.holds, 'image', pool.name);
-  // An upgrade that takes the pool elsewhere has no stake in the earlier one's image.
-  const ours = armed?.image === job.wanted(pool).image ? armed : undefined;
+function faultOfHeld(swap: ActiveSwap, pool: MachinePool): Problem | undefined {
+  const recorded = swap.holdsOn(pool).image;
+  // A hold that was taken over from an upgrade to another image says nothing about this one.
+  const ours = recorded?.image === swap.wanted(pool).image ? recorded : undefined;
   if (ours && configuredImage(pool) !== ours.image) return undone(pool, ours.image);
-  if (!pool.parked && shouldBeParked(job, pool))
+  if (!pool.parked && shouldBeParked(swap, pool))
     return stripped(`Someone took the pause off the MachineDeployment of pool ${pool.name}.`);
   if (!ours) return undefined;
   if (!surgesByOne(pool.spec.rollingUpdate))
@@ -63,51 +58,51 @@ const rolling = ({ name }: MachinePool, parked: boolean): Problem => ({
   hint: parked ? `${OTHER_WRITER} Then retry.` : 'Let that roll finish, or undo the edit that began it. Then retry.',
 });
 
-function faultOf(job: StepJob, pool: MachinePool): Problem | undefined {
-  if (job.holds(pool)) return faultOfHeld(job, pool);
-  const isTarget = job.targets.includes(pool);
-  const wasDone = job.context.completed.some((key) => key.startsWith(stagePrefix(pool.name)));
-  if (isTarget && wasDone && job.route(pool) !== 'none') return undone(pool, job.wanted(pool).image);
-  return hasBegun(job) && isRolling(pool) ? rolling(pool, isTarget) : undefined;
+function faultOf(swap: ActiveSwap, pool: MachinePool): Problem | undefined {
+  if (swap.holds(pool)) return faultOfHeld(swap, pool);
+  const isTarget = swap.targets.includes(pool);
+  const wasDone = swap.inputs.completed.some((key) => key.startsWith(stagePrefix(pool.name)));
+  if (isTarget && wasDone && swap.route(pool) !== 'none') return undone(pool, swap.wanted(pool).image);
+  return hasBegun(swap) && isRolling(pool) ? rolling(pool, isTarget) : undefined;
 }
 
-export const hasBegun = ({ context }: StepJob): boolean => context.holds.length > 0 || context.completed.length > 0;
+export const hasBegun = ({ inputs }: ActiveSwap): boolean => inputs.holds.length > 0 || inputs.completed.length > 0;
 
-function alarmOf(job: StepJob, starting: MachinePool[]): Alarm | undefined {
-  const noted = job.context.notes.alarm;
-  if (noted) return JSON.parse(noted) as Alarm;
-  const faults = job.snapshot.pools.flatMap((pool) => {
-    const problem = faultOf(job, pool);
+function alarmOf(swap: ActiveSwap, starting: MachinePool[]): Alarm | undefined {
+  const noted = swap.inputs.notes.alarm;
+  if (noted) return noted;
+  const faults = swap.snapshot.pools.flatMap((pool) => {
+    const problem = faultOf(swap, pool);
     const aboutToPark = problem?.code === 'OTHER_POOL_ROLLING' && starting.includes(pool);
     return problem && !aboutToPark ? [{ problem, pool }] : [];
   });
-  const first = faults.find(({ pool }) => job.holds(pool)) ?? faults[0];
-  const pools = faults.filter(({ pool }) => job.targets.includes(pool)).map(({ pool }) => pool.name);
+  const first = faults.find(({ pool }) => swap.holds(pool)) ?? faults[0];
+  const pools = faults.filter(({ pool }) => swap.targets.includes(pool)).map(({ pool }) => pool.name);
   return first && { problem: first.problem, pools };
 }
 
 /** Parks the pool, and hooks each Machine that Cluster API would replace. */
-export function rebrake(job: StepJob, pool: MachinePool): Move | undefined {
+export function rebrake(swap: ActiveSwap, pool: MachinePool): ImageMove | undefined {
   if (!pool.deployment) return undefined;
-  if (!pool.parked) return { ...park(job, pool, 'repark'), places: [parkedHold(pool)] };
+  if (!pool.parked) return { ...park(swap, pool, 'repark'), places: [parkedHold(pool)] };
   return firstMove(living(pool), (machine) =>
-    isCurrent(pool, machine) || isHooked(machine) ? undefined : hook(job, machine),
+    isCurrent(pool, machine) || isHooked(machine) ? undefined : hook(swap, machine),
   );
 }
 
-/** Undefined while nobody has interfered. A roll in one of the `starting` pools is taken over instead. */
-export function guard(job: StepJob, starting: MachinePool[] = []): Move | undefined {
-  const alarm = alarmOf(job, starting);
+/** Gives undefined while nobody has interfered. A roll in one of the `starting` pools is taken over instead. */
+export function guard(swap: ActiveSwap, starting: MachinePool[] = []): ImageMove | undefined {
+  const alarm = alarmOf(swap, starting);
   if (!alarm) return undefined;
-  const pools = job.snapshot.pools.filter((pool) => alarm.pools.includes(pool.name) || job.holds(pool));
-  const braking = firstMove(pools, (pool) => rebrake(job, pool));
-  // The brake wipes out the evidence, so the alarm is noted first.
-  if (braking) return { ...braking, notes: { alarm: JSON.stringify(alarm) } };
+  const pools = swap.snapshot.pools.filter((pool) => alarm.pools.includes(pool.name) || swap.holds(pool));
+  const braking = firstMove(pools, (pool) => rebrake(swap, pool));
+  // Putting the brakes back hides what the other writer did, so the alarm is kept in a note.
+  if (braking) return { ...braking, notes: { alarm } };
   const lifted = pools
     .filter(({ name }) => alarm.pools.includes(name))
     .flatMap(({ name, spec }) => [
       holdId('image', name),
       ...(surgesByOne(spec.rollingUpdate) ? [] : [holdId('surge', name)]),
     ]);
-  return { do: 'fail', problem: alarm.problem, lifted, notes: job.context.notes.alarm ? { alarm: '' } : {} };
+  return { do: 'fail', problem: alarm.problem, lifted, notes: swap.inputs.notes.alarm ? { alarm: null } : {} };
 }

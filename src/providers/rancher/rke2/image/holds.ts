@@ -1,42 +1,50 @@
+import { z } from 'zod';
 import type { Hold } from '../../../port/index.js';
 import type { MachinePool } from '../snapshot.js';
 import { configuredImage } from '../view.js';
-import type { RollingUpdate } from '../../client/wire.js';
 import { driverOf } from '../drivers.js';
 import { isHooked, templateOf } from './pool-state.js';
 
 /** What a pool boots, in enough detail to go back to it exactly. */
-export interface Source {
-  image: string;
+export const sourceSchema = z.object({
+  image: z.string(),
   /** The machine config's name. */
-  config?: string;
-  /** The text of the driver's field; null where it was absent. */
-  value?: string | null;
-}
+  config: z.string().optional(),
+  /** The text of the driver's field, or null where the field was absent. */
+  value: z.string().nullish(),
+});
+export type Source = z.infer<typeof sourceSchema>;
 
-interface HoldData {
-  /** Recorded before the first write to the pool. */
-  parked: { pool: string; deployment: string; from: Source };
-  /** Recorded before `rollingUpdate` is changed. */
-  surge: { pool: string; was: RollingUpdate };
-  /** Recorded once everything was seen in place, so that a later difference is somebody else's doing. */
-  image: { pool: string; image: string; template: string; hooked: string[] };
-}
-type Kind = keyof HoldData;
+const pool = z.string();
+const poolHoldsSchema = z.object({
+  /** This is recorded before the first write to the pool. */
+  parked: z.object({ pool, deployment: z.string(), from: sourceSchema }).optional(),
+  /** This is recorded before `rollingUpdate` is changed. */
+  surge: z.object({ pool, was: z.record(z.string(), z.unknown()) }).optional(),
+  /** This is recorded once everything was seen in place, so any later difference comes from another writer. */
+  image: z.object({ pool, image: z.string(), template: z.string(), hooked: z.array(z.string()) }).optional(),
+});
+export type PoolHolds = z.infer<typeof poolHoldsSchema>;
+type Kind = keyof PoolHolds;
 
-const KINDS: Kind[] = ['parked', 'surge', 'image'];
+const HOLD_ID = /^pool\/([^/]+)\/(parked|surge|image)$/;
 
 export const holdId = (kind: Kind, pool: string): string => `pool/${pool}/${kind}`;
 
-export const holdIds = (pool: string): string[] => KINDS.map((kind) => holdId(kind, pool));
-
-export const holdOn = <Of extends Kind>(holds: Hold[], kind: Of, pool: string): HoldData[Of] | undefined =>
-  holds.find(({ id }) => id === holdId(kind, pool))?.data as HoldData[Of] | undefined;
+export const holdIds = (pool: string): string[] => poolHoldsSchema.keyof().options.map((kind) => holdId(kind, pool));
 
 /** The pool that a hold is on, if it is one of an image change. */
-export const poolOfHold = ({ id }: Hold): string | undefined => /^pool\/([^/]+)\/(parked|surge|image)$/.exec(id)?.[1];
+export const poolOfHold = ({ id }: Hold): string | undefined => HOLD_ID.exec(id)?.[1];
 
-export const heldPools = (holds: Hold[]): string[] => [...new Set(holds.flatMap((hold) => poolOfHold(hold) ?? []))];
+/** The holds of an image change, by the name of their pool. Those of other strategies are left out. */
+export function heldPools(holds: Hold[]): Map<string, PoolHolds> {
+  const held = new Map<string, PoolHolds>();
+  for (const { id, data } of holds) {
+    const [, name, kind] = HOLD_ID.exec(id) ?? [];
+    if (name && kind) held.set(name, { ...held.get(name), ...poolHoldsSchema.parse({ [kind]: data }) });
+  }
+  return held;
+}
 
 export const shownImage = (image: string | undefined): string => image || "the driver's default image";
 
@@ -50,7 +58,7 @@ export function sourceOf(pool: MachinePool): Source {
   };
 }
 
-const hold = <Of extends Kind>(kind: Of, data: HoldData[Of], description: string): Hold => ({
+const hold = <Of extends Kind>(kind: Of, data: NonNullable<PoolHolds[Of]>, description: string): Hold => ({
   id: holdId(kind, data.pool),
   description,
   brake: true,
@@ -69,7 +77,7 @@ export function parkedHold(pool: MachinePool): Hold {
 export const surgeHold = ({ name, spec }: MachinePool): Hold =>
   hold(
     'surge',
-    { pool: name, was: spec.rollingUpdate ?? {} },
+    { pool: name, was: { ...spec.rollingUpdate } },
     `Pool ${name} has maxSurge 1 and maxUnavailable 0 in place of ${JSON.stringify(spec.rollingUpdate)}.`,
   );
 

@@ -1,117 +1,122 @@
-// The writes of an image change, each the smallest that does its job.
+// The writes of an image change. Each patches as little as it can.
 import { canonicalJson, parseJson } from '../../../../platform/json.js';
-import type { Move, Request, Sent, StepContext } from '../../../port/index.js';
+import type { Request, Sent } from '../../../port/index.js';
 import { driverOf, valueFor } from '../drivers.js';
 import { type Machine, type MachineConfig, type MachinePool, pathOf, pluralOf } from '../snapshot.js';
-import { CONFIG_API, OURS, PAUSED, PRE_DRAIN_HOOK, type RollingUpdate, type WireSet } from '../../client/wire.js';
+import { CONFIG_API, OURS, PAUSED, PRE_DRAIN_HOOK, type WireSet } from '../../client/wire.js';
 import { annotate, jsonPatch, mergePatch, type PatchOperation, pointer } from '../../client/writes.js';
 import { shownImage, type Source } from './holds.js';
-import type { Job } from './job.js';
 import { DELETE_NEXT, isChosen, reportsPaused } from './pool-state.js';
-
-export type StepJob = Job<StepContext>;
+import type { ActiveSwap, ImageMove, ImageTypes } from './swap.js';
 
 /** A write that somebody keeps undoing is not sent for ever. */
 const MOST_REPEATS = 5;
-/** For a Cluster API that does not report a pause. */
+/** How long to wait for a Cluster API that does not report a pause. */
 const PAUSE_LAG_MS = 5000;
 
 export const nameOf = ({ key }: Sent): string => key.replace(/ #\d+$/, '');
 
-export const sentAs = ({ context }: StepJob, name: string): Sent[] =>
-  context.sent.filter((sent) => nameOf(sent) === name && !sent.retried);
+export const sentAs = ({ inputs }: ActiveSwap, name: string): Sent[] =>
+  inputs.sent.filter((sent) => nameOf(sent) === name && !sent.retried);
 
-export const wasAccepted = (job: StepJob, name: string): boolean =>
-  sentAs(job, name).some(({ outcome }) => outcome === 'accepted');
+export const wasAccepted = (swap: ActiveSwap, name: string): boolean =>
+  sentAs(swap, name).some(({ outcome }) => outcome === 'accepted');
 
-export const wait = (message: string, soon = true): Move => ({ do: 'wait', message, soon });
+export const wait = (message: string, soon = true): ImageMove => ({ do: 'wait', message, soon });
 
-export const fail = (code: string, message: string, hint: string): Move => ({
-  do: 'fail',
-  problem: { code, message, hint },
-});
+export function firstMove<Item>(items: Item[], moveFor: (item: Item) => ImageMove | undefined): ImageMove | undefined {
+  for (const item of items) {
+    const move = moveFor(item);
+    if (move) return move;
+  }
+  return undefined;
+}
 
 /** A step parks and unparks more than once, so each occasion gets its own key. */
 export function send(
-  job: StepJob,
+  swap: ActiveSwap,
   name: string,
   summary: string,
-  write: unknown,
+  write: ImageTypes['write'],
   effect: Request['effect'] = 'harmless',
-): Move {
-  const { sent } = job.context;
-  const earlier = sentAs(job, name);
+): ImageMove {
+  const { sent } = swap.inputs;
+  const earlier = sentAs(swap, name);
   const last = earlier.at(-1);
   const again = last && (last === sent.at(-1) || new Set(earlier.map(({ key }) => key)).size >= MOST_REPEATS);
   return { do: 'write', key: again ? last.key : `${name} #${sent.length}`, summary, write, effect, repeatable: true };
 }
 
-const deploymentPath = ({ snapshot }: StepJob, name = ''): string =>
+const deploymentPath = ({ snapshot }: ActiveSwap, name = ''): string =>
   pathOf(snapshot.capi, snapshot.namespace, 'machinedeployments', name);
 
-export const configPath = ({ snapshot }: StepJob, { kind, metadata }: MachineConfig): string =>
+export const configPath = ({ snapshot }: ActiveSwap, { kind, metadata }: MachineConfig): string =>
   pathOf(CONFIG_API, snapshot.namespace, pluralOf(kind), metadata.name);
 
-export const park = (job: StepJob, { name, deployment }: MachinePool, verb: 'park' | 'repark' = 'park'): Move =>
+export const park = (
+  swap: ActiveSwap,
+  { name, deployment }: MachinePool,
+  verb: 'park' | 'repark' = 'park',
+): ImageMove =>
   send(
-    job,
+    swap,
     `${verb} ${name}`,
     `park pool ${name}`,
-    annotate(deploymentPath(job, deployment?.metadata.name), { [PAUSED]: OURS }),
+    annotate(deploymentPath(swap, deployment?.metadata.name), { [PAUSED]: OURS }),
   );
 
 export const unpark = (
-  job: StepJob,
+  swap: ActiveSwap,
   pool: string,
   deployment: string | undefined,
   why: string,
   effect: Request['effect'],
-): Move =>
+): ImageMove =>
   send(
-    job,
+    swap,
     `unpark ${pool}`,
     `unpark pool ${pool}${why}`,
-    annotate(deploymentPath(job, deployment), { [PAUSED]: null }),
+    annotate(deploymentPath(swap, deployment), { [PAUSED]: null }),
     effect,
   );
 
-const setPath = ({ snapshot }: StepJob, name: string): string =>
+const setPath = ({ snapshot }: ActiveSwap, name: string): string =>
   pathOf(snapshot.capi, snapshot.namespace, 'machinesets', name);
 
-export const pauseSet = (job: StepJob, { metadata: { name } }: WireSet): Move =>
-  send(job, `pause set ${name}`, `pause MachineSet ${name}`, annotate(setPath(job, name), { [PAUSED]: OURS }));
+export const pauseSet = (swap: ActiveSwap, { metadata: { name } }: WireSet): ImageMove =>
+  send(swap, `pause set ${name}`, `pause MachineSet ${name}`, annotate(setPath(swap, name), { [PAUSED]: OURS }));
 
-export const unpauseSet = (job: StepJob, { metadata: { name } }: WireSet, effect?: Request['effect']): Move =>
+export const unpauseSet = (swap: ActiveSwap, { metadata: { name } }: WireSet, effect?: Request['effect']): ImageMove =>
   send(
-    job,
+    swap,
     `unpause set ${name}`,
     `unpause MachineSet ${name}`,
-    annotate(setPath(job, name), { [PAUSED]: null }),
+    annotate(setPath(swap, name), { [PAUSED]: null }),
     effect,
   );
 
-/** Undefined once the pool is parked and its controller has stopped. */
-export function stop(job: StepJob, pool: MachinePool): Move | undefined {
-  if (!pool.parked) return park(job, pool);
-  const since = sentAs(job, `park ${pool.name}`).at(-1)?.at ?? 0;
-  const stopped = reportsPaused(pool) ?? job.context.now >= since + PAUSE_LAG_MS;
+/** Parks the pool, and gives undefined once its controller has stopped. */
+export function stop(swap: ActiveSwap, pool: MachinePool): ImageMove | undefined {
+  if (!pool.parked) return park(swap, pool);
+  const since = sentAs(swap, `park ${pool.name}`).at(-1)?.at ?? 0;
+  const stopped = reportsPaused(pool) ?? swap.inputs.now >= since + PAUSE_LAG_MS;
   return stopped ? undefined : wait(`Waiting for Cluster API to pause pool ${pool.name}.`);
 }
 
-export const hook = (job: StepJob, { id, name, path }: Machine): Move =>
-  send(job, `hook ${id}`, `put a pre-drain hook on ${name}`, annotate(path, { [PRE_DRAIN_HOOK]: OURS }));
+export const hook = (swap: ActiveSwap, { id, name, path }: Machine): ImageMove =>
+  send(swap, `hook ${id}`, `put a pre-drain hook on ${name}`, annotate(path, { [PRE_DRAIN_HOOK]: OURS }));
 
-export const choose = (job: StepJob, { id, name, path }: Machine, chosen: boolean): Move =>
+export const choose = (swap: ActiveSwap, { id, name, path }: Machine, chosen: boolean): ImageMove =>
   send(
-    job,
+    swap,
     `${chosen ? 'choose' : 'spare'} ${id}`,
     chosen ? `make ${name} the next machine to go` : `no longer make ${name} the next machine to go`,
     annotate(path, { [DELETE_NEXT]: chosen ? OURS : null }),
   );
 
-export const unhook = (job: StepJob, machine: Machine): Move =>
+export const unhook = (swap: ActiveSwap, machine: Machine): ImageMove =>
   send(
-    job,
+    swap,
     `unhook ${machine.id}`,
     `take the pre-drain hook off ${machine.name}`,
     annotate(machine.path, {
@@ -120,8 +125,8 @@ export const unhook = (job: StepJob, machine: Machine): Move =>
     }),
   );
 
-export const release = (job: StepJob, { id, name, path }: Machine): Move =>
-  send(job, `release ${id}`, `let ${name} be deleted`, annotate(path, { [PRE_DRAIN_HOOK]: null }), { disrupts: id });
+export const release = (swap: ActiveSwap, { id, name, path }: Machine): ImageMove =>
+  send(swap, `release ${id}`, `let ${name} be deleted`, annotate(path, { [PRE_DRAIN_HOOK]: null }), { disrupts: id });
 
 /** Changes one field of a pool, provided that the pool is still at its place and the field as it was read. */
 function swapInPool({ name, index }: MachinePool, field: string[], old: unknown, value: unknown): PatchOperation[] {
@@ -133,21 +138,21 @@ function swapInPool({ name, index }: MachinePool, field: string[], old: unknown,
   ];
 }
 
-export const setLimits = (job: StepJob, pool: MachinePool, limits: RollingUpdate): Move =>
+export const setLimits = (swap: ActiveSwap, pool: MachinePool, limits: object): ImageMove =>
   send(
-    job,
+    swap,
     `limit ${pool.name} ${canonicalJson(limits)}`,
     `set rollingUpdate of pool ${pool.name} to ${JSON.stringify(limits)}`,
-    jsonPatch(job.snapshot.clusterPath, swapInPool(pool, ['rollingUpdate'], pool.spec.rollingUpdate, limits)),
+    jsonPatch(swap.snapshot.clusterPath, swapInPool(pool, ['rollingUpdate'], pool.spec.rollingUpdate, limits)),
   );
 
-export const repoint = (job: StepJob, name: string, pools: MachinePool[], config: string): Move =>
+export const repoint = (swap: ActiveSwap, name: string, pools: MachinePool[], config: string): ImageMove =>
   send(
-    job,
+    swap,
     name,
     `point ${pools.map((pool) => `pool ${pool.name}`).join(' and ')} at machine config ${config}`,
     jsonPatch(
-      job.snapshot.clusterPath,
+      swap.snapshot.clusterPath,
       pools.flatMap((pool) => swapInPool(pool, ['machineConfigRef', 'name'], pool.spec.machineConfigRef?.name, config)),
     ),
   );
@@ -169,9 +174,9 @@ export function fieldFor(
   };
 }
 
-export function editConfig(job: StepJob, name: string, config: MachineConfig, source: Source): Move {
+export function editConfig(swap: ActiveSwap, name: string, config: MachineConfig, source: Source): ImageMove {
   const { field, old, value } = fieldFor(config, source);
-  const [path, at] = [configPath(job, config), pointer(field)];
+  const [path, at] = [configPath(swap, config), pointer(field)];
   const write =
     old === undefined
       ? mergePatch(path, { metadata: { resourceVersion: config.metadata.resourceVersion }, [field]: value })
@@ -180,7 +185,7 @@ export function editConfig(job: StepJob, name: string, config: MachineConfig, so
           value === null ? { op: 'remove', path: at } : { op: 'replace', path: at, value },
         ]);
   return send(
-    job,
+    swap,
     name,
     `set ${field} of machine config ${config.metadata.name} to ${shownImage(source.image)}`,
     write,

@@ -5,11 +5,13 @@ import { driverOf } from '../drivers.js';
 import { gitOpsFindings } from '../gitops.js';
 import type { Machine, MachinePool } from '../snapshot.js';
 import { healthOf, zoneOf } from '../view.js';
-import { holdOn, poolOfHold, shownImage, type Source, sourceOf } from './holds.js';
-import type { Job, Pinned } from './job.js';
+import { poolOfHold, shownImage, type Source, sourceOf } from './holds.js';
+import type { ImageSwap, ImageTypes } from './swap.js';
 import { fieldFor } from './moves.js';
 import { DELETE_NEXT, imageOfMachine, isHeld, isRolling, setOf, surgesByOne, templateImage } from './pool-state.js';
 import { namesOf, obstaclesOf, refusalOf } from './refusals.js';
+
+type ImagePlan = StrategyPlan<unknown, ImageTypes['pinned']>;
 
 /** What the keys of a pool's steps start with. */
 export const stagePrefix = (pool: string): string => `image ${pool} `;
@@ -17,29 +19,29 @@ export const stagePrefix = (pool: string): string => `image ${pool} `;
 const tierOf = ({ roles }: MachinePool): number =>
   roles.includes('etcd') ? 0 : roles.includes('control-plane') ? 1 : 2;
 
-/** In the order in which Cluster API would take them. */
-function dueMachines(job: Job, pool: MachinePool): Machine[] {
+/** Lists the machines to replace, in the order in which Cluster API would take them. */
+function dueMachines(swap: ImageSwap, pool: MachinePool): Machine[] {
   const rank = (machine: Machine): string => {
     const { annotations, creationTimestamp } = machine.object.metadata;
     const chosen = annotations?.[DELETE_NEXT] === undefined ? 1 : 0;
     return [setOf(pool, machine)?.metadata.creationTimestamp, chosen, creationTimestamp].join();
   };
-  return [...pool.machines.filter(isHeld), ...job.outdated(pool).sort((a, b) => rank(a).localeCompare(rank(b)))];
+  return [...pool.machines.filter(isHeld), ...swap.outdated(pool).sort((a, b) => rank(a).localeCompare(rank(b)))];
 }
 
 /** With no machine to replace, a pool may still lack the image in its config, or have an old machine on its way out. */
-function isSettled(job: Job, pool: MachinePool): boolean {
-  const passedOn = !job.holds(pool) || templateImage(pool, job.snapshot) === job.wanted(pool).image;
+function isSettled(swap: ImageSwap, pool: MachinePool): boolean {
+  const passedOn = !swap.holds(pool) || templateImage(pool, swap.snapshot) === swap.wanted(pool).image;
   const lingering = pool.machines.some(
-    (machine) => job.isOutdated(pool, machine) && !job.context.skipped.includes(machine.id),
+    (machine) => swap.isOutdated(pool, machine) && !swap.inputs.skipped.includes(machine.id),
   );
-  return job.route(pool) === 'none' && passedOn && !lingering;
+  return swap.route(pool) === 'none' && passedOn && !lingering;
 }
 
-function stepsOf(job: Job, pool: MachinePool): Step[] {
-  const { snapshot } = job;
-  const common = { stage: `pool ${pool.name}`, pool: pool.name, to: shownImage(job.wanted(pool).image) };
-  const steps = dueMachines(job, pool).map((machine): Step => ({
+function stepsOf(swap: ImageSwap, pool: MachinePool): Step[] {
+  const { snapshot } = swap;
+  const common = { stage: `pool ${pool.name}`, pool: pool.name, to: shownImage(swap.wanted(pool).image) };
+  const steps = dueMachines(swap, pool).map((machine): Step => ({
     ...common,
     ...((machine.deleting || healthOf(machine, snapshot).health === 'down') && { stage: 'out' }),
     key: stagePrefix(pool.name) + machine.id,
@@ -50,7 +52,7 @@ function stepsOf(job: Job, pool: MachinePool): Step[] {
     node: machine.id,
     zone: zoneOf(machine),
   }));
-  if (steps.length > 0 || isSettled(job, pool)) return steps;
+  if (steps.length > 0 || isSettled(swap, pool)) return steps;
   const [key, name, from] = [
     `${stagePrefix(pool.name)}config`,
     `The machine config of ${pool.name}`,
@@ -59,14 +61,14 @@ function stepsOf(job: Job, pool: MachinePool): Step[] {
   return [{ ...common, key, kind: 'prepare', name, action: 'configure', from }];
 }
 
-/** One for each machine config that changes. */
-function sourceChangesOf(job: Job, pool: MachinePool): SourceChange[] {
+/** Lists what the user must change in Terraform, naming a shared machine config only once. */
+function sourceChangesOf(swap: ImageSwap, pool: MachinePool): SourceChange[] {
   const { config } = pool;
-  const [route, group] = [job.route(pool), job.group(pool)];
+  const [route, group] = [swap.route(pool), swap.group(pool)];
   if (!config || route === 'none') return [];
-  const { field, old = null, value } = fieldFor(config, job.wanted(pool));
+  const { field, old = null, value } = fieldFor(config, swap.wanted(pool));
   const attribute = `${driverOf(config.kind)?.block}.${field.replace(/[A-Z]/g, (letter) => `_${letter.toLowerCase()}`)}`;
-  const copy = job.cloneName(pool);
+  const copy = swap.cloneName(pool);
   const edit = {
     resource: `rancher2_machine_config_v2 (${route === 'clone' ? `${copy}, a new copy of ${config.metadata.name}` : config.metadata.name})`,
     attribute,
@@ -74,17 +76,17 @@ function sourceChangesOf(job: Job, pool: MachinePool): SourceChange[] {
     to: value,
   };
   const pointing = {
-    resource: `rancher2_cluster_v2 (${job.snapshot.name})`,
+    resource: `rancher2_cluster_v2 (${swap.snapshot.name})`,
     attribute: `rke_config.machine_pools["${pool.name}"].machine_config.name`,
     from: config.metadata.name,
-    to: route === 'clone' ? copy : job.wanted(pool).config,
+    to: route === 'clone' ? copy : swap.wanted(pool).config,
   };
   return [...(route !== 'repoint' && group[0] === pool ? [edit] : []), ...(route === 'edit' ? [] : [pointing])];
 }
 
-function warningsOf(job: Job, pools: MachinePool[]): Finding[] {
-  const { snapshot, goal } = job;
-  const rolling = snapshot.pools.filter((pool) => isRolling(pool) && !job.holds(pool));
+function warningsOf(swap: ImageSwap, pools: MachinePool[]): Finding[] {
+  const { snapshot, goal } = swap;
+  const rolling = snapshot.pools.filter((pool) => isRolling(pool) && !swap.holds(pool));
   const configs = new Set(pools.flatMap(({ config }) => config ?? []));
   return [
     warning(
@@ -116,54 +118,53 @@ function warningsOf(job: Job, pools: MachinePool[]): Finding[] {
 }
 
 /** What the pool had before this change, even if an earlier upgrade began it. */
-function formerSource(job: Job, pool: MachinePool): Source | undefined {
-  const running = job.outdated(pool).map((machine) => ({ image: imageOfMachine(pool, machine, job.snapshot) ?? '' }));
-  const candidates = [holdOn(job.context.holds, 'parked', pool.name)?.from, sourceOf(pool), ...running];
-  return candidates.find((source) => source && source.image !== job.wanted(pool).image);
+function formerSource(swap: ImageSwap, pool: MachinePool): Source | undefined {
+  const running = swap.outdated(pool).map((machine) => ({ image: imageOfMachine(pool, machine, swap.snapshot) ?? '' }));
+  const candidates = [swap.holdsOn(pool).parked?.from, sourceOf(pool), ...running];
+  return candidates.find((source) => source && source.image !== swap.wanted(pool).image);
 }
 
-function undoOf(job: Job): StrategyPlan['undo'] {
-  const sources = job.targets.flatMap((pool): [string, Source][] => {
-    const source = formerSource(job, pool);
+function undoOf(swap: ImageSwap): ImagePlan['undo'] {
+  const sources = swap.targets.flatMap((pool): [string, Source][] => {
+    const source = formerSource(swap, pool);
     return source ? [[pool.name, source]] : [];
   });
-  const pinned: Pinned = { back: Object.fromEntries(sources) };
   const [first] = sources;
   return (
     first && {
       change: { type: 'image', image: shownImage(first[1].image) },
       pools: sources.map(([name]) => name),
-      pinned,
+      pinned: { back: Object.fromEntries(sources) },
     }
   );
 }
 
-export function planImage(job: Job): StrategyPlan {
-  const refusal = refusalOf(job);
+export function planImage(swap: ImageSwap): ImagePlan {
+  const refusal = refusalOf(swap);
   if (refusal) return { steps: [], findings: [refusal] };
-  const work = job.targets
+  const work = swap.targets
     .toSorted((a, b) => tierOf(a) - tierOf(b))
-    .map((pool) => ({ pool, steps: stepsOf(job, pool) }))
+    .map((pool) => ({ pool, steps: stepsOf(swap, pool) }))
     .filter(({ steps }) => steps.length > 0);
   const pools = work.map(({ pool }) => pool);
   const steps = work.flatMap((one) => one.steps);
   const isOurs = (name: string | undefined): boolean =>
-    name !== undefined && (!job.pool(name) || job.targets.some((pool) => pool.name === name));
+    name !== undefined && (!swap.pool(name) || swap.targets.some((pool) => pool.name === name));
   return {
-    // A node that is out would shut the gate for every pool before its own.
+    // A node that is out goes first, since the gates would let no other step start.
     steps: [...steps.filter(({ stage }) => stage === 'out'), ...steps.filter(({ stage }) => stage !== 'out')],
-    findings: pools.length > 0 ? [...pools.flatMap((pool) => obstaclesOf(job, pool)), ...warningsOf(job, pools)] : [],
-    sourceChanges: pools.flatMap((pool) => sourceChangesOf(job, pool)),
-    undo: undoOf(job),
-    adoptsHolds: job.context.holds.every((hold) => isOurs(poolOfHold(hold))),
+    findings: pools.length > 0 ? [...pools.flatMap((pool) => obstaclesOf(swap, pool)), ...warningsOf(swap, pools)] : [],
+    sourceChanges: pools.flatMap((pool) => sourceChangesOf(swap, pool)),
+    undo: undoOf(swap),
+    adoptsHolds: swap.inputs.holds.every((hold) => isOurs(poolOfHold(hold))),
   };
 }
 
 /** An image that is written to the pool's own machine config leaves the Cluster alone. */
-export const patchesCluster = (job: Job): boolean =>
-  job.targets.some(
+export const patchesCluster = (swap: ImageSwap): boolean =>
+  swap.targets.some(
     (pool) =>
-      ['clone', 'repoint'].includes(job.route(pool)) ||
-      holdOn(job.context.holds, 'surge', pool.name) !== undefined ||
-      (!surgesByOne(pool.spec.rollingUpdate) && stepsOf(job, pool).length > 0),
+      ['clone', 'repoint'].includes(swap.route(pool)) ||
+      swap.holdsOn(pool).surge !== undefined ||
+      (!surgesByOne(pool.spec.rollingUpdate) && stepsOf(swap, pool).length > 0),
   );

@@ -1,4 +1,4 @@
-// What one reading says about a pool and its machines, whatever the goal.
+// Facts about a pool and its machines that do not depend on the goal.
 import { builtImage, type Machine, type MachinePool, type Rke2Snapshot } from '../snapshot.js';
 import {
   annotationOf,
@@ -31,7 +31,7 @@ export const setOf = ({ sets }: MachinePool, { object }: Machine): WireSet | und
 export const imageOfMachine = (pool: MachinePool, machine: Machine, snapshot: Rke2Snapshot): string | undefined =>
   machine.image ?? builtImage(snapshot, templateRef(setOf(pool, machine)));
 
-/** Cluster API replaces every Machine that is not. */
+/** Whether a Machine has the pool's present template. Cluster API replaces those that do not. */
 export const isCurrent = (pool: MachinePool, machine: Machine): boolean =>
   templateRef(setOf(pool, machine))?.name === templateOf(pool);
 
@@ -56,18 +56,18 @@ export const isHooked = ({ object }: Machine): boolean => annotationOf(object, P
 
 export const isChosen = ({ object }: Machine): boolean => annotationOf(object, DELETE_NEXT) === OURS;
 
-/** Marked for deletion, and waiting for us. The hook does not hold a Machine that never had a Node. */
+/** Whether Drover's hook keeps a Machine from being deleted. The hook does not hold a Machine that never had a Node. */
 export const isHeld = (machine: Machine): boolean =>
   machine.deleting && isHooked(machine) && machine.object.status?.nodeRef !== undefined;
 
-/** Cluster API's defaults are one more machine, and none less. */
+/** Cluster API defaults to maxSurge 1 and maxUnavailable 0. */
 export const surgesByOne = (limits: RollingUpdate | null | undefined): boolean =>
   (limits?.maxSurge ?? 1) === 1 && (limits?.maxUnavailable ?? 0) === 0;
 
 export const deploymentLimits = ({ deployment }: MachinePool): RollingUpdate | undefined =>
   (deployment?.spec.rollout?.strategy ?? deployment?.spec.strategy)?.rollingUpdate;
 
-/** Whether the controller says that it has stopped. Undefined for an old Cluster API, which does not say. */
+/** Whether the controller says that it has stopped. An old Cluster API does not say, which gives undefined. */
 export function reportsPaused({ deployment }: MachinePool): boolean | undefined {
   const paused = conditionOf(deployment?.status?.v1beta2?.conditions ?? deployment?.status?.conditions, 'Paused');
   return paused && paused.status === 'True';

@@ -1,105 +1,98 @@
-// Brings a pool, and those that share its machine config, to where one unparking replaces one machine.
-import type { Move } from '../../../port/index.js';
+// Prepares a pool, and those that share its machine config, so that unparking it replaces exactly one machine.
+import { fail } from '../../../kit/moves.js';
 import type { MachineConfig, MachinePool } from '../snapshot.js';
 import { configuredImage } from '../view.js';
 import type { CloneWrite } from './clone.js';
-import { holdId, holdOn, imageHold, parkedHold, shownImage, surgeHold } from './holds.js';
+import { holdId, imageHold, parkedHold, shownImage, surgeHold } from './holds.js';
 import {
   configPath,
   editConfig,
   fieldFor,
+  firstMove,
   hook,
   park,
   repoint,
   send,
   setLimits,
-  type StepJob,
   stop,
   unhook,
   wait,
   wasAccepted,
 } from './moves.js';
 import { deploymentLimits, isChosen, isHooked, living, surgesByOne, templateImage } from './pool-state.js';
+import type { ActiveSwap, ImageMove } from './swap.js';
 
-export function firstMove<Item>(items: Item[], moveFor: (item: Item) => Move | undefined): Move | undefined {
-  for (const item of items) {
-    const move = moveFor(item);
-    if (move) return move;
-  }
-  return undefined;
-}
+const isPrepared = (swap: ActiveSwap, pool: MachinePool): boolean =>
+  swap.holdsOn(pool).image?.image === swap.wanted(pool).image;
 
-export const isArmed = (job: StepJob, pool: MachinePool): boolean =>
-  holdOn(job.context.holds, 'image', pool.name)?.image === job.wanted(pool).image;
-
-function brake(job: StepJob, pool: MachinePool): Move | undefined {
+function brake(swap: ActiveSwap, pool: MachinePool): ImageMove | undefined {
   if (!pool.deployment) return wait(`Waiting for Rancher to make the MachineDeployment of pool ${pool.name}.`);
-  if (holdOn(job.context.holds, 'image', pool.name))
+  if (swap.holdsOn(pool).image)
     return { ...wait(`Taking pool ${pool.name} over.`), lifted: [holdId('image', pool.name)] };
-  if (!job.holds(pool)) return { ...park(job, pool), places: [parkedHold(pool)] };
-  return stop(job, pool);
+  if (!swap.holds(pool)) return { ...park(swap, pool), places: [parkedHold(pool)] };
+  return stop(swap, pool);
 }
 
-const hookOutdated = (job: StepJob, pool: MachinePool): Move | undefined =>
-  firstMove(job.outdated(pool), (machine) => (isHooked(machine) ? undefined : hook(job, machine)));
+const hookOutdated = (swap: ActiveSwap, pool: MachinePool): ImageMove | undefined =>
+  firstMove(swap.outdated(pool), (machine) => (isHooked(machine) ? undefined : hook(swap, machine)));
 
-function limitSurge(job: StepJob, pool: MachinePool): Move | undefined {
+function limitSurge(swap: ActiveSwap, pool: MachinePool): ImageMove | undefined {
   const { rollingUpdate } = pool.spec;
   if (surgesByOne(rollingUpdate)) return undefined;
-  return { ...setLimits(job, pool, { ...rollingUpdate, maxSurge: 1, maxUnavailable: 0 }), places: [surgeHold(pool)] };
+  return { ...setLimits(swap, pool, { ...rollingUpdate, maxSurge: 1, maxUnavailable: 0 }), places: [surgeHold(pool)] };
 }
 
-function split(job: StepJob, pool: MachinePool, config: MachineConfig, writeName: string): Move {
-  const name = job.context.notes.clone ?? job.cloneName(pool);
-  if (wasAccepted(job, 'clone')) return repoint(job, writeName, job.group(pool), name);
-  const { field, value } = fieldFor(config, job.wanted(pool));
-  const write: CloneWrite = { cloneOf: configPath(job, config), name, set: { [field]: value ?? '' } };
+function split(swap: ActiveSwap, pool: MachinePool, config: MachineConfig, writeName: string): ImageMove {
+  const name = swap.inputs.notes.clone ?? swap.cloneName(pool);
+  if (wasAccepted(swap, 'clone')) return repoint(swap, writeName, swap.group(pool), name);
+  const { field, value } = fieldFor(config, swap.wanted(pool));
+  const write: CloneWrite = { cloneOf: configPath(swap, config), name, set: { [field]: value ?? '' } };
   return {
-    ...send(job, 'clone', `copy machine config ${config.metadata.name} to ${name}, with the new image`, write),
+    ...send(swap, 'clone', `copy machine config ${config.metadata.name} to ${name}, with the new image`, write),
     notes: { clone: name },
   };
 }
 
-function writeImage(job: StepJob, pool: MachinePool): Move | undefined {
-  const [route, wanted, name] = [job.route(pool), job.wanted(pool), `image ${pool.name}`];
+function writeImage(swap: ActiveSwap, pool: MachinePool): ImageMove | undefined {
+  const [route, wanted, name] = [swap.route(pool), swap.wanted(pool), `image ${pool.name}`];
   if (route === 'none') return undefined;
   if (!pool.config) return wait(`The machine config of pool ${pool.name} is not there.`, false);
-  if (wasAccepted(job, name)) {
+  if (wasAccepted(swap, name)) {
     const message = `Rancher accepted ${shownImage(wanted.image)} for pool ${pool.name}, but its machine config shows ${shownImage(configuredImage(pool))}. The pool stays parked.`;
     const hint =
       'Another writer, such as a save in the UI, Terraform or a GitOps tool, put that back. Stop it or update its source, then retry.';
-    return { do: 'fail', problem: { code: 'CHANGE_UNDONE', message, hint } };
+    return fail('CHANGE_UNDONE', message, hint);
   }
-  if (route === 'edit') return editConfig(job, name, pool.config, wanted);
-  return route === 'repoint' ? repoint(job, name, [pool], wanted.config ?? '') : split(job, pool, pool.config, name);
+  if (route === 'edit') return editConfig(swap, name, pool.config, wanted);
+  return route === 'repoint' ? repoint(swap, name, [pool], wanted.config ?? '') : split(swap, pool, pool.config, name);
 }
 
 /** Rancher passes a change on with a delay, and its status does not say when it has. */
-function awaitDeployment(job: StepJob, pool: MachinePool): Move | undefined {
-  const shown = templateImage(pool, job.snapshot) === job.wanted(pool).image && surgesByOne(deploymentLimits(pool));
+function awaitDeployment(swap: ActiveSwap, pool: MachinePool): ImageMove | undefined {
+  const shown = templateImage(pool, swap.snapshot) === swap.wanted(pool).image && surgesByOne(deploymentLimits(pool));
   return shown
     ? undefined
     : wait(`Waiting for Rancher to pass the image on to the MachineDeployment of pool ${pool.name}.`);
 }
 
-/** When a roll turns round, the machines that were to go are the ones that stay. */
-const freeCurrent = (job: StepJob, pool: MachinePool): Move | undefined =>
+/** After a revert, the machines that were hooked for replacement are the ones to keep. */
+const freeCurrent = (swap: ActiveSwap, pool: MachinePool): ImageMove | undefined =>
   firstMove(living(pool), (machine) =>
-    (isHooked(machine) || isChosen(machine)) && !job.isOutdated(pool, machine) ? unhook(job, machine) : undefined,
+    (isHooked(machine) || isChosen(machine)) && !swap.isOutdated(pool, machine) ? unhook(swap, machine) : undefined,
   );
 
-/** Undefined once all is in place. Nothing here lets a machine be built or deleted. */
-export function prepare(job: StepJob, pool: MachinePool): Move | undefined {
+/** Gives undefined once everything is in place. Nothing here lets a machine be built or deleted. */
+export function prepare(swap: ActiveSwap, pool: MachinePool): ImageMove | undefined {
   const hasWork = (one: MachinePool): boolean =>
-    one === pool || job.route(one) !== 'none' || job.outdated(one).length > 0;
-  const pools = job.group(pool).filter((one) => (hasWork(one) || job.holds(one)) && !isArmed(job, one));
+    one === pool || swap.route(one) !== 'none' || swap.outdated(one).length > 0;
+  const pools = swap.group(pool).filter((one) => (hasWork(one) || swap.holds(one)) && !isPrepared(swap, one));
   const move = firstMove([brake, hookOutdated, limitSurge, writeImage, awaitDeployment, freeCurrent], (stage) =>
-    firstMove(pools, (one) => stage(job, one)),
+    firstMove(pools, (one) => stage(swap, one)),
   );
   if (move) return move;
-  if (pools.length === 0) return hookOutdated(job, pool);
+  if (pools.length === 0) return hookOutdated(swap, pool);
   return {
     ...wait(`Pool ${pool.name} is ready for its first machine.`),
-    places: pools.map((one) => imageHold(one, job.wanted(one).image)),
+    places: pools.map((one) => imageHold(one, swap.wanted(one).image)),
   };
 }

@@ -6,7 +6,7 @@ import { DRIVER_TITLES, driverOf, imageOf } from '../drivers.js';
 import type { MachinePool } from '../snapshot.js';
 import { isAutoscaled } from '../view.js';
 import { annotationOf, CONFIG_API, OURS, PAUSED } from '../../client/wire.js';
-import type { Job } from './job.js';
+import type { ImageSwap } from './swap.js';
 
 const AMI = /^ami-([0-9a-f]{8}|[0-9a-f]{17})$/;
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
@@ -14,7 +14,7 @@ const AUTOSCALER_PAUSED = 'provisioning.cattle.io/cluster-autoscaler-paused';
 
 export const namesOf = (pools: MachinePool[]): string => listSome(pools.map(({ name }) => name));
 
-function wrongIntent({ goal, snapshot }: Job): Finding | undefined {
+function wrongIntent({ goal, snapshot }: ImageSwap): Finding | undefined {
   if (snapshot.pools.length === 0) {
     const message = `Cluster ${snapshot.name} is a custom cluster: Rancher did not create its machines, and cannot replace them.`;
     return blocker(
@@ -68,8 +68,8 @@ function wrongPool({ name, spec, config }: MachinePool): Finding | undefined {
   return undefined;
 }
 
-/** One image cannot suit pools that differ in these. */
-function mixedPools({ targets }: Job): Finding | undefined {
+/** One image cannot suit pools that differ in driver, operating system or AWS region. */
+function mixedPools({ targets }: ImageSwap): Finding | undefined {
   const traits: [string, (pool: MachinePool) => string | undefined][] = [
     ['drivers', ({ config }) => driverOf(config?.kind)?.title],
     ['operating systems', ({ spec }) => spec.machineOS || 'linux'],
@@ -116,16 +116,16 @@ function wrongImage({ name, config }: MachinePool, image: string): Finding | und
 }
 
 /** The reason why nothing can be planned, if there is one. */
-export function refusalOf(job: Job): Finding | undefined {
+export function refusalOf(swap: ImageSwap): Finding | undefined {
   const first = (check: (pool: MachinePool) => Finding | undefined): Finding | undefined =>
-    job.targets.map(check).find(Boolean);
-  const general = wrongIntent(job) ?? first(wrongPool);
+    swap.targets.map(check).find(Boolean);
+  const general = wrongIntent(swap) ?? first(wrongPool);
   // A revert gives each pool what it had.
-  if (general ?? job.isRevert) return general;
-  return mixedPools(job) ?? first((pool) => wrongImage(pool, job.wanted(pool).image));
+  if (general ?? swap.goal.pinned) return general;
+  return mixedPools(swap) ?? first((pool) => wrongImage(pool, swap.wanted(pool).image));
 }
 
-function autoscaler({ snapshot }: Job, pool: MachinePool): Finding | undefined {
+function autoscaler({ snapshot }: ImageSwap, pool: MachinePool): Finding | undefined {
   const builtIn = typeof pool.spec.autoscalingMaxSize === 'number';
   if (!isAutoscaled(pool) || (builtIn && annotationOf(snapshot.cluster, AUTOSCALER_PAUSED) === 'true'))
     return undefined;
@@ -140,10 +140,10 @@ function autoscaler({ snapshot }: Job, pool: MachinePool): Finding | undefined {
 }
 
 /** What stands in the way of changing this pool now. */
-export function obstaclesOf(job: Job, pool: MachinePool): Finding[] {
+export function obstaclesOf(swap: ImageSwap, pool: MachinePool): Finding[] {
   const { name, spec, deployment } = pool;
-  const parkedByOther = deployment && pool.parked && !job.holds(pool) && annotationOf(deployment, PAUSED) !== OURS;
-  const outsiders = job.route(pool) === 'clone' && job.group(pool)[0] === pool ? job.outsiders(pool) : [];
+  const parkedByOther = deployment && pool.parked && !swap.holds(pool) && annotationOf(deployment, PAUSED) !== OURS;
+  const outsiders = swap.route(pool) === 'clone' && swap.group(pool)[0] === pool ? swap.outsiders(pool) : [];
   return [
     spec.paused
       ? blocker(
@@ -159,11 +159,11 @@ export function obstaclesOf(job: Job, pool: MachinePool): Finding[] {
           `Find out why, and remove its annotation ${PAUSED}.`,
         )
       : undefined,
-    autoscaler(job, pool),
+    autoscaler(swap, pool),
     outsiders.length > 0
       ? blocker(
           'SPLITS_SHARED_CONFIG',
-          `Machine config ${pool.config?.metadata.name} serves ${namesOf(job.group(pool))} and also ${namesOf(outsiders)}, which the intent leaves out. Drover would copy it, and change only the copy.`,
+          `Machine config ${pool.config?.metadata.name} serves ${namesOf(swap.group(pool))} and also ${namesOf(outsiders)}, which the intent leaves out. Drover would copy it, and change only the copy.`,
           `Add ${namesOf(outsiders)} to "pools", or accept SPLITS_SHARED_CONFIG.`,
         )
       : undefined,

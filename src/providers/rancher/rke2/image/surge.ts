@@ -1,40 +1,40 @@
-// From the gate until an old Machine is marked: let its successor be built, and prove that.
-import type { Move } from '../../../port/index.js';
+// The first half of a replacement: a successor is built and proved, and then the old Machine is marked for deletion.
+import { fail } from '../../../kit/moves.js';
 import { isServer, type Machine, type MachinePool } from '../snapshot.js';
 import { healthOf, isPlannerIdle } from '../view.js';
 import { annotationOf } from '../../client/wire.js';
 import { hasEtcd, loweredSet, nextToGo, pauseOldSets, unpauseSets } from './etcd.js';
-import { choose, fail, sentAs, type StepJob, stop, unpark, unpauseSet, wait } from './moves.js';
+import { choose, firstMove, sentAs, stop, unpark, unpauseSet, wait } from './moves.js';
 import { DELETE_NEXT, isChosen, isCurrent, isHeld, isPausedByUs, living, ordered, sizeOf } from './pool-state.js';
-import { firstMove } from './prepare.js';
+import type { ActiveSwap, ImageMove } from './swap.js';
 
 /** What a new machine still lacks. */
-export function doubtAbout(job: StepJob, pool: MachinePool, machine: Machine): string | undefined {
-  const { kubernetesProblem } = job.snapshot;
-  if (kubernetesProblem && !job.goal.accept.includes('CANNOT_DRAIN'))
+export function whyUnproved(swap: ActiveSwap, pool: MachinePool, machine: Machine): string | undefined {
+  const { kubernetesProblem } = swap.snapshot;
+  if (kubernetesProblem && !swap.goal.accept.includes('CANNOT_DRAIN'))
     return "the cluster's Kubernetes API is out of reach";
-  const { health, detail } = healthOf(machine, job.snapshot);
+  const { health, detail } = healthOf(machine, swap.snapshot);
   if (health !== 'ready') return detail;
-  return machine.image === job.wanted(pool).image ? undefined : 'its infrastructure machine does not show the image';
+  return machine.image === swap.wanted(pool).image ? undefined : 'its infrastructure machine does not show the image';
 }
 
-export function awaitProof(job: StepJob, pool: MachinePool): Move | undefined {
+export function awaitProof(swap: ActiveSwap, pool: MachinePool): ImageMove | undefined {
   const current = living(pool).filter((machine) => isCurrent(pool, machine));
-  const doubt = firstMove(current, (machine) => {
-    const lack = doubtAbout(job, pool, machine);
+  const unproved = firstMove(current, (machine) => {
+    const lack = whyUnproved(swap, pool, machine);
     return lack ? wait(`Waiting for the new machine ${machine.name}: ${lack}.`, false) : undefined;
   });
   const missing = pool.machines.filter((machine) => isCurrent(pool, machine)).length < ordered(pool).current;
   const failed = pool.machines.some((machine) => machine.deleting && isCurrent(pool, machine) && !isHeld(machine));
-  return doubt ?? (missing || failed ? wait(`Waiting for a new machine in pool ${pool.name}.`, false) : undefined);
+  return unproved ?? (missing || failed ? wait(`Waiting for a new machine in pool ${pool.name}.`, false) : undefined);
 }
 
-/** A mark cannot be taken back, and costs etcd a member. So the rest of the cluster must be well first. */
-function awaitCalm(job: StepJob, pool: MachinePool, old: Machine): Move | undefined {
-  const { snapshot, context } = job;
+/** A mark cannot be taken back, and costs etcd a member. So the rest of the cluster must be healthy first. */
+function awaitHealthyCluster(swap: ActiveSwap, pool: MachinePool, old: Machine): ImageMove | undefined {
+  const { snapshot, inputs } = swap;
   if (healthOf(old, snapshot).health === 'down') return undefined;
   const out = snapshot.machines.find(
-    (one) => one !== old && !context.skipped.includes(one.id) && healthOf(one, snapshot).health !== 'ready',
+    (one) => one !== old && !inputs.skipped.includes(one.id) && healthOf(one, snapshot).health !== 'ready',
   );
   if (out) return wait(`${old.name} stays while ${out.name} is out: ${healthOf(out, snapshot).detail}.`, false);
   return isPlannerIdle(snapshot) || !isServer(pool)
@@ -42,7 +42,7 @@ function awaitCalm(job: StepJob, pool: MachinePool, old: Machine): Move | undefi
     : wait('Waiting for Rancher to finish joining the new server.', false);
 }
 
-function tooSmall(pool: MachinePool): Move | undefined {
+function tooSmall(pool: MachinePool): ImageMove | undefined {
   const { current, all } = ordered(pool);
   const size = sizeOf(pool);
   const least = hasEtcd(pool) ? Math.max(current, all - 1) : current;
@@ -58,59 +58,59 @@ function tooSmall(pool: MachinePool): Move | undefined {
   );
 }
 
-const cannotSkip = (pool: MachinePool, { name }: Machine): Move =>
+const cannotSkip = (pool: MachinePool, { name }: Machine): ImageMove =>
   fail(
     'CANNOT_SKIP',
     `${name} was skipped, but Cluster API takes no other machine of pool ${pool.name} before it.`,
     'Make it drainable, and submit the intent again with "supersedes".',
   );
 
-function chooseOnly(job: StepJob, pool: MachinePool, old: Machine): Move | undefined {
+function chooseOnly(swap: ActiveSwap, pool: MachinePool, old: Machine): ImageMove | undefined {
   const rival = living(pool).find((machine) => machine !== old && isChosen(machine));
-  if (rival) return choose(job, rival, false);
-  return annotationOf(old.object, DELETE_NEXT) === undefined ? choose(job, old, true) : undefined;
+  if (rival) return choose(swap, rival, false);
+  return annotationOf(old.object, DELETE_NEXT) === undefined ? choose(swap, old, true) : undefined;
 }
 
-const hindranceOf = (job: StepJob, pool: MachinePool, old: Machine): Move | undefined =>
-  awaitProof(job, pool) ?? awaitCalm(job, pool, old);
+const hindranceOf = (swap: ActiveSwap, pool: MachinePool, old: Machine): ImageMove | undefined =>
+  awaitProof(swap, pool) ?? awaitHealthyCluster(swap, pool, old);
 
-function build(job: StepJob, pool: MachinePool, old: Machine): Move {
+function build(swap: ActiveSwap, pool: MachinePool, old: Machine): ImageMove {
   const aim = `build the successor of ${old.name}`;
   return (
-    chooseOnly(job, pool, old) ??
+    chooseOnly(swap, pool, old) ??
     (pool.parked ? undefined : wait(`Waiting for Cluster API to ${aim}.`)) ??
-    stop(job, pool) ??
-    (hasEtcd(pool) ? pauseOldSets(job, pool) : undefined) ??
-    unpark(job, pool.name, pool.deployment?.metadata.name, `, to ${aim}`, 'commits')
+    stop(swap, pool) ??
+    (hasEtcd(pool) ? pauseOldSets(swap, pool) : undefined) ??
+    unpark(swap, pool.name, pool.deployment?.metadata.name, `, to ${aim}`, 'commits')
   );
 }
 
 /** A mark cannot be taken back, and only a real drain shows that the node can be emptied. So the drain comes first. */
-function mark(job: StepJob, pool: MachinePool, old: Machine): Move {
+function mark(swap: ActiveSwap, pool: MachinePool, old: Machine): ImageMove {
   const aim = `mark ${old.name} for deletion`;
-  const hindrance = unpauseSets(job, pool) ?? hindranceOf(job, pool, old);
-  if (hindrance) return stop(job, pool) ?? hindrance;
-  const wasDrained = typeof sentAs(job, `unpark ${pool.name}`).at(-1)?.effect === 'object';
+  const hindrance = unpauseSets(swap, pool) ?? hindranceOf(swap, pool, old);
+  if (hindrance) return stop(swap, pool) ?? hindrance;
+  const wasDrained = typeof sentAs(swap, `unpark ${pool.name}`).at(-1)?.effect === 'object';
   const mayRun = !pool.parked && (wasDrained || !hasEtcd(pool));
   return (
-    chooseOnly(job, pool, old) ??
-    (mayRun ? wait(`Waiting for Cluster API to ${aim}.`) : stop(job, pool)) ??
-    unpark(job, pool.name, pool.deployment?.metadata.name, `, to ${aim}`, { disrupts: old.id })
+    chooseOnly(swap, pool, old) ??
+    (mayRun ? wait(`Waiting for Cluster API to ${aim}.`) : stop(swap, pool)) ??
+    unpark(swap, pool.name, pool.deployment?.metadata.name, `, to ${aim}`, { disrupts: old.id })
   );
 }
 
 /** Cluster API has lowered a MachineSet. The mark follows, unless Drover has paused that MachineSet. */
-function awaitMark(job: StepJob, pool: MachinePool, old: Machine): Move {
+function awaitMark(swap: ActiveSwap, pool: MachinePool, old: Machine): ImageMove {
   const set = loweredSet(pool);
   if (!set || !isPausedByUs(set)) return wait(`Waiting for Cluster API to mark ${old.name}.`);
-  return hindranceOf(job, pool, old) ?? chooseOnly(job, pool, old) ?? unpauseSet(job, set, { disrupts: old.id });
+  return hindranceOf(swap, pool, old) ?? chooseOnly(swap, pool, old) ?? unpauseSet(swap, set, { disrupts: old.id });
 }
 
-export function surge(job: StepJob, pool: MachinePool, own: Machine): Move {
-  const old = nextToGo(job, pool, own);
-  const refusal = tooSmall(pool) ?? (job.context.skipped.includes(old.id) ? cannotSkip(pool, old) : undefined);
-  if (refusal) return stop(job, pool) ?? refusal;
+export function surge(swap: ActiveSwap, pool: MachinePool, own: Machine): ImageMove {
+  const old = nextToGo(swap, pool, own);
+  const refusal = tooSmall(pool) ?? (swap.inputs.skipped.includes(old.id) ? cannotSkip(pool, old) : undefined);
+  if (refusal) return stop(swap, pool) ?? refusal;
   const { all } = ordered(pool);
-  if (living(pool).length > all) return stop(job, pool) ?? awaitMark(job, pool, old);
-  return all > sizeOf(pool) ? mark(job, pool, old) : build(job, pool, old);
+  if (living(pool).length > all) return stop(swap, pool) ?? awaitMark(swap, pool, old);
+  return all > sizeOf(pool) ? mark(swap, pool, old) : build(swap, pool, old);
 }

@@ -1,7 +1,7 @@
 // A leftover is a setting of Drover's that no recorded hold explains, as after an etcd restore from mid-roll.
 import { listSome } from '../../../../contract/nearest.js';
 import type { Hold } from '../../../port/index.js';
-import { heldPools, holdOn, poolOfHold } from '../image/holds.js';
+import { heldPools, poolOfHold } from '../image/holds.js';
 import { DELETE_NEXT, isChosen, isHooked, isPausedByUs } from '../image/pool-state.js';
 import { labelsOf, STAGE_LABEL, stageOf } from '../in-place/kubelet/lists.js';
 import { stageLabel } from '../in-place/kubelet/step.js';
@@ -88,14 +88,14 @@ function onSelectors(snapshot: Rke2Snapshot): Leftover[] {
 function onPools({ capi, namespace, machines, sets, deployments }: Rke2Snapshot, holds: Hold[]): Leftover[] {
   const pools = heldPools(holds);
   const isHeld = (deployment: string | undefined): boolean =>
-    pools.some((pool) => holdOn(holds, 'parked', pool)?.deployment === deployment);
+    [...pools.values()].some(({ parked }) => parked?.deployment === deployment);
   const pause = (kind: string, name: string): Leftover => ({
     kind: 'pool',
     what: `the pause of ${kind} ${name}`,
     writes: [annotate(pathOf(capi, namespace, pluralOf(kind), name), { [PAUSED]: null })],
   });
   const hooked = machines.filter(
-    (machine) => !pools.includes(machine.pool) && (isHooked(machine) || (isChosen(machine) && !machine.deleting)),
+    (machine) => !pools.has(machine.pool) && (isHooked(machine) || (isChosen(machine) && !machine.deleting)),
   );
   const hooks: Leftover = {
     kind: 'pool',

@@ -1,36 +1,47 @@
+import { z } from 'zod';
 import type { ChangeOf } from '../../../../contract/changes.js';
 import { sha256 } from '../../../../platform/json.js';
-import type { Goal, History } from '../../../port/index.js';
+import type { MoveOf, PlanInputs, StepInputs } from '../../../kit/strategy.js';
+import type { ApiWrite } from '../../client/writes.js';
 import { type Machine, type MachinePool, type Rke2Snapshot, refKey } from '../snapshot.js';
 import { configuredImage } from '../view.js';
-import { holdOn, type Source } from './holds.js';
+import type { CloneWrite } from './clone.js';
+import { type PoolHolds, type Source, sourceSchema } from './holds.js';
+import type { notesSchema } from './notes.js';
 import { imageOfMachine, isCurrent, living, templateImage } from './pool-state.js';
 
-export type ImageGoal = Goal & { change: ChangeOf<'image'> };
+/** Only a revert has a pin, which takes each pool back to its own image. */
+export const pinnedSchema = z.object({ back: z.record(z.string(), sourceSchema) }).nullish();
 
-/** A revert takes each pool back to its own image. */
-export interface Pinned {
-  back: Record<string, Source>;
+export interface ImageTypes {
+  change: ChangeOf<'image'>;
+  snapshot: Rke2Snapshot;
+  write: ApiWrite | CloneWrite;
+  data: unknown;
+  notes: z.infer<typeof notesSchema>;
+  held: Map<string, PoolHolds>;
+  pinned: z.infer<typeof pinnedSchema>;
 }
 
-/** How a pool's machine config comes to name the wanted image. */
-export type ConfigRoute = 'none' | 'edit' | 'clone' | 'repoint';
+export type ImageMove = MoveOf<ImageTypes>;
 
-/** A goal, set against one reading and what the upgrade has done so far. */
-export class Job<Context extends History = History> {
+/** A swap with a step in flight. */
+export type ActiveSwap = ImageSwap<StepInputs<ImageTypes>>;
+
+/** How a pool's machine config comes to name the wanted image. */
+type ConfigRoute = 'none' | 'edit' | 'clone' | 'repoint';
+
+/** Compares an image change with one snapshot, and with what the upgrade has done so far. */
+export class ImageSwap<Inputs extends PlanInputs<ImageTypes> = PlanInputs<ImageTypes>> {
+  readonly goal: PlanInputs<ImageTypes>['goal'];
+  readonly snapshot: Rke2Snapshot;
   /** The pools that the intent covers. */
   readonly targets: MachinePool[];
 
-  constructor(
-    readonly goal: ImageGoal,
-    readonly snapshot: Rke2Snapshot,
-    readonly context: Context,
-  ) {
-    this.targets = snapshot.pools.filter(({ name }) => goal.pools?.includes(name) ?? true);
-  }
-
-  get isRevert(): boolean {
-    return this.goal.pinned !== undefined && this.goal.pinned !== null;
+  constructor(readonly inputs: Inputs) {
+    this.goal = inputs.goal;
+    this.snapshot = inputs.snapshot;
+    this.targets = this.snapshot.pools.filter(({ name }) => this.goal.pools?.includes(name) ?? true);
   }
 
   pool(name: string | undefined): MachinePool | undefined {
@@ -38,15 +49,19 @@ export class Job<Context extends History = History> {
   }
 
   wanted({ name }: MachinePool): Source {
-    const back = Object.entries((this.goal.pinned as Pinned | undefined)?.back ?? {});
+    const back = Object.entries(this.goal.pinned?.back ?? {});
     return back.find(([pool]) => pool === name)?.[1] ?? { image: this.goal.change.image ?? '' };
   }
 
-  holds({ name }: MachinePool): boolean {
-    return holdOn(this.context.holds, 'parked', name) !== undefined;
+  holdsOn({ name }: MachinePool): PoolHolds {
+    return this.inputs.held.get(name) ?? {};
   }
 
-  /** Once a pool is ours, whatever Cluster API would replace has to pass the gate. */
+  holds(pool: MachinePool): boolean {
+    return this.holdsOn(pool).parked !== undefined;
+  }
+
+  /** In a pool that Drover holds, every Machine that Cluster API would replace counts, so that none goes ungated. */
   isOutdated(pool: MachinePool, machine: Machine): boolean {
     const { image } = this.wanted(pool);
     const differs = imageOfMachine(pool, machine, this.snapshot) !== image;
@@ -78,7 +93,7 @@ export class Job<Context extends History = History> {
     return this.outsiders(pool).length > 0 ? 'clone' : 'edit';
   }
 
-  /** Known at planning, for the user's source. Any edit or roll since an earlier copy gives another name. */
+  /** The plan shows this name, so it is a hash and not random. Any edit or roll since an earlier copy changes it. */
   cloneName(pool: MachinePool): string {
     const [first = pool] = this.group(pool).sort((a, b) => a.name.localeCompare(b.name));
     const { uid, generation } = pool.config?.metadata ?? {};
