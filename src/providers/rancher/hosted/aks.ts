@@ -8,7 +8,7 @@ import { type HostedSnapshot, sameValue } from './snapshot.js';
 const DEFAULTS = { authorizedIpRanges: [], tags: {}, networkPlugin: 'kubenet', outboundType: 'loadBalancer' };
 const KNOWN_NETWORKS = { networkPlugin: ['azure', 'kubenet'], networkPolicy: ['azure', 'calico'] };
 
-/** A blocker if an update of the control plane would reset settings in Azure. */
+/** Gives a blocker if an update of the control plane would reset settings in Azure. */
 export function resetSettings({ cloud, config, upstream }: HostedSnapshot): Finding | undefined {
   if (cloud !== 'aks' || config.imported) return undefined;
   const keys = Object.entries(DEFAULTS)
@@ -22,7 +22,7 @@ export function resetSettings({ cloud, config, upstream }: HostedSnapshot): Find
   );
 }
 
-/** Only a warning, as a later operator may know the value, and a refused change is taken back. */
+/** This is only a warning, since a later operator may know the value, and a refused change is taken back. */
 export function unsupportedNetwork({ cloud, config, upstream }: HostedSnapshot): Finding | undefined {
   if (cloud !== 'aks') return undefined;
   for (const [key, known] of Object.entries(KNOWN_NETWORKS)) {

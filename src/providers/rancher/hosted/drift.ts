@@ -13,11 +13,11 @@ import {
 import { CLOUDS, type Entry } from './wire.js';
 import type { Drift } from './writes.js';
 
-export interface Watch {
-  /** The group that is rolling. The cloud shows it with its surge and in passing states, so it is never copied. */
+export interface DriftOptions {
+  /** The group that is rolling. The cloud shows it with its surge and in transient states, so it is never copied. */
   rolling?: string;
-  /** The list was null, so nothing in it is anybody's wish. */
-  borrowed: boolean;
+  /** The list was null until Drover filled it, so it holds nothing that a person asked for. */
+  temporary: boolean;
   /** What earlier writes of this step have copied. */
   followed: Drift[];
 }
@@ -26,18 +26,18 @@ export interface Watch {
  * While the operator works, Rancher stops copying the cloud into the list, and afterwards it undoes whatever differs.
  * This finds those differences, leaving out what a person has changed through Rancher meanwhile.
  */
-export function driftOf(snapshot: HostedSnapshot, { rolling, borrowed, followed }: Watch): Drift | undefined {
+export function driftOf(snapshot: HostedSnapshot, { rolling, temporary, followed }: DriftOptions): Drift | undefined {
   const { cloud } = snapshot;
   const { size } = CLOUDS[cloud];
   const list = wantedList(snapshot);
   if (!list || snapshot.operator === 'idle' || snapshot.operator === 'cloud-unread') return undefined;
   const [inCloud, before] = [cloudList(snapshot), listOf(cloud, snapshot.applied)];
-  const isCopy = (name: string): boolean => borrowed || followed.some(({ added }) => added.includes(name));
+  const isCopy = (name: string): boolean => temporary || followed.some(({ added }) => added.includes(name));
   const wasListed = (name: string): boolean => entryNamed(cloud, before, name) !== undefined;
   const added = namesOf(cloud, inCloud).filter((name) => !entryNamed(cloud, list, name));
   const removed = namesOf(cloud, list).filter((name) => !entryNamed(cloud, inCloud, name));
-  // A person is adding or removing a group through Rancher, and the guard lets no such list out.
-  if (!borrowed && (added.some(wasListed) || removed.some((name) => !wasListed(name) && !isCopy(name))))
+  // A person is adding or removing a group through Rancher, and the guard would refuse to send such a list.
+  if (!temporary && (added.some(wasListed) || removed.some((name) => !wasListed(name) && !isCopy(name))))
     return undefined;
 
   const isUntouched = (entry: Entry, field: string): boolean => {
@@ -64,9 +64,9 @@ export function driftOf(snapshot: HostedSnapshot, { rolling, borrowed, followed 
     );
     return fields.length > 0 ? [{ group, fields }] : [];
   });
-  // An autoscaler can move between two refreshes, so its size is let go before it does.
+  // An autoscaler can move between two refreshes, so the list must stop fixing the size of its group.
   const pinsSize = list.some((entry) => entry.desiredSize != null && isAutoscaled(entry));
-  const wouldLoseWish = list.some((entry) => size && entry[size] != null && !isUntouched(entry, size));
+  const wouldLoseResize = list.some((entry) => size && entry[size] != null && !isUntouched(entry, size));
   const urgent = added.length + removed.length > 0;
-  return urgent || ((changed.length > 0 || pinsSize) && !wouldLoseWish) ? { added, removed, changed } : undefined;
+  return urgent || ((changed.length > 0 || pinsSize) && !wouldLoseResize) ? { added, removed, changed } : undefined;
 }

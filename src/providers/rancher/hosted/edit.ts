@@ -1,14 +1,16 @@
+import { z } from 'zod';
 import type { KubeNode } from '../../../kubernetes/objects.js';
 import { amiOf, kubeletVersionOf } from './groups.js';
 import { hasReached } from './versions.js';
 import { type Cloud, CLOUDS, type Entry } from './wire.js';
 
-/** The one field of one group that a step changes. */
-export interface Edit {
-  group: string;
-  field: 'version' | 'imageId' | 'launchTemplate.version';
-  to: string;
-}
+/** A step changes one field of one group. */
+export const editSchema = z.object({
+  group: z.string(),
+  field: z.enum(['version', 'imageId', 'launchTemplate.version']),
+  to: z.string(),
+});
+export type Edit = z.infer<typeof editSchema>;
 
 export function valueOf(cloud: Cloud, entry: Entry | undefined, field: Edit['field']): string | undefined {
   if (field === 'launchTemplate.version') return entry?.launchTemplate?.version?.toString();
@@ -33,7 +35,7 @@ export function edited(cloud: Cloud, entry: Entry, { field, to }: Edit): Entry {
   }
 }
 
-/** Undefined where the user data of a custom AMI leaves the label out. */
+/** Gives undefined where the user data of a custom AMI leaves the label out. */
 export function valueOnNode(node: KubeNode, field: Edit['field']): string | undefined {
   if (field === 'version') return kubeletVersionOf(node);
   return field === 'imageId' ? amiOf(node) : node.metadata.labels?.['eks.amazonaws.com/sourceLaunchTemplateVersion'];

@@ -17,7 +17,7 @@ const OBEYED: Record<GroupKind, Edit['field'] | undefined> = {
 
 export const obeys = ({ kind }: Group, field: Edit['field']): boolean => OBEYED[kind] === field;
 
-/** A blocker that names what works, if Rancher would ignore this edit or EKS refuse it. */
+/** Gives a blocker that names what works, if Rancher would ignore this edit or EKS refuse it. */
 export function ignoredEdit({ field }: Edit, group: Group): Finding | undefined {
   if (obeys(group, field)) return undefined;
   const { name, kind, entry } = group;
@@ -64,7 +64,7 @@ export function unmanagedList({ cloud, name }: HostedSnapshot): Finding {
   );
 }
 
-/** What any write would set off, since the operator then works through the whole config. */
+/** Any write makes the operator apply the whole config, so this finds what else that would change. */
 export function configFindings(snapshot: HostedSnapshot, movesControlPlane: boolean): Finding[] {
   const { cloud, config, upstream } = snapshot;
   const busy = unsettled(snapshot);

@@ -1,24 +1,25 @@
 import type { KubeNode } from '../../../kubernetes/objects.js';
+import { compareVersions } from '../../kit/versions.js';
 import { cloudList, groupOfNode, nameOf, type HostedSnapshot } from './snapshot.js';
-import { compareVersions, isMinor, isWithin } from './versions.js';
+import { isMinor, isWithin } from './versions.js';
 import { type Cloud, CLOUDS, type Entry } from './wire.js';
 
-/** On EKS the kind decides which field Rancher obeys. It ignores the others without a word. */
+/** On EKS the kind decides which field Rancher obeys. It silently ignores the others. */
 export type GroupKind = 'stock-ami' | 'custom-ami' | 'user-template' | 'no-template' | 'node-pool';
 
 export interface Group {
   name: string;
   kind: GroupKind;
-  /** As the cloud showed it at the last refresh, with an AKS pool's version made exact. */
+  /** The group as the cloud showed it at the last refresh, with an AKS pool's version made exact. */
   entry: Entry;
   version: string;
   nodes: KubeNode[];
-  /** How many nodes the cloud means it to have, at least. GKE does not tell Rancher. */
+  /** The least number of nodes that the cloud wants in the group. GKE does not tell Rancher. */
   size: number | undefined;
   autoscaled: boolean;
 }
 
-export function kindOf(cloud: Cloud, { launchTemplate, resourceTags, imageId }: Entry): GroupKind {
+function kindOf(cloud: Cloud, { launchTemplate, resourceTags, imageId }: Entry): GroupKind {
   if (cloud !== 'eks') return 'node-pool';
   if (launchTemplate) return 'user-template';
   if (resourceTags == null) return 'no-template';

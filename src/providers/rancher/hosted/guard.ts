@@ -4,7 +4,7 @@ import { cloudValueOf, hasDrifted } from './settings.js';
 import { CLOUDS, type Entry } from './wire.js';
 import type { Patch } from './writes.js';
 
-/** What the operator would do to the cloud's groups on seeing this list, if that is any harm. */
+/** Describes the harm, if any, that the operator would do to the cloud's groups on seeing this list. */
 export function harmOfList(list: Entry[], snapshot: HostedSnapshot): string | undefined {
   const { cloud } = snapshot;
   if (list.length === 0) return 'the list of node groups is empty, so Rancher would delete every group';
@@ -22,7 +22,7 @@ export function harmOfList(list: Entry[], snapshot: HostedSnapshot): string | un
   return list.some(incomplete) ? "a node group lacks a field without which Rancher's operator stops" : undefined;
 }
 
-/** The last check before the wire: why this very body must not be sent, if there is a reason. */
+/** Checks a patch just before it is sent, and gives the reason if it must not be. */
 export function refusalOf({ metadata, spec }: Patch, snapshot: HostedSnapshot): string | undefined {
   if (!metadata.resourceVersion || metadata.resourceVersion !== snapshot.resourceVersion)
     return 'it is not tied to the version of the cluster that was read';

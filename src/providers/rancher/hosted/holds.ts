@@ -1,17 +1,17 @@
-import type { History, Hold, Restore, Step } from '../../port/index.js';
-import { carries, type Edit } from './edit.js';
-import { awaitRefresh, type Context, followCloud, harmless, type HostedMove, lastRefresh, refresh } from './moves.js';
+import type { Hold, Restore } from '../../port/index.js';
+import { carries } from './edit.js';
+import { awaitRefresh, followCloud, harmless, lastRefresh, refresh } from './moves.js';
 import { cloudList, entryNamed, isApplied, type HostedSnapshot, unlistedGroups, wantedList } from './snapshot.js';
+import {
+  type HostedHold,
+  type HostedInputs,
+  type HostedMove,
+  type HostedPlanInputs,
+  LIST_HOLD,
+  type ListHoldData,
+  VERSION_HOLD,
+} from './stored.js';
 import { CLOUDS } from './wire.js';
-
-export const LIST_HOLD = 'node-group-list';
-export const VERSION_HOLD = 'kubernetes-version';
-
-interface ListHoldData {
-  edit: Edit;
-  /** The group is on Rancher's template, whose old version Rancher deletes once the list no longer asks for the roll. */
-  fragile: boolean;
-}
 
 export function listHold({ cloud }: HostedSnapshot, data: ListHoldData): Hold {
   const until = data.fragile
@@ -31,7 +31,7 @@ export const versionHold = ({ cloud }: HostedSnapshot): Hold => ({
   brake: false,
 });
 
-export const isHeld = ({ holds }: History, id: string): boolean => holds.some((hold) => hold.id === id);
+export const isHeld = ({ held }: HostedPlanInputs, id: string): boolean => held.some((hold) => hold.id === id);
 
 /** The holds whose field is null again. */
 export const liftedHolds = (snapshot: HostedSnapshot): string[] => [
@@ -39,20 +39,21 @@ export const liftedHolds = (snapshot: HostedSnapshot): string[] => [
   ...(snapshot.config.kubernetesVersion == null ? [VERSION_HOLD] : []),
 ];
 
-export function putNullBack(id: string, context: Context, { cloud, resourceVersion }: HostedSnapshot): HostedMove {
+export function putNullBack(id: string, inputs: HostedInputs): HostedMove {
+  const { cloud, resourceVersion } = inputs.snapshot;
   return id === LIST_HOLD
-    ? harmless('release', `Put ${CLOUDS[cloud].list} back to null`, { call: 'release-list', resourceVersion }, context)
+    ? harmless('release', `Put ${CLOUDS[cloud].list} back to null`, { call: 'release-list', resourceVersion }, inputs)
     : harmless(
         'unset',
         'Put kubernetesVersion back to null',
         { call: 'set-version', version: null, resourceVersion },
-        context,
+        inputs,
       );
 }
 
-function mayLift({ id, data }: Hold, snapshot: HostedSnapshot): boolean {
+function mayLift({ id, data }: HostedHold, snapshot: HostedSnapshot): boolean {
   if (id !== LIST_HOLD) return true;
-  const { edit, fragile } = data as ListHoldData;
+  const { edit, fragile } = data;
   const { cloud, operator } = snapshot;
   const actual = entryNamed(cloud, cloudList(snapshot), edit.group);
   const isOver =
@@ -60,30 +61,21 @@ function mayLift({ id, data }: Hold, snapshot: HostedSnapshot): boolean {
   return !fragile || !actual || (operator === 'idle' && isApplied(snapshot) && isOver);
 }
 
-function keepComplete(rolling: string, context: Context, snapshot: HostedSnapshot): HostedMove | undefined {
-  if (!snapshot.stamped && lastRefresh(context)) return awaitRefresh(snapshot);
-  if (unlistedGroups(snapshot).length > 0 && !lastRefresh(context)) return refresh('during', context, snapshot);
-  return followCloud({ rolling, borrowed: true }, context, snapshot);
+function keepComplete(rolling: string, inputs: HostedInputs): HostedMove | undefined {
+  const { snapshot } = inputs;
+  if (!snapshot.stamped && lastRefresh(inputs)) return awaitRefresh(snapshot);
+  if (unlistedGroups(snapshot).length > 0 && !lastRefresh(inputs)) return refresh('during', inputs);
+  return followCloud({ rolling, temporary: true }, inputs);
 }
 
-/** With no change in flight: puts null back wherever that is safe, and keeps a list that has to stay complete. */
-export function nextForHolds(step: Step, context: Context, snapshot: HostedSnapshot): HostedMove {
+/** Puts null back wherever that is safe or a hand-back demands it, and keeps a list that has to stay complete. */
+export function nextForHolds(inputs: HostedInputs, reason?: Restore['reason']): HostedMove {
+  const { snapshot, held } = inputs;
   const lifted = liftedHolds(snapshot);
-  const standing = context.holds.filter(({ id }) => [LIST_HOLD, VERSION_HOLD].includes(id) && !lifted.includes(id));
-  const forced = step.kind === 'restore' && (step.data as Restore).reason === 'hand-back';
-  const next = standing.find((hold) => forced || mayLift(hold, snapshot));
-  if (next) return { ...putNullBack(next.id, context, snapshot), lifted };
-  const rolling = (standing[0]?.data as ListHoldData | undefined)?.edit.group;
-  const follow = rolling === undefined ? undefined : keepComplete(rolling, context, snapshot);
+  const standing = held.filter(({ id }) => !lifted.includes(id));
+  const next = standing.find((hold) => reason === 'hand-back' || mayLift(hold, snapshot));
+  if (next) return { ...putNullBack(next.id, inputs), lifted };
+  const rolling = standing[0]?.data?.edit.group;
+  const follow = rolling === undefined ? undefined : keepComplete(rolling, inputs);
   return { ...(follow ?? { do: 'done', proved: [] }), lifted };
 }
-
-export const UPKEEP: Step = {
-  key: 'upkeep',
-  kind: 'idle',
-  stage: 'upkeep',
-  name: 'Putting null back',
-  action: 'restore',
-  from: '',
-  to: '',
-};

@@ -13,9 +13,9 @@ import { type HostedWrite, patchFor } from './writes.js';
 const CLUSTERS = '/apis/management.cattle.io/v3/clusters';
 const pathOf = ({ id }: ClusterRef): string => `${CLUSTERS}/${encodeURIComponent(id)}`;
 
-/** For a reading that the rest can do without. */
-const optional = <Value>(snapshot: Promise<Value>): Promise<Value | undefined> =>
-  snapshot.catch((error: unknown) => {
+/** Gives undefined if the request fails, for a value that the snapshot can do without. */
+const optional = <Value>(request: Promise<Value>): Promise<Value | undefined> =>
+  request.catch((error: unknown) => {
     if (error instanceof KubernetesError) return undefined;
     throw error;
   });
@@ -62,7 +62,7 @@ export class HostedClusters {
     };
   }
 
-  /** Every write to a hosted cluster leaves here, and only past the guard. */
+  /** Every write to a hosted cluster is sent from here, after the guard has checked its body. */
   async send(cluster: ClusterRef, write: HostedWrite, notAfter: number): Promise<Outcome> {
     let snapshot: HostedSnapshot;
     try {
@@ -88,7 +88,7 @@ export class HostedClusters {
     return { snapshot: toSnapshot(cloud, object, { nodes: downstream.client && downstream.nodes }), downstream };
   }
 
-  /** The lists behind the version picker of Rancher's UI. There is none for EKS, which takes only a minor. */
+  /** Reads the list behind the version picker of Rancher's UI. There is none for EKS, which takes only a minor. */
   private async offered({ id }: ClusterRef, { cloud, config }: HostedSnapshot): Promise<string[] | undefined> {
     if (cloud === 'eks') return undefined;
     const { azureCredentialSecret = '', resourceLocation = '' } = config;

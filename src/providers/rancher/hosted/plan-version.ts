@@ -1,14 +1,24 @@
+import { z } from 'zod';
 import type { ChangeOf } from '../../../contract/changes.js';
 import { listSome } from '../../../contract/nearest.js';
 import { blocker, type Finding, warning } from '../../../contract/problem.js';
-import type { Goal, History, Step } from '../../port/index.js';
+import { minorOf } from '../../../contract/versions.js';
+import type { PlanInputs } from '../../kit/strategy.js';
+import { compareVersions, minorNumber } from '../../kit/versions.js';
+import type { Step } from '../../port/index.js';
 import type { Edit } from './edit.js';
 import { ignoredEdit, obeys } from './findings.js';
 import { type Group, groupsOf } from './groups.js';
 import { controlPlaneVersion, type HostedSnapshot } from './snapshot.js';
-import { chosenGroups, type Draft, groupStep, idOfGroup, isDone, refuse, stuckGroup } from './steps.js';
-import { compareVersions, hasReached, isWithin, minorNumber, minorOf, newestWithin } from './versions.js';
+import { chosenGroups, type ChangePlan, groupStep, idOfGroup, isDone, refuse, stuckGroup } from './steps.js';
+import type { HostedTypes } from './stored.js';
+import { hasReached, isWithin, newestWithin } from './versions.js';
 import { CLOUDS } from './wire.js';
+
+/** The exact version of each control-plane step, as resolved at submission. */
+export const versionPinSchema = z.array(z.string()).nullish();
+
+export type VersionTypes = HostedTypes<ChangeOf<'kubernetes-version'>, z.infer<typeof versionPinSchema>>;
 
 const EXAMPLES = { eks: '1.35', aks: '1.35.2', gke: '1.35.2-gke.1100' };
 const EXACT = { eks: /^\d+\.\d+$/, aks: /^\d+\.\d+\.\d+$/, gke: /^\d+\.\d+\.\d+-gke\.\d+$/ };
@@ -18,7 +28,7 @@ const UNLISTED = {
   gke: 'versions that only a release channel has',
 };
 
-/** The exact version of each control-plane step. GKE would be sent an alias such as 1.35 for ever. */
+/** Gives each control-plane step an exact version, since Rancher would send GKE an alias such as 1.35 again and again. */
 function route(current: string, wanted: string, { cloud, offered }: HostedSnapshot): string[] | Finding {
   const { title } = CLOUDS[cloud];
   const [major] = wanted.split('.');
@@ -96,7 +106,7 @@ function refusalOf(current: string, wanted: string, { cloud }: HostedSnapshot): 
       `The control plane runs ${current}, and ${title} cannot go back to ${wanted} through Rancher.`,
       `Use ${minorOf(current)} or later.`,
     );
-  // Nothing lists the versions of EKS, and a slip of the finger must not start a march through every minor.
+  // Nothing lists the versions of EKS, so this keeps a typo from starting an upgrade through many minors.
   if (
     wanted.split('.')[0] !== current.split('.')[0] ||
     (cloud === 'eks' && minorNumber(wanted) - minorNumber(current) > 3)
@@ -109,7 +119,7 @@ function refusalOf(current: string, wanted: string, { cloud }: HostedSnapshot): 
   return undefined;
 }
 
-const controlPlaneStep = (from: string, to: string): Step => ({
+const controlPlaneStep = (from: string, to: string): Step<never> => ({
   key: `control-plane ${to}`,
   kind: 'control-plane',
   stage: `control-plane ${to}`,
@@ -119,16 +129,13 @@ const controlPlaneStep = (from: string, to: string): Step => ({
   to,
 });
 
-export function planVersion(
-  { version: wanted, scope }: ChangeOf<'kubernetes-version'>,
-  goal: Goal,
-  snapshot: HostedSnapshot,
-  history: History,
-): Draft {
+export function planVersion(inputs: PlanInputs<VersionTypes>): ChangePlan<string[]> {
+  const { goal, snapshot, skipped } = inputs;
+  const { version: wanted, scope } = goal.change;
   const { cloud } = snapshot;
   const { title, skew } = CLOUDS[cloud];
   const current = controlPlaneVersion(snapshot);
-  const pinned = goal.pinned as string[] | undefined;
+  const { pinned } = goal;
   const refusal = pinned ? undefined : refusalOf(current, wanted, snapshot);
   const whole = refusal ?? pinned ?? (isWithin(current, wanted) ? [] : route(current, wanted, snapshot));
   if (!Array.isArray(whole)) return refuse(whole);
@@ -138,10 +145,9 @@ export function planVersion(
 
   const editTo = ({ name }: Group, to: string): Edit => ({ group: name, field: 'version', to });
   const all = groupsOf(snapshot);
-  const chosen = scope === 'control-plane' ? [] : chosenGroups(goal, snapshot);
+  const chosen = scope === 'control-plane' ? [] : chosenGroups(inputs);
   const behind = chosen.filter(
-    (group) =>
-      !history.skipped.includes(idOfGroup(group.name)) && !isDone(editTo(group, wanted), group, snapshot, history),
+    (group) => !skipped.includes(idOfGroup(group.name)) && !isDone(editTo(group, wanted), group, inputs),
   );
   const movable = behind.filter((group) => obeys(group, 'version'));
   const findings = behind.flatMap((group) => {
@@ -153,17 +159,16 @@ export function planVersion(
 
   // AKS shows a version as soon as the upgrade to it begins.
   const served = snapshot.serverVersion?.replace(/^v/, '') ?? current;
-  const steps = hasReached(served, current) ? [] : [controlPlaneStep(served, current)];
+  const steps: Step<Edit>[] = hasReached(served, current) ? [] : [controlPlaneStep(served, current)];
   const versions = new Map(all.map(({ name, version }) => [name, version]));
   const roll = (group: Group, to: string): void => {
     const version = versions.get(group.name) ?? '';
-    steps.push(
-      groupStep(editTo(group, hasReached(version, wanted) ? version : to), { ...group, version }, goal, snapshot),
-    );
+    steps.push(groupStep(editTo(group, hasReached(version, wanted) ? version : to), { ...group, version }, inputs));
     versions.set(group.name, to);
   };
+  // A group whose version is not known does not count as lagging.
   const lagging = (hop: string, most: number): Group[] =>
-    all.filter(({ name }) => minorNumber(hop) - minorNumber(versions.get(name) ?? hop) > most);
+    all.filter(({ name }) => minorNumber(hop) - minorNumber(versions.get(name) || hop) > most);
   let controlPlane = current;
   for (const hop of hops) {
     for (const group of movable)

@@ -1,7 +1,7 @@
 import { hash } from 'node:crypto';
 import { canonicalJson } from '../../../platform/json.js';
+import { compareVersions } from '../../kit/versions.js';
 import { type HostedSnapshot, sameValue } from './snapshot.js';
-import { compareVersions } from './versions.js';
 import { CLOUDS } from './wire.js';
 
 /** A field of the config besides the list of groups, and the digest of the cloud's value that goes into it. */

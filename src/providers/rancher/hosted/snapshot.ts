@@ -5,18 +5,18 @@ import { isMinor, isWithin } from './versions.js';
 import { type Cloud, CLOUDS, type Entry, type HostedConfig, type HostedObject, REFRESH_STAMP } from './wire.js';
 
 /** What Rancher's `Updated` condition says. `idle` may also mean that the operator has not reacted yet. */
-export type OperatorState = 'idle' | 'busy' | 'failing' | 'unhealthy-group' | 'cloud-unread';
+type OperatorState = 'idle' | 'busy' | 'failing' | 'unhealthy-group' | 'cloud-unread';
 
-/** What the cluster itself, and the cloud's catalogue, have shown. */
-export interface Surroundings {
-  /** Undefined when the Kubernetes API is out of reach. */
+/** These come from the cluster's own API and the cloud's catalogue, not from Rancher's Cluster object. */
+interface ExtraReads {
+  /** This is undefined when the Kubernetes API is out of reach. */
   nodes?: KubeNode[];
   serverVersion?: string;
   /** The exact versions that AKS or GKE offers, if they were read. */
   offered?: string[];
 }
 
-export interface HostedSnapshot extends Surroundings {
+export interface HostedSnapshot extends ExtraReads {
   cloud: Cloud;
   name: string;
   resourceVersion: string;
@@ -25,7 +25,7 @@ export interface HostedSnapshot extends Surroundings {
   applied: HostedConfig | undefined;
   /** The cloud, as of the last refresh. */
   upstream: HostedConfig | undefined;
-  /** False from a forced refresh until Rancher has made it. */
+  /** This is false from a forced refresh until Rancher has made it. */
   stamped: boolean;
   ready: boolean;
   operator: OperatorState;
@@ -44,14 +44,10 @@ function operatorState(status: string | undefined, message: string): OperatorSta
   return message.includes('[Syncing error]') ? 'unhealthy-group' : 'failing';
 }
 
-export function toSnapshot(
-  cloud: Cloud,
-  { metadata, spec, status }: HostedObject,
-  around: Surroundings,
-): HostedSnapshot {
+export function toSnapshot(cloud: Cloud, { metadata, spec, status }: HostedObject, extra: ExtraReads): HostedSnapshot {
   const [ready, updated] = ['Ready', 'Updated'].map((type) => status?.conditions?.find((one) => one.type === type));
   return {
-    ...around,
+    ...extra,
     cloud,
     name: spec?.displayName ?? metadata.name,
     resourceVersion: metadata.resourceVersion ?? '',
@@ -66,7 +62,7 @@ export function toSnapshot(
   };
 }
 
-/** Equal as Rancher sees it: absent and null are one, and empty is something else. */
+/** Compares as Rancher does: an absent value equals null, and an empty one does not. */
 export function sameValue(a: unknown, b: unknown): boolean {
   const text = (value: unknown): string =>
     canonicalJson(JSON.parse(JSON.stringify([value]), (_key, item: unknown) => item ?? undefined));
@@ -101,7 +97,7 @@ export const namesOf = (cloud: Cloud, list: Entry[]): string[] => list.map((entr
 export const entryNamed = (cloud: Cloud, list: Entry[] | null, name: string): Entry | undefined =>
   list?.find((entry) => nameOf(cloud, entry) === name);
 
-/** Undefined for Fargate, Karpenter and self-managed nodes. */
+/** Gives undefined for Fargate, Karpenter and self-managed nodes. */
 export const groupOfNode = (cloud: Cloud, { metadata }: KubeNode): string | undefined =>
   metadata.labels?.[CLOUDS[cloud].groupLabel] || undefined;
 

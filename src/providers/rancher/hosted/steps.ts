@@ -1,23 +1,27 @@
 import { listSome } from '../../../contract/nearest.js';
 import { blocker, type Finding } from '../../../contract/problem.js';
-import type { Goal, History, StrategyPlan, Step } from '../../port/index.js';
+import type { StrategyPlan, Step } from '../../port/index.js';
 import { carries, contradicts, describeValue, type Edit, valueOf } from './edit.js';
 import { type Group, groupsOf } from './groups.js';
 import type { HostedSnapshot } from './snapshot.js';
+import type { HostedPlanInputs } from './stored.js';
 import { CLOUDS } from './wire.js';
 
-/** What one kind of change adds to a plan. */
-export type Draft = Pick<StrategyPlan, 'steps' | 'findings' | 'pinned' | 'undo'>;
+export type ChangePlan<Pinned> = StrategyPlan<Edit, Pinned>;
 
-export const refuse = (finding: Finding): Draft => ({ steps: [], findings: [finding] });
+export const refuse = (finding: Finding): ChangePlan<never> => ({ steps: [], findings: [finding] });
 
-export const chosenGroups = ({ pools }: Goal, snapshot: HostedSnapshot): Group[] =>
-  groupsOf(snapshot).filter(({ name }) => pools?.includes(name) ?? true);
+export const chosenGroups = ({ goal, snapshot }: HostedPlanInputs): Group[] =>
+  groupsOf(snapshot).filter(({ name }) => goal.pools?.includes(name) ?? true);
 
-/** The same for every target, so that a skip or a proof holds for the whole upgrade. */
+/** The id is the same for every target, so that a skip or a proof holds for the whole upgrade. */
 export const idOfGroup = (name: string): string => `group ${name}`;
 
-export function groupStep(edit: Edit, group: Group, { rollout }: Goal, { cloud }: HostedSnapshot): Step {
+export function groupStep(
+  edit: Edit,
+  group: Group,
+  { goal: { rollout }, snapshot: { cloud } }: HostedPlanInputs,
+): Step<Edit> {
   const size = Math.max(group.nodes.length, group.size ?? 0, 1);
   return {
     key: `${idOfGroup(group.name)} ${edit.to}`,
@@ -35,8 +39,8 @@ export function groupStep(edit: Edit, group: Group, { rollout }: Goal, { cloud }
   };
 }
 
-/** The cloud's word is not enough: the Nodes have to show it too, unless this upgrade has seen them do so. */
-export function isDone(edit: Edit, group: Group, { cloud, nodes }: HostedSnapshot, { completed }: History): boolean {
+/** Both the cloud and the Nodes must show the target. If the Nodes cannot be read, a completed step counts for them. */
+export function isDone(edit: Edit, group: Group, { snapshot: { cloud, nodes }, completed }: HostedPlanInputs): boolean {
   if (!carries(cloud, group.entry, edit)) return false;
   if (!nodes) return completed.some((key) => key.startsWith(`${idOfGroup(group.name)} `));
   return !group.nodes.some((node) => contradicts(node, edit));

@@ -1,17 +1,6 @@
-import semver from 'semver';
-
-/** `1.33` of `v1.33.2-gke.1100`; empty where there is none. */
-export const minorOf = (version: string): string => /\d+\.\d+/.exec(version)?.[0] ?? '';
+import { compareVersions } from '../../kit/versions.js';
 
 export const isMinor = (version: string): boolean => /^\d+\.\d+$/.test(version);
-
-export const minorNumber = (version: string): number => Number(minorOf(version).split('.')[1]);
-
-export function compareVersions(a: string, b: string): number {
-  const parse = (version: string): semver.SemVer | string =>
-    semver.coerce(version, { includePrerelease: true }) ?? '0.0.0';
-  return semver.compare(parse(a), parse(b));
-}
 
 /** Whether `version` is `wanted`, or one of the versions that a shorter `wanted` stands for. */
 export function isWithin(version: string, wanted: string): boolean {

@@ -1,10 +1,10 @@
 import type { Pool } from '../../../contract/cluster.js';
 import { isReady, type KubeNode } from '../../../kubernetes/objects.js';
+import { compareVersions } from '../../kit/versions.js';
 import type { ClusterView, NodeView } from '../../port/index.js';
 import { type Group, groupsOf, imageOf, kubeletVersionOf } from './groups.js';
 import { changesOf } from './plan.js';
 import { controlPlaneVersion, groupOfNode, type HostedSnapshot, unsettled } from './snapshot.js';
-import { compareVersions } from './versions.js';
 import type { Cloud } from './wire.js';
 
 function poolOf({ name, kind, version, nodes, size, autoscaled }: Group, nodesKnown: boolean): Pool {
@@ -49,7 +49,7 @@ export function viewOf(snapshot: HostedSnapshot, kubernetesProblem: string | und
   return {
     version,
     state: stateOf(snapshot),
-    // Never `failed`, which would let a control-plane step start: no write is safe until Rancher's error has cleared.
+    // The state `failed` would let a control-plane step start, but no write is safe until Rancher's error has cleared.
     controlPlane: { state: why ? 'busy' : 'ready', detail: why ?? '' },
     kubernetesProblem,
     availableVersions: offered.filter((one) => compareVersions(one, version) > 0).sort(compareVersions),

@@ -2,8 +2,8 @@ import type { Condition, Metadata } from '../../../kubernetes/objects.js';
 
 export type Cloud = 'eks' | 'aks' | 'gke';
 
-/** Rancher's word for "not managed": absent or null. Any other value, an empty one too, is the whole wanted state. */
-export type Unmanaged = null | undefined;
+/** Rancher leaves a field alone if it is absent or null. It enforces any other value, even an empty one. */
+type Unmanaged = null | undefined;
 
 /** An EKS node group, or an AKS or GKE node pool. It is always copied whole, with the keys that are not named here. */
 export interface Entry {
@@ -59,7 +59,7 @@ export interface HostedObject {
 
 export const REFRESH_STAMP = 'clusters.management.cattle.io/ke-last-refresh';
 
-interface Dialect {
+interface CloudDetails {
   title: string;
   list: 'nodeGroups' | 'nodePools';
   name: 'nodegroupName' | 'name';
@@ -72,7 +72,7 @@ interface Dialect {
   drain: string;
 }
 
-export const CLOUDS: Record<Cloud, Dialect> = {
+export const CLOUDS: Record<Cloud, CloudDetails> = {
   eks: {
     title: 'EKS',
     list: 'nodeGroups',

@@ -39,7 +39,7 @@ export function followed(snapshot: HostedSnapshot, list: Entry[], { added, remov
   return [...kept, ...cloudList(snapshot).filter((entry) => added.includes(nameOf(cloud, entry)))];
 }
 
-/** Undefined where the list would be empty, which would delete every group. */
+/** Gives undefined where the list would be empty, which would delete every group. */
 export function patchFor(write: HostedWrite, snapshot: HostedSnapshot): Patch | undefined {
   const { cloud } = snapshot;
   const metadata = { resourceVersion: write.resourceVersion };

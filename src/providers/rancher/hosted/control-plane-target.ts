@@ -3,11 +3,11 @@ import { resetSettings } from './aks.js';
 import { harmOfList } from './guard.js';
 import { versionHold } from './holds.js';
 import { controlPlaneVersion, type HostedSnapshot, wantedList } from './snapshot.js';
-import type { Subject } from './subject.js';
+import type { UpdateTarget } from './target.js';
 import { hasReached } from './versions.js';
 import { CLOUDS } from './wire.js';
 
-export function controlPlaneSubject({ to }: Step, snapshot: HostedSnapshot): Subject {
+export function controlPlaneTarget({ to }: Step, snapshot: HostedSnapshot): UpdateTarget {
   const { cloud, config, upstream, serverVersion, resourceVersion } = snapshot;
   const actual = controlPlaneVersion(snapshot);
   const seen = hasReached(serverVersion ?? '', to);
@@ -19,7 +19,7 @@ export function controlPlaneSubject({ to }: Step, snapshot: HostedSnapshot): Sub
     name: 'the control plane',
     to,
     wanted: config.kubernetesVersion ?? undefined,
-    armed: hasReached(config.kubernetesVersion ?? '', to),
+    requested: hasReached(config.kubernetesVersion ?? '', to),
     actual,
     arrived: hasReached(actual, to),
     begun: seen || hasReached(actual, to),

@@ -1,26 +1,25 @@
 import { listSome } from '../../../contract/nearest.js';
 import type { Problem } from '../../../contract/problem.js';
 import { isReady, type KubeNode } from '../../../kubernetes/objects.js';
-import type { Goal } from '../../port/index.js';
 import { carries, contradicts, describeValue, type Edit, meets, valueOf, valueOnNode } from './edit.js';
 import { ignoredEdit, unmanagedList } from './findings.js';
 import { type Group, isOnRanchersTemplate } from './groups.js';
 import { harmOfList } from './guard.js';
 import { listHold } from './holds.js';
-import type { Context } from './moves.js';
-import { cloudList, entryNamed, isUpdating, namesOf, type HostedSnapshot, wantedList } from './snapshot.js';
-import type { Subject } from './subject.js';
+import { cloudList, entryNamed, isUpdating, namesOf, wantedList } from './snapshot.js';
+import type { HostedInputs, HostedNotes } from './stored.js';
+import type { UpdateTarget } from './target.js';
 import { CLOUDS } from './wire.js';
 
-/** Enough of a uid to tell the Nodes of one group apart. */
-const markOf = ({ metadata }: KubeNode): string => (metadata.uid ?? metadata.name).slice(-12);
+/** The end of a uid is enough to tell the Nodes of one group apart. */
+const shortUid = ({ metadata }: KubeNode): string => (metadata.uid ?? metadata.name).slice(-12);
 const namesOfNodes = (nodes: KubeNode[]): string =>
   listSome(
     nodes.map(({ metadata }) => metadata.name),
     3,
   );
 
-function obstacleTo(edit: Edit, group: Group, goal: Goal, snapshot: HostedSnapshot): Problem | undefined {
+function obstacleTo(edit: Edit, group: Group, { goal, snapshot }: HostedInputs): Problem | undefined {
   const { cloud } = snapshot;
   const { title } = CLOUDS[cloud];
   const list = wantedList(snapshot);
@@ -59,31 +58,24 @@ function lackOf(edit: Edit, { nodes, size }: Group, outdated: KubeNode[]): strin
 }
 
 /** A failed roll leaves some Nodes done already. A label can say so only if it differs between Nodes. */
-function census(edit: Edit, nodes: KubeNode[]): Record<string, string> {
+function noteNodes(edit: Edit, nodes: KubeNode[]): HostedNotes {
   const telling = edit.field === 'version' || nodes.some((node) => contradicts(node, edit));
   const isDone = (node: KubeNode): boolean => telling && meets(edit, valueOnNode(node, edit.field));
-  const marks = (done: boolean): string =>
-    nodes
-      .filter((node) => isDone(node) === done)
-      .map(markOf)
-      .join(' ');
-  return { nodesToGo: marks(false), nodesToStay: marks(true) };
+  return {
+    nodesToGo: nodes.filter((node) => !isDone(node)).map(shortUid),
+    nodesToStay: nodes.filter(isDone).map(shortUid),
+  };
 }
 
-export function groupSubject(
-  edit: Edit,
-  group: Group,
-  goal: Goal,
-  { notes }: Context,
-  snapshot: HostedSnapshot,
-): Subject {
+export function groupTarget(edit: Edit, group: Group, inputs: HostedInputs): UpdateTarget {
+  const { snapshot, notes } = inputs;
   const { cloud, resourceVersion } = snapshot;
   const { field } = edit;
   const { nodes, entry } = group;
   // Labels of a custom AMI can be missing or hard-coded, so no Node from before the write may remain either.
-  const [toGo, toStay] = [new Set(notes.nodesToGo?.split(' ')), new Set(notes.nodesToStay?.split(' '))];
-  const old = nodes.filter((node) => toGo.has(markOf(node)));
-  const fresh = nodes.filter((node) => !toGo.has(markOf(node)) && !toStay.has(markOf(node)));
+  const [toGo, toStay] = [new Set(notes.nodesToGo), new Set(notes.nodesToStay)];
+  const old = nodes.filter((node) => toGo.has(shortUid(node)));
+  const fresh = nodes.filter((node) => !toGo.has(shortUid(node)) && !toStay.has(shortUid(node)));
   const outdated = nodes.filter((node) => contradicts(node, edit) || old.includes(node));
   const unproved = snapshot.nodes ? lackOf(edit, group, outdated) : 'The Kubernetes API is out of reach.';
   const mislabelled = field !== 'version' && old.length === 0 ? outdated[0] : undefined;
@@ -100,7 +92,7 @@ export function groupSubject(
     group: group.name,
     to,
     wanted: wanted === undefined ? undefined : describeValue(field, wanted),
-    armed: carries(cloud, listed, edit),
+    requested: carries(cloud, listed, edit),
     actual: describeValue(field, actual),
     arrived,
     begun: arrived || isUpdating(cloud, entry) || fresh.some((node) => !contradicts(node, edit)),
@@ -108,7 +100,7 @@ export function groupSubject(
     seen: !unproved && nodes.length > 0,
     proved: nodes.map(({ metadata }) => metadata.name),
     result: nodes.length > 0 ? to : `${to} (as ${CLOUDS[cloud].title} reports it: the group has no node to show it)`,
-    obstacle: obstacleTo(edit, group, goal, snapshot),
+    obstacle: obstacleTo(edit, group, inputs),
     disproof: mislabelled && {
       code: 'NODES_DISAGREE',
       message: `${CLOUDS[cloud].title} shows node group ${group.name} on ${to}, but the label of ${mislabelled.metadata.name} says ${describeValue(field, valueOnNode(mislabelled, field))}.`,
@@ -119,6 +111,6 @@ export function groupSubject(
     isNull: wantedList(snapshot) === null,
     write: { call: 'edit-group', edit, resourceVersion },
     withdrawal: { call: 'edit-group', edit: { ...edit, to: asShown ?? actual ?? edit.to }, resourceVersion },
-    notes: census(edit, nodes),
+    notes: noteNodes(edit, nodes),
   };
 }

@@ -1,19 +1,21 @@
 import type { Problem } from '../../../contract/problem.js';
 import type { Hold, NodeId } from '../../port/index.js';
+import type { HostedNotes } from './stored.js';
 import type { HostedWrite } from './writes.js';
 
-/** The control plane or one group, as one reading shows it against a step's target. */
-export interface Subject {
-  /** Such as "the control plane" or "node group web". */
+/** The control plane or one group, compared with the value that a step is to give it. */
+export interface UpdateTarget {
+  /** The name in messages, such as "the control plane" or "node group web". */
   name: string;
   group?: string;
   to: string;
   /** The value in Rancher's config, or undefined where it is null. */
   wanted: string | undefined;
   /** The config asks for the target. */
-  armed: boolean;
+  requested: boolean;
   /** The value that the cloud showed at the last refresh. */
   actual: string;
+  /** The cloud shows the target. */
   arrived: boolean;
   /** The cloud has visibly started on it. */
   begun: boolean;
@@ -29,12 +31,12 @@ export interface Subject {
   disproof: Problem | undefined;
   /** On Rancher's template, taking a change back in mid-roll can delete the template version in use. */
   fragile: boolean;
-  /** Stands while the field, which was null, is not. */
+  /** This hold is placed when Drover fills a field that was null. */
   hold: Hold;
   isNull: boolean;
   write: HostedWrite;
-  /** Sets the field to what the cloud has. */
+  /** This write sets the field back to what the cloud has. */
   withdrawal: HostedWrite;
-  /** To be recorded with the write. */
-  notes?: Record<string, string>;
+  /** These are recorded with the write. */
+  notes?: HostedNotes;
 }
