@@ -31,14 +31,14 @@ function certificates(setting: string, value: string): string {
   try {
     content = readFileSync(value, 'utf8');
   } catch (error) {
-    const cause = (error as { code?: string }).code ?? messageOf(error);
+    const cause = z.object({ code: z.string() }).safeParse(error).data?.code ?? messageOf(error);
     throw badSetting(setting, `is neither PEM certificates nor a file that can be read (${cause})`);
   }
   if (!content.includes(PEM)) throw badSetting(setting, 'names a file that holds no PEM certificate');
   return content;
 }
 
-/** An error may echo the secret half alone. */
+/** An error may repeat only the half after the colon, so that half is redacted too. */
 function checkedToken(setting: string, token: string): string {
   if (!/^[\x21-\x7e]+$/.test(token)) throw badSetting(setting, 'holds a space or a character that no token has');
   keepSecret(token.split(':')[1]);

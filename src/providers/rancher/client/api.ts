@@ -18,14 +18,14 @@ export interface RancherConnection {
 
 export interface Downstream {
   nodes: KubeNode[];
-  /** Absent when there is a `problem`. */
+  /** This is absent when there is a `problem`. */
   client?: KubernetesClient;
   problem?: string;
 }
 
 type Headers = Record<string, string>;
 
-/** Accept headers that keep a Secret's data on the server. */
+/** These Accept headers keep a Secret's data on the server. */
 export const METADATA_LIST = { accept: 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1' };
 const METADATA = { accept: 'application/json;as=PartialObjectMetadata;g=meta.k8s.io;v=v1' };
 
@@ -34,9 +34,9 @@ const statusOf = (error: unknown): number | undefined => (error instanceof Kuber
 /** One Rancher server. Its reads throw `ProviderError`. */
 export class RancherApi {
   readonly clock: Clock;
-  /** Rancher's own routes, such as the release lists. Use it inside `read`. */
+  /** This reaches Rancher's own routes, such as the release lists. Wrap its requests in `read`. */
   readonly root: KubernetesClient;
-  /** Use it inside `read`. */
+  /** This reaches the management cluster. Wrap its requests in `read`. */
   readonly management: KubernetesClient;
   private readonly tls: Tls | undefined;
 
@@ -54,7 +54,7 @@ export class RancherApi {
     return this.clientAt(`/k8s/clusters/${encodeURIComponent(clusterId)}`);
   }
 
-  /** The tunnel to a cluster drops now and then, which is no failure of the connection. */
+  /** The tunnel to a cluster drops now and then, so a failure is returned as a `problem` and not thrown. */
   async nodes(clusterId: string): Promise<Downstream> {
     const client = this.downstream(clusterId);
     try {
@@ -69,7 +69,7 @@ export class RancherApi {
     return this.read(this.management.get<Value>(path, headers));
   }
 
-  /** Undefined for an object that does not exist. */
+  /** Gives undefined for an object that does not exist. */
   find<Value>(path: string, headers?: Headers): Promise<Value | undefined> {
     return this.read(this.unless([404], this.management.get<Value>(path, headers)));
   }
@@ -78,16 +78,17 @@ export class RancherApi {
     return this.read(this.management.list<Item>(path, query, headers));
   }
 
-  /** Undefined where the answer has one of these statuses. */
-  unless<Value>(statuses: number[], snapshot: Promise<Value>): Promise<Value | undefined> {
-    return snapshot.catch((error: unknown) => {
+  /** Gives undefined where the answer has one of these statuses. */
+  unless<Value>(statuses: number[], request: Promise<Value>): Promise<Value | undefined> {
+    return request.catch((error: unknown) => {
       if (statuses.includes(statusOf(error) ?? 0)) return undefined;
       throw error;
     });
   }
 
-  read<Value>(snapshot: Promise<Value>): Promise<Value> {
-    return snapshot.catch((error: unknown) => {
+  /** Turns a request's `KubernetesError` into a `ProviderError` with a hint. */
+  read<Value>(request: Promise<Value>): Promise<Value> {
+    return request.catch((error: unknown) => {
       throw error instanceof KubernetesError ? this.failure(error) : error;
     });
   }

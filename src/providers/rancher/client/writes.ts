@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import { reasonOf } from '../../../kubernetes/client.js';
 import { parseJson } from '../../../platform/json.js';
 import { type HttpAnswer, retryAfterMs, succeeded } from '../../../platform/transport.js';
@@ -9,19 +10,19 @@ export type PatchOperation =
 /** One request to a Kubernetes API behind Rancher. It becomes an event, so it holds no secret. */
 export interface ApiWrite {
   method: 'PATCH' | 'POST' | 'PUT';
-  /** As the Kubernetes API names it, without a query. */
+  /** The path in the Kubernetes API, without a query. */
   path: string;
-  /** The id of a downstream cluster. Absent: the management cluster. */
+  /** The id of a downstream cluster. Without it the request goes to the management cluster. */
   downstream?: string;
   patchType?: 'merge' | 'json';
   body: unknown;
 }
 
-/** A JSON pointer from its keys. */
+/** Builds a JSON pointer from its keys. */
 export const pointer = (...keys: (string | number)[]): string =>
   keys.map((key) => `/${String(key).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');
 
-/** For maps alone: it replaces a list whole. */
+/** Use this only for maps, since a merge patch replaces a whole list. */
 export const mergePatch = (path: string, body: object): ApiWrite => ({
   method: 'PATCH',
   path,
@@ -40,10 +41,12 @@ export const jsonPatch = (path: string, operations: PatchOperation[]): ApiWrite 
 export const annotate = (path: string, annotations: Record<string, string | null>): ApiWrite =>
   mergePatch(path, { metadata: { annotations } });
 
+const statusSchema = z.object({ message: z.string() });
+
 /** A failed `test`, or a path that is gone, is a 422 that names no field. A schema or a webhook names its cause. */
 function guardFailed(answer: HttpAnswer): boolean {
-  const { message = '' } = (parseJson(answer.body) ?? {}) as { message?: string };
-  return /^the server rejected our request|^testing value .* failed|operation does not apply/.test(String(message));
+  const message = statusSchema.safeParse(parseJson(answer.body)).data?.message ?? '';
+  return /^the server rejected our request|^testing value .* failed|operation does not apply/.test(message);
 }
 
 export function outcomeOf({ patchType }: ApiWrite, answer: HttpAnswer, now: number): Outcome {
