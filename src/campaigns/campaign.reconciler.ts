@@ -30,7 +30,7 @@ import { problemOf } from './fault.js';
 /** After these, an upgrade that its campaign held back may go on. */
 const RELEASES = ['CampaignRecovered', 'CampaignUpgradesResumed'];
 
-/** One short turn of one campaign: look, decide, append, and only then act. */
+/** Reconciles one campaign: it reads, decides, appends the events, and only then acts. */
 @Injectable()
 export class CampaignReconciler implements Reconciler {
   constructor(

@@ -25,12 +25,12 @@ const MISSED: Problem = {
   hint: 'The next opening starts a campaign as usual.',
 };
 
-interface Turn {
+interface Decision {
   event?: ScheduleEvent;
   wakeAt: number | null;
 }
 
-/** One turn of one schedule. The campaign is created first and recorded after, since creating it can be repeated. */
+/** Reconciles one schedule. The campaign is created first and recorded after, since creating it can be repeated. */
 @Injectable()
 export class ScheduleReconciler implements Reconciler {
   /** Each of these throws if the caller who saved a schedule has since lost the rights to run it. */
@@ -62,7 +62,7 @@ export class ScheduleReconciler implements Reconciler {
     return Math.min(this.runtime.clock.now(), state.delay ? Date.parse(state.delay.opening) : (wakeAt ?? Infinity));
   }
 
-  private async decide(stream: Stream<ScheduleState>): Promise<Turn> {
+  private async decide(stream: Stream<ScheduleState>): Promise<Decision> {
     const { state } = stream;
     const now = this.runtime.clock.now();
     const window = state.deleted ? undefined : (await this.calendar.read()).window(state.window);
@@ -78,7 +78,7 @@ export class ScheduleReconciler implements Reconciler {
     return { event: state.delay && { type: 'ScheduleRecovered', data: {} }, wakeAt: next?.start ?? null };
   }
 
-  private async open(state: ScheduleState, opening: Span): Promise<Turn> {
+  private async open(state: ScheduleState, opening: Span): Promise<Decision> {
     const now = this.runtime.clock.now();
     try {
       for (const check of this.callerChecks) await check(state.caller);
@@ -94,7 +94,7 @@ export class ScheduleReconciler implements Reconciler {
   }
 
   /** Shows the error as the schedule's problem, and tries again later. */
-  private delay({ name, delay }: ScheduleState, opening: number, error: unknown, latest = Infinity): Turn {
+  private delay({ name, delay }: ScheduleState, opening: number, error: unknown, latest = Infinity): Decision {
     const { clock, log, settings } = this.runtime;
     const problem = problemOf(error, 'It tries again while the window is open.');
     const kind = error instanceof DroverError ? error.kind : undefined;
@@ -111,7 +111,7 @@ export class ScheduleReconciler implements Reconciler {
   }
 
   /** Records the opening's campaign, whoever created it, or else why it has none. */
-  private async close({ name }: ScheduleState, { start }: Span, through: number, problem: Problem): Promise<Turn> {
+  private async close({ name }: ScheduleState, { start }: Span, through: number, problem: Problem): Promise<Decision> {
     const campaign = runName(name, start);
     const data = { opening: iso(start), through: iso(through) };
     const event: ScheduleEvent = (await this.repository.load(campaignId(campaign)))

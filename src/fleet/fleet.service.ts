@@ -87,7 +87,7 @@ export class FleetService {
     return (await this.present([entry]))[0] as Cluster;
   }
 
-  /** Keeps the snapshots young in the background, for as long as somebody looks at them. */
+  /** Refreshes the snapshots in the background, for as long as somebody keeps asking for them. */
   async renew(): Promise<void> {
     if (this.runtime.clock.now() - this.askedAt > INTEREST_LASTS_MS) return;
     const renewals = this.inventories.map(async (inventory) => {

@@ -2,7 +2,6 @@ import { Inject, Injectable } from '@nestjs/common';
 import { Gauge, Registry } from 'prom-client';
 import { archiveBacklog } from '../audit/archive/archiver.js';
 import { Bucket } from '../audit/archive/bucket.js';
-import { rowsOf, sql } from '../audit/event-rows.js';
 import { STATUSES } from '../contract/status.js';
 import { NotificationsService } from '../notifications/notifications.service.js';
 import { NotificationOutbox } from '../notifications/outbox.js';
@@ -11,7 +10,7 @@ import { Runtime } from '../platform/runtime.js';
 
 type MakeGauge = (name: string, help: string, labelNames?: string[]) => Gauge;
 
-/** What the database holds. It is read at each scrape, so every process reports the same. */
+/** These gauges are read from the database at each scrape, so that every process reports the same. */
 @Injectable()
 export class StateGauges {
   constructor(
@@ -39,14 +38,16 @@ export class StateGauges {
   }
 
   private async readStreams(gauge: MakeGauge): Promise<void> {
-    const counts = await rowsOf<{ kind: string; status: string; count: number }>(
-      this.database,
-      sql`SELECT kind, status, count(*)::int FROM public.streams WHERE kind IN ('upgrade', 'campaign') GROUP BY kind, status`,
-    );
-    for (const kind of ['upgrade', 'campaign']) {
+    const kinds = ['upgrade', 'campaign'];
+    const counts = await this.database.prisma.stream.groupBy({
+      by: ['kind', 'status'],
+      where: { kind: { in: kinds } },
+      _count: true,
+    });
+    for (const kind of kinds) {
       const byStatus = gauge(`drover_${kind}s`, `The ${kind}s on record, by status.`, ['status']);
       for (const status of STATUSES) {
-        byStatus.set({ status }, counts.find((row) => row.kind === kind && row.status === status)?.count ?? 0);
+        byStatus.set({ status }, counts.find((row) => row.kind === kind && row.status === status)?._count ?? 0);
       }
     }
     const [oldest] = await this.runtime.store.due(this.runtime.clock.now(), 1);

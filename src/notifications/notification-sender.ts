@@ -21,7 +21,7 @@ export class NotificationSender {
     private readonly runtime: Runtime,
   ) {}
 
-  /** Stops at the first failure, so that a target that is down gets one request a turn. */
+  /** Stops at the first failure, so that a target that is down gets only one request per run. */
   async sendDue(): Promise<void> {
     const { clock, store } = this.runtime;
     for (const end = clock.now() + LONGEST_RUN_MS; clock.now() >= this.quietUntil && clock.now() < end;) {

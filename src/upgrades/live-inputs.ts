@@ -12,8 +12,8 @@ import type { UpgradeRepository } from './upgrade.repository.js';
 import type { GateResult } from './gates/gate.js';
 import type { GateList } from './gates/gate-list.js';
 
-// Close looks are a luxury, which a process that rolls many clusters cannot afford, nor the API server of a large one.
-const REST_MS_PER_PASS = 15;
+// Reconciles are spaced out on a busy process and for a large cluster, to spare the CPU and the cluster's API server.
+const REST_MS_PER_RECONCILE = 15;
 const REST_MS_PER_NODE = 2;
 const LONGEST_REST_MS = 2000;
 
@@ -24,11 +24,11 @@ function lastSentAt(live: ActiveStep[]): number | undefined {
   return times.length > 0 && times.length === live.length ? Math.max(...times) : undefined;
 }
 
-/** The sight of one pass. */
+/** Reads what one reconcile asks for, and remembers each answer until the reconcile ends. */
 export class LiveInputs implements ReconcileInputs {
   readonly gateResults = new Map<string, GateResult>();
   readonly pollIntervalMs: number | undefined;
-  /** The latest look at the cluster, if there was one. */
+  /** This is the latest observation of the cluster, if there has been one. */
   seen: { observation: Observation; at: number } | undefined;
   private readonly answers = new Map<string, Promise<unknown>>();
   private purpose: Focus['purpose'] = 'watch';
@@ -39,18 +39,21 @@ export class LiveInputs implements ReconcileInputs {
     private readonly repository: UpgradeRepository,
     readonly gates: GateList,
     private readonly runtime: Runtime,
-    private readonly passesPerSecond: number,
+    private readonly reconcilesPerSecond: number,
   ) {
     this.pollIntervalMs = runtime.settings.pollIntervalMs;
   }
 
   get shortestGapMs(): number {
     const nodes = this.seen?.observation.view.nodes.length ?? 0;
-    return Math.min(LONGEST_REST_MS, Math.max(this.passesPerSecond * REST_MS_PER_PASS, nodes * REST_MS_PER_NODE));
+    return Math.min(
+      LONGEST_REST_MS,
+      Math.max(this.reconcilesPerSecond * REST_MS_PER_RECONCILE, nodes * REST_MS_PER_NODE),
+    );
   }
 
   /** From now on nothing about the cluster comes from memory. */
-  sharpen(): void {
+  bypassCaches(): void {
     this.purpose = 'decide';
     this.answers.clear();
   }
@@ -98,11 +101,11 @@ export class LiveInputs implements ReconcileInputs {
   }
 
   lockHolder(): Promise<UpgradeState | undefined> {
-    return this.once('tenant', () => this.repository.lockHolder(this.state.cluster));
+    return this.once('lock holder', () => this.repository.lockHolder(this.state.cluster));
   }
 
   openUpgrades(): Promise<Stream<UpgradeState>[]> {
-    return this.once('line', () => this.repository.find({ clusters: [this.state.clusterKey], ended: false }));
+    return this.once('open upgrades', () => this.repository.find({ clusters: [this.state.clusterKey], ended: false }));
   }
 
   private async kubernetes(): Promise<KubernetesClient> {

@@ -21,17 +21,17 @@ import { readOnlyGate } from './gates/read-only.gate.js';
 import { LiveInputs } from './live-inputs.js';
 import { UpgradeRepository } from './upgrade.repository.js';
 
-/** A process that stalls for longer than this between looking and acting has to look again. */
-const LOOK_LASTS_MS = 30_000;
+/** A process that stalls for longer than this between reading a cluster and acting on it has to read it again. */
+const SNAPSHOT_MAX_AGE_MS = 30_000;
 const LOAD_MEMORY_MS = 5000;
 
-/** Evicting goes on at each look of a drain that is already on record; anything else is news. */
+/** A drain that is already on record evicts at every reconcile, so evictions alone are not news. */
 const isNews = ({ events, effects }: Decision): boolean =>
   events.some(({ type }) => type !== 'WaitChanged') || effects.some((effect) => effect.do !== 'evict');
 
 const sends = ({ effects }: Decision): boolean => effects.some((effect) => effect.do === 'send');
 
-/** One short turn of one upgrade: look, decide, append, and only then act. */
+/** Reconciles one upgrade: it reads, decides, appends the events, and only then acts. */
 @Injectable()
 export class UpgradeReconciler implements Reconciler {
   /** Set by the feature that submits upgrades as their parent, to receive what its gate reports. */
@@ -57,12 +57,19 @@ export class UpgradeReconciler implements Reconciler {
   async reconcile(stored: Stream): Promise<void> {
     const stream = await this.repository.open(stored);
     const { id, state } = stream;
-    const inputs = new LiveInputs(state, this.clusters, this.repository, this.gates, this.runtime, this.countPass());
+    const inputs = new LiveInputs(
+      state,
+      this.clusters,
+      this.repository,
+      this.gates,
+      this.runtime,
+      this.countReconcile(),
+    );
     let decision = await this.decide(state, inputs);
-    const isOld = (): boolean => inputs.seen !== undefined && inputs.now() - inputs.seen.at > LOOK_LASTS_MS;
+    const isOld = (): boolean => inputs.seen !== undefined && inputs.now() - inputs.seen.at > SNAPSHOT_MAX_AGE_MS;
     const remembered = isOld() ? 'old' : inputs.seen?.observation.remembered;
     if (remembered === 'old' ? isNews(decision) : remembered === 'recent' && sends(decision)) {
-      inputs.sharpen();
+      inputs.bypassCaches();
       decision = await this.decide(state, inputs);
     }
     const written = await this.repository.append(id, stream, decision.events, decision.wakeAt);
@@ -70,8 +77,8 @@ export class UpgradeReconciler implements Reconciler {
     for (const effect of decision.effects) if (effect.do === 'send' || !isOld()) await this.act(effect, state, inputs);
   }
 
-  /** A moving average of this process's passes per second. */
-  private countPass(): number {
+  /** Counts this reconcile, and returns a moving average of this process's reconciles per second. */
+  private countReconcile(): number {
     const at = this.runtime.clock.now();
     const kept = Math.exp(-Math.max(0, at - this.load.at) / LOAD_MEMORY_MS);
     this.load = { perSecond: this.load.perSecond * kept + 1000 / LOAD_MEMORY_MS, at };

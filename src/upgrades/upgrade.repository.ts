@@ -20,7 +20,7 @@ export class UpgradeRepository extends StreamRepository<UpgradeState, UpgradeEve
     super(upgradeKind, runtime);
   }
 
-  /** By its id, or by a beginning of it that only one upgrade has. */
+  /** Finds an upgrade by its id, or by a prefix that only one id has. */
   async require(id: string, caller: Caller): Promise<Stream<UpgradeState>> {
     const exact = await this.load(id);
     const matches = exact ? [exact] : id.length >= SHORTEST_ID ? await this.find({ idPrefix: id, limit: 10 }) : [];
@@ -44,7 +44,7 @@ export class UpgradeRepository extends StreamRepository<UpgradeState, UpgradeEve
   async lockHolders(clusters: ClusterRef[]): Promise<Map<string, UpgradeState>> {
     const lockHolders = new Map<string, UpgradeState>();
     for (const stream of await this.runtime.store.lastLockHolders(clusters.map(clusterKey))) {
-      // One cluster's unreadable tenant must not hide the others. Alone it is an error, since it may have left holds.
+      // One cluster's unreadable lock holder must not hide the others. For one cluster it is an error, since it may have left holds.
       const opened = await this.open(stream).catch((error: unknown) => {
         if (clusters.length === 1 || !(error instanceof UnreadableStream)) throw error;
       });
@@ -53,7 +53,7 @@ export class UpgradeRepository extends StreamRepository<UpgradeState, UpgradeEve
     return lockHolders;
   }
 
-  /** Its latest revert that was not aborted. */
+  /** Finds the upgrade's latest revert that was not aborted. */
   async revertOf({ id, undo }: UpgradeState): Promise<UpgradeState | undefined> {
     const all = undo ? await this.findReadable({ awaits: id, newestFirst: true }) : [];
     return all.find(({ state }) => state.reverts === id && state.ended?.status !== 'aborted')?.state;

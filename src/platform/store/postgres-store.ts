@@ -28,7 +28,7 @@ const toStream = (row: StreamRow): Stream => ({
   wakeAt: row.wakeAt?.getTime() ?? null,
 });
 const toDue = ({ id, wakeAt }: DueRow): Due => ({ id, wakeAt: wakeAt.getTime() });
-// As text, so that neither the host's nor the server's time zone has a say.
+// An instant is sent as text, so that neither the host's nor the server's time zone affects it.
 const instant = (ms: number | null): Prisma.Sql => sql`${ms === null ? null : new Date(ms).toISOString()}::timestamptz`;
 
 function where(filter: StreamFilter): Prisma.Sql {
@@ -78,6 +78,10 @@ const lostRace = z.object({
   }),
 });
 
+/**
+ * Raw SQL is used where one statement has to compare and write atomically, where a filter is shared with such a statement,
+ * and on the path of every reconcile, which has to be fast and independent of the session's time zone.
+ */
 export class PostgresStore extends Store {
   constructor(private readonly prisma: PrismaClient) {
     super();
@@ -116,7 +120,7 @@ export class PostgresStore extends Store {
   async events(id: string, afterSequence = 0, limit?: number): Promise<StoredEvent[]> {
     const rows = await this.prisma.event
       .findMany({ where: { streamId: id, sequence: { gt: afterSequence } }, orderBy: { sequence: 'asc' }, take: limit })
-      .catch((error: unknown) => Promise.reject(databaseUnavailable(error)));
+      .catch(rethrowAsOutage);
     return rows.map(toStoredEvent);
   }
 
@@ -159,7 +163,9 @@ export class PostgresStore extends Store {
   }
 
   async quarantine(id: string, wakeAt: number): Promise<void> {
-    await this.query(sql`UPDATE public.streams SET status = 'halted', wake_at = ${instant(wakeAt)} WHERE id = ${id}`);
+    await this.prisma.stream
+      .updateMany({ where: { id }, data: { status: 'halted', wakeAt: new Date(wakeAt) } })
+      .catch(rethrowAsOutage);
   }
 
   async book(key: string, from: number, lengthMs: number, latest: number): Promise<number | undefined> {
@@ -171,9 +177,7 @@ export class PostgresStore extends Store {
   }
 
   async readMemo(key: string, knownAt = -1): Promise<unknown> {
-    const [row] = await this.query<{ value: unknown }>(
-      sql`SELECT value FROM public.memos WHERE key = ${key} AND at <> ${knownAt}`,
-    );
+    const row = await this.prisma.memo.findUnique({ where: { key, at: { not: knownAt } } }).catch(rethrowAsOutage);
     return row?.value;
   }
 
@@ -204,6 +208,10 @@ export function toStoredEvent(row: Prisma.EventModel): StoredEvent {
     previousHash,
     hash,
   };
+}
+
+export function rethrowAsOutage(cause: unknown): never {
+  throw databaseUnavailable(cause);
 }
 
 export function databaseUnavailable(cause: unknown): DroverError {

@@ -31,7 +31,7 @@ export interface Stream<State = unknown> {
   state: State;
   status: string;
   wakeAt: number | null;
-  /** Counts wake-ups from outside, so that a pass cannot overwrite one that came while it ran. */
+  /** Counts wake-ups from outside, so that a reconcile cannot overwrite one that came while it ran. */
   nudges: number;
 }
 
@@ -76,7 +76,7 @@ export interface Due {
   wakeAt: number;
 }
 
-/** Turns at something rate-limited, shared by all processes. */
+/** Reserves time on a rate limit that all processes share. */
 export interface Turns {
   /** Books the next `lengthMs` from `from` on, and returns when they start. Undefined if that is later than `latest`. */
   book(key: string, from: number, lengthMs: number, latest: number): Promise<number | undefined>;

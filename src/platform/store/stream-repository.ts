@@ -84,7 +84,7 @@ export function replay<State, Event extends Fact>(
   }, undefined);
 }
 
-/** Reads and writes the streams of one kind: folds, chains the hashes, appends and rings the bell. */
+/** Reads and writes the streams of one kind: it folds, chains the hashes, appends and queues the next reconcile. */
 export class StreamRepository<State, Event extends Fact> {
   constructor(
     private readonly kind: StreamKind<State, Event>,
@@ -172,7 +172,7 @@ export class StreamRepository<State, Event extends Fact> {
     return written as Stream<State> | undefined;
   }
 
-  /** Loads, decides and appends, again if another writer came first. `wake` asks for a pass at once. */
+  /** Loads, decides and appends, again if another writer came first. `wake` asks for a reconcile at once. */
   async update(
     id: string,
     actor: Actor,
@@ -189,7 +189,7 @@ export class StreamRepository<State, Event extends Fact> {
     throw new DroverError('conflict', 'BUSY', `${id} is being changed by too many writers at once. Try again.`);
   }
 
-  /** Asks for a pass of every open stream that matches, of any kind. */
+  /** Asks for a reconcile of every open stream that matches, of any kind. */
   async wake(filter: StreamFilter): Promise<void> {
     for (const due of await this.runtime.store.wake(filter, this.runtime.clock.now())) this.runtime.enqueue(due);
   }

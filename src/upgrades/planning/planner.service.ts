@@ -88,7 +88,7 @@ export class PlannerService {
       isChecked: this.hooks.hooksOf(cluster).length > 0,
     };
     const findings: Finding[] = [...plan.findings];
-    // The holds of an upgrade that is still going will be lifted by the time that this one has its turn.
+    // The holds of an upgrade that is still going will be lifted before this one starts.
     if (lockHolder && (lockHolder.ended ?? lockHolder.id === intent.supersedes))
       findings.push(...foreignHolds(plan, holds, lockHolder.id));
     const refusal = plan.steps.length > 0 ? readOnlyProblem(provider) : undefined;

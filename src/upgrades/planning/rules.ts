@@ -14,7 +14,7 @@ export interface Proposal {
   observation: Observation;
   steps: Step[];
   traits: Traits;
-  /** The intent's `rollout.drain`, or else the mechanism's default. */
+  /** The intent's `rollout.drain`, or else the strategy's default. */
   drain: 'evict' | 'none';
   /** Whether one of the user's hooks covers this cluster. */
   isChecked: boolean;

@@ -80,7 +80,7 @@ export class ForecastService {
     ];
   }
 
-  /** The gate's question. Everything is read anew, and the clock last. */
+  /** Nothing here comes from a cache, and the clock is read last so that a slow read cannot outlast a window. */
   private async permit(state: UpgradeState, step: Step): Promise<GateResult> {
     const { window, accept } = state.intent;
     const snapshot = await this.calendar.read().catch((error: unknown) => {
