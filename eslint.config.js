@@ -77,6 +77,8 @@ export default defineConfig(
   ...layers.map((layer) => importsOf(layer, ...layerRules(layer))),
   ...features.map((feature) => importsOf(feature, folders(programs, ORDER), onlyThePort)),
   ...programs.map((program) => importsOf(program, onlyThePort)),
+  // The archive signs in to IBM's object storage with an IBM connection's credentials.
+  importsOf('audit/archive', folders(programs, ORDER)),
   // This is the one file that knows the providers by name.
   { files: ['src/app/connections.ts'], rules: { 'no-restricted-imports': 'off' } },
   ...['domain', 'gates', 'engine'].map((part) =>

@@ -13,13 +13,13 @@ const guards = [
       [
         'src/upgrades/upgrade.reconciler.ts',
         'const written = await',
-        `for (const one of decision.effects) if (one.do === 'send') await this.parts.clusters.providerOf(state.cluster).send(state.cluster, one.write, one.notAfter).then((outcome) => (one.outcome = outcome));
+        `for (const one of decision.effects) if (one.do === 'send') await this.clusters.providerOf(state.cluster).send(state.cluster, one.write, one.notAfter).then((outcome) => (one.outcome = outcome));
          const written = await`,
       ],
       [
         'src/upgrades/upgrade.reconciler.ts',
         'return this.send(effect, state);',
-        "return void (await this.parts.journal.update(state.id, SYSTEM, () => [{ type: 'WriteSettled', data: { ...effect, notAfter: iso(effect.notAfter) } }]));",
+        "return void (await this.repository.update(state.id, SYSTEM, () => [{ type: 'WriteSettled', data: { ...effect, notAfter: iso(effect.notAfter) } }]));",
       ],
     ],
   },

@@ -97,7 +97,7 @@ export class UpgradeReconciler implements Reconciler {
           hint: 'Mend that stream, then retry.',
         });
       }
-      this.runtime.log.error({ upgrade: state.id, err: error }, 'A pass met a fault');
+      this.runtime.log.error({ upgrade: state.id, err: error }, 'A reconcile met a fault');
       const message = `Drover met a fault of its own: ${redact(messageOf(error))}`;
       return stopFor(state, inputs, {
         code: 'INTERNAL_ERROR',
@@ -131,7 +131,7 @@ export class UpgradeReconciler implements Reconciler {
       if (!(error instanceof KubernetesError || error instanceof TransportError)) throw error;
       this.runtime.log.warn(
         { upgrade: state.id, cause: error.message },
-        `Could not ${effect.do}; the next look tries again`,
+        `Could not ${effect.do}; the next reconcile tries again`,
       );
     }
   }

@@ -1,6 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import { parseQuantity } from '../../../src/kubernetes/quantity.js';
 import { badGateway } from '../../../src/simulator/simulator.js';
+import { traitsOf } from '../../../src/providers/catalog.js';
 import { preflight } from '../../../src/upgrades/planning/preflight/preflight.js';
 import { PATCH, version, World } from '../../support/world.js';
 
@@ -189,7 +190,9 @@ describe('the preflight of other providers', () => {
     const observation = await world.core.clusters.providerOf(ref).observe(ref, { purpose: 'plan' });
     observation.view.pools[0].size = 1;
     const steps = [{ kind, pool: 'default' }];
-    return preflight({ intent, cluster: { ...ref, provider: 'rke2' }, observation, steps, drain: 'evict', ...fields });
+    const provider = kind === 'group' ? 'eks' : 'rke2';
+    const traits = traitsOf({ provider }, (fields?.intent ?? intent).change.type);
+    return preflight({ intent, cluster: { ...ref, provider }, traits, observation, steps, drain: 'evict', ...fields });
   }
   const DRAINING = /PODS|BUDGET|ROOM|STORAGE|EMPTY_DIR|RIGHTS/;
 
