@@ -15,7 +15,7 @@ const layers = [
   'campaigns',
   'fleet',
 ];
-const features = ['audit', 'notifications', 'auth'];
+const features = ['audit', 'notifications', 'auth', 'diagnostics', 'metrics'];
 const programs = ['app', 'cli', 'web', 'simulator'];
 // The same holds inside src/upgrades.
 const upgradeLayers = ['domain', 'gates', 'engine', 'planning'];

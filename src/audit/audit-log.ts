@@ -64,7 +64,7 @@ export class AuditLog {
     );
   }
 
-  /** Every match, a batch at a time. There is at least one batch. */
+  /** Yields every matching event in batches, and at least one batch. */
   async *batches(filter: AuditFilter, caller: Caller): AsyncGenerator<Entry[]> {
     const known = await this.knownClusters();
     const where = conditions(filter, caller, known);
@@ -83,7 +83,7 @@ export class AuditLog {
     );
   }
 
-  /** By key, as each was called at its latest upgrade. */
+  /** Gives each cluster by its key, with the name that it had at its latest upgrade. */
   private async knownClusters(): Promise<KnownClusters> {
     const rows = await rowsOf<{ key: string; data: { cluster: ClusterRef } }>(
       this.database,

@@ -25,7 +25,7 @@ function checkChain(event: StoredEvent, before: StoredEvent | undefined, faults:
   }
 }
 
-/** False when the archive has no copy of it. */
+/** Compares an event with its copies, and returns false if the archive has none. */
 function checkCopy(head: Head, archive: ArchiveIndex, faults: Faults): boolean {
   const copies = archive.events.get(placeOf(head))?.hashes;
   if (copies?.some((hash) => hash !== head.hash))
@@ -43,7 +43,7 @@ export class Verifier {
     @Inject(Bucket) private readonly bucket: Bucket | null,
   ) {}
 
-  /** One at a time, since each holds the archive's hashes in memory. */
+  /** Verifications run one at a time, since each holds the archive's hashes in memory. */
   verify(): Promise<Verification> {
     const run = (): Promise<Verification> => this.run();
     return (this.running = this.running?.then(run, run) ?? run());
@@ -82,7 +82,7 @@ export class Verifier {
   }
 
   private async checkArchive(archive: ArchiveIndex, uncopied: Head[], faults: Faults): Promise<void> {
-    // These may have been uploaded while the database was read.
+    // The events without a copy may have been uploaded while the database was read.
     if (uncopied.length > 0) await archive.catchUp();
     for (const { key, event } of archive.damaged) {
       if (event) faults.add('ARCHIVE_ALTERED', event, `was altered in the archive's object ${key}`);

@@ -39,7 +39,7 @@ export class Limits {
     this.requests = new RateLimiterMemory({ points: requestLimit(settings.env), duration: MINUTE_S });
   }
 
-  /** Only for a token that has already been refused, so that a flood never locks out a valid one. */
+  /** This limit counts only tokens that were refused, so that a flood never locks out a valid one. */
   async countFailedLogin(address: string): Promise<void> {
     const over = await excess(this.failures, address);
     if (!over) return;

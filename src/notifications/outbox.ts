@@ -1,12 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { EVENT_COLUMNS, type EventRow, eventRows, rowsOf, type Sql, sql } from '../audit/event-rows.js';
 import { Database } from '../platform/database/database.js';
+import { rethrowAsOutage } from '../platform/store/postgres-store.js';
 
 export type Delivery = EventRow<{ target: string; attempts: number }>;
 
 const fromNow = (ms: number): Sql => sql`now() + ${ms}::float8 * interval '1 millisecond'`;
 
-/** What each target has yet to hear of. Each step is one statement, so any number of workers may share it. */
+/** The events that each target has yet to hear of. Raw SQL locks rows and uses the database's clock, so workers can share it. */
 @Injectable()
 export class NotificationOutbox {
   constructor(private readonly database: Database) {}
@@ -25,7 +26,7 @@ export class NotificationOutbox {
     );
   }
 
-  /** Takes the oldest that is due. If its taker dies, it is due again after `leaseMs`. */
+  /** Takes the oldest delivery that is due. If this process dies, it is due again after `leaseMs`. */
   async claim(target: string, leaseMs: number): Promise<Delivery | undefined> {
     const [delivery] = await eventRows<Delivery>(
       this.database,
@@ -49,17 +50,14 @@ export class NotificationOutbox {
   }
 
   async remove({ target, position }: Delivery): Promise<void> {
-    await rowsOf(
-      this.database,
-      sql`DELETE FROM public.notification_outbox WHERE target = ${target} AND position = ${position}::bigint`,
-    );
+    await this.database.prisma.notificationOutbox.deleteMany({ where: { target, position } }).catch(rethrowAsOutage);
   }
 
-  /** Counts those that have been tried more than once. */
-  failing(): Promise<{ target: string; count: number }[]> {
-    return rowsOf(
-      this.database,
-      sql`SELECT target, count(*)::int FROM public.notification_outbox WHERE attempts > 1 GROUP BY target`,
-    );
+  /** Counts the deliveries that have been tried more than once. */
+  async failing(): Promise<{ target: string; count: number }[]> {
+    const groups = await this.database.prisma.notificationOutbox
+      .groupBy({ by: ['target'], where: { attempts: { gt: 1 } }, _count: true })
+      .catch(rethrowAsOutage);
+    return groups.map(({ target, _count }) => ({ target, count: _count }));
   }
 }

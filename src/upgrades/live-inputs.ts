@@ -52,7 +52,7 @@ export class LiveInputs implements ReconcileInputs {
     );
   }
 
-  /** From now on nothing about the cluster comes from memory. */
+  /** From now on nothing about the cluster comes from a cache. */
   bypassCaches(): void {
     this.purpose = 'decide';
     this.answers.clear();

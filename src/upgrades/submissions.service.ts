@@ -18,7 +18,7 @@ import { UpgradeRepository } from './upgrade.repository.js';
 
 export interface Submitted {
   state: UpgradeState;
-  /** False when an earlier upgrade answers for this one. */
+  /** False when an equal, earlier upgrade is returned in place of a new one. */
   created: boolean;
 }
 
@@ -39,7 +39,7 @@ function fingerprintOf(intent: Intent, cluster: ClusterRef, { purpose = 'upgrade
 
 const NOTHING_PLANNED = { steps: [], findings: [], sourceChanges: [], needsApproval: false };
 
-/** The ways in which an upgrade comes to be. */
+/** Creates upgrades: from an intent, as a revert, or as a hand-back. */
 @Injectable()
 export class SubmissionsService {
   constructor(

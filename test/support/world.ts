@@ -34,7 +34,7 @@ export class World {
   /** For how long a process stops at a point. Another takes over meanwhile, and then the first goes on. */
   stallAt = (_point) => 0;
   stalled = [];
-  /** Passes come at least this far apart, as on a busy worker. It makes a long wait cheap. */
+  /** Reconciles come at least this far apart, as on a busy worker. It makes a long wait cheap. */
   lagMs;
 
   constructor({ seed = 1, now = START, env = {}, config = {}, fleet = true, lagMs = 1 } = {}) {
@@ -120,10 +120,10 @@ export class World {
     return (await this.store.events(id)).map(({ type }) => type);
   }
 
-  /** Runs the next pass that is due by `limit`. False when there is none. */
+  /** Runs the next reconcile that is due by `limit`. False when there is none. */
   async step(limit = Infinity) {
     const [due] = this.now > limit ? [] : await this.store.due(limit, 1);
-    // A pass takes time, however little; without this a busy loop would stop the clock.
+    // A reconcile takes time, however little; without this a busy loop would stop the clock.
     const passAt = due && Math.max(this.now + this.lagMs, due.wakeAt);
     // The lag must not make a stall longer than it was told to be.
     const [waking] = this.stalled.filter(({ until }) => until <= (passAt ?? limit)).sort((a, b) => a.until - b.until);

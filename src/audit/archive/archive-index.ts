@@ -7,7 +7,7 @@ import { isAsWritten, PREFIX } from './objects.js';
 const AT_ONCE = 16;
 
 export type Archived = Pick<StoredEvent, 'streamId' | 'sequence' | 'at'> & {
-  /** Of each differing copy that is sound in itself. */
+  /** One hash for each distinct copy of the event that matches its own hash. */
   hashes: string[];
 };
 

@@ -3,6 +3,7 @@ import { Background } from '../../platform/background.js';
 import { backoffMs, Clock } from '../../platform/clock.js';
 import { Database } from '../../platform/database/database.js';
 import { Runtime } from '../../platform/runtime.js';
+import { rethrowAsOutage } from '../../platform/store/postgres-store.js';
 import { EVENT_COLUMNS, eventRows, rowsOf, sql } from '../event-rows.js';
 import { Bucket } from './bucket.js';
 import { objectOf } from './objects.js';
@@ -58,7 +59,7 @@ export class Archiver {
     }
   }
 
-  /** Returns how many events went. */
+  /** Uploads one batch, and returns the number of its events. */
   private async upload(bucket: Bucket): Promise<number> {
     const batch = (await this.unfinishedBatch()) ?? (await this.newBatch());
     if (batch === undefined) return 0;
@@ -71,13 +72,15 @@ export class Archiver {
       const { key, body } = objectOf([first, ...rest]);
       await bucket.put(key, body);
     }
-    await rowsOf(this.database, sql`DELETE FROM public.archive_outbox WHERE batch = ${batch}`);
+    await this.database.prisma.archiveOutbox.deleteMany({ where: { batch } }).catch(rethrowAsOutage);
     return first ? rest.length + 1 : 0;
   }
 
   private async unfinishedBatch(): Promise<bigint | undefined> {
-    const statement = sql`SELECT batch FROM public.archive_outbox WHERE batch IS NOT NULL ORDER BY batch LIMIT 1`;
-    return (await rowsOf<{ batch: bigint }>(this.database, statement))[0]?.batch;
+    const { _min } = await this.database.prisma.archiveOutbox
+      .aggregate({ _min: { batch: true } })
+      .catch(rethrowAsOutage);
+    return _min.batch ?? undefined;
   }
 
   private async newBatch(): Promise<bigint | undefined> {

@@ -10,7 +10,7 @@ import { migrate } from './migrate.js';
 export class Database {
   private constructor(
     readonly prisma: PrismaClient,
-    /** For the queue, where it lives in the database. */
+    /** The queue connects with these when it lives in the database. */
     readonly connection: pg.PoolConfig,
     private readonly pool: pg.Pool,
     private readonly server: Embedded | undefined,

@@ -7,7 +7,7 @@ import { PGLiteSocketServer } from '@electric-sql/pglite-socket';
 import type { PoolConfig } from 'pg';
 import { lockDirectory } from './directory-lock.js';
 
-/** Parse, Bind, Describe, Execute, Close and Flush. */
+/** The message types of PostgreSQL's extended protocol: Parse, Bind, Describe, Execute, Close and Flush. */
 const EXTENDED_QUERY_MESSAGES = 'PBDECH';
 
 export interface Embedded {

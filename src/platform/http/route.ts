@@ -11,7 +11,7 @@ export const EVERY_CLUSTER = 'drover:every-cluster';
 export type Access = Role | 'public';
 export type AuthenticatedRequest = Request & {
   caller: Caller;
-  /** For long answers, whose token may be revoked meanwhile. */
+  /** A long answer asks this now and then, since its token may be revoked meanwhile. */
   stillAuthenticated: () => Promise<boolean>;
 };
 

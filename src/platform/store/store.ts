@@ -26,7 +26,7 @@ export interface Stream<State = unknown> {
   /** The sequence of its last event. */
   version: number;
   hash: string;
-  /** Of the release that folded the state. */
+  /** The schema version of the release that folded the state. */
   schemaVersion: number;
   state: State;
   status: string;
@@ -40,7 +40,7 @@ export interface Append {
   kind: string;
   /** What was read. Version 0 creates the stream. */
   read: Pick<Stream, 'version' | 'nudges'>;
-  /** None: only the state and the index are written again. */
+  /** With no events, only the state and the index are written again. */
   events: StoredEvent[];
   hash: string;
   schemaVersion: number;

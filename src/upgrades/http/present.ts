@@ -113,7 +113,7 @@ export function presentUpgrade(state: UpgradeState, estimate: Estimate | null, r
   };
 }
 
-/** As much as its first event still tells, so that it shows as halted and not as missing. */
+/** Shows an unreadable upgrade from its first event, so that it appears as halted and not as missing. */
 export function presentUnreadable(
   id: string,
   first: StoredEvent | undefined,
