@@ -17,7 +17,6 @@ describe('these read the same as a clean file', () => {
     ['a byte-order mark', `\ufeff${CLEAN}`],
     ['UTF-16 LE', Buffer.from(`\ufeff${CLEAN}`, 'utf16le')],
     ['UTF-16 BE', Buffer.from(`\ufeff${CLEAN}`, 'utf16le').swap16()],
-    ['UTF-16 without a mark', Buffer.from(CLEAN, 'utf16le')],
     ['CRLF', CLEAN.replaceAll('\n', '\r\n')],
     ['CR', CLEAN.replaceAll('\n', '\r')],
     ['comments and empty documents', `# one\n---\n---\n${CLEAN.replace('prod', 'prod # two')}---\n# three\n`],
@@ -113,6 +112,7 @@ it.each([
   [`${PATCH}ticket: {{ ticket }}`, 'f.yaml:3: A field name must be plain text'],
   ['cluster: a\nchange:\n\ttype: patch', 'f.yaml:3: Tabs are not allowed'],
   [Buffer.from(CLEAN, 'latin1'), 'f.yaml is not UTF-8 or UTF-16 text'],
+  [Buffer.from(CLEAN, 'utf16le'), 'UTF-16 with no byte-order mark. Save the file as UTF-8.'],
   [`${PATCH}reason: a\0b`, 'f.yaml is not UTF-8 or UTF-16 text'],
   ['cluster: a\nchange: {type: node-metadata, labels: {set: {a: b, a: c}}}', 'f.yaml:2: The field "a" is given twice'],
   [
@@ -136,6 +136,11 @@ it.each([
   [`a: &a x\nb: [${Array(1001).fill('*a')}]`, 'limit of 1000 aliases'],
   [`a0: &a0 ${'x'.repeat(100)}\n${tenfold(false)}`, 'With its aliases expanded'],
   [`a0: &a0 {a: ${'x'.repeat(100)}}\n${tenfold(true)}`, 'With its aliases expanded'],
+  ['a: &a {<<: *a}', 'deeper than the limit of 32 levels'],
+  [`a: &a {b: ${'x'.repeat(2000)}}\nc: [${Array(600).fill('{<<: *a}')}]`, 'f.yaml:2: With its aliases expanded'],
+  [`${PATCH}rollout:\n  <<: [a]`, 'f.yaml:4: "<<" merges maps only'],
+  [`${PATCH}rollout:\n  <<:\n    soak: 1h\n    retries: many`, 'f.yaml:6: rollout.retries'],
+  [`${PATCH}a: &a\n  retries: many\nrollout: *a`, 'f.yaml:4: rollout.retries'],
   ['---\n'.repeat(1001), 'limit of 1000 documents'],
 ])('refuses bad file %# and names the cause', (content, cause) => {
   expect(() => bodies(content)).toThrow(cause);

@@ -1,18 +1,17 @@
+import { isUtf8 } from 'node:buffer';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import {
-  type Alias,
   Composer,
   type CST,
   type Document,
   isAlias,
   isMap,
-  isNode,
   isScalar,
   isSeq,
   Lexer,
   LineCounter,
-  type Node,
+  type ParsedNode,
   Parser,
-  visit,
   type YAMLError,
   type YAMLMap,
 } from 'yaml';
@@ -29,42 +28,16 @@ const QUOTE_IT = 'If it is meant as text, put it in quotes.';
 
 export interface UserDocument {
   value: unknown;
-  line: number;
   /** The value with each bare scalar read as text where the schema expects text. */
   valueFor(schema: z.ZodType): unknown;
   /** The line of the field at this JSON pointer, or of the nearest field around it. */
   lineOf(pointer: string): number;
 }
 
-function encodingOf([first, second]: Uint8Array): string {
-  if ((first === 0xff && second === 0xfe) || second === 0) return 'utf-16le';
-  return (first === 0xfe && second === 0xff) || first === 0 ? 'utf-16be' : 'utf-8';
-}
-
-function decode(bytes: Uint8Array): string | undefined {
-  try {
-    return new TextDecoder(encodingOf(bytes), { fatal: true }).decode(bytes);
-  } catch {
-    return undefined;
-  }
-}
-
 /** JSON is mostly written by programs, which may already have turned 1.40 into 1.4. */
 function isJson({ contents }: Document): boolean {
   const key = isMap(contents) && contents.flow ? contents.items[0]?.key : undefined;
   return isScalar(key) && key.type === 'QUOTE_DOUBLE';
-}
-
-function targetsOfAliases(document: Document): Map<Alias, Node | undefined> {
-  const anchors = new Map<string, Node>();
-  const targets = new Map<Alias, Node | undefined>();
-  visit(document, {
-    Node(_, node) {
-      if (isAlias(node)) targets.set(node, anchors.get(node.source));
-      else if (node.anchor) anchors.set(node.anchor, node);
-    },
-  });
-  return targets;
 }
 
 const SLIPS: [RegExp, string][] = [
@@ -82,21 +55,34 @@ function explain({ code, message, pos: [offset] }: YAMLError, text: string): str
     : `${message}.`;
 }
 
-/** What is known while one document is turned into values. */
-interface Walk {
-  json: boolean;
-  targets: Map<Alias, Node | undefined>;
-  lines: Map<string, number>;
+/** Says where a value is written, and how large and deep it is once its aliases are expanded. */
+interface Outline {
+  offset: number;
+  size: number;
+  depth: number;
+  isMap: boolean;
+  parts: Map<string, Outline>;
+  merged: Outline[];
+}
+
+const partOf = ({ parts, merged }: Outline, name: string): Outline | undefined =>
+  parts.get(name) ?? merged.map((map) => partOf(map, name)).find(Boolean);
+
+function offsetOf(outline: Outline, [name, ...rest]: string[]): number {
+  const part = name === undefined ? undefined : partOf(outline, name.replaceAll('~1', '/').replaceAll('~0', '~'));
+  return part ? offsetOf(part, rest) : outline.offset;
 }
 
 class FileReader {
   private readonly lineCounter = new LineCounter();
+  private aliases = 0;
+  private readonly anchors = new Map<string, Outline>();
   private expandedSize = 0;
 
   constructor(private readonly source: string) {}
 
   read(text: string): UserDocument[] {
-    const composer = new Composer({ schema: 'core', resolveKnownTags: false, uniqueKeys: false });
+    const composer = new Composer({ schema: 'core', resolveKnownTags: false, uniqueKeys: false, merge: true });
     const documents = [...composer.compose(this.tokens(text), true, text.length)];
     if (documents.length > MOST_DOCUMENTS)
       throw this.pastLimit(0, `The file has more than the limit of ${MOST_DOCUMENTS} documents.`);
@@ -115,75 +101,72 @@ class FileReader {
     yield* parser.end();
   }
 
-  private document(document: Document, text: string): UserDocument[] {
+  private document(document: Document.Parsed, text: string): UserDocument[] {
     const tag = document.warnings.find(({ code }) => code === 'TAG_RESOLVE_FAILED');
     if (tag) throw this.unreadable(tag.pos[0], `YAML reads ${shown(text.slice(...tag.pos))} as a tag. ${QUOTE_IT}`);
     const [error] = document.errors;
     if (error) throw this.unreadable(error.pos[0], explain(error, text));
-    const start = document.contents?.range?.[0] ?? 0;
-    const walk: Walk = { json: isJson(document), targets: targetsOfAliases(document), lines: new Map() };
-    if (walk.targets.size > MOST_ALIASES)
-      throw this.pastLimit(start, `The document has more than the limit of ${MOST_ALIASES} aliases.`);
-    const tree = this.value(document.contents, '', 0, walk);
+    this.anchors.clear();
+    this.aliases = 0;
+    const outline = this.check(document.contents, isJson(document));
+    if (this.aliases > MOST_ALIASES)
+      throw this.pastLimit(outline.offset, `The document has more than the limit of ${MOST_ALIASES} aliases.`);
+    // The library's own limit counts the uses of an anchor and not their size, which has been checked instead.
+    const tree: unknown = document.toJS({ maxAliasCount: -1 });
     if (tree === null) return [];
-    const line = this.lineAt(start);
-    const lineOf = (pointer: string): number =>
-      pointer.startsWith('/') ? (walk.lines.get(pointer) ?? lineOf(pointer.slice(0, pointer.lastIndexOf('/')))) : line;
-    return [{ value: settleScalars(tree), line, valueFor: (schema) => settleScalars(tree, schema), lineOf }];
+    const lineOf = (pointer: string): number => this.lineAt(offsetOf(outline, pointer.split('/').slice(1)));
+    return [{ value: settleScalars(tree), valueFor: (schema) => settleScalars(tree, schema), lineOf }];
   }
 
-  private value(node: unknown, pointer: string, depth: number, walk: Walk): unknown {
-    if (!isNode(node)) return null;
-    const offset = node.range?.[0] ?? 0;
-    if (!walk.lines.has(pointer)) walk.lines.set(pointer, this.lineAt(offset));
+  /** Refuses what `yaml` would misread or spend too long on, and makes each bare scalar keep the text it was written as. */
+  private check(node: ParsedNode | null, json: boolean): Outline {
+    const offset = node?.range[0] ?? 0;
     if (isAlias(node)) {
-      const target = walk.targets.get(node);
+      const target = this.anchors.get(node.source);
       if (!target)
         throw this.unreadable(offset, `YAML reads ${shown(`*${node.source}`)} as an alias with no anchor. ${QUOTE_IT}`);
-      return this.value(target, pointer, depth, walk);
+      this.aliases += 1;
+      this.count(offset, target.size);
+      return { ...target, offset };
     }
-    this.count(offset, isScalar(node) ? String(node.source) : '');
-    if (isScalar(node)) {
-      const { value, source } = node;
-      const isTyped = typeof value === 'number' || typeof value === 'boolean';
-      return isTyped ? new BareScalar(String(source), value, walk.json) : value;
-    }
-    if (depth >= DEEPEST_NESTING) throw this.tooDeep(offset);
-    if (isSeq(node)) return node.items.map((item, index) => this.value(item, `${pointer}/${index}`, depth + 1, walk));
-    return this.map(node, pointer, depth + 1, walk);
+    // The depth is endless until the value is complete, so that an alias inside its own anchor is refused.
+    const outline: Outline = { offset, size: 0, depth: Infinity, isMap: isMap(node), parts: new Map(), merged: [] };
+    if (node?.anchor) this.anchors.set(node.anchor, outline);
+    const sizeBefore = this.expandedSize;
+    this.count(offset, isScalar(node) ? node.source.length + 1 : 1);
+    if (isMap(node)) this.checkFields(node, outline, json);
+    else if (isSeq(node)) node.items.forEach((item, index) => outline.parts.set(`${index}`, this.check(item, json)));
+    else if (typeof node?.value === 'number' || typeof node?.value === 'boolean')
+      node.value = new BareScalar(node.source, node.value, json);
+    const below = [...outline.parts.values(), ...outline.merged];
+    outline.depth = below.reduce((most, { depth }) => Math.max(most, depth + 1), isScalar(node) || !node ? 0 : 1);
+    outline.size = this.expandedSize - sizeBefore;
+    if (outline.depth > DEEPEST_NESTING) throw this.tooDeep(offset);
+    return outline;
   }
 
-  private map(node: YAMLMap, pointer: string, depth: number, walk: Walk): Record<string, unknown> {
-    const own = new Map<string, unknown>();
-    const merged: [string, unknown][][] = [];
+  private checkFields(node: YAMLMap.Parsed, { parts, merged }: Outline, json: boolean): void {
     for (const { key, value } of node.items) {
-      const offset = (isNode(key) ? key : node).range?.[0] ?? 0;
+      const [offset] = key.range;
       if (!isScalar(key))
         throw this.unreadable(offset, 'A field name must be plain text. Is a {{ placeholder }} still to be filled in?');
-      const name = String(key.source);
-      this.count(offset, name);
+      this.check(key, json);
+      // A name such as 010 must not be read as a number.
+      const name = (key.value = key.source);
       if (name === '<<' && key.type === 'PLAIN') {
-        for (const map of [this.value(value, pointer, depth, walk)].flat()) {
-          if (map === null || Object.getPrototypeOf(map) !== Object.prototype)
-            throw this.unreadable(offset, '"<<" merges maps only.');
-          merged.unshift(Object.entries(map as object));
-        }
-        continue;
-      }
-      if (own.has(name))
-        throw this.unreadable(
-          offset,
-          `The field ${shown(name)} is given twice. Remove one, or put "---" between two documents.`,
-        );
-      const field = `${pointer}/${name.replaceAll('~', '~0').replaceAll('/', '~1')}`;
-      walk.lines.set(field, this.lineAt(offset));
-      own.set(name, this.value(value, field, depth, walk));
+        const source = this.check(value, json);
+        const maps = source.isMap || source.depth === 0 ? [source] : [...source.parts.values()];
+        if (!maps.every((map) => map.isMap)) throw this.unreadable(offset, '"<<" merges maps only.');
+        maps.forEach((map) => merged.push(map));
+      } else if (parts.has(name)) {
+        const message = `The field ${shown(name)} is given twice. Remove one, or put "---" between two documents.`;
+        throw this.unreadable(offset, message);
+      } else parts.set(name, { ...this.check(value, json), offset });
     }
-    return Object.fromEntries([...merged.flat(), ...own]);
   }
 
-  private count(offset: number, text: string): void {
-    this.expandedSize += text.length + 1;
+  private count(offset: number, size: number): void {
+    this.expandedSize += size;
     if (this.expandedSize > LARGEST_FILE_BYTES)
       throw this.pastLimit(offset, 'With its aliases expanded, the file is larger than the limit of 1 MiB.');
   }
@@ -209,9 +192,10 @@ class FileReader {
 export function readDocuments(bytes: Uint8Array, source: string): UserDocument[] {
   if (bytes.length > LARGEST_FILE_BYTES)
     throw new DroverError('too-large', 'FILE_TOO_LARGE', `${source} is larger than the limit of 1 MiB.`);
-  const text = decode(bytes)?.replace(/\r\n?/g, '\n');
-  if (text === undefined || text.includes('\0')) {
-    const message = `${source} is not UTF-8 or UTF-16 text. Save the file as UTF-8.`;
+  const text = legacyHookDecode(bytes).replace(/\r\n?/g, '\n');
+  // The decoder puts U+FFFD in place of bytes that it cannot read.
+  if (text.includes('\0') || (text.includes('\ufffd') && !isUtf8(bytes))) {
+    const message = `${source} is not UTF-8 or UTF-16 text, or is UTF-16 with no byte-order mark. Save the file as UTF-8.`;
     throw new DroverError('unreadable', 'UNREADABLE_FILE', message);
   }
   // Files that were joined keep a byte-order mark each.

@@ -1,5 +1,6 @@
 import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
+import { legacyHookDecode } from '@exodus/bytes/encoding-lite.js';
 import { DroverError, messageOf } from '../../contract/errors.js';
 import { parseJson } from '../../platform/json.js';
 import { badSetting, portSetting } from '../../platform/settings.js';
@@ -23,7 +24,7 @@ async function addFleet(sim: Simulator, file: string): Promise<void> {
     Promise.reject(refuse(`${messageOf(error)}.`)),
   );
   // PowerShell redirects output as UTF-16.
-  const answer = parseJson(new TextDecoder(bytes[0] === 0xff ? 'utf-16le' : 'utf-8').decode(bytes));
+  const answer = parseJson(legacyHookDecode(bytes));
   if (answer === undefined) throw refuse('The file is not JSON.');
   try {
     tell(...copyFleet(sim, answer));
