@@ -122,7 +122,7 @@ describe.each([
   const MINUTES = LEAD + 365 * 1440;
   const FIRST = at('2027-01-01T00:00Z') / MINUTE - LEAD;
 
-  /** What the clocks show in each minute, in minutes since 1970. It asks Intl, and none of the code under test. */
+  /** Gives what the clocks show in each minute, in minutes since 1970. It asks Intl, not the code under test. */
   function readClocks() {
     const format = new Intl.DateTimeFormat('sv-SE', { timeZone: timezone, dateStyle: 'short', timeStyle: 'short' });
     const offset = (index) =>

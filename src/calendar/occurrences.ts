@@ -3,7 +3,7 @@ import { cronOf, DAYS, type Window } from '../contract/calendar.js';
 import { durationMs } from '../contract/duration.js';
 import { DAY_MS, instantOf, wallTimeOf } from './wall-clock.js';
 
-/** From `start` up to, but not including, `end`. */
+/** It runs from `start` up to, but not including, `end`. */
 export interface Span {
   start: number;
   end: number;
@@ -11,7 +11,7 @@ export interface Span {
 
 const WEEK_MS = 7 * DAY_MS;
 const MINUTE_MS = 60_000;
-/** Candidates to try before a window counts as never opening. */
+/** A window counts as never opening once this many candidates have been tried. */
 const MOST_TRIES = 500;
 
 const crons = new WeakMap<Window, Cron>();
@@ -23,7 +23,7 @@ function timeOfDayMs(time = '00:00'): number {
   return ((hours * 60 + minutes) * 60 + seconds) * 1000;
 }
 
-/** The first wall time from `wall` on that lies in one of the window's weeks. */
+/** Finds the first wall time from `wall` on that lies in one of the window's weeks. */
 function inItsWeeks({ every }: Window, wall: number): number {
   if (!every) return wall;
   const first = Date.parse(every.from);
@@ -63,7 +63,7 @@ function nextByCron(window: Window, pattern: string, lengthMs: number, at: numbe
   return undefined;
 }
 
-/** The first opening that holds or follows `at`. */
+/** Finds the first opening that contains or follows `at`. */
 export function nextOccurrence(window: Window, at: number): Span | undefined {
   const last = lastAnswers.get(window);
   if (last && last.at <= at && at < last.span.end) return last.span;
@@ -83,7 +83,7 @@ export function occurrencesOf(window: Window, from: number, count: number): Span
   return spans;
 }
 
-/** The latest end of the openings that hold `at`, or `at` itself if the window is shut then. It stops at `enough`. */
+/** Finds the latest end of the openings that contain `at`, or `at` if the window is shut. It stops at `enough`. */
 export function reachOf(window: Window, at: number, enough = Infinity): number {
   const first = nextOccurrence(window, at);
   if (!first || first.start > at) return at;

@@ -5,14 +5,14 @@ import { shown } from '../contract/fields.js';
 import { type Finding, warning } from '../contract/problem.js';
 import { matchesCluster, mayReach } from '../platform/patterns.js';
 
-/** Which clusters a window or a freeze binds. */
-export interface Binding {
+/** Says which clusters a window or a freeze applies to. */
+interface Binding {
   clusters?: string[];
 }
 
 const isExclusion = (pattern: string): boolean => pattern.startsWith('!');
 
-/** Whether `patterns` can match no cluster beyond `limit`, whichever clusters come to exist. It errs towards no. */
+/** Tells whether `patterns` stay within `limit`, whichever clusters come to exist. In doubt it says no. */
 function liesWithin(patterns: string[], limit: string[]): boolean {
   const wanted = patterns.filter((pattern) => !isExclusion(pattern));
   const keepsExclusions = limit.filter(isExclusion).every((pattern) => patterns.includes(pattern));
@@ -31,7 +31,7 @@ export function requireReach({ clusters: limit }: Caller, what: string, patterns
   );
 }
 
-/** Such a caller sees only what can bind one of its clusters. */
+/** A caller that is limited to some clusters sees only what can apply to one of them. */
 export async function visibleTo(
   caller: Caller | undefined,
   known: ClustersService,
@@ -43,7 +43,7 @@ export async function visibleTo(
     !clusters || liesWithin(clusters, limit) || own.some((cluster) => matchesCluster(clusters, cluster));
 }
 
-/** A warning for each pattern that matches no cluster. */
+/** Warns of each pattern that matches no cluster. */
 export async function unmatched(
   { clusters = [] }: Binding,
   caller: Caller,

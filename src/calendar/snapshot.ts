@@ -10,7 +10,7 @@ export type Terms = Pick<Intent, 'window' | 'accept'>;
 export const lists = ({ clusters }: Window, cluster: ClusterRef): boolean =>
   clusters !== undefined && matchesCluster(clusters, cluster);
 
-/** Every window and freeze at one moment. */
+/** Holds every window and freeze as they were at one moment. */
 export class CalendarSnapshot {
   readonly windows: Window[];
 
@@ -25,7 +25,7 @@ export class CalendarSnapshot {
     return this.windows.find((window) => window.name === name);
   }
 
-  /** What an intent for this cluster has to obey. Accepting FROZEN covers the freezes as they were at `acceptedAt`. */
+  /** Gives the timetable that an intent obeys. Accepting FROZEN covers the freezes as they were at `acceptedAt`. */
   timetable(cluster: ClusterRef, { window, accept = [] }: Terms = {}, acceptedAt = Infinity): Timetable {
     const named = this.windows.filter(({ name }) => name === window);
     const listing = this.windows.filter((one) => lists(one, cluster));

@@ -2,7 +2,7 @@ import type { Freeze, Window } from '../contract/calendar.js';
 import type { Actor } from '../contract/event.js';
 import type { StreamKind } from '../platform/store/stream-repository.js';
 
-/** A window or a freeze as it stands. One that is deleted keeps its stream, and can be saved again. */
+/** This is the state of a window or a freeze. A deleted one keeps its stream, and can be saved again. */
 export interface Entry<Document> {
   document: Document;
   deleted: boolean;

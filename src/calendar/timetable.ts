@@ -14,7 +14,7 @@ export const spanOf = ({ from, to }: Freeze): Span => ({
   end: to ? Date.parse(to) : Infinity,
 });
 
-/** Openings that touch or overlap count as one. It looks no further than `enough`. */
+/** Openings that touch or overlap count as one. The search stops at `enough`. */
 function closingOf(choice: Window[], at: number, enough: number): number {
   let end = at;
   while (end < enough) {
@@ -28,7 +28,7 @@ function closingOf(choice: Window[], at: number, enough: number): number {
 const openingOf = (choice: Window[], at: number): number =>
   Math.min(...choice.map((window) => nextOccurrence(window, at)?.start ?? Infinity));
 
-/** When work may go on: while one window of each choice is open, and no freeze stands. */
+/** Work may go on while one window of each choice is open and no freeze is in force. */
 export class Timetable {
   constructor(
     private readonly choices: Window[][],
@@ -43,7 +43,7 @@ export class Timetable {
     return new Timetable(this.choices);
   }
 
-  /** The freezes that work of this length would run into. */
+  /** Lists the freezes that work of this length would run into. */
   freezesDuring(start: number, lengthMs: number): Freeze[] {
     return this.freezes.filter((freeze) => {
       const span = spanOf(freeze);
@@ -51,7 +51,7 @@ export class Timetable {
     });
   }
 
-  /** Whether the windows stay open that long without a break. Freezes are not looked at. */
+  /** Tells whether the windows stay open that long without a break, whatever the freezes say. */
   staysOpen(start: number, lengthMs = 0): boolean {
     const end = start + Math.max(1, lengthMs);
     return this.choices.every((choice) => closingOf(choice, start, end) >= end);
@@ -61,7 +61,7 @@ export class Timetable {
     return this.freezesDuring(start, lengthMs).length === 0 && this.staysOpen(start, lengthMs);
   }
 
-  /** The first instant from `from` on at which work of this length fits. Undefined: never, as things stand. */
+  /** Finds the first instant from `from` on at which work of this length fits, or undefined if there is none. */
   nextStart(from: number, lengthMs = 0): number | undefined {
     let start = from;
     for (let tries = 0; tries < MOST_TRIES && (tries < FEWEST_TRIES || start < from + HORIZON_MS); tries += 1) {
@@ -73,7 +73,7 @@ export class Timetable {
     return undefined;
   }
 
-  /** `start` if the work fits there, or else a later instant before which it cannot. */
+  /** Returns `start` if the work fits there, or else a later instant before which it cannot. */
   private pastObstacles(start: number, lengthMs: number): number {
     const thaws = this.freezesDuring(start, lengthMs).map((freeze) => spanOf(freeze).end);
     if (thaws.length > 0) return Math.max(...thaws);

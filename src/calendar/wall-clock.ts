@@ -12,7 +12,7 @@ const offsetAt = (at: number, zone: string): number => zoned(at, zone).offsetNan
 
 const steadyOffsets = new Map<string, number | undefined>();
 
-/** The zone's offset, unless its clocks change within a day or two. Remembered, since forecasts ask very often. */
+/** Gives the zone's offset, unless its clocks change within a day or two. It is cached, since forecasts ask often. */
 function steadyOffset(near: number, zone: string): number | undefined {
   const day = Math.floor(near / DAY_MS);
   const key = `${zone} ${day}`;
@@ -26,7 +26,7 @@ function steadyOffset(near: number, zone: string): number | undefined {
 
 export const wallTimeOf = (at: number, zone: string): number => at + (steadyOffset(at, zone) ?? offsetAt(at, zone));
 
-/** When the clocks first reach a wall time. One that a clock change skips is reached at that change. */
+/** Finds when the clocks first reach a wall time. A time that a clock change skips is reached at that change. */
 export function instantOf(wall: number, zone: string): number {
   const offset = steadyOffset(wall, zone);
   if (offset !== undefined) return wall - offset;

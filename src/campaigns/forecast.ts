@@ -14,7 +14,7 @@ import type { ForecastService } from '../upgrades/planning/forecast/forecast.ser
 const instant = (ms: number): string | null => (ms === Infinity ? null : iso(ms));
 const timeOf = (text: string | null): number => (text === null ? Infinity : Date.parse(text));
 
-/** The beginnings of the openings in which this work falls. */
+/** Lists the starts of the openings in which this work falls. */
 function openingsOf(
   { cluster, intent }: Outlook,
   { start, end, windows }: Estimate,

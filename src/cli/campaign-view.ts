@@ -1,10 +1,11 @@
 import type { Campaign, CampaignPlan, CampaignWave, Schedule } from '../contract/campaign.js';
 import type { Estimate } from '../contract/plan.js';
 import type { Finding } from '../contract/problem.js';
+import { shortId } from '../contract/short-id.js';
 import { type Client, itemPath } from './client.js';
 import { counted, indent, table, tell } from './output.js';
 import { poll } from './poll.js';
-import { roughly, shortId, shortTime } from './render-parts.js';
+import { roughly, shortTime } from './render-parts.js';
 
 type Wave = Pick<CampaignWave, 'name' | 'summary' | 'concurrency' | 'soak' | 'approval' | 'leftOut'>;
 
@@ -36,7 +37,7 @@ function forecastLine(estimate: Estimate): string {
   return `Forecast: ${work(estimate)} of work, ${when}${openings}.`;
 }
 
-/** The answer of `POST /v1/plans` to a Campaign or a Schedule. */
+/** Renders the plan of a Campaign or a Schedule. */
 export function renderCampaignPlan({ waves, findings, estimate }: CampaignPlan): string[] {
   const waveLines = waves.flatMap((wave) => {
     const rows = wave.clusters.map((plan) => [

@@ -38,14 +38,13 @@ function parsed(text: string): unknown {
   }
 }
 
-/** The path of one item of a collection, such as `itemPath('upgrades', id)`. */
 export function itemPath(collection: string, name: string): string {
   // A URL drops these, and the request would go to another route.
   if (/^\.{0,2}$/.test(name.trim())) throw refusedInput(`"${name}" is not a name or an id.`);
   return `/v1/${collection}/${encodeURIComponent(name.trim())}`;
 }
 
-/** The HTTP API. It uses node:http, since loading `fetch` takes longer than most commands do. */
+/** Calls the API with node:http, since loading `fetch` takes longer than most commands do. */
 export class Client {
   constructor(
     private readonly url = process.env.DROVER_URL?.trim() || `http://127.0.0.1:${DEFAULT_PORT}`,
@@ -61,7 +60,7 @@ export class Client {
     return this.send('GET', withQuery(path, query));
   }
 
-  /** Every page of a list, as one. */
+  /** Reads every page of a list, and returns them as one. */
   async all<Item>(path: string, query: Query = {}): Promise<Page<Item>> {
     const items: Item[] = [];
     for (let cursor: string | undefined; ;) {

@@ -12,5 +12,5 @@ export function addPlainCommand(parent: Command, usage: string, description: str
 export const addCommand = (parent: Command, usage: string, description: string, examples: string[]): Command =>
   addPlainCommand(parent, usage, description, examples).option('--json', "print the API's answer and nothing else");
 
-/** The parser of an option that may be repeated. */
+/** Collects the values of an option that may be repeated. */
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];

@@ -37,13 +37,13 @@ export type Kind = keyof typeof FILE_SCHEMAS;
 
 const kindSchema = z.object({ kind: optional(z.enum(Object.keys(FILE_SCHEMAS) as Kind[])) });
 
-/** A document that fits its schema. */
+/** Holds a document that has been checked against its schema. */
 export interface FileDocument {
   kind: Kind;
-  /** For an upgrade, its cluster. */
+  /** An upgrade has no name, so its cluster stands here. */
   name: string;
   body: Record<string, unknown>;
-  /** `file:line` of a field, or of the document. */
+  /** Returns the `file:line` of a field, or of the document. */
   placeOf: (pointer?: string) => string;
 }
 

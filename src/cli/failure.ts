@@ -5,7 +5,7 @@ import { renderFindings } from './render-parts.js';
 
 export const EXIT = { done: 0, failed: 1, refused: 2, unsuccessful: 3 } as const;
 
-/** The server's answer to a request that failed. */
+/** Carries the server's answer to a request that failed. */
 export class ApiError extends Error {
   constructor(readonly problem: ProblemDocument) {
     super(problem.detail);

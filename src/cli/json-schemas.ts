@@ -3,7 +3,7 @@ import { FILE_SCHEMAS } from './document-file.js';
 
 const DRAFT = 'http://json-schema.org/draft-07/schema#';
 
-/** The files of schemas/: one for each kind, and one that picks among them by `kind`. */
+/** Makes the files of schemas/: one for each kind, and one that picks among them by `kind`. */
 export function jsonSchemas(): Record<string, object> {
   const fileOf = (kind: string): string => `${kind.toLowerCase()}.json`;
   const kinds = Object.keys(FILE_SCHEMAS);

@@ -1,6 +1,6 @@
 import { forTerminal } from './terminal.js';
 
-/** Users' and providers' text stays text: no control character of theirs reaches the terminal. */
+/** Escapes control characters, so that text from a user or a provider cannot steer the terminal. */
 export const plain = (text: string): string =>
   text.replace(
     /[\p{Cc}\u202a-\u202e\u2066-\u2069]/gu,
@@ -49,7 +49,7 @@ export interface JsonOption {
   json?: boolean;
 }
 
-/** The API's answer with --json, and otherwise its rendering for people. */
+/** Prints the API's answer with --json, and otherwise its rendering for people. */
 export function show<Answer>({ json }: JsonOption, answer: Answer, render: (answer: Answer) => string[]): void {
   if (json) printJson(answer);
   else print(...render(answer));

@@ -10,16 +10,16 @@ import { indent } from './output.js';
 import { renderFindings } from './render-parts.js';
 import { blockersOf, renderPlan } from './render.js';
 
-/** What one document would do. */
+/** Describes what one document would do. */
 export interface Preview {
   answer: unknown;
   lines: string[];
   blocked: boolean;
 }
 
-/** The windows that a file defines. */
-export interface FileWindows {
-  /** The names that the server does not know yet. */
+/** Describes the windows that a file defines. */
+interface FileWindows {
+  /** The server does not know the windows with these names yet. */
   unsaved: string[];
   list(cluster: ClusterRef): boolean;
 }

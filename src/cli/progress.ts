@@ -1,7 +1,8 @@
 import type { Upgrade, UpgradeNode } from '../contract/upgrade.js';
+import { shortId } from '../contract/short-id.js';
 import { plain, tell } from './output.js';
 import type { Progress } from './poll.js';
-import { roughly, shortId } from './render-parts.js';
+import { roughly } from './render-parts.js';
 import { renderNodes, renderWait } from './render.js';
 import { canRedraw, LiveRegion } from './terminal.js';
 
@@ -20,7 +21,7 @@ function bar({ progress: { done, total }, estimate }: Upgrade): string {
   return `${filled.padEnd(BAR_WIDTH, '░')} ${done} of ${total}${left}`;
 }
 
-/** As many rows as fit, around the node in flight. */
+/** Shows as many rows as fit, around the node that is being upgraded. */
 function nodesWithin(nodes: UpgradeNode[], height: number): string[] {
   if (nodes.length < height) return renderNodes(nodes);
   const count = Math.max(height - 2, 1);
@@ -61,7 +62,7 @@ function plainLines(): View {
   };
 }
 
-/** A live table on a terminal, and one line per change anywhere else. Both go to standard error. */
+/** Shows a live table on a terminal, and one line per change anywhere else. Both go to standard error. */
 export const showProgress = (id: string): Progress<Upgrade> => ({
   command: `drover watch ${shortId(id)}`,
   ...(process.stdout.isTTY && canRedraw(process.stderr) ? liveTable() : plainLines()),

@@ -2,21 +2,19 @@ import type { HoldAnswer } from '../contract/cluster.js';
 import { formatDuration } from '../contract/duration.js';
 import type { SourceChange } from '../contract/plan.js';
 import type { Finding } from '../contract/problem.js';
+import { shortId } from '../contract/short-id.js';
 import { indent, paragraphs } from './output.js';
-
-/** Every command takes the start of an id. */
-export const shortId = (id: string): string => id.slice(0, 8);
 
 export const shortTime = (instant: string): string =>
   `${new Date(instant).toISOString().slice(0, 16).replace('T', ' ')} UTC`;
 
-/** To the second below a minute, and to the minute above. */
+/** Rounds to the second below a minute, and to the minute above that. */
 export function roughly(seconds: number): string {
   const unit = seconds < 60 ? 1 : 60;
   return formatDuration(Math.round(seconds / unit) * unit * 1000);
 }
 
-/** Blockers come last, where the eye lands. */
+/** Blockers come last, so that they are still on the screen when the output ends. */
 export function renderFindings(findings: Finding[]): string[] {
   const blocks = (severity: Finding['severity'], label: string): string[][] =>
     findings

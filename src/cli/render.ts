@@ -2,8 +2,9 @@ import type { Estimate, Plan, PlanStep } from '../contract/plan.js';
 import type { Finding } from '../contract/problem.js';
 import { hasEnded } from '../contract/status.js';
 import type { Upgrade, UpgradeNode } from '../contract/upgrade.js';
+import { shortId } from '../contract/short-id.js';
 import { counted, indent, paragraphs, table } from './output.js';
-import { renderFindings, renderHolds, renderSourceChanges, roughly, shortId, shortTime } from './render-parts.js';
+import { renderFindings, renderHolds, renderSourceChanges, roughly, shortTime } from './render-parts.js';
 
 const MARGIN = 2;
 const SHORTEST_NAME = 17;
@@ -11,7 +12,7 @@ const STEP_NOUNS = { 'control-plane': 'control-plane step', node: 'node', group:
 
 export const blockersOf = (findings: Finding[]): Finding[] => findings.filter(({ severity }) => severity === 'blocker');
 
-/** A table whose long names lose their start where a terminal is too narrow, since nodes differ at the end. */
+/** Cuts the start off long names where a terminal is too narrow, since node names differ at the end. */
 function tableOfNames(header: string[], rows: string[][], column: number): string[] {
   const lines = table(header, rows);
   const room = (process.stdout.isTTY && process.stdout.columns) || Infinity;
@@ -133,7 +134,7 @@ export function renderUpgrade(upgrade: Upgrade): string[] {
   );
 }
 
-/** The answer to a command that started or steered an upgrade. */
+/** Renders the answer to a command that started or steered an upgrade. */
 export function renderReceipt(upgrade: Upgrade): string[] {
   if (upgrade.status === 'halted' || hasEnded(upgrade.status)) return renderUpgrade(upgrade);
   return [headline(upgrade), ...renderWait(upgrade), `Follow it with: drover watch ${shortId(upgrade.id)}`];

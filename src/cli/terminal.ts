@@ -35,13 +35,13 @@ export const forTerminal = (stream: NodeJS.WriteStream, lines: string[]): string
 
 export const canRedraw = (stream: NodeJS.WriteStream): boolean => stream.isTTY && process.env.TERM !== 'dumb';
 
-/** Lines at the bottom of a terminal that each `draw` replaces. */
+/** Owns the lines at the bottom of a terminal, which each `draw` replaces. */
 export class LiveRegion {
   private height = 0;
 
   constructor(private readonly stream: NodeJS.WriteStream) {}
 
-  /** The rows left for more lines below these. */
+  /** Counts the rows that are left on the screen below these lines. */
   roomBelow(lines: string[]): number {
     return (this.stream.rows || 24) - 1 - forTerminal(this.stream, lines).length;
   }

@@ -13,7 +13,7 @@ export interface WaitOption extends JsonOption {
 export const follow = (client: Client, upgrade: Upgrade): Promise<Upgrade> =>
   poll(upgrade, () => client.get<Upgrade>(itemPath('upgrades', upgrade.id)), showProgress(upgrade.id));
 
-/** `follow`, from an id or the start of one. */
+/** Follows the upgrade that has this id, or whose id starts with it. */
 export const watch = async (client: Client, id: string): Promise<Upgrade> =>
   follow(client, await client.get<Upgrade>(itemPath('upgrades', id)));
 

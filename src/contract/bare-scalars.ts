@@ -2,7 +2,7 @@ import { z } from 'zod';
 
 type Shape = z.core.JSONSchema.JSONSchema;
 
-/** A number or a boolean written without quotes. Only its field can say whether `1.40` means text. */
+/** Keeps an unquoted number or boolean with its text, since only the schema can say whether `1.40` means text. */
 export class BareScalar {
   constructor(
     readonly text: string,

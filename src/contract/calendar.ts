@@ -11,7 +11,7 @@ export const DAYS = ['mon', 'tue', 'wed', 'thu', 'fri', 'sat', 'sun'] as const;
 const DAY_NAMES = ['monday', 'tuesday', 'wednesday', 'thursday', 'friday', 'saturday', 'sunday'];
 const TIME = /^(?:([01]?\d|2[0-3]):[0-5]\d(:[0-5]\d)?|24:00(:00)?)$/;
 
-/** The name of a window or a freeze. It stands in URLs and in stream ids. */
+/** The name of a window or a freeze is restricted, because it appears in URLs and in stream ids. */
 export const calendarName = z
   .string()
   .max(100)

@@ -11,7 +11,7 @@ import { findingSchema, problemSchema } from './problem.js';
 import { STATUSES } from './status.js';
 import { waitSchema } from './upgrade.js';
 
-/** It has no "@", which keeps users' names apart from those of the campaigns that schedules start. */
+/** A name may hold no "@", which is kept for the campaigns that schedules start. */
 export const campaignName = calendarName;
 
 const { cluster: _cluster, supersedes: _supersedes, ...sharedFields } = intentFields;
@@ -102,7 +102,7 @@ export const campaignPlanSchema = z.object({
 });
 export type CampaignPlan = z.infer<typeof campaignPlanSchema>;
 
-export const CAMPAIGN_COMMANDS = ['approve', 'pause', 'resume', 'retry', 'skip', 'abort'] as const;
+const CAMPAIGN_COMMANDS = ['approve', 'pause', 'resume', 'retry', 'skip', 'abort'] as const;
 export type CampaignCommandName = (typeof CAMPAIGN_COMMANDS)[number];
 
 const progressSchema = z.object({ done: z.number(), total: z.number() });

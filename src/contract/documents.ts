@@ -28,9 +28,9 @@ const QUOTE_IT = 'If it is meant as text, put it in quotes.';
 
 export interface UserDocument {
   value: unknown;
-  /** The value with each bare scalar read as text where the schema expects text. */
+  /** Returns the value, with each unquoted number or boolean read as text where the schema expects text. */
   valueFor(schema: z.ZodType): unknown;
-  /** The line of the field at this JSON pointer, or of the nearest field around it. */
+  /** Returns the line of the field at this JSON pointer, or of the nearest field around it. */
   lineOf(pointer: string): number;
 }
 
@@ -40,7 +40,7 @@ function isJson({ contents }: Document): boolean {
   return isScalar(key) && key.type === 'QUOTE_DOUBLE';
 }
 
-const SLIPS: [RegExp, string][] = [
+const COMMON_MISTAKES: [RegExp, string][] = [
   [/^\s*```/, 'This is a Markdown fence. Remove the lines that start with ```.'],
   [/^\s*\/[/*]/, 'Comments start with #.'],
   [/(^ *|[:-])\u00a0/, 'This line holds a no-break space, as text copied from a page may. Type a plain space.'],
@@ -48,8 +48,8 @@ const SLIPS: [RegExp, string][] = [
 
 function explain({ code, message, pos: [offset] }: YAMLError, text: string): string {
   const [line = ''] = text.slice(text.slice(0, offset).lastIndexOf('\n') + 1).split('\n', 1);
-  const slip = SLIPS.find(([pattern]) => pattern.test(line));
-  if (slip) return slip[1];
+  const mistake = COMMON_MISTAKES.find(([pattern]) => pattern.test(line));
+  if (mistake) return mistake[1];
   return ['BLOCK_AS_IMPLICIT_KEY', 'MULTILINE_IMPLICIT_KEY', 'BAD_SCALAR_START'].includes(code)
     ? `${message}. Check the indentation and the space after each colon. Text that holds ": " or starts with a symbol needs quotes.`
     : `${message}.`;
@@ -188,7 +188,7 @@ class FileReader {
   }
 }
 
-/** The documents of a YAML or JSON file, without the empty ones. */
+/** Reads the documents of a YAML or JSON file, and leaves out the empty ones. */
 export function readDocuments(bytes: Uint8Array, source: string): UserDocument[] {
   if (bytes.length > LARGEST_FILE_BYTES)
     throw new DroverError('too-large', 'FILE_TOO_LARGE', `${source} is larger than the limit of 1 MiB.`);

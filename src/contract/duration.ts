@@ -2,14 +2,14 @@ const UNIT_MS = { d: 86_400_000, h: 3_600_000, m: 60_000, s: 1000, ms: 1 } as co
 export const DURATION_PATTERN =
   /^(?=.)(?:(\d{1,9})d)?(?:(\d{1,9})h)?(?:(\d{1,9})m(?!s))?(?:(\d{1,9})s)?(?:(\d{1,9})ms)?$/;
 
-/** Milliseconds of a text such as `1h30m`, or undefined if it is no duration. */
+/** Returns the milliseconds of a text such as `1h30m`, or undefined if it is not a duration. */
 export function parseDuration(text: string): number | undefined {
   const match = DURATION_PATTERN.exec(text);
   if (!match) return undefined;
   return Object.values(UNIT_MS).reduce<number>((sum, unitMs, index) => sum + Number(match[index + 1] ?? 0) * unitMs, 0);
 }
 
-/** For a duration that a schema has already accepted. */
+/** Use this for a duration that a schema has already accepted, since it throws on any other. */
 export function durationMs(text: string): number {
   const ms = parseDuration(text);
   if (ms === undefined) throw new RangeError(`"${text}" is not a duration.`);

@@ -12,7 +12,7 @@ export type ErrorKind =
   | 'provider'
   | 'unavailable';
 
-/** An expected failure. Its message is for people; only the HTTP edge turns `kind` into a status. */
+/** This is an expected failure with a message for people. Only the HTTP layer turns `kind` into a status. */
 export class DroverError extends Error {
   constructor(
     readonly kind: ErrorKind,

@@ -5,7 +5,7 @@ import { suggest } from './nearest.js';
 const TOGGLES = /^(force|force_?update|update_?all_?workers|(retry_?)?patch_?version|wait_?for_?worker_?update)$/i;
 const LONGEST_DURATION_MS = 366 * 86_400_000;
 
-/** A value as an error message quotes it. */
+/** Quotes a value for an error message, and cuts a long one short. */
 export function shown(value: unknown): string {
   const json = JSON.stringify(value) ?? 'nothing';
   return json.length > 80 ? `${json.slice(0, 77)}...` : json;
@@ -17,7 +17,7 @@ function unknownField(key: string, known: string[]): string {
     : `Unknown field ${shown(key)}. ${suggest(key, known)}`;
 }
 
-/** An object that refuses unknown fields and offers the nearest known name. The message has one line per field. */
+/** Makes an object schema that refuses unknown fields, a line for each, and offers the nearest known name. */
 export function fields<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<Shape, z.core.$strict> {
   return z.strictObject(shape, {
     error: (issue) =>
@@ -27,7 +27,7 @@ export function fields<Shape extends z.ZodRawShape>(shape: Shape): z.ZodObject<S
   });
 }
 
-/** A field that may be left out. Null reads as left out, since an empty YAML value is null. */
+/** Lets a field be left out. Null reads as left out, since an empty YAML value is null. */
 export function optional<Schema extends z.ZodType>(
   schema: Schema,
 ): z.ZodOptional<z.ZodPipe<z.ZodNullable<Schema>, z.ZodTransform<z.output<Schema> | undefined>>> {

@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { changeSchema } from './changes.js';
 import { duration, fields, instant, name, optional, text, timeout } from './fields.js';
 
-/** The blockers that stand for a risk and not for an impossibility. Only these can be accepted. */
+/** Only these blockers can be accepted, since they stand for a risk and not for an impossibility. */
 export const RISKS = [
   'CANNOT_DRAIN',
   'UNMANAGED_PODS',

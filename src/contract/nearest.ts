@@ -1,6 +1,6 @@
 import { distance } from 'fastest-levenshtein';
 
-/** The known name that `given` most likely meant, if any is close. */
+/** Finds the known name that `given` most likely meant, if any is close. */
 export function nearest(given: string, known: readonly string[]): string | undefined {
   const wanted = given.toLowerCase().slice(0, 200);
   const [best] = known
@@ -11,7 +11,7 @@ export function nearest(given: string, known: readonly string[]): string | undef
   return wanted.length > 3 ? known.find((name) => related(name.toLowerCase())) : undefined;
 }
 
-/** One sentence that offers the nearest name, or else the choices. */
+/** Writes a sentence that offers the nearest name, or else the choices. */
 export function suggest(given: string, known: readonly string[]): string {
   const best = nearest(given, known);
   if (best) return `Did you mean "${best}"?`;

@@ -3,7 +3,7 @@ import { fields, optional, shown, text } from './fields.js';
 
 const MOST_ITEMS = 200;
 const FLAG_NAME = /^[a-z][\w.-]{0,99}$/i;
-/** The flags whose value is a map, of which a kubelet would keep only the last pair with each key. */
+/** These flags take a map, and a kubelet would silently keep only the last pair with each key. */
 const MAP_FLAG =
   /^(node-labels|feature-gates|(kube|system|qos)-reserved|eviction-(hard|soft|soft-grace-period|minimum-reclaim)|.+-policy-options)$/;
 const LABEL_WORD = /^[a-z\d]([\w.-]{0,61}[a-z\d])?$/i;
@@ -29,7 +29,7 @@ export function parseTaint(item: string): { key: string; value?: string; effect:
 
 export const taintId = ({ key, effect }: { key: string; effect: string }): string => `${key}:${effect}`;
 
-/** Refuses a value for which `fault` has words. */
+/** Refuses a value for which `fault` returns a message. */
 const unless =
   <Value>(fault: (value: Value) => string | undefined) =>
   (value: Value, context: z.RefinementCtx): void => {

@@ -19,7 +19,7 @@ export interface Page<Item> {
 
 export const pageOf = (item: z.ZodType): z.ZodType => z.object({ items: z.array(item), next: z.string().nullable() });
 
-/** A page from rows that were fetched with one more than the limit. */
+/** Makes a page from rows that were fetched with one extra, which tells whether another page follows. */
 export function toPage<Row, Item>(
   rows: Row[],
   limit: number,
@@ -30,7 +30,7 @@ export function toPage<Row, Item>(
   return { items: rows.slice(0, limit).map(present), next: last === undefined ? null : String(cursorOf(last)) };
 }
 
-/** A page of a list that is already in memory. */
+/** Cuts a page from a list that is already in memory. */
 export function slicePage<Item>(all: Item[], { limit, cursor }: PageQuery): Page<Item> {
   const end = Number(cursor ?? 0) + limit;
   return { items: all.slice(end - limit, end), next: end < all.length ? String(end) : null };

@@ -8,14 +8,14 @@ export const findingSchema = z.object({
 });
 export type Finding = z.infer<typeof findingSchema>;
 
-/** Why an upgrade halted. */
+/** Says why an upgrade or a campaign halted. */
 export const problemSchema = z.object({ code: z.string(), message: z.string(), hint: z.string() });
 export type Problem = z.infer<typeof problemSchema>;
 
 const fieldErrorSchema = z.object({ pointer: z.string(), message: z.string() });
 export type FieldError = z.infer<typeof fieldErrorSchema>;
 
-/** An error answer, after RFC 9457. */
+/** The API answers every error in this form, which follows RFC 9457. */
 export const problemDocumentSchema = z.object({
   type: z.string(),
   title: z.string(),

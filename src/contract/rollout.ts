@@ -15,7 +15,7 @@ export interface Rollout {
 export const cleanUpTimeoutMs = ({ nodeTimeoutMs }: Rollout): number =>
   Math.max(nodeTimeoutMs, rolloutOf({}).nodeTimeoutMs);
 
-/** An intent's rollout settings with the defaults filled in. */
+/** Fills in the defaults of an intent's rollout settings. */
 export function rolloutOf({ rollout }: Pick<Intent, 'rollout'>): Rollout {
   return {
     maxUnavailable: rollout?.maxUnavailable ?? 1,

@@ -1,4 +1,4 @@
-// Free of schemas, so that the CLI can use it without loading them.
+// This file imports no schema, so that the CLI can use it and still start quickly.
 
 export const STATUSES = ['waiting', 'running', 'paused', 'halted', 'succeeded', 'partial', 'aborted'] as const;
 export type Status = (typeof STATUSES)[number];

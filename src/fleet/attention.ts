@@ -1,7 +1,7 @@
 import type { Attention, HoldAnswer } from '../contract/cluster.js';
 import { listSome } from '../contract/nearest.js';
-import { minorOf } from '../campaigns/engine/tested.js';
 import type { Details, Snapshot } from './snapshot.js';
+import { minorOf } from '../contract/versions.js';
 
 const DAY_MS = 86_400_000;
 const NEAR_END_DAYS = 90;

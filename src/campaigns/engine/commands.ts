@@ -12,7 +12,7 @@ export interface CampaignCommand {
   reason?: string;
 }
 
-/** The commands that are allowed now, each with its consequence. */
+/** Lists the commands that the campaign takes in this state, each with its consequence. */
 export function actionsOf(state: CampaignState): Campaign['actions'] {
   const { halt, moved } = state;
   if (state.ended ?? state.abortedBy) return [];

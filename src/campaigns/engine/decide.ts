@@ -9,9 +9,9 @@ import { describeMoved } from './tested.js';
 import { follow, relay, waitForUpgrades } from './upgrades.js';
 
 /** After a crash, or a provider that did not answer, an effect is tried again this much later. */
-const AGAIN_MS = 15_000;
-/** Nothing announces that a stream or a setting has been mended, so a campaign that halted for one looks again. */
-const MENDED_MS = 60_000;
+const RETRY_EFFECT_MS = 15_000;
+/** Nothing announces that a stream or a setting has been fixed, so a campaign that halted for one polls. */
+const RECHECK_HALT_MS = 60_000;
 
 function askApproval(decision: DecisionBuilder, wave: Wave): void {
   const { name, caller } = decision.state;
@@ -23,7 +23,7 @@ function askApproval(decision: DecisionBuilder, wave: Wave): void {
   decision.wait('APPROVAL', `Wave ${wave.name} ${why}: "drover campaigns approve ${name}".`);
 }
 
-/** True once the wave is over. */
+/** Returns true once the wave is over. */
 async function advance(decision: DecisionBuilder, wave: Wave, open: UpgradeState[]): Promise<boolean> {
   const { name, moved } = decision.state;
   const next = wave.members.find(({ upgrade, skipped }) => !upgrade && !skipped);
@@ -35,7 +35,7 @@ async function advance(decision: DecisionBuilder, wave: Wave, open: UpgradeState
     decision.wait('APPROVAL', message);
   } else if (next && open.length < wave.concurrency) {
     if (wave.phase === 'pending') decision.record({ type: 'WaveStarted', data: { wave: wave.name } });
-    // One at a time, so that each start follows a look at the others.
+    // Only one cluster starts in each reconcile, so that the others are checked before every start.
     decision.effects.push({ do: 'start', wave, member: next });
     if (next.deferred) decision.wait('PROVIDER_UNREACHABLE', `${next.cluster.name}: ${next.deferred.message}`);
     else decision.recover();
@@ -49,7 +49,7 @@ async function proceed(decision: DecisionBuilder, open: UpgradeState[]): Promise
   const { state, inputs } = decision;
   const wave = currentWave(state);
   const unreadable = state.abortedBy ? undefined : unreadableUpgrade(state, inputs.unreadable);
-  if (unreadable) decision.poll(MENDED_MS);
+  if (unreadable) decision.poll(RECHECK_HALT_MS);
   const halt =
     unreadable ?? haltedUpgrade(open) ?? (wave && !state.abortedBy ? haltedWave(state, wave, inputs.now) : undefined);
   if (halt) return decision.halt(halt);
@@ -72,18 +72,18 @@ async function proceed(decision: DecisionBuilder, open: UpgradeState[]): Promise
   await proceed(decision, open);
 }
 
-/** One turn of a campaign: the events to append, what to do after that, and when to look again. */
+/** Decides which events a campaign appends, what it does after that, and when it is reconciled again. */
 export async function decide(state: CampaignState, inputs: ReconcileInputs): Promise<DecisionBuilder> {
   const decision = new DecisionBuilder(state, inputs);
   if (state.ended) return decision;
   const open = await follow(decision);
   relay(decision, open);
   await proceed(decision, open);
-  if (decision.effects.length > 0) decision.poll(AGAIN_MS);
+  if (decision.effects.length > 0) decision.poll(RETRY_EFFECT_MS);
   return decision;
 }
 
-/** The turn of a campaign whose decision met a fault. It halts, but still passes commands on, and an abort still ends it. */
+/** Halts a campaign for which `decide` threw. It still forwards commands, and an abort still ends it. */
 export function stopFor(state: CampaignState, inputs: ReconcileInputs, problem: Problem): DecisionBuilder {
   const decision = new DecisionBuilder(state, inputs);
   const open = inputs.upgrades.filter(({ ended }) => !ended);
@@ -93,7 +93,7 @@ export function stopFor(state: CampaignState, inputs: ReconcileInputs, problem: 
     return decision;
   }
   decision.halt({ problem, culprits: [], retryable: true });
-  if (decision.effects.length > 0) decision.poll(AGAIN_MS);
-  else if (state.abortedBy ?? problem.code !== 'INTERNAL_ERROR') decision.poll(MENDED_MS);
+  if (decision.effects.length > 0) decision.poll(RETRY_EFFECT_MS);
+  else if (state.abortedBy ?? problem.code !== 'INTERNAL_ERROR') decision.poll(RECHECK_HALT_MS);
   return decision;
 }

@@ -9,11 +9,11 @@ import type { CampaignState, Member, Wave } from './state.js';
 
 export type Relayed = 'approve' | 'pause' | 'resume' | 'abort';
 
-/** Each is safe to repeat, and is decided again until the next pass sees its result. */
+/** An effect is safe to repeat, and is decided again until a reconcile sees its result. */
 export type Effect =
   { do: 'start'; wave: Wave; member: Member } | { do: 'relay'; command: Relayed; upgrade: string; actor: Actor };
 
-/** What one pass has decided so far. Its state shows each event as soon as it is recorded. */
+/** Collects what one reconcile decides. Its state shows each event as soon as it is recorded. */
 export class DecisionBuilder {
   readonly events: Stamped<CampaignEvent>[] = [];
   readonly effects: Effect[] = [];

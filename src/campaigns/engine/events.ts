@@ -8,9 +8,9 @@ import type { Wait } from '../../contract/upgrade.js';
 
 export interface PlannedMember {
   cluster: ClusterRef;
-  /** The cluster's key, by which the other events name it. */
+  /** The other events name the cluster by this key. */
   key: string;
-  /** The releases that were resolved once for all waves. */
+  /** These releases were resolved once for all waves. */
   pinned?: unknown;
 }
 
@@ -19,7 +19,7 @@ export interface PlannedWave {
   intent: SharedIntent & { change: Change };
   concurrency: number;
   soak: string;
-  /** Why a person has to let it start. `policy` asks for somebody other than the submitter. */
+  /** Says why the wave needs approval. `policy` asks for somebody other than the submitter. */
   approval?: 'asked' | 'policy' | 'untested';
   members: PlannedMember[];
   leftOut: { cluster: ClusterRef; reason: Problem }[];
@@ -35,7 +35,7 @@ export interface CampaignSubmission {
   findings: Finding[];
 }
 
-/** A fix pack that IBM would now install in place of the one that earlier waves ran. */
+/** Names a fix pack that IBM would install in place of the one that earlier waves ran. */
 export interface MovedPatch {
   provider: string;
   version: string;
@@ -44,7 +44,7 @@ export interface MovedPatch {
 
 export interface Halt {
   problem: Problem;
-  /** The keys of the clusters that `skip` would leave. */
+  /** The `skip` command would leave out the clusters with these keys. */
   culprits: string[];
   retryable: boolean;
 }
@@ -61,7 +61,7 @@ interface Data {
   ClusterEnded: { cluster: string; status: Ending; progress: { done: number; total: number }; versions: string[] };
   ClustersSkipped: { clusters: string[]; reason?: string };
   WaveHealthy: { wave: string };
-  /** Not being able to look breaks no soak, but lets none end. */
+  /** A cluster that cannot be read does not restart the soak, but keeps it from ending. */
   WaveUnwell: { wave: string; clusters: string[]; message: string; breaksSoak: boolean };
   WaveCompleted: { wave: string };
   CampaignWaitChanged: Wait;

@@ -5,7 +5,7 @@ import type { Halt } from './events.js';
 import type { UnreadableUpgrade } from './reconcile-inputs.js';
 import { type CampaignState, type Member, membersOf, type Wave } from './state.js';
 
-/** It is mended at the upgrade, and the campaign then goes on by itself. */
+/** A person fixes this halt at the upgrade, and the campaign then goes on by itself. */
 export function haltedUpgrade(upgrades: UpgradeState[]): Halt | undefined {
   const { id, cluster, halt } = upgrades.find((upgrade) => upgrade.halt && !upgrade.ended) ?? {};
   if (!halt || !cluster) return undefined;
@@ -58,7 +58,7 @@ function haltOf(state: CampaignState, member: Member, limitMs: number, now: numb
   return halt('PROVIDER_UNREACHABLE', message, `Restore access to it. ${retryOrSkip(state)}`);
 }
 
-/** What has gone wrong in a wave that only a command to the campaign can mend. */
+/** Finds a failure in the wave that only a command to the campaign can clear. */
 export function haltedWave(state: CampaignState, wave: Wave, now: number): Halt | undefined {
   const limitMs = rolloutOf(wave.intent).nodeTimeoutMs;
   const [halt] = wave.members.flatMap((member) => (!member.skipped && haltOf(state, member, limitMs, now)) || []);

@@ -7,17 +7,17 @@ export interface UnreadableUpgrade {
   error: { code: string; message: string };
 }
 
-/** The campaign's upgrades that it has not seen end, also those that a crash kept off its record. Oldest first. */
+/** Holds the upgrades that the campaign has not seen end, oldest first, with any that a crash left unrecorded. */
 export interface CampaignUpgrades {
   readonly upgrades: UpgradeState[];
   readonly unreadable: UnreadableUpgrade[];
 }
 
-/** All that the deciding code can know of the outside, and nothing that it could change. */
+/** The deciding code reads the outside world only through this, and can change nothing with it. */
 export interface ReconcileInputs extends CampaignUpgrades {
   readonly now: number;
   readonly pollIntervalMs: number | undefined;
   upgrade(id: string): Promise<UpgradeState | undefined>;
-  /** Text says why the provider gave no reading. */
+  /** Returns the reason as text when the provider cannot be read. */
   view(cluster: ClusterRef): Promise<ClusterView | string>;
 }

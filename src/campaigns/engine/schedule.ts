@@ -17,7 +17,7 @@ export interface ScheduleTerms {
   caller: Caller;
 }
 
-/** `through`: openings that began by then have been dealt with. */
+/** Every opening that began by `through` has been dealt with. */
 export type ScheduleEvent =
   | { type: 'ScheduleSaved'; data: ScheduleTerms }
   | { type: 'ScheduleDeleted'; data: object }
@@ -31,7 +31,7 @@ export interface ScheduleState extends ScheduleTerms {
   deleted?: boolean;
   through: number;
   delay?: { opening: string; problem: Problem };
-  /** Newest first. */
+  /** The newest run comes first. */
   runs: ScheduleRun[];
 }
 
@@ -63,9 +63,9 @@ export const scheduleKind: StreamKind<ScheduleState, ScheduleEvent> = {
 export const runName = (schedule: string, opening: number): string =>
   `${schedule}@${iso(opening).slice(0, 16).replace(':', '')}Z`;
 
-/** The first opening that holds or follows `from`, and that the schedule has not dealt with. */
+/** Finds the first opening that contains or follows `from`, and that the schedule has not dealt with. */
 export function nextOpening(window: Window, { through }: ScheduleState, from: number): Span | undefined {
-  // Openings may overlap, and then many hold one instant.
+  // Openings may overlap, so several can contain one instant.
   for (const count of [2, 100, 5000]) {
     const found = occurrencesOf(window, from, count).find(({ start }) => start > through);
     if (found) return found;

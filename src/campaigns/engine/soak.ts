@@ -7,55 +7,63 @@ import type { ReconcileInputs } from './reconcile-inputs.js';
 import { currentWave, type Member, type Wave } from './state.js';
 
 const LONGEST_GAP_MS = 300_000;
-const UNWELL_GAP_MS = 60_000;
-/** The least gap for each cluster looked at, so that a large wave leaves the provider's rate limit to others. */
+const UNHEALTHY_GAP_MS = 60_000;
+/** Each cluster adds this to the gap between checks, so that a large wave does not use up the provider's rate limit. */
 const GAP_PER_CLUSTER_MS = 500;
 
-interface Ailment {
+interface HealthProblem {
   key: string;
   text: string;
-  /** False when the cluster could not be seen. */
+  /** This is false when the cluster could not be read. */
   certain: boolean;
 }
 
-async function ailmentOf({ key, cluster, upgrade }: Member, inputs: ReconcileInputs): Promise<Ailment | undefined> {
-  const ailing = (text: string, certain: boolean): Ailment => ({ key, text: `${cluster.name}: ${text}`, certain });
+async function healthProblemOf(
+  { key, cluster, upgrade }: Member,
+  inputs: ReconcileInputs,
+): Promise<HealthProblem | undefined> {
+  const unhealthy = (text: string, certain: boolean): HealthProblem => ({
+    key,
+    text: `${cluster.name}: ${text}`,
+    certain,
+  });
   const view = await inputs.view(cluster);
-  if (typeof view === 'string') return ailing('its provider does not answer', false);
+  if (typeof view === 'string') return unhealthy('its provider does not answer', false);
   // The upgrade knows which nodes a person has skipped.
   const state = await inputs.upgrade(upgrade ?? '');
   const out = state ? outNodes(state, view, []) : [];
-  if (view.controlPlane.state === 'failed') return ailing('its control plane has failed', true);
+  if (view.controlPlane.state === 'failed') return unhealthy('its control plane has failed', true);
   if (view.kubernetesProblem && !state?.intent.accept?.includes('CANNOT_DRAIN'))
-    return ailing('its Kubernetes API is out of reach', false);
-  return out.length > 0 ? ailing(`out of service: ${describeOut(out)}`, true) : undefined;
+    return unhealthy('its Kubernetes API is out of reach', false);
+  return out.length > 0 ? unhealthy(`out of service: ${describeOut(out)}`, true) : undefined;
 }
 
-/** True once the wave's clusters have been healthy, without a break, for its soak. */
+/** Returns true once the wave's clusters have been healthy, without a break, for its soak. */
 export async function soak(decision: DecisionBuilder, wave: Wave): Promise<boolean> {
   const { inputs } = decision;
   const soakMs = durationMs(wave.soak);
   const watched = wave.members.filter(({ skipped }) => !skipped);
   if (soakMs === 0 || watched.length === 0) return true;
-  const ailments: Ailment[] = [];
-  for (const member of watched) ailments.push(...[await ailmentOf(member, inputs)].filter((one) => one !== undefined));
-  const lookIn = (gapMs: number): void =>
+  const problems: HealthProblem[] = [];
+  for (const member of watched)
+    problems.push(...[await healthProblemOf(member, inputs)].filter((one) => one !== undefined));
+  const checkAgainIn = (gapMs: number): void =>
     decision.wakeIn(
       Math.max(Math.min(gapMs, inputs.pollIntervalMs ?? Infinity), (watched.length - 1) * GAP_PER_CLUSTER_MS),
     );
 
-  if (ailments.length > 0) {
+  if (problems.length > 0) {
     const message = `${listSome(
-      ailments.map(({ text }) => text),
+      problems.map(({ text }) => text),
       3,
     )}.`;
-    const breaksSoak = ailments.some(({ certain }) => certain);
+    const breaksSoak = problems.some(({ certain }) => certain);
     if (message !== wave.unwell?.message || (breaksSoak && wave.soakFrom !== undefined)) {
-      const clusters = ailments.map(({ key }) => key);
+      const clusters = problems.map(({ key }) => key);
       decision.record({ type: 'WaveUnwell', data: { wave: wave.name, clusters, message, breaksSoak } });
     }
     decision.wait('WAVE_UNHEALTHY', `Wave ${wave.name} has to be healthy to soak. ${message}`);
-    lookIn(UNWELL_GAP_MS);
+    checkAgainIn(UNHEALTHY_GAP_MS);
     decision.wakeIn((wave.unwell?.since ?? inputs.now) + rolloutOf(wave.intent).nodeTimeoutMs - inputs.now);
     return false;
   }
@@ -64,7 +72,7 @@ export async function soak(decision: DecisionBuilder, wave: Wave): Promise<boole
   const end = (currentWave(decision.state)?.soakFrom ?? inputs.now) + soakMs;
   if (inputs.now >= end) return true;
   decision.wait('SOAK', `Wave ${wave.name} has to stay healthy for ${wave.soak}.`, end);
-  lookIn(Math.min(LONGEST_GAP_MS, Math.max(250, soakMs / 20)));
+  checkAgainIn(Math.min(LONGEST_GAP_MS, Math.max(250, soakMs / 20)));
   decision.wakeIn(end - inputs.now);
   return false;
 }

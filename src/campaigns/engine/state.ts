@@ -6,7 +6,7 @@ import type { Wait } from '../../contract/upgrade.js';
 import type { CampaignSubmission, Halt, MovedPatch, PlannedMember, PlannedWave } from './events.js';
 
 export interface Member extends PlannedMember {
-  /** Its provider did not answer when its turn came. */
+  /** This is set when the provider did not answer as the cluster was due to start. */
   deferred?: { since: number; message: string };
   refusal?: Problem;
   upgrade?: string;
@@ -18,7 +18,7 @@ export interface Wave extends PlannedWave {
   members: Member[];
   phase: 'pending' | 'running' | 'soaking' | 'done';
   approvedBy?: Actor;
-  /** Since when its clusters have been healthy without a break. */
+  /** The wave's clusters have been healthy without a break since this time. */
   soakFrom?: number;
   unwell?: { since: number; clusters: string[]; message: string };
 }
@@ -26,7 +26,7 @@ export interface Wave extends PlannedWave {
 export interface CampaignState extends Omit<CampaignSubmission, 'waves'> {
   waves: Wave[];
   submittedAt: number;
-  /** It waits for approval. */
+  /** The campaign waits for approval while this is set. */
   moved?: MovedPatch;
   approvedPatches: MovedPatch[];
   waiting?: Wait;
@@ -59,7 +59,7 @@ export function statusOf(state: CampaignState): Status {
   return isPaused(state) && !state.abortedBy ? 'paused' : 'waiting';
 }
 
-/** The name keeps it apart from an equal intent of a user's, whose upgrade the campaign must not steer. */
+/** The campaign's name tells this apart from a user's equal intent, whose upgrade the campaign must not steer. */
 export const intentOf = (campaign: string, wave: Pick<Wave, 'intent'>, { cluster }: PlannedMember): Intent => ({
   ...wave.intent,
   name: campaign,

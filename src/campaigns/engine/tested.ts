@@ -1,24 +1,23 @@
 import type { Change } from '../../contract/changes.js';
 import type { ClusterRef } from '../../contract/cluster.js';
 import { listSome } from '../../contract/nearest.js';
+import { minorOf } from '../../contract/versions.js';
+import { traitsOf } from '../../providers/catalog.js';
 import type { Step } from '../../providers/port/index.js';
 import type { MovedPatch } from './events.js';
 import type { CampaignState } from './state.js';
-import { traitsOf } from '../../providers/catalog.js';
-
-export const minorOf = (version: string): string => /\d+\.\d+/.exec(version)?.[0] ?? version;
 
 /** IBM installs its newest fix pack, whichever was tested. */
 export const cannotPin = (cluster: ClusterRef, { type }: Change): boolean =>
   traitsOf(cluster, type).installsNewestPatch ?? false;
 
-/** What a step would put on a worker, as exactly as IBM says. */
+/** Gives the release that a step would put on a worker, as exactly as the provider names it. */
 export const releaseOf = ({ kind, to, release }: Step): string[] => (kind === 'node' ? [release ?? to] : []);
 
-/** 1.35.9 of 1.35.9_1533. */
+/** Gives `1.35.9` for `1.35.9_1533`. */
 export const patchOf = (version: string): string => version.split('_')[0] ?? version;
 
-/** Masters and workers have series of their own, and until a master has moved IBM names only that master's patch. */
+/** Masters are compared by patch and workers by fix pack, since IBM names a master's fix pack only after its update. */
 const comparable = (a: string, b: string): boolean =>
   minorOf(a) === minorOf(b) && b !== minorOf(b) && (a === patchOf(a)) === (b === patchOf(b));
 
@@ -30,7 +29,7 @@ export const testedOn = ({ waves }: CampaignState, provider: string): string[] =
   ),
 ];
 
-/** The first of these versions that differs from what earlier waves ran on its minor, and that nobody has approved. */
+/** Finds the first version that differs from what earlier waves ran on its minor, and that nobody approved. */
 export function movedPatch(state: CampaignState, provider: string, versions: string[]): MovedPatch | undefined {
   const everyTested = testedOn(state, provider);
   const approved = state.approvedPatches.filter((one) => one.provider === provider).map(({ version }) => version);

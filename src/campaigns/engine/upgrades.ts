@@ -8,7 +8,7 @@ import type { ReconcileInputs } from './reconcile-inputs.js';
 import { type CampaignState, currentWave, isSubmitter, memberOf } from './state.js';
 import { cannotPin, patchOf } from './tested.js';
 
-// An upgrade wakes its campaign when its status changes. These looks make up for a wake-up that a crash lost.
+// An upgrade wakes its campaign when its status changes. Polling makes up for a wake-up that a crash lost.
 const WHILE_RUNNING_MS = 300_000;
 const WHILE_WAITING_MS = 3_600_000;
 
@@ -52,7 +52,7 @@ function owed(state: CampaignState, upgrade: UpgradeState): [Relayed, Actor] | u
   return approver && !isSubmitter(state, approver) ? ['approve', approver] : undefined;
 }
 
-/** Passes on to the upgrades what people have told the campaign, in those people's names. */
+/** Forwards the campaign's commands to its upgrades, in the name of the person who gave them. */
 export function relay(decision: DecisionBuilder, open: UpgradeState[]): void {
   let resumeOwed = false;
   for (const upgrade of open) {

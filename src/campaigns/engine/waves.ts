@@ -11,7 +11,7 @@ import type { PlannedWave } from './events.js';
 const given = <Fields extends object>(fields: Fields | undefined): Partial<Fields> =>
   Object.fromEntries(Object.entries(fields ?? {}).filter(([, value]) => value !== undefined)) as Partial<Fields>;
 
-/** The schema has seen to it that one of the two holds a change. */
+/** The schema guarantees that one of the two intents has a change. */
 export function mergeIntents(shared: SharedIntent | undefined, own: SharedIntent | undefined): PlannedWave['intent'] {
   const rollout = (shared?.rollout ?? own?.rollout) ? { ...given(shared?.rollout), ...given(own?.rollout) } : undefined;
   return given({ ...given(shared), ...given(own), rollout }) as PlannedWave['intent'];

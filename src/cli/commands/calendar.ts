@@ -1,7 +1,7 @@
 import type { Command } from 'commander';
 import type { FreezeAnswer, Occurrence, WindowAnswer } from '../../contract/calendar.js';
 import type { Page } from '../../contract/page.js';
-import { Client } from '../client.js';
+import { Client, itemPath } from '../client.js';
 import { addCommand, addPlainCommand, collect } from '../command.js';
 import { type JsonOption, show, table } from '../output.js';
 import { renderFindings } from '../render-parts.js';
@@ -12,8 +12,6 @@ interface CreateOptions extends JsonOption {
   to?: string;
   cluster?: string[];
 }
-
-const pathOf = (group: string, name: string): string => `/v1/${group}/${encodeURIComponent(name)}`;
 
 function hoursOf({ cron, duration, days, start, end, every, timezone }: WindowAnswer): string {
   const hours = cron ? `cron "${cron}" for ${duration}` : `${days?.join(',') ?? 'daily'} ${start}-${end}`;
@@ -64,7 +62,7 @@ const renderFreezes = (freezes: FreezeAnswer[]): string[] =>
     ]),
   );
 
-/** A group with `list`, which is also its default, `show` and `delete`. */
+/** Adds a group with the subcommands `list`, `show` and `delete`, of which `list` is the default. */
 function addGroup<Answer>(
   program: Command,
   noun: 'window' | 'freeze',
@@ -88,16 +86,16 @@ function addGroup<Answer>(
   );
   addCommand(group, 'show <name>', `Show a ${noun}`, [`drover ${name} show ${example}`]).action(
     async (given: string, options: JsonOption) =>
-      show(options, await new Client().get<Answer>(pathOf(name, given)), render.one),
+      show(options, await new Client().get<Answer>(itemPath(name, given)), render.one),
   );
   addCommand(group, 'delete <name>', `Delete a ${noun}`, [`drover ${name} delete ${example}`]).action(
     async (given: string, options: JsonOption) =>
-      show(options, await new Client().send('DELETE', pathOf(name, given)), () => [`Deleted ${noun} ${given}.`]),
+      show(options, await new Client().send('DELETE', itemPath(name, given)), () => [`Deleted ${noun} ${given}.`]),
   );
   return group;
 }
 
-/** Two people who pull the brake in the same second each get a freeze of their own. */
+/** Two people who stop the fleet in the same second each get a freeze of their own. */
 const freshName = (): string =>
   `stop-${new Date().toISOString().slice(0, 19).replace(/[-:]/g, '').replace('T', '-')}-${Math.random().toString(16).slice(2, 6)}`;
 
@@ -111,7 +109,7 @@ export function addCalendarCommands(program: Command): void {
     .action(async (name: string, { json, ...query }: JsonOption) =>
       show(
         { json },
-        await new Client().get<Page<Occurrence>>(`${pathOf('windows', name)}/occurrences`, query),
+        await new Client().get<Page<Occurrence>>(`${itemPath('windows', name)}/occurrences`, query),
         ({ items }) =>
           table(
             ['START', 'END'],
@@ -133,7 +131,7 @@ export function addCalendarCommands(program: Command): void {
       const body = { ...freeze, clusters: cluster };
       show(
         { json },
-        await new Client().send<FreezeAnswer>('PUT', pathOf('freezes', name ?? freshName()), body),
+        await new Client().send<FreezeAnswer>('PUT', itemPath('freezes', name ?? freshName()), body),
         (answer) => [
           ...renderFreeze(answer),
           `Steps in flight are finished. To lift it: drover freezes delete ${answer.name}`,

@@ -18,7 +18,7 @@ const CALENDAR_WAITS = ['NOT_BEFORE', 'WINDOW', 'FREEZE'];
 interface Check {
   cluster: ClusterRef;
   clear: boolean;
-  /** Those that have not ended. */
+  /** These are the upgrades that have not ended. */
   upgrades: Upgrade[];
   holds: HoldAnswer[];
   sourceChanges: SourceChange[];
@@ -30,7 +30,7 @@ function startsMuchLater({ status, waitingOn, progress, nodes, holds }: Upgrade)
   return CALENDAR_WAITS.includes(waitingOn.reason) && Date.parse(waitingOn.until) - Date.now() > NEAR_MS;
 }
 
-/** The newest value of each attribute that an upgrade has changed. */
+/** Finds the newest value of each attribute that an upgrade has changed. */
 function sourceChangesOf(newestFirst: Upgrade[]): SourceChange[] {
   const changes = newestFirst
     .filter(({ status }) => status === 'succeeded' || status === 'partial')

@@ -48,7 +48,7 @@ function renderFleet({ items }: FleetPage): string[] {
   );
 }
 
-/** A table without the columns that say nothing for this provider. */
+/** Leaves out the columns that are empty for this provider. */
 function filledColumns(header: string[], rows: string[][]): string[] {
   const kept = (row: string[]): string[] => row.filter((_, column) => rows.some((other) => other[column]));
   return rows.length > 0 ? table(kept(header), rows.map(kept)) : [];

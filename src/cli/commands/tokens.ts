@@ -1,7 +1,7 @@
 import { type Command, Option } from 'commander';
 import { ROLES } from '../../contract/caller.js';
 import type { NewToken, Token } from '../../contract/token.js';
-import { Client } from '../client.js';
+import { Client, itemPath } from '../client.js';
 import { addCommand, addPlainCommand, collect } from '../command.js';
 import { type JsonOption, show, table, tell } from '../output.js';
 
@@ -47,8 +47,6 @@ export function addTokenCommands(program: Command): void {
   );
   addCommand(tokens, 'revoke <name>', 'Revoke a token, at once', ['drover tokens revoke ci']).action(
     async (name: string, options: JsonOption) =>
-      show(options, await new Client().send<Token>('DELETE', `/v1/tokens/${encodeURIComponent(name)}`), () => [
-        `Revoked ${name}.`,
-      ]),
+      show(options, await new Client().send<Token>('DELETE', itemPath('tokens', name)), () => [`Revoked ${name}.`]),
   );
 }

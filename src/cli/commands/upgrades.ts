@@ -3,15 +3,16 @@ import type { StoredEvent } from '../../contract/event.js';
 import type { Page } from '../../contract/page.js';
 import { STATUSES } from '../../contract/status.js';
 import type { Upgrade } from '../../contract/upgrade.js';
+import { shortId } from '../../contract/short-id.js';
 import { Client, itemPath } from '../client.js';
 import { addCommand } from '../command.js';
 import { type JsonOption, show, table } from '../output.js';
-import { shortId, shortTime } from '../render-parts.js';
+import { shortTime } from '../render-parts.js';
 import { renderUpgrade } from '../render.js';
 import { watch } from '../watch.js';
 
-/** Of each list, the first field that an event has is shown: what it is about, and what happened. */
-const TELLING_FIELDS = [
+/** The first list says what an event is about and the second what happened. The first field found in each is shown. */
+const SUMMARY_FIELDS = [
   ['request', 'node', 'step', 'hold'],
   ['problem', 'outcome', 'status', 'message', 'detail', 'reason'],
 ];
@@ -33,15 +34,15 @@ function renderList({ items, next }: Page<Upgrade>): string[] {
   ];
 }
 
-/** The few words of an event that a person looks for. --json has the rest. */
-function gist({ data }: StoredEvent): string {
+/** Sums up an event in a few words, since --json has the rest. */
+function summarize({ data }: StoredEvent): string {
   const wordsOf = (field: string): unknown => {
     const value = data[field] as string | Record<string, unknown> | null | undefined;
     return typeof value === 'string'
       ? value
       : (value?.message ?? value?.summary ?? value?.description ?? value?.name ?? value?.is);
   };
-  return TELLING_FIELDS.flatMap((fields) => fields.map(wordsOf).find((words) => typeof words === 'string') ?? []).join(
+  return SUMMARY_FIELDS.flatMap((fields) => fields.map(wordsOf).find((words) => typeof words === 'string') ?? []).join(
     ': ',
   );
 }
@@ -49,7 +50,7 @@ function gist({ data }: StoredEvent): string {
 const renderEvents = ({ items }: Page<StoredEvent>): string[] =>
   table(
     ['#', 'AT', 'EVENT', 'BY', 'DETAIL'],
-    items.map((event) => [String(event.sequence), event.at, event.type, event.actor.name, gist(event)]),
+    items.map((event) => [String(event.sequence), event.at, event.type, event.actor.name, summarize(event)]),
   );
 
 export function addUpgradeCommands(program: Command): void {

@@ -2,9 +2,7 @@ import { randomBytes } from 'node:crypto';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { setTimeout } from 'node:timers/promises';
 import type { Plan } from '../../contract/plan.js';
-import { hasEnded } from '../../contract/status.js';
 import type { Upgrade } from '../../contract/upgrade.js';
 import { readSettings } from '../../platform/settings.js';
 import { type Service, serve } from '../../app/serve.js';
@@ -13,17 +11,17 @@ import { Simulator } from '../../simulator/simulator.js';
 import { Client, itemPath } from '../client.js';
 import { EXIT } from '../failure.js';
 import { print, tell } from '../output.js';
+import { pollUntilSettled } from '../poll.js';
 import { showProgress } from '../progress.js';
 import { renderPlan, renderUpgrade } from '../render.js';
 import { stopSignal } from './signals.js';
 
 const SPEED = 120;
-const POLL_MS = 500;
 const change = { type: 'kubernetes-version', version: '1.34' };
 const INTENT = { cluster: 'iks-vpc', change, reason: 'The demo' };
 
-/** So that the console's other screens have something to show, and something to press. */
-const SCENERY = {
+/** These give the console's other screens something to show and something to press. */
+const SAMPLE_DOCUMENTS = {
   '/v1/windows/weekend': { timezone: 'UTC', days: ['sat', 'sun'], start: '22:00', end: '04:00', clusters: ['roks-*'] },
   '/v1/campaigns/to-1-34': {
     intent: { change, reason: 'The demo' },
@@ -34,18 +32,10 @@ const SCENERY = {
   },
 };
 
-/** Unlike `drover watch`, it does not say on Ctrl-C that the upgrade goes on: here it does not. */
-async function show(client: Client, upgrade: Upgrade, stop: AbortSignal): Promise<Upgrade> {
-  const progress = showProgress(upgrade.id);
-  try {
-    while (!stop.aborted && !hasEnded(upgrade.status) && upgrade.status !== 'halted') {
-      progress.update(upgrade);
-      await setTimeout(POLL_MS);
-      upgrade = await client.get<Upgrade>(itemPath('upgrades', upgrade.id));
-    }
-  } finally {
-    progress.close?.();
-  }
+/** Unlike `drover watch`, this does not say on Ctrl-C that the upgrade goes on, because the demo's server stops too. */
+async function show(client: Client, first: Upgrade, stop: AbortSignal): Promise<Upgrade> {
+  const read = (): Promise<Upgrade> => client.get(itemPath('upgrades', first.id));
+  const upgrade = await pollUntilSettled(first, read, showProgress(first.id), stop);
   if (!stop.aborted) print('', ...renderUpgrade(upgrade));
   return upgrade;
 }
@@ -65,7 +55,7 @@ async function perform(url: string | undefined, token: string, stopped: Promise<
     `  ${url}/upgrades/${upgrade.id}#token=${token}`,
     '',
   );
-  for (const [path, document] of Object.entries(SCENERY)) await client.send('PUT', path, document);
+  for (const [path, document] of Object.entries(SAMPLE_DOCUMENTS)) await client.send('PUT', path, document);
   await show(client, upgrade, stop.signal);
   if (stop.signal.aborted) return;
   print(

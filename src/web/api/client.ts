@@ -3,7 +3,7 @@ import { currentToken, signOut } from './token.js';
 
 const TIMEOUT_MS = { read: 20_000, write: 120_000 };
 
-/** A refusal by the API, or with status 0, no answer from it. */
+/** The API refused a request or, with status 0, did not answer it. */
 export class ApiError extends Error {
   constructor(
     readonly status: number,
@@ -77,11 +77,11 @@ export async function getPages<One extends Page<unknown>>(
 export const getAll = async <Item>(path: string, query?: Record<string, string>): Promise<Item[]> =>
   (await getPages<Page<Item>>(path, query)).flatMap(({ items }) => items);
 
-/** Every upgrade or campaign that has not ended, the halted ones first. */
+/** Reads every upgrade or campaign that has not ended, and puts the halted ones first. */
 export async function getOpen<Item>(path: string, keyOf: (item: Item) => string): Promise<Item[]> {
   const lists = await Promise.all(
     ['halted', 'running', 'waiting', 'paused'].map((status) => getAll<Item>(path, { status })),
   );
-  // One that changes its status between two of the reads is in both.
+  // An item whose status changes between two of the reads would otherwise be listed twice.
   return [...new Map(lists.flat().map((item) => [keyOf(item), item])).values()];
 }

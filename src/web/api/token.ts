@@ -4,7 +4,7 @@ const KEY = 'drover.token';
 
 interface Login {
   token: string | null;
-  /** Why the last token was dropped. */
+  /** Says why the last token was dropped. */
   notice?: string;
 }
 

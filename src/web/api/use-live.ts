@@ -6,7 +6,7 @@ const RETRY_MS = 2000;
 const REST_PER_READ = 4;
 
 export interface Live<Data> {
-  /** The last good answer. It stays while `error` is set. */
+  /** The last good answer is kept while `error` is set. */
   data?: Data;
   error?: ApiError;
   readAt?: number;

@@ -7,7 +7,7 @@ interface Task {
   run: (work: () => Promise<unknown>) => void;
 }
 
-/** Something that a person starts: one run at a time, and its error is kept to be shown. */
+/** Runs work that a person starts, one run at a time, and keeps its error to be shown. */
 export function useTask(): Task {
   const [state, setState] = useState<Omit<Task, 'run'>>({ busy: false });
   const run: Task['run'] = (work) => {

@@ -13,7 +13,7 @@ export const spanOfFreeze = ({ from, to }: FreezeAnswer): Span => ({
 export const describeSpan = ({ start, end }: Span): string =>
   `${formatDayAndMinute(start)} to ${end === Infinity ? 'no set end' : formatDayAndMinute(end)}`;
 
-/** A window's openings, beginning with the one that holds or follows `from`. */
+/** Reads a window's openings, beginning with the one that contains or follows `from`. */
 export async function openingsOf({ name }: WindowAnswer, from: number): Promise<Span[]> {
   const query = new URLSearchParams({ from: new Date(from).toISOString(), count: '200' });
   return (await get<Page<Occurrence>>(`${itemPath('windows', name)}/occurrences?${query}`)).items.map(spanOf);

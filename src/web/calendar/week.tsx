@@ -14,7 +14,7 @@ import { describeSpan, openingsOf, spanOf, spanOfFreeze } from './read-calendar.
 const DAYS = 7;
 const MOST_WEEKS_AWAY = 520;
 
-/** By the viewer's calendar, so that a day with a clock change is as long as it really is. */
+/** Days are counted in the viewer's zone, so that a day with a clock change is as long as it really is. */
 function midnight(daysFromToday: number): number {
   const today = new Date();
   return new Date(today.getFullYear(), today.getMonth(), today.getDate() + daysFromToday).getTime();

@@ -1,9 +1,9 @@
 import type { ClusterRef } from '../../contract/cluster.js';
 
-/** Means this cluster and no other, whatever the others are called. */
+/** This address names exactly one cluster, whatever the others are called. */
 export const clusterAddress = ({ connection, id }: ClusterRef): string => `${connection}:${id}`;
 
-/** For each cluster, its name where no other has it, since that is what a person would write. */
+/** Addresses a cluster by its name where no other has it, since that is what a person would write. */
 export function shortestAddresses(clusters: ClusterRef[]): (cluster: ClusterRef) => string {
   const counts = new Map<string, number>();
   for (const { name } of clusters) counts.set(name, (counts.get(name) ?? 0) + 1);

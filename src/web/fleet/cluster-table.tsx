@@ -79,7 +79,7 @@ export function ClusterTable({ clusters, upgrades }: { clusters: Cluster[]; upgr
   const [search, setSearch] = useState('');
   const [view, setView] = useState('All');
   const [shown, setShown] = useState(PAGE);
-  // Reversed, so that of a cluster's upgrades the halted or running one wins over those that wait.
+  // The list is reversed so that a cluster's halted or running upgrade wins over those that wait.
   const rolling = new Map(upgrades.toReversed().map((upgrade) => [clusterAddress(upgrade.cluster), upgrade]));
   const upgradeOf = (cluster: Cluster): Upgrade | undefined => rolling.get(clusterAddress(cluster));
   const addressOf = shortestAddresses(clusters);

@@ -21,7 +21,7 @@ const readWork = (): Promise<[Upgrade[], Campaign[], FreezeAnswer[]]> =>
   ]);
 
 export function FleetScreen(): ReactNode {
-  // Read apart, so that a provider that is down does not hide a halted upgrade.
+  // These are read separately, so that a provider that is down does not hide a halted upgrade.
   const work = useLive('work', readWork, 3000);
   const fleet = useLive('fleet', () => getPages<FleetPage>('/clusters'), 10_000);
   const clusters = fleet.data?.flatMap(({ items }) => items);

@@ -49,7 +49,7 @@ function needOf({ status, problem, waitingOn, summary }: Upgrade | Campaign, nam
 interface NeedsProps {
   upgrades: Upgrade[];
   campaigns: Campaign[];
-  /** Undefined until they are read. */
+  /** This is undefined until the first answer arrives. */
   clusters?: Cluster[];
 }
 

@@ -1,8 +1,9 @@
 import type { ReactNode } from 'react';
 import type { Change } from '../../contract/changes.js';
 import type { Cluster } from '../../contract/cluster.js';
+import { minorOf } from '../../contract/versions.js';
 import { LinesField, SelectField, TextField } from '../ui/fields.js';
-import { type Bind, minorOf } from './draft.js';
+import type { Bind } from './form-values.js';
 
 const KINDS: Record<Change['type'], [name: string, meaning: string]> = {
   'kubernetes-version': ['Version', 'The control plane, then the nodes'],
@@ -50,7 +51,7 @@ export function ChangeFields({
 }): ReactNode {
   switch (type) {
     case 'kubernetes-version': {
-      // Its own minor stays on offer, for nodes that lag behind the control plane.
+      // The cluster's current minor stays on offer, for nodes that lag behind the control plane.
       const { version, availableVersions } = cluster;
       const listed = availableVersions.some((one) => minorOf(one) === minorOf(version));
       const versions = listed ? availableVersions : [minorOf(version), ...availableVersions];

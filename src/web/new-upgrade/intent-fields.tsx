@@ -1,31 +1,32 @@
 import type { ReactNode } from 'react';
 import type { WindowAnswer } from '../../contract/calendar.js';
 import type { Cluster } from '../../contract/cluster.js';
+import { shortId } from '../../contract/short-id.js';
 import { useMay } from '../api/me.js';
 import { Check, SelectField, TextField } from '../ui/fields.js';
 import { viewerZone } from '../ui/time.js';
-import { plural, shortId } from '../ui/words.js';
+import { plural } from '../ui/words.js';
 import { ChangeFields, ChangeKinds } from './change-fields.js';
-import { type Bind, type Draft, settingsFor, toggled } from './draft.js';
+import { type Bind, type FormValues, settingsFor, toggled } from './form-values.js';
 
 const OVERRIDES = { OUTSIDE_WINDOW: 'Start outside the windows', FROZEN: 'Start despite the freezes that exist now' };
 
 interface IntentFieldsProps {
   cluster: Cluster;
   windows: WindowAnswer[];
-  draft: Draft;
-  edit: (change: Partial<Draft>) => void;
+  values: FormValues;
+  edit: (change: Partial<FormValues>) => void;
 }
 
-export function IntentFields({ cluster, windows, draft, edit }: IntentFieldsProps): ReactNode {
+export function IntentFields({ cluster, windows, values, edit }: IntentFieldsProps): ReactNode {
   const isAdmin = useMay('admin');
-  const bind: Bind = (name) => ({ value: draft[name], onChange: (value) => edit({ [name]: value }) });
-  const offered = settingsFor(cluster, draft);
-  const current = cluster.upgrade?.id ?? draft.supersedes;
+  const bind: Bind = (name) => ({ value: values[name], onChange: (value) => edit({ [name]: value }) });
+  const offered = settingsFor(cluster, values);
+  const current = cluster.upgrade?.id ?? values.supersedes;
   return (
     <>
-      <ChangeKinds offered={cluster.changes} value={draft.type} onChange={(type) => edit({ type, accept: [] })} />
-      <ChangeFields key={draft.type} type={draft.type} cluster={cluster} bind={bind} />
+      <ChangeKinds offered={cluster.changes} value={values.type} onChange={(type) => edit({ type, accept: [] })} />
+      <ChangeFields key={values.type} type={values.type} cluster={cluster} bind={bind} />
       {offered.pools && cluster.pools.length > 0 && (
         <fieldset>
           <legend>Pools</legend>
@@ -38,8 +39,8 @@ export function IntentFields({ cluster, windows, draft, edit }: IntentFieldsProp
                     {name} <span className="muted">{plural(size, 'node')}</span>
                   </>
                 }
-                checked={draft.pools.includes(name)}
-                onChange={(on) => edit({ pools: toggled(draft.pools, name, on) })}
+                checked={values.pools.includes(name)}
+                onChange={(on) => edit({ pools: toggled(values.pools, name, on) })}
               />
             ))}
           </div>
@@ -60,7 +61,7 @@ export function IntentFields({ cluster, windows, draft, edit }: IntentFieldsProp
       {current && (
         <Check
           label={`Abort upgrade ${shortId(current)} between two steps and take its place, rather than wait for it`}
-          checked={draft.supersedes !== ''}
+          checked={values.supersedes !== ''}
           onChange={(on) => edit({ supersedes: on ? current : '' })}
         />
       )}
@@ -99,8 +100,8 @@ export function IntentFields({ cluster, windows, draft, edit }: IntentFieldsProp
             <Check
               key={code}
               label={label}
-              checked={draft.accept.includes(code)}
-              onChange={(on) => edit({ accept: toggled(draft.accept, code, on) })}
+              checked={values.accept.includes(code)}
+              onChange={(on) => edit({ accept: toggled(values.accept, code, on) })}
             />
           ))}
       </details>

@@ -10,7 +10,7 @@ import { useMay } from '../api/me.js';
 import { useTask } from '../api/use-task.js';
 import { Card, Empty } from '../ui/layout.js';
 import { ErrorNotice } from '../ui/notice.js';
-import { type Draft, firstDraft, intentOf, repeatedLabel, toggled } from './draft.js';
+import { type FormValues, initialValues, intentOf, repeatedLabel, toggled } from './form-values.js';
 import { IntentFields } from './intent-fields.js';
 import { isBlocked, PlanView } from './plan-view.js';
 
@@ -42,20 +42,20 @@ interface IntentFormProps {
   windows: WindowAnswer[];
 }
 
-/** Only the very intent whose plan is in view can be submitted. */
+/** An intent can be submitted only while its own plan is on the screen. */
 export function IntentForm({ cluster, address, windows }: IntentFormProps): ReactNode {
-  const [draft, setDraft] = useState(() => firstDraft(cluster));
+  const [values, setValues] = useState(() => initialValues(cluster));
   const [planned, setPlanned] = useState<{ of: string; plan: Plan }>();
   const planning = useTask();
   const submitting = useTask();
   const mayOperate = useMay('operator');
   const navigate = useNavigate();
-  const intent = intentOf(draft, cluster, address);
-  const twice = repeatedLabel(draft);
+  const intent = intentOf(values, cluster, address);
+  const twice = repeatedLabel(values);
   const fault = twice === undefined ? undefined : new ApiError(422, `The label "${twice}" is given twice. Remove one.`);
   const plan = !fault && planned?.of === JSON.stringify(intent) ? planned.plan : undefined;
 
-  function makePlan(from: Draft): void {
+  function makePlan(from: FormValues): void {
     if (fault) return;
     const body = intentOf(from, cluster, address);
     planning.run(async () => {
@@ -65,8 +65,8 @@ export function IntentForm({ cluster, address, windows }: IntentFormProps): Reac
   }
 
   function accept(code: string, on: boolean): void {
-    const next = { ...draft, accept: toggled(draft.accept, code, on) };
-    setDraft(next);
+    const next = { ...values, accept: toggled(values.accept, code, on) };
+    setValues(next);
     makePlan(next);
   }
 
@@ -79,14 +79,14 @@ export function IntentForm({ cluster, address, windows }: IntentFormProps): Reac
         className="card stack"
         onSubmit={(event) => {
           event.preventDefault();
-          makePlan(draft);
+          makePlan(values);
         }}
       >
         <IntentFields
           cluster={cluster}
           windows={windows}
-          draft={draft}
-          edit={(change) => setDraft({ ...draft, ...change })}
+          values={values}
+          edit={(change) => setValues({ ...values, ...change })}
         />
         <div className="row">
           <button className={plan ? undefined : 'primary'} aria-busy={planning.busy}>
@@ -98,7 +98,7 @@ export function IntentForm({ cluster, address, windows }: IntentFormProps): Reac
       <Card title="Plan">
         <div className="stack" aria-live="polite">
           <ErrorNotice error={fault ?? planning.error} />
-          {plan && <PlanView plan={plan} accepted={draft.accept} onAccept={accept} />}
+          {plan && <PlanView plan={plan} accepted={values.accept} onAccept={accept} />}
           {!plan && !fault && !planning.error && (
             <Empty title={planning.busy ? 'Reading the cluster…' : planned ? 'The form has changed' : 'No plan yet'}>
               The plan shows each step, the risks and a forecast before anything is submitted.

@@ -8,7 +8,7 @@ import { SourceChanges } from '../ui/source-changes.js';
 import { formatSpan, When } from '../ui/time.js';
 import { plural, sentence } from '../ui/words.js';
 
-/** What a person takes on by accepting each risk. */
+/** These say what a person takes on by accepting each risk. */
 const RISKS: Record<string, string> = {
   CANNOT_DRAIN: 'Go on without draining the nodes',
   UNMANAGED_PODS: 'Evict pods that nothing will bring back',

@@ -6,7 +6,7 @@ export interface Span {
 }
 
 export interface Bar extends Span {
-  /** The class that gives it a colour and a pattern. */
+  /** This CSS class gives it a colour and a pattern. */
   kind: string;
   title: string;
 }
@@ -22,12 +22,12 @@ interface ChartProps {
   span: Span;
   ticks: { at: number; label: string }[];
   lanes: Lane[];
-  /** Drawn behind every lane. */
+  /** These are drawn behind every lane. */
   shades?: Bar[];
   now?: number;
 }
 
-/** Bars over time, a lane for each thing. */
+/** Draws bars along a time axis, in lanes. */
 export function Chart({ span, ticks, lanes, shades = [], now }: ChartProps): ReactNode {
   const percent = (at: number): number =>
     Math.min(100, Math.max(0, ((at - span.start) / (span.end - span.start)) * 100));

@@ -10,7 +10,7 @@ export interface Command {
   consequence: string;
   look?: 'primary' | 'danger';
   reason?: 'optional' | 'required';
-  /** To choose from, where the API cannot tell which node is meant. */
+  /** The user chooses among these where the API cannot tell which node is meant. */
   nodes?: { names: string[]; askAtOnce: boolean };
   run: (body: { reason?: string; node?: string }) => Promise<unknown>;
 }
@@ -80,7 +80,7 @@ function Confirmation({ command, onClose }: { command: Command; onClose: () => v
   );
 }
 
-/** A button for each command. The confirmation outlives its button, so that a refusal can still be read. */
+/** Shows a button for each command. The confirmation outlives its button, so that a refusal can still be read. */
 export function Commands({ commands }: { commands: Command[] }): ReactNode {
   const [chosen, setChosen] = useState<Command>();
   return (
@@ -107,7 +107,7 @@ const LOOKS: Record<string, Command['look']> = {
   abort: 'danger',
 };
 
-/** One of the `actions` that the API offers for an upgrade or a campaign. */
+/** Makes a command of one of the `actions` that the API offers for an upgrade or a campaign. */
 export function commandOf(
   { name, consequence }: { name: string; consequence: string },
   subject: string,

@@ -7,7 +7,7 @@ interface HeadingProps {
   title: string;
   badge?: ReactNode;
   about?: ReactNode;
-  /** The screen's buttons. */
+  /** The screen's buttons go here. */
   children?: ReactNode;
 }
 

@@ -3,7 +3,7 @@ import type { Live } from '../api/use-live.js';
 import { Notice } from './notice.js';
 import { formatSecond } from './time.js';
 
-/** The loading, error and reconnecting states of anything that is read from the API. */
+/** Shows the loading, error and reconnecting states of anything that is read from the API. */
 export function Loaded<Data>({ live, children }: { live: Live<Data>; children: (data: Data) => ReactNode }): ReactNode {
   const { data, error, readAt, refresh } = live;
   const retry = <button onClick={refresh}>Try again</button>;

@@ -68,7 +68,7 @@ interface SituationProps {
   waitingOn: Wait | null;
 }
 
-/** What an upgrade or a campaign is doing, or why it is not. */
+/** Says what an upgrade or a campaign is doing, or why it has stopped. */
 export function Situation({ status, problem, waitingOn }: SituationProps): ReactNode {
   if (problem)
     return (

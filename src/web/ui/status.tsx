@@ -26,7 +26,7 @@ const LOOKS: Record<string, [Tone, IconName]> = {
 
 export const lookOf = (status: string): [Tone, IconName] => LOOKS[status] ?? ['plain', 'ring'];
 
-/** A word and a shape, so that colour is never the only sign. */
+/** Shows a word and a shape, so that colour is never the only sign. */
 export function Status({ status }: { status: string }): ReactNode {
   const [tone, icon] = lookOf(status);
   return (

@@ -3,7 +3,7 @@ import type { ReactNode } from 'react';
 interface TableProps<Row> {
   rows: Row[];
   keyOf: (row: Row, index: number) => string | number;
-  /** By heading. On a phone each row becomes a block, and the headings its labels. */
+  /** The cells are keyed by heading, because on a phone each row becomes a block with the headings as labels. */
   columns: Record<string, (row: Row) => ReactNode>;
 }
 

@@ -30,7 +30,7 @@ const formatInstant = (at: string): string => (isToday(at) ? `today ${formatMinu
 export const inViewerZone = (message: string): string =>
   message.replace(/\b\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d+)?Z/g, (at) => (Date.parse(at) ? formatNearOrFar(at) : at));
 
-/** To its two largest units, as in `2h 5m`. */
+/** Rounds to the two largest units, as in `2h 5m`. */
 export function formatSpan(ms: number): string {
   const unit = ms >= DAY ? HOUR : ms >= 10 * MINUTE ? MINUTE : 1000;
   return formatDuration(Math.round(Math.max(0, ms) / unit) * unit).replace(/([a-z])(\d)/g, '$1 $2');

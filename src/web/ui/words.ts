@@ -5,5 +5,3 @@ export const plural = (count: number, noun: string): string =>
 
 const PROVIDERS: Record<string, string> = { k3s: 'K3s', satellite: 'Satellite' };
 export const providerName = (provider: string): string => PROVIDERS[provider] ?? provider.toUpperCase();
-
-export const shortId = (id: string): string => id.slice(0, 8);

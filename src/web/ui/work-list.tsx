@@ -15,16 +15,16 @@ import { sentence } from './words.js';
 
 interface WorkListProps<Work> {
   noun: 'upgrade' | 'campaign';
-  /** What its progress counts. */
+  /** Names the unit that the progress is counted in. */
   unit: string;
-  /** The API's filters beside `status`, which the page's own URL may carry. */
+  /** The page's URL may carry these filters of the API, beside `status`. */
   filters: string[];
   keyOf: (work: Work) => string;
   name: (work: Work) => ReactNode;
   howToStart: ReactNode;
 }
 
-/** Upgrades or campaigns, a page at a time. */
+/** Lists upgrades or campaigns, a page at a time. */
 export function WorkList<Work extends Upgrade | Campaign>(props: WorkListProps<Work>): ReactNode {
   const { noun, unit, filters, keyOf, name, howToStart } = props;
   const [params, setParams] = useSearchParams();

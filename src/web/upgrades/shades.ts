@@ -10,7 +10,7 @@ const overlaps = (these: Span[], those: Span[]): Span[] =>
     .flatMap((a) => those.map((b) => ({ start: Math.max(a.start, b.start), end: Math.min(a.end, b.end) })))
     .filter(({ start, end }) => start < end);
 
-/** When this upgrade's windows are open, and the freezes on its cluster, as they are defined today. */
+/** Finds when this upgrade's windows are open and its cluster is frozen, by the calendar as it stands. */
 export async function readShades({ cluster, intent, submittedAt }: Upgrade): Promise<Bar[]> {
   const [windows, freezes] = await Promise.all([getAll<WindowAnswer>('/windows'), getAll<FreezeAnswer>('/freezes')]);
   // The intent's window must be open, and so must one of those that list the cluster.

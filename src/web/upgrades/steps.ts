@@ -2,7 +2,7 @@ import type { StoredEvent } from '../../contract/event.js';
 
 export type Phase = 'drain' | 'provider' | 'soak' | 'failed';
 
-/** A step as the events carry it. */
+/** Events carry a step in this form. */
 export interface Step {
   key: string;
   kind: string;
@@ -15,7 +15,7 @@ export interface Step {
 
 export interface StepHistory extends Step {
   status: 'pending' | 'updating' | 'done' | 'failed';
-  /** The last has no end while it lasts. */
+  /** The last phase has no end while it is under way. */
   phases: { phase: Phase; start: number; end?: number }[];
 }
 
@@ -27,7 +27,7 @@ interface StepData {
   node?: { id?: string };
 }
 
-/** The phase that an event begins, or with null, that it ends the step's work. */
+/** Gives the phase that an event begins, or null if the event ends the step's work. */
 const BEGINS: Record<string, Phase | null> = {
   DrainStarted: 'drain',
   NodeDrained: 'provider',
@@ -46,7 +46,7 @@ function enter(step: StepHistory, phase: Phase | null, at: number): void {
   step.status = phase === 'failed' ? 'failed' : phase ? 'updating' : 'pending';
 }
 
-/** Each step of the plan, with what it spent its time on. */
+/** Lists each step of the plan with the phases that it spent its time in. */
 export function stepsOf(events: StoredEvent[]): Map<string, StepHistory> {
   const steps = new Map<string, StepHistory>();
   for (const { type, at: instant, data } of events) {

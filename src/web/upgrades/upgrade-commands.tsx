@@ -5,7 +5,7 @@ import { itemPath, send } from '../api/client.js';
 import { useMay } from '../api/me.js';
 import { type Command, commandOf, Commands } from '../ui/confirm.js';
 
-/** The commands that the upgrade's status and the user's role allow. */
+/** Offers the commands that the upgrade's status and the user's role allow. */
 export function UpgradeCommands({ upgrade, onChange }: { upgrade: Upgrade; onChange: () => void }): ReactNode {
   const navigate = useNavigate();
   const mayOperate = useMay('operator');

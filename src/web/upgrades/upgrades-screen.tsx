@@ -1,10 +1,11 @@
 import type { ReactNode } from 'react';
 import { Link } from 'react-router';
 import type { Upgrade } from '../../contract/upgrade.js';
+import { shortId } from '../../contract/short-id.js';
 import { itemPath } from '../api/client.js';
 import { Heading, NewUpgradeLink } from '../ui/layout.js';
 import { WorkList } from '../ui/work-list.js';
-import { sentence, shortId } from '../ui/words.js';
+import { sentence } from '../ui/words.js';
 
 export function UpgradesScreen(): ReactNode {
   return (

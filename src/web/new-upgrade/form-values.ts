@@ -1,5 +1,6 @@
 import type { Change } from '../../contract/changes.js';
 import type { Cluster } from '../../contract/cluster.js';
+import { minorOf } from '../../contract/versions.js';
 
 const TEXTS = [
   'version',
@@ -27,15 +28,15 @@ const TEXTS = [
   'soak',
   'retries',
 ] as const;
-export type TextName = (typeof TEXTS)[number];
+type TextName = (typeof TEXTS)[number];
 
-/** The form, as it was typed. The API is the judge of what is valid. */
-export type Draft = Record<TextName, string> & { type: Change['type']; pools: string[]; accept: string[] };
+/** Holds the form as it was typed, since the API decides what is valid. */
+export type FormValues = Record<TextName, string> & { type: Change['type']; pools: string[]; accept: string[] };
 
-/** The props that tie a field to one text of the draft. */
+/** Returns the props that tie a field to one of the form's values. */
 export type Bind = (name: TextName) => { value: string; onChange: (value: string) => void };
 
-export const firstDraft = ({ changes, availableVersions, pools, version }: Cluster): Draft => ({
+export const initialValues = ({ changes, availableVersions, pools, version }: Cluster): FormValues => ({
   ...(Object.fromEntries(TEXTS.map((name) => [name, ''])) as Record<TextName, string>),
   type: (changes.includes('kubernetes-version') ? 'kubernetes-version' : changes[0]) as Change['type'],
   version: availableVersions.find((one) => minorOf(one) !== minorOf(version)) ?? availableVersions[0] ?? '',
@@ -43,17 +44,15 @@ export const firstDraft = ({ changes, availableVersions, pools, version }: Clust
   accept: [],
 });
 
-export const minorOf = (version: string): string => /\d+\.\d+/.exec(version)?.[0] ?? version;
-
 export const toggled = (list: string[], item: string, on: boolean): string[] => [
   ...list.filter((other) => other !== item),
   ...(on ? [item] : []),
 ];
 
-/** Which of the optional settings mean anything for this cluster and change. */
+/** Says which of the optional settings apply to this cluster and change. */
 export function settingsFor(
   { traits }: Cluster,
-  { type, scope }: Draft,
+  { type, scope }: FormValues,
 ): Record<'pools' | 'parallel' | 'drains' | 'noDrain', boolean> {
   const pools = !(type === 'kubernetes-version' && scope === 'control-plane');
   return {
@@ -86,7 +85,7 @@ function labels(typed: string): Record<string, string> | undefined {
 }
 
 /** A document holds each label once, so this is the one fault of the form that the API never gets to see. */
-export function repeatedLabel({ type, setLabels, machineSelector }: Draft): string | undefined {
+export function repeatedLabel({ type, setLabels, machineSelector }: FormValues): string | undefined {
   const typed = type === 'node-metadata' ? setLabels : type === 'kubelet-args' ? machineSelector : '';
   const keys = pairs(typed)?.map(([key]) => key) ?? [];
   return keys.find((key, index) => keys.indexOf(key) !== index);
@@ -95,50 +94,50 @@ export function repeatedLabel({ type, setLabels, machineSelector }: Draft): stri
 const unlessEmpty = (fields: object): object | undefined =>
   Object.values(fields).some((value) => value !== undefined) ? fields : undefined;
 
-function changeFields(draft: Draft): object {
-  switch (draft.type) {
+function changeFields(values: FormValues): object {
+  switch (values.type) {
     case 'kubernetes-version':
-      return { version: draft.version, scope: text(draft.scope) };
+      return { version: values.version, scope: text(values.scope) };
     case 'patch':
-      return { atLeast: text(draft.atLeast) };
+      return { atLeast: text(values.atLeast) };
     case 'image':
-      return { image: text(draft.image), launchTemplateVersion: number(draft.launchTemplateVersion) };
+      return { image: text(values.image), launchTemplateVersion: number(values.launchTemplateVersion) };
     case 'kubelet-args':
       return {
-        set: lines(draft.setFlags),
-        remove: lines(draft.removeFlags),
-        machineSelector: labels(draft.machineSelector),
+        set: lines(values.setFlags),
+        remove: lines(values.removeFlags),
+        machineSelector: labels(values.machineSelector),
       };
     case 'node-metadata':
       return {
-        labels: unlessEmpty({ set: labels(draft.setLabels), remove: lines(draft.removeLabels) }),
-        taints: unlessEmpty({ set: lines(draft.setTaints), remove: lines(draft.removeTaints) }),
+        labels: unlessEmpty({ set: labels(values.setLabels), remove: lines(values.removeLabels) }),
+        taints: unlessEmpty({ set: lines(values.setTaints), remove: lines(values.removeTaints) }),
       };
   }
 }
 
-/** The document that a person would write: what was left alone, or is hidden, is left out. */
-export function intentOf(draft: Draft, cluster: Cluster, address: string): object {
-  const offered = settingsFor(cluster, draft);
-  const everyPool = cluster.pools.every(({ name }) => draft.pools.includes(name));
+/** Builds the document that a person would write, without the fields that are empty or hidden. */
+export function intentOf(values: FormValues, cluster: Cluster, address: string): object {
+  const offered = settingsFor(cluster, values);
+  const everyPool = cluster.pools.every(({ name }) => values.pools.includes(name));
   return {
     cluster: address,
-    change: { type: draft.type, ...changeFields(draft) },
-    pools: offered.pools && !everyPool ? draft.pools : undefined,
-    ticket: text(draft.ticket),
-    reason: text(draft.reason),
-    window: text(draft.window),
-    notBefore: instant(draft.notBefore),
-    notAfter: instant(draft.notAfter),
-    supersedes: text(draft.supersedes),
-    accept: draft.accept.length > 0 ? draft.accept : undefined,
+    change: { type: values.type, ...changeFields(values) },
+    pools: offered.pools && !everyPool ? values.pools : undefined,
+    ticket: text(values.ticket),
+    reason: text(values.reason),
+    window: text(values.window),
+    notBefore: instant(values.notBefore),
+    notAfter: instant(values.notAfter),
+    supersedes: text(values.supersedes),
+    accept: values.accept.length > 0 ? values.accept : undefined,
     rollout: unlessEmpty({
-      maxUnavailable: offered.parallel ? number(draft.maxUnavailable) : undefined,
-      drain: offered.noDrain ? text(draft.drain) : undefined,
-      drainTimeout: text(draft.drainTimeout),
-      nodeTimeout: text(draft.nodeTimeout),
-      soak: text(draft.soak),
-      retries: number(draft.retries),
+      maxUnavailable: offered.parallel ? number(values.maxUnavailable) : undefined,
+      drain: offered.noDrain ? text(values.drain) : undefined,
+      drainTimeout: text(values.drainTimeout),
+      nodeTimeout: text(values.nodeTimeout),
+      soak: text(values.soak),
+      retries: number(values.retries),
     }),
   };
 }
