@@ -8,7 +8,7 @@ import type { Runtime } from '../platform/runtime.js';
 import { StreamRepository } from '../platform/store/stream-repository.js';
 import type { Entry, EntryEvent, EntryKind } from './streams.js';
 
-/** The windows, or the freezes, by name. Each change asks for a pass of its stream, which wakes whatever waits. */
+/** Stores the windows, or the freezes, by name. Each change queues a reconcile, which wakes the work that waits. */
 export class Register<Document extends { name: string }> {
   private readonly repository: StreamRepository<Entry<Document>, EntryEvent<Document>>;
 
@@ -42,7 +42,7 @@ export class Register<Document extends { name: string }> {
     throw new DroverError('not-found', `UNKNOWN_${this.title.toUpperCase()}`, message);
   }
 
-  /** `make` is given what stands now. Saving an equal document records nothing. */
+  /** `make` is given the stored entry, if any. Saving an equal document records nothing. */
   async save(name: string, actor: Actor, make: (standing?: Entry<Document>) => Document): Promise<Entry<Document>> {
     const saved = await this.change(name, actor, (state) => {
       const standing = state?.deleted ? undefined : state;
