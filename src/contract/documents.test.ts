@@ -136,6 +136,7 @@ it.each([
   [`a: &a x\nb: [${Array(1001).fill('*a')}]`, 'limit of 1000 aliases'],
   [`a0: &a0 ${'x'.repeat(100)}\n${tenfold(false)}`, 'With its aliases expanded'],
   [`a0: &a0 {a: ${'x'.repeat(100)}}\n${tenfold(true)}`, 'With its aliases expanded'],
+  ['a: &a [{<<: *a}]', 'deeper than the limit of 32 levels'],
   ['a: &a {<<: *a}', 'deeper than the limit of 32 levels'],
   [`a: &a {b: ${'x'.repeat(2000)}}\nc: [${Array(600).fill('{<<: *a}')}]`, 'f.yaml:2: With its aliases expanded'],
   [`${PATCH}rollout:\n  <<: [a]`, 'f.yaml:4: "<<" merges maps only'],

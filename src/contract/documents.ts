@@ -118,13 +118,14 @@ class FileReader {
     return [{ value: settleScalars(tree), valueFor: (schema) => settleScalars(tree, schema), lineOf }];
   }
 
-  /** Refuses what `yaml` would misread or spend too long on, and makes each bare scalar keep the text it was written as. */
+  /** Refuses what `yaml` would misread or spend too long on, and makes each bare scalar keep its text. */
   private check(node: ParsedNode | null, json: boolean): Outline {
     const offset = node?.range[0] ?? 0;
     if (isAlias(node)) {
       const target = this.anchors.get(node.source);
       if (!target)
         throw this.unreadable(offset, `YAML reads ${shown(`*${node.source}`)} as an alias with no anchor. ${QUOTE_IT}`);
+      if (target.depth > DEEPEST_NESTING) throw this.tooDeep(offset);
       this.aliases += 1;
       this.count(offset, target.size);
       return { ...target, offset };

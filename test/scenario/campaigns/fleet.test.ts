@@ -43,6 +43,24 @@ it('shows a hosted cluster behind where its cloud offers a patch', async () => {
   expect(named(page, 'eks-managed').attention).toEqual([]);
 });
 
+it('says which settings apply to each kind of change', async () => {
+  const page = await fleetOf(new World()).page();
+  expect(named(page, 'iks-vpc').traits.patch).toEqual({
+    drain: 'required',
+    parallel: true,
+    takesLaunchTemplate: false,
+  });
+  expect(named(page, 'eks-managed').traits.image).toEqual({
+    drain: 'cloud',
+    parallel: false,
+    takesLaunchTemplate: true,
+  });
+  expect(named(page, 'rke2-vsphere').traits).toMatchObject({
+    image: { drain: 'required', parallel: false },
+    'kubelet-args': { drain: 'optional', parallel: true },
+  });
+});
+
 it('shows the holds that an aborted roll left', async () => {
   const world = new World();
   const id = await world.submit({
