@@ -15,7 +15,8 @@ describe('a window', () => {
   it('belongs to the day on which it opens', () => {
     const nights = windowOf({ timezone: 'America/Los_Angeles', days: DAYS.slice(0, 5), start: '21:00', end: '05:00' });
     const isOpen = (instant) => new Timetable([[nights]]).staysOpen(at(instant));
-    expect([isOpen('2027-01-09T02:00:00-08:00'), isOpen('2027-01-11T02:00:00-08:00')]).toEqual([true, false]);
+    expect(isOpen('2027-01-09T02:00:00-08:00')).toBe(true);
+    expect(isOpen('2027-01-11T02:00:00-08:00')).toBe(false);
   });
 
   it.each([
@@ -68,7 +69,8 @@ describe('a window', () => {
   it('counts openings that touch as one', () => {
     const [evening, night] = [windowOf({ start: '23:00', end: '24:00' }), windowOf({ start: '0:00', end: '1:00' })];
     const start = (ms) => new Timetable([[evening, night]]).nextStart(at('2027-01-04T09:00Z'), ms);
-    expect([start(2 * HOUR), start(2 * HOUR + 1)]).toEqual([at('2027-01-04T23:00Z'), undefined]);
+    expect(start(2 * HOUR)).toBe(at('2027-01-04T23:00Z'));
+    expect(start(2 * HOUR + 1)).toBeUndefined();
   });
 
   it('is read as people mean it', () => {

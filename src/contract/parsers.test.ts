@@ -59,7 +59,8 @@ describe('selectors', () => {
   it('match with an operator exactly when they do not with its opposite', () => {
     check(fc.dictionary(word, word), word, fc.array(word), (labels, key, values) => {
       const matches = (operator) => selects({ matchExpressions: [{ key, operator, values }] }, labels);
-      expect([matches('In'), matches('Exists')]).toEqual([!matches('NotIn'), !matches('DoesNotExist')]);
+      expect(matches('In')).toBe(!matches('NotIn'));
+      expect(matches('Exists')).toBe(!matches('DoesNotExist'));
     });
   });
 
@@ -77,10 +78,8 @@ it('takes any JSON as an intent, or refuses it with a pointer', () => {
     try {
       expect(validate(intentSchema, { cluster: 'a', change: { type: 'patch' }, [name]: value }).change).toBeDefined();
     } catch (error) {
-      expect([error instanceof DroverError, error.details.errors[0].pointer]).toEqual([
-        true,
-        expect.stringContaining(name),
-      ]);
+      expect(error).toBeInstanceOf(DroverError);
+      expect(error.details.errors[0].pointer).toContain(name);
     }
   });
 });
