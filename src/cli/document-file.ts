@@ -33,7 +33,7 @@ export const FILE_SCHEMAS = {
   Campaign: campaignSchema.safeExtend(named('Campaign', campaignName) as object),
   Schedule: scheduleSchema.safeExtend(named('Schedule', campaignName) as object),
 };
-export type Kind = keyof typeof FILE_SCHEMAS;
+type Kind = keyof typeof FILE_SCHEMAS;
 
 const kindSchema = z.object({ kind: optional(z.enum(Object.keys(FILE_SCHEMAS) as Kind[])) });
 

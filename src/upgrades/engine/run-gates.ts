@@ -37,7 +37,7 @@ export async function runGates(
   return undefined;
 }
 
-export function waitAt(decision: DecisionBuilder, { gate, wait, pace, deadline }: ShutGate & GateWait): void {
+function waitAt(decision: DecisionBuilder, { gate, wait, pace, deadline }: ShutGate & GateWait): void {
   if (deadline && deadline.from === undefined) decision.keepTimers(gate);
   decision.wait(wait, pace);
 }

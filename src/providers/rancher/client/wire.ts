@@ -72,7 +72,7 @@ export interface WireCluster {
   status?: { clusterName?: string; ready?: boolean; observedGeneration?: number; conditions?: Condition[] };
 }
 
-export type ControlPlaneSpec = RkeSettings & { kubernetesVersion?: string };
+type ControlPlaneSpec = RkeSettings & { kubernetesVersion?: string };
 
 export interface WireControlPlane {
   metadata: Metadata;

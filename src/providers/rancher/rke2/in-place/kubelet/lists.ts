@@ -70,7 +70,7 @@ export const configuredFlags = ({ cluster }: Rke2Snapshot, machine: Machine): st
 
 export const placesOf = ({ entries }: Lists): number[] => [GLOBAL, ...entries.keys()];
 
-export const nameOfPlace = (place: number): string =>
+const nameOfPlace = (place: number): string =>
   place === GLOBAL ? 'machineGlobalConfig' : `machineSelectorConfig[${place}]`;
 
 export function shreddedLists({ cluster }: Rke2Snapshot): Finding[] {
