@@ -26,7 +26,7 @@ export function marksAtStart(snapshot: Rke2Snapshot, machine: Machine): Marks | 
   const labels = startedWith(snapshot, machine, 'node-label')?.map((pair) => pair.split('='));
   return (
     labels && {
-      labels: Object.fromEntries(labels),
+      labels: Object.fromEntries(labels.map(([key = '', value = '']) => [key, value])),
       taints: startedWith(snapshot, machine, 'node-taint')?.map(parseTaint),
     }
   );
