@@ -1,7 +1,14 @@
 import { messageOf } from '../contract/errors.js';
 import { parseJson } from '../platform/json.js';
 import { redact } from '../platform/secrets.js';
-import { type HttpAnswer, type HttpRequest, succeeded, type Tls, type Transport } from '../platform/transport.js';
+import {
+  type HttpAnswer,
+  type HttpRequest,
+  MAX_PROVIDER_ANSWER_BYTES,
+  succeeded,
+  type Tls,
+  type Transport,
+} from '../platform/transport.js';
 import type { DisruptionBudget, KubeNode, Pod } from './objects.js';
 
 export interface KubernetesAccess {
@@ -47,6 +54,7 @@ export class KubernetesClient {
       method,
       url: server + path,
       tls,
+      maxBytes: MAX_PROVIDER_ANSWER_BYTES,
       headers: {
         accept: 'application/json',
         ...(token && { authorization: `Bearer ${token}` }),

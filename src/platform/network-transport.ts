@@ -1,7 +1,7 @@
 import { Agent, type Dispatcher, ProxyAgent, request } from 'undici';
 import { messageOf } from '../contract/errors.js';
 import { type ProxyChoice, proxyFromEnv } from './proxy.js';
-import { type Tls, type Transport, TransportError } from './transport.js';
+import { MAX_ANSWER_BYTES, MIB, type Tls, type Transport, TransportError } from './transport.js';
 
 const DEFAULT_TIMEOUT_MS = 20_000;
 const NEVER_SENT = /^(ECONNREFUSED|ENOTFOUND|EAI_AGAIN|UND_ERR_CONNECT_TIMEOUT|.*CERT.*|UNABLE_TO_.*)$/;
@@ -27,11 +27,23 @@ function failure(error: unknown, proxy: string | undefined): TransportError {
   );
 }
 
+/** No compression is asked for and none is undone, so the bytes counted here are all that a body can grow to. */
+async function readText(body: AsyncIterable<Buffer>, maxBytes: number): Promise<string> {
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of body) {
+    size += chunk.length;
+    if (size > maxBytes) throw new Error(`the answer is larger than ${maxBytes / MIB} MiB`);
+    chunks.push(chunk);
+  }
+  return new TextDecoder().decode(Buffer.concat(chunks));
+}
+
 /** The real network. Connections are pooled per `tls` object, so a client keeps its own. */
 export function createNetworkTransport(proxyFor: ProxyChoice = proxyFromEnv(process.env)): Transport {
   const systemTrust: Tls = {};
   const pools = { direct: new WeakMap<Tls, Dispatcher>(), proxied: new WeakMap<Tls, Dispatcher>() };
-  return async ({ method, url, headers, body, tls = systemTrust, timeoutMs = DEFAULT_TIMEOUT_MS }) => {
+  return async ({ method, url, headers, body, tls = systemTrust, timeoutMs = DEFAULT_TIMEOUT_MS, maxBytes }) => {
     const proxy = proxyFor(url);
     const dispatchers = proxy ? pools.proxied : pools.direct;
     const dispatcher = dispatchers.get(tls) ?? createDispatcher(tls, proxy);
@@ -49,7 +61,7 @@ export function createNetworkTransport(proxyFor: ProxyChoice = proxyFromEnv(proc
       return {
         status: answer.statusCode,
         headers: Object.fromEntries(Object.entries(answer.headers).map(([name, value]) => [name, value?.toString()])),
-        body: await answer.body.text(),
+        body: await readText(answer.body, maxBytes ?? MAX_ANSWER_BYTES),
       };
     } catch (error) {
       throw failure(error, proxy);

@@ -1,3 +1,9 @@
+export const MIB = 2 ** 20;
+/** The largest answer from a hook, a notification's receiver, IAM or an OIDC issuer. */
+export const MAX_ANSWER_BYTES = MIB;
+/** The largest answer from a provider or a Kubernetes API. A page of 500 nodes or pods is about a tenth of it. */
+export const MAX_PROVIDER_ANSWER_BYTES = 128 * MIB;
+
 export interface Tls {
   /** In PEM. These are trusted in place of the public CAs, and need not be roots. */
   ca?: string | string[];
@@ -13,6 +19,8 @@ export interface HttpRequest {
   body?: string;
   tls?: Tls;
   timeoutMs?: number;
+  /** A longer answer is cut off, and counts as none. The default is `MAX_ANSWER_BYTES`. */
+  maxBytes?: number;
 }
 
 export interface HttpAnswer {

@@ -4,6 +4,7 @@ import { redact } from '../../../platform/secrets.js';
 import {
   type HttpAnswer,
   type HttpRequest,
+  MAX_PROVIDER_ANSWER_BYTES,
   retryAfterMs,
   succeeded,
   TransportError,
@@ -143,6 +144,7 @@ export class IbmApi {
         ...(resourceGroup && { 'x-auth-resource-group': resourceGroup }),
       },
       body: body && JSON.stringify(body),
+      maxBytes: MAX_PROVIDER_ANSWER_BYTES,
     });
     if (answer.status === 401) this.tokens.forget(token);
     if (answer.status === 429) await this.budget.pause(retryAfterMs(answer, clock.now()) ?? PAUSE_AFTER_429_MS);
