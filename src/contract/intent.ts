@@ -24,6 +24,9 @@ const rolloutSchema = fields({
   drainTimeout: optional(timeout).describe('Default 15m.'),
   nodeTimeout: optional(timeout).describe('From the request until the node is proved. Default 60m.'),
   controlPlaneTimeout: optional(timeout).describe('Default 2h.'),
+  workloadTimeout: optional(duration).describe(
+    'How long moved workloads and DaemonSets may take to be Ready. Default 10m. With 0s, Drover neither waits nor paces evictions.',
+  ),
   soak: optional(duration).describe('Unbroken healthy time after each node. Default 0s.'),
   retries: optional(z.int().min(0).max(100)).describe(
     'Further tries of a refused request or a blocked drain. Default 3.',

@@ -7,6 +7,8 @@ export interface Rollout {
   drainTimeoutMs: number;
   nodeTimeoutMs: number;
   controlPlaneTimeoutMs: number;
+  /** Zero turns off both the pace of evictions and the wait for workloads. */
+  workloadTimeoutMs: number;
   soakMs: number;
   retries: number;
 }
@@ -23,6 +25,7 @@ export function rolloutOf({ rollout }: Pick<Intent, 'rollout'>): Rollout {
     drainTimeoutMs: durationMs(rollout?.drainTimeout ?? '15m'),
     nodeTimeoutMs: durationMs(rollout?.nodeTimeout ?? '60m'),
     controlPlaneTimeoutMs: durationMs(rollout?.controlPlaneTimeout ?? '2h'),
+    workloadTimeoutMs: durationMs(rollout?.workloadTimeout ?? '10m'),
     soakMs: durationMs(rollout?.soak ?? '0s'),
     retries: rollout?.retries ?? 3,
   };

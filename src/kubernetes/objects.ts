@@ -49,11 +49,19 @@ interface Toleration extends Partial<Taint> {
   operator?: string;
 }
 
+interface ContainerStatus {
+  state?: { waiting?: { reason?: string; message?: string } };
+}
+
 export interface Pod {
   metadata: Metadata;
   spec?: {
     nodeName?: string;
-    volumes?: { name: string; emptyDir?: object; persistentVolumeClaim?: { claimName: string } }[];
+    restartPolicy?: string;
+    volumes?: { name: string; emptyDir?: object; ephemeral?: object; persistentVolumeClaim?: { claimName: string } }[];
+    affinity?: {
+      nodeAffinity?: { requiredDuringSchedulingIgnoredDuringExecution?: { nodeSelectorTerms?: NodeSelectorTerm[] } };
+    };
     containers?: Container[];
     nodeSelector?: Record<string, string>;
     tolerations?: Toleration[];
@@ -61,7 +69,8 @@ export interface Pod {
   status?: {
     phase?: string;
     conditions?: Condition[];
-    containerStatuses?: { state?: { waiting?: { reason?: string } } }[];
+    initContainerStatuses?: ContainerStatus[];
+    containerStatuses?: ContainerStatus[];
   };
 }
 

@@ -27,12 +27,14 @@ export type SubmitOptions = Partial<Pick<Submission, 'idempotencyKey' | 'parent'
 /** Equal for intents that mean the same, however they name the cluster or spell out defaults. */
 function fingerprintOf(intent: Intent, cluster: ClusterRef, { purpose = 'upgrade', reverts }: SubmitOptions): string {
   const { kind: _kind, pools, accept = [], ...rest } = intent;
+  // Stored fingerprints were made without this setting, so its default must not count.
+  const { workloadTimeoutMs, ...rollout } = rolloutOf(intent);
   const meaning = {
     ...rest,
     cluster: clusterKey(cluster),
     pools: pools?.toSorted(),
     accept: accept.toSorted(),
-    rollout: rolloutOf(intent),
+    rollout: workloadTimeoutMs === rolloutOf({}).workloadTimeoutMs ? rollout : { ...rollout, workloadTimeoutMs },
   };
   return sha256(canonicalJson({ meaning, purpose, reverts }));
 }
