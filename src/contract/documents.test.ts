@@ -17,6 +17,8 @@ describe('these read the same as a clean file', () => {
     ['a byte-order mark', `\ufeff${CLEAN}`],
     ['UTF-16 LE', Buffer.from(`\ufeff${CLEAN}`, 'utf16le')],
     ['UTF-16 BE', Buffer.from(`\ufeff${CLEAN}`, 'utf16le').swap16()],
+    ['UTF-16 LE with no byte-order mark', Buffer.from(CLEAN, 'utf16le')],
+    ['UTF-16 BE with no byte-order mark', Buffer.from(CLEAN, 'utf16le').swap16()],
     ['CRLF', CLEAN.replaceAll('\n', '\r\n')],
     ['CR', CLEAN.replaceAll('\n', '\r')],
     ['comments and empty documents', `# one\n---\n---\n${CLEAN.replace('prod', 'prod # two')}---\n# three\n`],
@@ -112,7 +114,6 @@ it.each([
   [`${PATCH}ticket: {{ ticket }}`, 'f.yaml:3: A field name must be plain text'],
   ['cluster: a\nchange:\n\ttype: patch', 'f.yaml:3: Tabs are not allowed'],
   [Buffer.from(CLEAN, 'latin1'), 'f.yaml is not UTF-8 or UTF-16 text'],
-  [Buffer.from(CLEAN, 'utf16le'), 'UTF-16 with no byte-order mark. Save the file as UTF-8.'],
   [`${PATCH}reason: a\0b`, 'f.yaml is not UTF-8 or UTF-16 text'],
   ['cluster: a\nchange: {type: node-metadata, labels: {set: {a: b, a: c}}}', 'f.yaml:2: The field "a" is given twice'],
   [

@@ -193,10 +193,12 @@ class FileReader {
 export function readDocuments(bytes: Uint8Array, source: string): UserDocument[] {
   if (bytes.length > LARGEST_FILE_BYTES)
     throw new DroverError('too-large', 'FILE_TOO_LARGE', `${source} is larger than the limit of 1 MiB.`);
-  const text = legacyHookDecode(bytes).replace(/\r\n?/g, '\n');
+  // Without a byte-order mark, the YAML specification reads UTF-16 off the zero byte of the first character.
+  const unmarked = ['utf-16be', 'utf-16le'][bytes.indexOf(0)];
+  const text = legacyHookDecode(bytes, unmarked).replace(/\r\n?/g, '\n');
   // The decoder puts U+FFFD in place of bytes that it cannot read.
   if (text.includes('\0') || (text.includes('\ufffd') && !isUtf8(bytes))) {
-    const message = `${source} is not UTF-8 or UTF-16 text, or is UTF-16 with no byte-order mark. Save the file as UTF-8.`;
+    const message = `${source} is not UTF-8 or UTF-16 text. Save the file as UTF-8.`;
     throw new DroverError('unreadable', 'UNREADABLE_FILE', message);
   }
   // Files that were joined keep a byte-order mark each.
