@@ -26,7 +26,7 @@ function lastSentAt(live: ActiveStep[]): number | undefined {
 
 /** Reads what one reconcile asks for, and remembers each answer until the reconcile ends. */
 export class LiveInputs implements ReconcileInputs {
-  readonly gateResults = new Map<string, GateResult>();
+  readonly gateResults = new Map<string, GateResult | Promise<GateResult>>();
   readonly pollIntervalMs: number | undefined;
   /** This is the latest observation of the cluster, if there has been one. */
   seen: { observation: Observation; at: number } | undefined;

@@ -10,7 +10,7 @@ import type { GateList } from '../gates/gate-list.js';
 export interface ReconcileInputs extends GateReads {
   readonly gates: GateList;
   /** The answers of the gates that are asked only once in a reconcile. */
-  readonly gateResults: Map<string, GateResult>;
+  readonly gateResults: Map<string, GateResult | Promise<GateResult>>;
   /** The user's upper bound on the gap between two reconciles. */
   readonly pollIntervalMs: number | undefined;
   /** The shortest gap between two reconciles that this process and this cluster can bear. */

@@ -24,9 +24,9 @@ export async function runGates(
   const { state, rollout, inputs } = decision;
   for (const gate of inputs.gates.at(moment)) {
     const key = `${gate.name} ${moment} ${step?.key}`;
-    const result =
-      inputs.gateResults.get(key) ?? (await gate.check({ moment, state, rollout, step, own, read: inputs }));
-    if (gate.askOnce) inputs.gateResults.set(key, result);
+    const answer = inputs.gateResults.get(key) ?? gate.check({ moment, state, rollout, step, own, read: inputs });
+    if (gate.askOnce) inputs.gateResults.set(key, answer);
+    const result = await answer;
     if (result.is !== 'pass') {
       if (result.is === 'wait' && result.report) decision.act({ do: 'report', fact: result.report });
       return withDeadline(decision, gate.name, result);
