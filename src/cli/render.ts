@@ -103,9 +103,10 @@ function renderFacts(upgrade: Upgrade): string[] {
   return Object.entries(facts).flatMap(([name, value]) => (value ? [`  ${`${name}:`.padEnd(11)}${value}`] : []));
 }
 
-function renderActions({ id, actions, nodes }: Upgrade): string[] {
+function renderActions({ id, actions, nodes, problem }: Upgrade): string[] {
   if (actions.length === 0) return [];
-  const needsNode = nodes.filter(({ status }) => status === 'failed').length !== 1;
+  const needsNode =
+    problem?.code !== 'WORKLOADS_UNHEALTHY' && nodes.filter(({ status }) => status === 'failed').length !== 1;
   const choices = actions.flatMap(({ name, consequence }) => [
     `drover ${name} ${shortId(id)}${name === 'skip' && needsNode ? ' --node NAME' : ''}`,
     `  ${consequence}`,

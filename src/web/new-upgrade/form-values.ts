@@ -25,6 +25,7 @@ const TEXTS = [
   'drain',
   'drainTimeout',
   'nodeTimeout',
+  'workloadTimeout',
   'soak',
   'retries',
 ] as const;
@@ -136,6 +137,7 @@ export function intentOf(values: FormValues, cluster: Cluster, address: string):
       drain: offered.noDrain ? text(values.drain) : undefined,
       drainTimeout: text(values.drainTimeout),
       nodeTimeout: text(values.nodeTimeout),
+      workloadTimeout: text(values.workloadTimeout),
       soak: text(values.soak),
       retries: number(values.retries),
     }),

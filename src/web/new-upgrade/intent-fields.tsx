@@ -73,6 +73,12 @@ export function IntentFields({ cluster, windows, values, edit }: IntentFieldsPro
           <TextField label="Soak after each node" placeholder="0s" {...bind('soak')} />
           <TextField label="Node timeout" placeholder="60m" {...bind('nodeTimeout')} />
           {offered.drains && <TextField label="Drain timeout" placeholder="15m" {...bind('drainTimeout')} />}
+          <TextField
+            label="Workload timeout"
+            hint="0s neither waits nor paces."
+            placeholder="10m"
+            {...bind('workloadTimeout')}
+          />
           <TextField label="Retries" placeholder="3" type="number" min={0} max={100} {...bind('retries')} />
           {offered.parallel && (
             <TextField

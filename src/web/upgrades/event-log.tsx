@@ -1,5 +1,6 @@
 import { type ReactNode, useState } from 'react';
 import type { StoredEvent } from '../../contract/event.js';
+import { listSome } from '../../contract/nearest.js';
 import { Card } from '../ui/layout.js';
 import { formatDay, formatSecond, isToday } from '../ui/time.js';
 import { sentence } from '../ui/words.js';
@@ -21,15 +22,20 @@ interface Details {
   outcome?: { is: string; detail?: string };
   hold?: { description: string };
   intent?: { reason?: string };
+  finding?: { message: string };
+  workloads?: { namespace: string; name: string }[];
 }
 
 function detailOf({ data }: StoredEvent, steps: Map<string, Step>): string {
   const { id, step, node, message, detail, reason, status, problem, request, outcome, hold, intent } = data as Details;
+  const { finding, workloads = [] } = data as Details;
+  const moved = workloads.length > 0 ? listSome(workloads.map((one) => `${one.namespace}/${one.name}`)) : undefined;
   const subject = typeof node === 'object' ? node.name : (typeof step === 'string' ? steps.get(step) : step)?.name;
   const answer = outcome && [outcome.is, outcome.detail].filter(Boolean).join(': ');
   const text =
     message ??
-    problem?.message ??
+    (problem ?? finding)?.message ??
+    moved ??
     request?.summary ??
     hold?.description ??
     answer ??

@@ -27,6 +27,9 @@ interface StepData {
   node?: { id?: string };
 }
 
+/** After these events a failed step goes on where it stopped. */
+const RETRIES = ['RetryRequested', 'WorkloadsAccepted'];
+
 /** Gives the phase that an event begins, or null if the event ends the step's work. */
 const BEGINS: Record<string, Phase | null> = {
   DrainStarted: 'drain',
@@ -61,10 +64,10 @@ export function stepsOf(events: StoredEvent[]): Map<string, StepHistory> {
       if (begins !== undefined) enter(own, begins, at);
       else if (type === 'WriteRecorded' && !phaseOf(own)) enter(own, 'provider', at);
       if (type === 'StepCompleted') own.status = 'done';
-    } else if (['RetryRequested', 'NodeSkipped', 'UpgradeEnded'].includes(type)) {
+    } else if ([...RETRIES, 'NodeSkipped', 'UpgradeEnded'].includes(type)) {
       for (const one of steps.values()) {
         const phase = phaseOf(one);
-        if (type === 'RetryRequested' && phase === 'failed') enter(one, one.phases.at(-2)?.phase ?? 'provider', at);
+        if (RETRIES.includes(type) && phase === 'failed') enter(one, one.phases.at(-2)?.phase ?? 'provider', at);
         if (phase && (type === 'UpgradeEnded' || (node && node.id === one.node))) enter(one, null, at);
       }
     }

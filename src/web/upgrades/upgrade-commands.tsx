@@ -20,6 +20,8 @@ export function UpgradeCommands({ upgrade, onChange }: { upgrade: Upgrade; onCha
       if (id !== upgrade.id) await navigate(itemPath('upgrades', id));
     };
     if (action.name !== 'skip') return commandOf(action, `the upgrade of ${upgrade.cluster.name}`, run);
+    if (upgrade.problem?.code === 'WORKLOADS_UNHEALTHY')
+      return commandOf(action, `the wait for the workloads of ${upgrade.cluster.name}`, run);
     const failed = namesOf('failed');
     const nodes = { names: [...failed, ...namesOf('pending')], askAtOnce: failed.length > 1 };
     return { ...commandOf(action, `a node of ${upgrade.cluster.name}`, run), nodes };
