@@ -16,8 +16,8 @@ export default {
       },
     ],
   },
-  // The tests that start real servers mostly wait, so even two cores have room for two.
-  maxWorkers: 2,
+  // The tests that start real servers mostly wait, so even two cores have room for three.
+  maxWorkers: 3,
   testTimeout: 300_000,
   reporters: ['default', './scripts/lib/skip-reporter.js'],
 };

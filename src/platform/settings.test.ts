@@ -40,5 +40,5 @@ it('narrows a target to some events and clusters', () => {
 });
 
 it('refuses a request limit that is no number', () => {
-  expect(() => new Limits({ DROVER_RATE_LIMIT: 'many' })).toThrow('DROVER_RATE_LIMIT is "many"');
+  expect(() => new Limits({ settings: { env: { DROVER_RATE_LIMIT: 'many' } } })).toThrow('DROVER_RATE_LIMIT is "many"');
 });
