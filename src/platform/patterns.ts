@@ -1,13 +1,12 @@
-import picomatch from 'picomatch';
 import { type Caller, namesOf } from '../contract/caller.js';
 import type { ClusterRef } from '../contract/cluster.js';
+import { compileGlob } from './glob.js';
 
-const compiled = new Map<string, RegExp>();
+const compiled = new Map<string, (name: string) => boolean>();
 
-function globOf(pattern: string): RegExp {
+function globOf(pattern: string): (name: string) => boolean {
   if (compiled.size > 5000) compiled.clear();
-  const glob =
-    compiled.get(pattern) ?? picomatch.makeRe(pattern, { bash: true, dot: true, nonegate: true, noextglob: true });
+  const glob = compiled.get(pattern) ?? compileGlob(pattern);
   compiled.set(pattern, glob);
   return glob;
 }
@@ -17,7 +16,7 @@ export function matchesCluster(patterns: readonly string[], cluster: ClusterRef)
   const hits = (pattern: string): boolean => {
     // An id counts only in full: a glob meant for names must not catch an opaque id by chance.
     const names = pattern.includes(':') ? `${cluster.connection}:${cluster.name}` : cluster.name;
-    return namesOf(cluster).includes(pattern) || (pattern !== '' && globOf(pattern).test(names));
+    return namesOf(cluster).includes(pattern) || globOf(pattern)(names);
   };
   const wanted = patterns.filter((pattern) => !pattern.startsWith('!'));
   const leftOut = patterns.filter((pattern) => pattern.startsWith('!')).map((pattern) => pattern.slice(1));
