@@ -56,7 +56,12 @@ export const duration = z
 
 export const timeout = duration.refine((value) => parseDuration(value) !== 0, 'Must be longer than 0s.');
 
-export const instant = z.iso.datetime({
-  offset: true,
-  error: ({ input }) => `${shown(input)} is not an instant. Write it with an offset, as in 2027-01-09T02:00:00Z.`,
-});
+/** RFC 3339 has four digits for the year. */
+export const LAST_INSTANT = Date.parse('9999-12-31T23:59:59.999Z');
+
+export const instant = z.iso
+  .datetime({
+    offset: true,
+    error: ({ input }) => `${shown(input)} is not an instant. Write it with an offset, as in 2027-01-09T02:00:00Z.`,
+  })
+  .refine((value) => !(Date.parse(value) > LAST_INSTANT), 'Is past the year 9999 in UTC. Give an earlier instant.');

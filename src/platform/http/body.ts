@@ -4,6 +4,7 @@ import { DroverError, messageOf } from '../../contract/errors.js';
 import { shown } from '../../contract/fields.js';
 
 const LARGEST_BODY_BYTES = 256 * 1024;
+const DEEPEST_NESTING = 64;
 
 const texts = new WeakMap<IncomingMessage, string>();
 
@@ -31,6 +32,18 @@ function refuseRepeatedKey(json = ''): DroverError | undefined {
   return undefined;
 }
 
+/** Goes level by level, since recursion is what a deep body would overflow. */
+function refuseDeepNesting(body: unknown): DroverError | undefined {
+  const isCollection = (value: unknown): value is Record<string, unknown> =>
+    typeof value === 'object' && value !== null;
+  let level = [body].filter(isCollection);
+  for (let depth = 0; depth < DEEPEST_NESTING && level.length > 0; depth += 1)
+    level = level.flatMap((collection) => Object.values(collection)).filter(isCollection);
+  if (level.length === 0) return undefined;
+  const message = `The body is nested deeper than the limit of ${DEEPEST_NESTING} levels.`;
+  return new DroverError('invalid', 'INVALID_INPUT', message, { errors: [{ pointer: '', message }] });
+}
+
 function explain(error: unknown): DroverError {
   return (error as { status?: number }).status === 413
     ? new DroverError(
@@ -44,5 +57,7 @@ function explain(error: unknown): DroverError {
 export const readJsonBody: RequestHandler = (request, response, next) => {
   if (request.url.includes('%00'))
     return next(new DroverError('unreadable', 'UNREADABLE_REQUEST', 'The URL holds a NUL character.'));
-  parse(request, response, (error?: unknown) => next(error ? explain(error) : refuseRepeatedKey(texts.get(request))));
+  parse(request, response, (error?: unknown) =>
+    next(error ? explain(error) : (refuseDeepNesting(request.body) ?? refuseRepeatedKey(texts.get(request)))),
+  );
 };
