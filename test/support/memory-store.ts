@@ -2,6 +2,7 @@ import type { StoredEvent } from '../../src/contract/event.js';
 import {
   type Append,
   type Due,
+  type Progress,
   Store,
   type Stream,
   type StreamFilter,
@@ -17,7 +18,7 @@ interface Row {
   events: StoredEvent[];
 }
 
-const EXACT = ['status', 'ended', 'ticket', 'parent', 'awaits', 'fingerprint', 'idempotencyKey'] as const;
+const EXACT = ['status', 'ended', 'ticket', 'parent', 'awaits', 'fingerprint'] as const;
 
 function matches({ stream, index }: Row, filter: StreamFilter): boolean {
   return (
@@ -34,8 +35,7 @@ function clash(a: StreamIndex, b: StreamIndex): boolean {
   const bothTook = a.tenure !== undefined && b.tenure !== undefined && a.cluster === b.cluster;
   return (
     (bothTook && (bothOpen || a.tenure === b.tenure)) ||
-    (bothOpen && a.fingerprint !== undefined && a.fingerprint === b.fingerprint) ||
-    (a.idempotencyKey !== undefined && a.idempotencyKey === b.idempotencyKey)
+    (bothOpen && a.fingerprint !== undefined && a.fingerprint === b.fingerprint)
   );
 }
 
@@ -49,11 +49,15 @@ function nextWake(stream: Row['stream'] | undefined, readNudges: number, wakeAt:
 /** In-process simulations use this store, which passes the same contract test as PostgreSQL. */
 export class MemoryStore extends Store {
   private readonly rows = new Map<string, Row>();
+  private readonly idsByKey = new Map<string, string>();
   private readonly bookedUntil = new Map<string, number>();
   private readonly memos = new Map<string, { at: number; value: string }>();
 
   private where(filter: StreamFilter): Row[] {
-    return [...this.rows.values()].filter((row) => matches(row, filter));
+    const { idempotencyKey: key } = filter;
+    return [...this.rows.values()].filter(
+      (row) => matches(row, filter) && (key === undefined || this.idsByKey.get(key) === row.stream.id),
+    );
   }
 
   load(id: string): Promise<Stream | undefined> {
@@ -81,12 +85,26 @@ export class MemoryStore extends Store {
     return Promise.resolve(JSON.parse(JSON.stringify(events)) as StoredEvent[]);
   }
 
+  progress(ids: string[]): Promise<Progress[]> {
+    return Promise.resolve(
+      this.where({ ids }).map(({ stream: { id, version }, index }) => ({ id, version, ended: index.ended })),
+    );
+  }
+
+  addIdempotencyKey(id: string, key: string): Promise<boolean> {
+    const isFree = !this.idsByKey.has(key);
+    if (isFree) this.idsByKey.set(key, id);
+    return Promise.resolve(isFree);
+  }
+
   append({ id, kind, read, events, hash, schemaVersion, state, index, wakeAt }: Append): Promise<Stream | undefined> {
     const before = this.rows.get(id);
     const refused =
       (before?.stream.version ?? 0) !== read.version ||
+      (index.idempotencyKey !== undefined && (this.idsByKey.get(index.idempotencyKey) ?? id) !== id) ||
       [...this.rows.values()].some((other) => other !== before && clash(other.index, index));
     if (refused) return Promise.resolve(undefined);
+    if (index.idempotencyKey !== undefined) this.idsByKey.set(index.idempotencyKey, id);
     const stream = {
       id,
       kind,

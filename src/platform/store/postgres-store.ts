@@ -1,8 +1,17 @@
 import { z } from 'zod';
 import { DroverError } from '../../contract/errors.js';
 import type { StoredEvent } from '../../contract/event.js';
+import { LAST_INSTANT } from '../../contract/fields.js';
 import { Prisma, type PrismaClient } from '../database/generated/client.js';
-import { type Append, type Due, Store, type Stream, type StreamFilter, type StreamQuery } from './store.js';
+import {
+  type Append,
+  type Due,
+  type Progress,
+  Store,
+  type Stream,
+  type StreamFilter,
+  type StreamQuery,
+} from './store.js';
 
 const { sql, raw, join, empty } = Prisma;
 
@@ -19,7 +28,6 @@ const COLUMNS = {
   parent: 'parent',
   awaits: 'awaits',
   fingerprint: 'fingerprint',
-  idempotencyKey: 'idempotency_key',
 } as const;
 
 const toStream = (row: StreamRow): Stream => ({
@@ -28,8 +36,10 @@ const toStream = (row: StreamRow): Stream => ({
   wakeAt: row.wakeAt?.getTime() ?? null,
 });
 const toDue = ({ id, wakeAt }: DueRow): Due => ({ id, wakeAt: wakeAt.getTime() });
-// An instant is sent as text, so that neither the host's nor the server's time zone affects it.
-const instant = (ms: number | null): Prisma.Sql => sql`${ms === null ? null : new Date(ms).toISOString()}::timestamptz`;
+// An instant is sent as text, so that neither the host's nor the server's time zone affects it. PostgreSQL cannot read
+// JavaScript's text for a year past 9999, so a later wake-up is set for the end of that year.
+const instant = (ms: number | null): Prisma.Sql =>
+  sql`${ms === null ? null : new Date(Math.min(ms, LAST_INSTANT)).toISOString()}::timestamptz`;
 
 function where(filter: StreamFilter): Prisma.Sql {
   const tests = Object.entries(COLUMNS).flatMap(([key, column]) => {
@@ -37,6 +47,11 @@ function where(filter: StreamFilter): Prisma.Sql {
     return value === undefined ? [] : [sql`${raw(column)} = ${value}`];
   });
   if (filter.ended !== undefined) tests.push(raw(filter.ended ? 'ended' : 'NOT ended'));
+  // Processes of release 0.1.0 write a key to the stream's own column only.
+  if (filter.idempotencyKey !== undefined)
+    tests.push(sql`id = COALESCE(
+      (SELECT id FROM public.streams WHERE idempotency_key = ${filter.idempotencyKey}),
+      (SELECT stream_id FROM public.idempotency_keys WHERE key = ${filter.idempotencyKey}))`);
   if (filter.ids) tests.push(sql`id = ANY(${filter.ids}::text[])`);
   if (filter.idPrefix) tests.push(sql`id LIKE ${`${filter.idPrefix.replace(/[\\%_]/g, '\\$&')}%`}`);
   // With plain equality the index also gives the order.
@@ -69,11 +84,17 @@ function writeStream({ id, kind, read, events, hash, schemaVersion, state, index
           WHERE id = ${id} AND version = ${read.version}`;
 }
 
+/** A new stream's key goes into the table of all keys too, whose primary key settles a race with `addIdempotencyKey`. */
+const claimKey = ({ read, index: { idempotencyKey } }: Append): Prisma.Sql =>
+  read.version === 0 && idempotencyKey !== undefined
+    ? sql`keyed AS (INSERT INTO public.idempotency_keys (key, stream_id) SELECT ${idempotencyKey}, id FROM stream),`
+    : empty;
+
 /** How Prisma reports that a statement broke one of the rules of `StreamIndex`, which means that another writer came first. */
 const lostRace = z.object({
   meta: z.object({
     driverAdapterError: z.object({
-      cause: z.object({ kind: z.literal('UniqueConstraintViolation'), table: z.literal('streams') }),
+      cause: z.object({ kind: z.literal('UniqueConstraintViolation'), table: z.enum(['streams', 'idempotency_keys']) }),
     }),
   }),
 });
@@ -124,11 +145,23 @@ export class PostgresStore extends Store {
     return rows.map(toStoredEvent);
   }
 
+  progress(ids: string[]): Promise<Progress[]> {
+    return this.query(sql`SELECT id, version, ended FROM public.streams WHERE id = ANY(${ids}::text[])`);
+  }
+
+  async addIdempotencyKey(id: string, key: string): Promise<boolean> {
+    const added = await this.query(sql`
+      INSERT INTO public.idempotency_keys (key, stream_id)
+      SELECT ${key}, ${id} WHERE NOT EXISTS (SELECT FROM public.streams WHERE idempotency_key = ${key})
+      ON CONFLICT DO NOTHING RETURNING key`);
+    return added.length > 0;
+  }
+
   async append(append: Append): Promise<Stream | undefined> {
     const column = (pick: (event: StoredEvent) => string | number): string[] =>
       append.events.map((event) => String(pick(event)));
     const [row] = await this.query<StreamRow>(sql`
-      WITH stream AS (${writeStream(append)} RETURNING ${HEAD}),
+      WITH stream AS (${writeStream(append)} RETURNING ${HEAD}), ${claimKey(append)}
       appended AS (
         INSERT INTO public.events (stream_id, sequence, type, schema_version, at, actor_type, actor_name, data, previous_hash, hash)
         SELECT stream.id, e.sequence::int, e.type, e.schema_version::int, e.at::timestamptz, e.actor_type, e.actor_name,

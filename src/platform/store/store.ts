@@ -71,6 +71,13 @@ export interface StreamQuery extends StreamFilter {
   limit?: number;
 }
 
+/** How far a stream has got. */
+export interface Progress {
+  id: string;
+  version: number;
+  ended: boolean;
+}
+
 export interface Due {
   id: string;
   wakeAt: number;
@@ -98,6 +105,9 @@ export abstract class Store implements Turns, Memos {
   /** For each of these clusters, the stream that took it last. */
   abstract lastLockHolders(clusters: string[]): Promise<Stream[]>;
   abstract events(id: string, afterSequence?: number, limit?: number): Promise<StoredEvent[]>;
+  abstract progress(ids: string[]): Promise<Progress[]>;
+  /** Lets a further idempotency key find this stream. False when the key already finds one. */
+  abstract addIdempotencyKey(id: string, key: string): Promise<boolean>;
   /** All or nothing. Undefined when the version has moved or a unique rule of `StreamIndex` is broken. */
   abstract append(append: Append): Promise<Stream | undefined>;
   /** Sets the next wake-up without an event and returns it. Undefined when the version has moved. */
