@@ -2,6 +2,7 @@ import { Module } from '@nestjs/common';
 import { CalendarModule } from '../calendar/calendar.module.js';
 import { GateList } from './gates/gate-list.js';
 import { HooksService } from './hooks.service.js';
+import { EventStreams } from './http/event-stream.js';
 import { UpgradesController } from './http/upgrades.controller.js';
 import { ForecastService } from './planning/forecast/forecast.service.js';
 import { PlannerService } from './planning/planner.service.js';
@@ -37,5 +38,5 @@ import { UpgradesService } from './upgrades.service.js';
 })
 export class UpgradesModule {}
 
-@Module({ imports: [UpgradesModule], controllers: [UpgradesController] })
+@Module({ imports: [UpgradesModule], controllers: [UpgradesController], providers: [EventStreams] })
 export class UpgradesApiModule {}

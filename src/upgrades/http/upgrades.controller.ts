@@ -19,8 +19,7 @@ import {
   upgradeSchema,
 } from '../../contract/upgrade.js';
 import { type AuthenticatedRequest, Route, ValidBody, ValidQuery, Who } from '../../platform/http/route.js';
-import { Store } from '../../platform/store/store.js';
-import { streamEvents } from './event-stream.js';
+import { EventStreams } from './event-stream.js';
 import { SubmissionsService, type Submitted } from '../submissions.service.js';
 import { UpgradesService } from '../upgrades.service.js';
 
@@ -38,7 +37,7 @@ export class UpgradesController {
   constructor(
     private readonly submissions: SubmissionsService,
     private readonly upgrades: UpgradesService,
-    private readonly store: Store,
+    private readonly streams: EventStreams,
   ) {}
 
   @Post('upgrades')
@@ -102,13 +101,7 @@ export class UpgradesController {
     const after = lastEventId || query.cursor || '0';
     if (!/^\d{1,9}$/.test(after))
       throw new DroverError('invalid', 'INVALID_INPUT', 'Last-Event-ID must be the sequence of an event.');
-    await streamEvents(
-      this.store,
-      (await this.upgrades.get(id, caller)).id,
-      Number(after),
-      response,
-      stillAuthenticated,
-    );
+    await this.streams.follow((await this.upgrades.get(id, caller)).id, Number(after), response, stillAuthenticated);
   }
 
   @Post('upgrades/:id/pause')
