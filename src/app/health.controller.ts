@@ -3,6 +3,7 @@ import { Controller, Get } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { Database } from '../platform/database/database.js';
 import { Route } from '../platform/http/route.js';
+import { Shutdown, shuttingDown } from '../platform/shutdown.js';
 import { databaseUnavailable } from '../platform/store/postgres-store.js';
 
 const PATIENCE_MS = 3000;
@@ -10,7 +11,10 @@ const PATIENCE_MS = 3000;
 @ApiTags('health')
 @Controller()
 export class HealthController {
-  constructor(private readonly database: Database) {}
+  constructor(
+    private readonly database: Database,
+    private readonly shutdown: Shutdown,
+  ) {}
 
   @Get('healthz')
   @Route({ summary: 'The process is alive', access: 'public' })
@@ -19,8 +23,9 @@ export class HealthController {
   }
 
   @Get('readyz')
-  @Route({ summary: 'The database answers', access: 'public' })
+  @Route({ summary: 'The database answers, and the process is not shutting down', access: 'public' })
   async ready(): Promise<{ status: string }> {
+    if (this.shutdown.begun) throw shuttingDown();
     // A database that hangs is as unready as one that refuses.
     const tooLate = setTimeout(PATIENCE_MS, false, { ref: false });
     if (!(await Promise.race([this.database.reachable(), tooLate]))) throw databaseUnavailable(undefined);

@@ -2,6 +2,7 @@ import { Injectable } from '@nestjs/common';
 import type { StoredEvent } from '../contract/event.js';
 import { Database } from '../platform/database/database.js';
 import { Log } from '../platform/log.js';
+import { Shutdown } from '../platform/shutdown.js';
 import { PostgresStore } from '../platform/store/postgres-store.js';
 import type { Append, Stream } from '../platform/store/store.js';
 import { Metrics } from './metrics.js';
@@ -20,11 +21,13 @@ export class ObservedStore extends PostgresStore {
     { prisma }: Database,
     private readonly metrics: Metrics,
     private readonly log: Log,
+    private readonly shutdown: Shutdown,
   ) {
     super(prisma);
   }
 
   override async append(append: Append): Promise<Stream | undefined> {
+    this.shutdown.throwIfCancelled();
     const written = await super.append(append);
     const { id, kind, index } = append;
     const stream = kind === 'upgrade' ? { upgrade: id, cluster: index.cluster } : { stream: id };

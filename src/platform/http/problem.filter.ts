@@ -35,7 +35,8 @@ export class ProblemFilter implements ExceptionFilter {
   catch(thrown: unknown, host: ArgumentsHost): void {
     const response = host.switchToHttp().getResponse<Response>();
     const error = expected(thrown);
-    if (!error || error.kind === 'unavailable') this.log.error({ err: thrown }, 'A request failed');
+    if (!error || (error.kind === 'unavailable' && error.code !== 'SHUTTING_DOWN'))
+      this.log.error({ err: thrown }, 'A request failed');
     if (response.headersSent) return void response.end();
     const status = error ? STATUS[error.kind] : 500;
     const { retryAfterMs, ...details } = error?.details ?? {};
