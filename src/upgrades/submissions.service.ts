@@ -225,6 +225,9 @@ export class SubmissionsService {
       );
     }
     const state = keyed ?? (await this.repository.find({ fingerprint, ended: false }))[0]?.state;
+    // The key has to find this upgrade after its end too. If another request took the key meanwhile, that one decides.
+    if (state && !keyed && idempotencyKey && !(await this.runtime.store.addIdempotencyKey(state.id, idempotencyKey)))
+      return this.earlier(fingerprint, { idempotencyKey }, caller);
     return state && { state, created: false };
   }
 
