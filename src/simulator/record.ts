@@ -19,10 +19,23 @@ interface Disruption {
   wasDown: boolean;
 }
 
+/** A time in which a workload of two or more replicas had no Ready pod. */
+export interface Outage {
+  cluster: string;
+  /** As `namespace/name`. */
+  workload: string;
+  from: number;
+  /** This is unset while it lasts. */
+  to?: number;
+  /** `eviction` means that a client evicted its last Ready pod. */
+  cause: 'eviction' | 'other';
+}
+
 /** Records what really happened, so that tests need not believe what the client says about itself. */
 export class Record {
   readonly writes: Write[] = [];
   readonly disruptions: Disruption[] = [];
+  readonly outages: Outage[] = [];
   /** Maps each cluster to the most nodes that were ever out at once. */
   readonly peakOut = new Map<string, number>();
   /** Each entry describes harm that no client should cause. */

@@ -1,9 +1,10 @@
 import { parseJson } from '../../platform/json.js';
 import type { HttpAnswer } from '../../platform/transport.js';
 import { json, type SimRequest } from '../world.js';
+import { appsObject } from './apps-objects.js';
 import { namespaceOf, type SimKubernetes, type SimNode, type SimPod } from './cluster.js';
 import { mergePatch } from './merge-patch.js';
-import { budgetObjects, podObject, volumeObject } from './workload-objects.js';
+import { attachmentObject, budgetObjects, podObject, volumeObject } from './workload-objects.js';
 
 export const failure = (code: number, reason: string, message: string): HttpAnswer =>
   json(code, { kind: 'Status', apiVersion: 'v1', status: 'Failure', reason, message, code });
@@ -81,7 +82,7 @@ function evict(kube: SimKubernetes, pod: SimPod, { query }: SimRequest): HttpAns
   if (refused) return refused;
   if (!query.has('dryRun')) {
     kube.world.record.writes.push({ at: kube.world.timeline.now, cluster: kube.name, call: 'evict', target: pod.name });
-    kube.terminate(pod);
+    kube.terminate(pod, 'eviction');
   }
   return json(201, { kind: 'Status', apiVersion: 'v1', status: 'Success', code: 201 });
 }
@@ -102,20 +103,42 @@ export function serveKubernetes(kube: SimKubernetes, path: string, request: SimR
   const given = (right: string, answer: () => HttpAnswer): HttpAnswer =>
     kube.denied.has(right) ? failure(403, 'Forbidden', `cannot ${right}`) : answer();
   const onNode = /^spec\.nodeName=(.*)$/.exec(query.get('fieldSelector') ?? '')?.[1];
+  const named = /^metadata\.name=(.*)$/.exec(query.get('fieldSelector') ?? '')?.[1];
+  const app = /^app=(.*)$/.exec(query.get('labelSelector') ?? '')?.[1];
+  const inNamespace = /^\/api\/v1\/namespaces\/([^/]+)\/pods$/.exec(path)?.[1];
+  if (method === 'GET' && (path === '/api/v1/pods' || inNamespace)) {
+    const pods = kube.pods.filter(
+      ({ node, workload }) =>
+        (onNode === undefined || node === onNode) &&
+        (app === undefined || workload.name === app) &&
+        (inNamespace === undefined || namespaceOf(workload) === inNamespace),
+    );
+    return given('list pods', () =>
+      pagedList(
+        pods.map((pod) => podObject(kube, pod)),
+        query,
+      ),
+    );
+  }
+  const [, appsNamespace, resource, appsName] =
+    /^\/apis\/apps\/v1\/namespaces\/([^/]+)\/([^/]+)\/([^/]+)$/.exec(path) ?? [];
+  if (method === 'GET' && resource) {
+    return given(`get ${resource}`, () => {
+      const object = appsObject(kube, resource, appsNamespace, appsName);
+      return object ? json(200, object) : failure(404, 'NotFound', `${resource}.apps "${appsName}" not found`);
+    });
+  }
   switch (`${method} ${path}`) {
     case 'GET /metrics':
       return { status: 200, headers: { 'content-type': 'text/plain' }, body: kube.metrics };
     case 'GET /api/v1/nodes':
       return given('list nodes', () => pagedList([...kube.nodes.values()].map(nodeObject), query));
-    case 'GET /api/v1/pods':
-      return given('list pods', () =>
-        pagedList(
-          kube.pods.filter(({ node }) => onNode === undefined || node === onNode).map((pod) => podObject(kube, pod)),
-          query,
-        ),
-      );
-    case 'GET /api/v1/persistentvolumes':
-      return given('list persistentvolumes', () => pagedList(kube.volumes.map(volumeObject), query));
+    case 'GET /api/v1/persistentvolumes': {
+      const volumes = kube.volumes.filter(({ claim }) => named === undefined || named === `pv-${claim}`);
+      return given('list persistentvolumes', () => pagedList(volumes.map(volumeObject), query));
+    }
+    case 'GET /apis/storage.k8s.io/v1/volumeattachments':
+      return given('list volumeattachments', () => pagedList(kube.attachments().map(attachmentObject), query));
     case 'GET /apis/policy/v1/poddisruptionbudgets':
       return given('list poddisruptionbudgets', () =>
         pagedList(

@@ -1,6 +1,8 @@
 import type { KubeNode, Metadata, Taint } from '../../kubernetes/objects.js';
+import type { Outage } from '../record.js';
 import { SECOND } from '../timeline.js';
 import { hex, type World } from '../world.js';
+import { place } from './scheduler.js';
 
 export interface SimNode {
   metadata: Metadata & { labels: Record<string, string>; annotations: Record<string, string> };
@@ -20,8 +22,8 @@ export interface SimNode {
 export interface Workload {
   name: string;
   namespace?: string;
-  /** The default is ReplicaSet. `none` makes bare pods, and an InstanceManager is Longhorn's. */
-  owner?: 'ReplicaSet' | 'DaemonSet' | 'InstanceManager' | 'static' | 'none';
+  /** The default is Deployment. `none` makes bare pods, and an InstanceManager is Longhorn's. */
+  owner?: 'Deployment' | 'ReplicaSet' | 'StatefulSet' | 'Job' | 'DaemonSet' | 'InstanceManager' | 'static' | 'none';
   replicas?: number;
   budget?: { minAvailable?: number; maxUnavailable?: number };
   /** This names a second budget that selects the same pods. */
@@ -39,6 +41,8 @@ export interface Workload {
   pinned?: boolean;
   /** Its pods run, and never become Ready. */
   crashing?: boolean;
+  /** No two of its pods share a node. */
+  antiAffinity?: boolean;
   /** Nobody removes it, so a stopped pod stays listed. */
   finalizer?: string;
   /** An admission webhook gives this answer to each eviction. */
@@ -60,9 +64,17 @@ export interface SimPod {
   node: string | undefined;
   ready: boolean;
   deletedAt: number | undefined;
+  createdAt: number;
+  /** Its container waits for ever, with this reason. */
+  failure?: string;
   claim?: string;
   /** It came to its node under the present cordon, so no drain could have kept it away. */
   cameDespiteCordon: boolean;
+}
+
+export interface SimAttachment {
+  claim: string;
+  node: string;
 }
 
 interface BudgetStatus {
@@ -85,6 +97,9 @@ export interface NodeSpec {
 
 export const namespaceOf = ({ namespace }: Workload): string => namespace ?? 'default';
 
+const REPLACING_OWNERS = ['Deployment', 'ReplicaSet', 'StatefulSet', 'Job'];
+const isReplaced = ({ owner = 'Deployment' }: Workload): boolean => REPLACING_OWNERS.includes(owner);
+
 const belongsToNode = ({ owner }: Workload): boolean => owner === 'DaemonSet' || owner === 'static';
 
 /**
@@ -103,6 +118,12 @@ export class SimKubernetes {
   reachable = true;
   podStartMs = 8 * SECOND;
   podStopMs = 2 * SECOND;
+  /** A CSI volume stays attached for this long after its pod has gone. */
+  detachMs = 0;
+  /** The scheduler puts no more pods than this on a node, apart from those that belong to it. */
+  podsPerNode = Infinity;
+  /** Gives the reason for which a new pod of this workload cannot start on this node, if there is one. */
+  startFailure: (workload: Workload, node: string) => string | undefined = () => undefined;
   /** The API server answers /metrics with this. */
   metrics = '';
   /** The client lacks these rights, written as `verb resource`. */
@@ -110,6 +131,9 @@ export class SimKubernetes {
   /** This is called after each change to a Node. */
   onChange: (() => void) | undefined;
   private revision = 1;
+  private detaching: SimAttachment[] = [];
+  /** Holds the workloads that have had a Ready pod, each with its outage if it has none at present. */
+  private readonly served = new Map<Workload, Outage | undefined>();
 
   constructor(
     readonly name: string,
@@ -137,7 +161,11 @@ export class SimKubernetes {
       cordonedAt: undefined,
     };
     this.nodes.set(name, node);
-    for (const workload of this.workloads.filter(belongsToNode)) this.addPod(workload, name).ready = true;
+    for (const workload of this.workloads.filter(belongsToNode)) {
+      const pod = this.addPod(workload, name);
+      pod.failure = this.startFailure(workload, name);
+      pod.ready = pod.failure === undefined;
+    }
     this.change(name, {});
     return node;
   }
@@ -164,6 +192,7 @@ export class SimKubernetes {
     this.nodes.delete(name);
     const lost = this.pods.filter(({ node }) => node === name);
     this.pods = this.pods.filter(({ node }) => node !== name);
+    this.detaching = this.detaching.filter(({ node }) => node !== name);
     for (const pod of lost) if (pod.deletedAt === undefined) this.replace(pod);
     this.judge();
     this.tellOperators();
@@ -207,6 +236,31 @@ export class SimKubernetes {
       pod.claim = `data-${workload.name}-${index}`;
       this.volumes.push({ kind: workload.volume, namespace: namespaceOf(workload), claim: pod.claim, node: pod.node });
     }
+    this.recordOutages();
+  }
+
+  /** Pods that are not Ready are the first to go, as with a ReplicaSet. */
+  scale(workload: Workload, replicas: number): void {
+    workload.replicas = replicas;
+    const pods = this.livePods(workload).sort((a, b) => Number(this.isHealthy(b)) - Number(this.isHealthy(a)));
+    for (const pod of pods.slice(replicas)) this.stop(pod);
+    for (let count = pods.length; count < replicas; count += 1) this.addPod(workload, undefined);
+    this.schedule();
+    this.recordOutages();
+  }
+
+  undeploy(workload: Workload): void {
+    this.scale(workload, 0);
+    this.workloads.splice(this.workloads.indexOf(workload), 1);
+  }
+
+  livePods(workload: Workload): SimPod[] {
+    return this.pods.filter((pod) => pod.workload === workload && pod.deletedAt === undefined);
+  }
+
+  /** Only CSI volumes are attached, and Longhorn's are the simulator's only ones. */
+  attachments(): SimAttachment[] {
+    return [...this.pods.flatMap((pod) => this.attachmentOf(pod)), ...this.detaching];
   }
 
   /** Deploys a DaemonSet, and a pod on every worker under one budget. */
@@ -249,21 +303,63 @@ export class SimKubernetes {
     return this.refuser(pod) === undefined;
   }
 
-  /** Only a running kubelet confirms that a pod has stopped. */
-  terminate(pod: SimPod): void {
+  terminate(pod: SimPod, cause: Outage['cause'] = 'other'): void {
     if (pod.deletedAt !== undefined) return;
+    this.stop(pod);
+    this.replace(pod);
+    this.recordOutages(cause);
+  }
+
+  /** Only a running kubelet confirms that a pod has stopped. */
+  private stop(pod: SimPod): void {
     pod.deletedAt = this.world.timeline.now;
     this.world.timeline.after(this.podStopMs, () => {
       if (this.nodes.get(pod.node ?? '')?.ready === false || pod.workload.finalizer) return;
       this.pods = this.pods.filter((other) => other !== pod);
+      this.detach(pod);
+      this.schedule();
       this.tellOperators();
     });
-    this.replace(pod);
+  }
+
+  private attachmentOf({ claim, node, workload }: SimPod): SimAttachment[] {
+    return claim && node && workload.volume === 'longhorn' ? [{ claim, node }] : [];
+  }
+
+  private detach(pod: SimPod): void {
+    const attachments = this.attachmentOf(pod);
+    if (attachments.length === 0) return;
+    this.detaching.push(...attachments);
+    this.world.timeline.after(this.detachMs, () => {
+      this.detaching = this.detaching.filter((one) => !attachments.includes(one));
+    });
+  }
+
+  private recordOutages(cause: Outage['cause'] = 'other'): void {
+    const { record, timeline } = this.world;
+    for (const workload of this.workloads.filter((one) => isReplaced(one) && one.owner !== 'Job')) {
+      const outage = this.served.get(workload);
+      const isUp = this.pods.some((pod) => pod.workload === workload && this.isHealthy(pod));
+      if (isUp) {
+        if (outage) outage.to = timeline.now;
+        this.served.set(workload, undefined);
+      } else if (!outage && this.served.has(workload) && (workload.replicas ?? 0) >= 2) {
+        const begun = {
+          cluster: this.name,
+          workload: `${namespaceOf(workload)}/${workload.name}`,
+          from: timeline.now,
+          cause,
+        };
+        record.outages.push(begun);
+        this.served.set(workload, begun);
+      }
+    }
   }
 
   judge(): void {
     const { peakOut } = this.world.record;
     peakOut.set(this.name, Math.max(peakOut.get(this.name) ?? 0, this.countOut()));
+    this.recordOutages();
   }
 
   countOut(): number {
@@ -298,6 +394,7 @@ export class SimKubernetes {
       workload,
       node,
       ready: false,
+      createdAt: this.world.timeline.now,
       deletedAt: undefined,
       cameDespiteCordon: false,
     };
@@ -306,7 +403,7 @@ export class SimKubernetes {
   }
 
   private replace({ workload, node, claim }: SimPod): void {
-    if ((workload.owner ?? 'ReplicaSet') !== 'ReplicaSet') return;
+    if (!isReplaced(workload)) return;
     const pod = Object.assign(this.addPod(workload, undefined), { claim });
     const former = this.nodes.get(node ?? '');
     if (former?.ready && (workload.toleratesAll ?? workload.pinned)) this.bind(pod, former.metadata.name);
@@ -316,22 +413,16 @@ export class SimKubernetes {
   private bind(pod: SimPod, node: string): void {
     pod.node = node;
     pod.cameDespiteCordon = this.nodes.get(node)?.spec.unschedulable === true;
-    this.world.timeline.after(this.podStartMs, () => (pod.ready = true));
-  }
-
-  private reachesVolume({ claim }: SimPod, node: string): boolean {
-    const volume = this.volumes.find((one) => one.claim === claim);
-    return (volume?.kind !== 'local' && volume?.kind !== 'local-path') || volume.node === node;
+    this.world.timeline.after(this.podStartMs, () => {
+      pod.failure = this.startFailure(pod.workload, node);
+      pod.ready = pod.failure === undefined;
+      this.recordOutages();
+    });
   }
 
   private schedule(): void {
-    for (const pod of this.pods.filter(({ node }) => node === undefined)) {
-      const load = new Map<string | undefined, number>();
-      for (const { node } of this.pods) load.set(node, (load.get(node) ?? 0) + 1);
-      const hosts = [...this.nodes.values()]
-        .filter((node) => this.takesPods(node) && this.reachesVolume(pod, node.metadata.name))
-        .map(({ metadata }) => metadata.name);
-      const [host] = hosts.sort((a, b) => (load.get(a) ?? 0) - (load.get(b) ?? 0));
+    for (const pod of this.pods.filter(({ node, deletedAt }) => node === undefined && deletedAt === undefined)) {
+      const host = place(this, pod);
       if (host) this.bind(pod, host);
     }
   }

@@ -6,6 +6,7 @@ import type { CommandName } from '../../contract/status.js';
 import type { Action } from '../../contract/upgrade.js';
 import type { NodeRef, UpgradeEvent } from './events.js';
 import { isCommitted, liveSteps, refOfStep, statusOf, takesNodes, type UpgradeState } from './state.js';
+import { WORKLOADS_UNHEALTHY } from './workloads.js';
 
 export interface Command {
   name: CommandName;
@@ -20,6 +21,16 @@ const skippable = (state: UpgradeState): NodeRef[] => [
   ...(state.halt?.culprits ?? []),
   ...state.remaining.filter(takesNodes).map(refOfStep),
 ];
+
+const haltedOnWorkloads = ({ halt }: UpgradeState): boolean => halt?.problem.code === WORKLOADS_UNHEALTHY;
+
+/** A node that was proved is done, so skipping it can only mean its workloads. */
+function skipsWorkloads(state: UpgradeState, node: string | undefined): boolean {
+  if (!haltedOnWorkloads(state)) return false;
+  if (node === undefined) return true;
+  const { id } = nodeToSkip(state, node);
+  return state.active.some(({ step, proved }) => proved && refOfStep(step).id === id);
+}
 
 function abortConsequence(state: UpgradeState): string {
   const inFlight = liveSteps(state).some(isCommitted)
@@ -49,7 +60,9 @@ export function actionsOf(state: UpgradeState): Action[] {
     [
       'skip',
       open && halt && skippable(state).length > 0,
-      `Leaves ${blamed ?? 'the node you name'} as it is, even if it is down, and goes on. It no longer counts as out.`,
+      haltedOnWorkloads(state)
+        ? 'Takes the workloads as they are, even if they are not Ready, and goes on.'
+        : `Leaves ${blamed ?? 'the node you name'} as it is, even if it is down, and goes on. It no longer counts as out.`,
     ],
     ['abort', !ended && (!abort || halt), abortConsequence(state)],
     ['revert', state.undo, 'Starts a new upgrade that restores what this one changed, one step at a time.'],
@@ -109,6 +122,7 @@ export function decideCommand(
     case 'retry':
       return [{ type: 'RetryRequested', data: { reason } }];
     case 'skip':
+      if (skipsWorkloads(state, node)) return [{ type: 'WorkloadsAccepted', data: { reason } }];
       return [{ type: 'NodeSkipped', data: { node: nodeToSkip(state, node), reason } }];
     case 'abort': {
       const request: UpgradeEvent = { type: 'AbortRequested', data: { reason, supersededBy } };

@@ -4,6 +4,7 @@ import type { SourceChange } from '../../contract/plan.js';
 import type { Finding, Problem } from '../../contract/problem.js';
 import type { Ending } from '../../contract/status.js';
 import type { Wait } from '../../contract/upgrade.js';
+import type { RecordedWorkload } from '../../kubernetes/workload-health.js';
 import type { Hold, StrategyPlan, NodeId, Outcome, Request, Step } from '../../providers/port/index.js';
 
 /** A node, or a vacancy in a pool with a made-up id. */
@@ -69,6 +70,10 @@ interface EventData {
   DrainStarted: { step: string; node: NodeId; cordonedByOthers?: boolean; residents?: string[] };
   /** `left` names the pods that came in spite of the cordon, and stay. */
   NodeDrained: { step: string; node: NodeId; left?: string[] };
+  /** How the workloads were before the step moved them. `owners` names the pods' controllers that were looked up. */
+  WorkloadsRecorded: { step: string; owners: string[]; workloads: RecordedWorkload[] };
+  WorkloadsAccepted: { reason?: string };
+  WarningRaised: { finding: Finding };
   DrainWaived: { step: string; node: NodeId; reason: string };
   DrainBlocked: { step: string } & Blockage;
   WriteRecorded: { step: string; request: Request; notAfter: string; slot?: Slot };

@@ -11,8 +11,10 @@ import {
   refOfStep,
   slotOf,
   statusOf,
+  takesNodes,
   type UpgradeState,
 } from './state.js';
+import { acceptWorkloads, forgetMoved, recordWorkloads } from './workloads.js';
 
 function submitted(
   { steps, ...submission }: DataOf<'UpgradeSubmitted'>,
@@ -57,7 +59,7 @@ function close(
   const slot = status === 'failed' ? slotOf(active) : undefined;
   const settled = status === 'done' || status === 'skipped' ? nodesOf(active) : [];
   return {
-    ...state,
+    ...forgetMoved(state, (key) => status !== undefined && key === active.step.key),
     active: state.active.filter((other) => other !== active),
     remaining: planned && !status ? [active.step, ...state.remaining] : state.remaining,
     finished: planned && status ? [...state.finished, traceOf(active, status, at)] : state.finished,
@@ -139,8 +141,10 @@ export function evolve(state: UpgradeState | undefined, event: Stamped<UpgradeEv
     case 'StepStarted': {
       const { step } = event.data;
       const count = state.lastStart?.key === step.key ? state.lastStart.count + 1 : 1;
+      // The gates have seen that the workloads of abandoned drains are back.
+      const isBack = (key: string): boolean => takesNodes(step) && !state.active.some((one) => one.step.key === key);
       return {
-        ...state,
+        ...forgetMoved(state, isBack),
         remaining: state.remaining.filter((other) => other.key !== step.key),
         active: [...state.active, { step, startedAt: at, clockFrom: at, gated: false, sent: [], notes: {} }],
         restoreBegun: state.restoreBegun || step.kind === 'restore',
@@ -158,6 +162,12 @@ export function evolve(state: UpgradeState | undefined, event: Stamped<UpgradeEv
       const blocked = { ...state.blocked, [step]: { count: (state.blocked[step]?.count ?? 0) + 1, at, ...blockage } };
       return { ...stepped, blocked, lastStart: undefined };
     }
+    case 'WorkloadsRecorded':
+      return recordWorkloads(state, event.data);
+    case 'WorkloadsAccepted':
+      return retry(acceptWorkloads(state), at);
+    case 'WarningRaised':
+      return { ...state, findings: [...state.findings, event.data.finding] };
     case 'StepCompleted':
       return active ? close(state, active, 'done', at) : state;
     case 'StepAbandoned':

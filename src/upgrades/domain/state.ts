@@ -3,6 +3,7 @@ import type { Problem } from '../../contract/problem.js';
 import { cleanUpTimeoutMs, type Rollout, rolloutOf } from '../../contract/rollout.js';
 import type { Ending, Status } from '../../contract/status.js';
 import type { Wait } from '../../contract/upgrade.js';
+import type { RecordedWorkload } from '../../kubernetes/workload-health.js';
 import {
   type Goal,
   type History,
@@ -76,6 +77,10 @@ export interface UpgradeState extends Omit<Submission, 'steps'> {
   slots: Slot[];
   /** Nodes that may bear our cordon. */
   cordons: NodeId[];
+  /** Every workload that it has moved, by name, as it was before its latest drain. */
+  workloads?: Record<string, RecordedWorkload>;
+  /** The names of the workloads that have not been seen to recover, by the step that moved them. */
+  moved?: Record<string, { workloads: string[]; owners: string[] }>;
 
   pause?: 'requested' | 'reached';
   abort?: { supersededBy?: string };

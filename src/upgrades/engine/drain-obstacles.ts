@@ -1,7 +1,10 @@
 // What keeps a node from emptying, and what a person can do about it.
+import type { LingeringVolume } from '../../kubernetes/attachments.js';
 import type { Refusal } from '../../kubernetes/drain.js';
 import { type DisruptionBudget, isReady, type Pod, qualifiedName } from '../../kubernetes/objects.js';
 import { budgetsOf, hasOperator, isTerminating } from '../../kubernetes/pods.js';
+import { describeShortfall, isServing, wantedBy, type WorkloadSnapshot } from '../../kubernetes/workload-health.js';
+import { redact } from '../../platform/secrets.js';
 
 export interface Obstacle {
   description: string;
@@ -22,6 +25,10 @@ const HINTS = {
   stopping: "Check the node's kubelet, and that drainTimeout is longer than the pod's terminationGracePeriodSeconds.",
   unmanaged:
     'Delete the pod that has no controller, or supersede the upgrade with an intent that accepts UNMANAGED_PODS.',
+  pace: "Find out why the workload's other pods are not Ready, or allow a longer drainTimeout if they are only slow.",
+  lastPod:
+    "Mend the workload's other pods or make room for them. To let it go down, delete its pod, or supersede the upgrade with workloadTimeout: 0s.",
+  attachment: "Check the volume's CSI driver, which has not detached it from the node.",
   time: 'Nothing refuses it at present, so the drain may only need a longer drainTimeout.',
   noNode: 'Find out why the machine has no Node.',
   other: 'Mend what the API server names.',
@@ -66,6 +73,22 @@ export function stayingPod(pod: Pod, refusal: Refusal | undefined, budgets: Disr
   const cause = general ? undefined : budgetCause(pod, refusal, own[0]);
   const under = cause && own.length > 0 ? `under PodDisruptionBudget ${own.map(qualifiedName).join(' and ')}; ` : '';
   return about(pod, general ?? cause ?? 'other', under + quote(refusal));
+}
+
+/** A pod that Drover has not asked to leave, since its workload cannot spare it. */
+export function keptPod(pod: Pod, workload: WorkloadSnapshot): Obstacle {
+  const shortfall = describeShortfall(workload.before, workload.pods, wantedBy(workload));
+  return workload.pods.filter(isServing).length > 1
+    ? about(pod, 'pace', `kept while ${shortfall}`)
+    : about(pod, 'lastPod', `kept as the last Ready pod, since ${shortfall}`);
+}
+
+export function attachedVolume({ attachment, claim, detachError }: LingeringVolume): Obstacle {
+  const why = detachError ? `; ${redact(detachError).slice(0, 300)}` : '';
+  return {
+    description: `VolumeAttachment ${attachment} (the volume of claim ${claim} is still attached${why})`,
+    hint: HINTS.attachment,
+  };
 }
 
 export function terminatingPod(pod: Pod): Obstacle {

@@ -2,6 +2,7 @@ import { formatDuration } from '../../contract/duration.js';
 import { listSome } from '../../contract/nearest.js';
 import type { Problem } from '../../contract/problem.js';
 import type { Rollout } from '../../contract/rollout.js';
+import { type LingeringVolume, lingeringVolumes } from '../../kubernetes/attachments.js';
 import { cordonOwner, isCordoned } from '../../kubernetes/drain.js';
 import { isReady, type KubeNode, type Pod, qualifiedName } from '../../kubernetes/objects.js';
 import { ignoresCordon, isTerminating, isUnmanaged, mustLeave } from '../../kubernetes/pods.js';
@@ -10,6 +11,8 @@ import { waitFor } from '../gates/gate.js';
 import type { DecisionBuilder } from './decision-builder.js';
 import type { Blockage } from '../domain/events.js';
 import {
+  attachedVolume,
+  keptPod,
   MISSING_NODE,
   type Obstacle,
   stayingPod,
@@ -18,6 +21,9 @@ import {
   unmanagedPod,
 } from './drain-obstacles.js';
 import { type ActiveStep, isCommitted } from '../domain/state.js';
+import { workloadsProblem } from '../domain/workloads.js';
+import { type EvictionPace, paceEvictions } from './pace-evictions.js';
+import { ifAllowed, recordWorkloads, workloadClient } from './record-workloads.js';
 
 /** A drain that takes longer than this says which pods it is waiting for. */
 const NAME_PODS_AFTER_MS = 20_000;
@@ -38,13 +44,26 @@ async function podsLeft({ inputs }: DecisionBuilder, node: KubeNode): Promise<Po
   );
 }
 
+/** A node that is down detaches nothing, so its volumes are not waited for. */
+async function volumesLeft(decision: DecisionBuilder, node: KubeNode): Promise<LingeringVolume[]> {
+  const client = await workloadClient(decision);
+  if (!client || !isReady(node)) return [];
+  const { name } = node.metadata;
+  return ifAllowed(decision, lingeringVolumes(client, name, await decision.inputs.podsOn(name)));
+}
+
 const isProtected = ({ state }: DecisionBuilder, pod: Pod): boolean =>
   isUnmanaged(pod) && !state.intent.accept?.includes('UNMANAGED_PODS');
 const evictable = (decision: DecisionBuilder, pods: Pod[]): Pod[] =>
   pods.filter((pod) => !isTerminating(pod) && !isProtected(decision, pod));
 
 /** Only a cordoned node is asked about its pods, since an operator may make way on that signal alone. */
-async function obstacles(decision: DecisionBuilder, node: KubeNode | undefined, pods: Pod[]): Promise<Obstacle[]> {
+async function obstacles(
+  decision: DecisionBuilder,
+  node: KubeNode | undefined,
+  pods: Pod[],
+  kept: EvictionPace['kept'],
+): Promise<Obstacle[]> {
   const { inputs } = decision;
   if (!node) return [MISSING_NODE];
   if (!isCordoned(node)) return [uncordonedNode(await inputs.cordonRefusal(node))];
@@ -54,6 +73,7 @@ async function obstacles(decision: DecisionBuilder, node: KubeNode | undefined, 
   const held = [
     ...pods.filter((pod) => !isTerminating(pod) && isProtected(decision, pod)).map(unmanagedPod),
     ...asked.filter((pod) => refusals.has(pod)).map((pod) => stayingPod(pod, refusals.get(pod), budgets)),
+    ...[...kept].filter(([pod]) => !refusals.has(pod)).map(([pod, workload]) => keptPod(pod, workload)),
     ...pods.filter(isTerminating).map(terminatingPod),
   ];
   return held.length > 0 ? held : asked.map((pod) => stayingPod(pod, undefined, budgets));
@@ -99,6 +119,7 @@ export async function drain(
     return known?.node === node.id ? known : undefined;
   };
   const reason = waiver(mode, node, kubernetesProblem);
+  if (node.kube) await recordWorkloads(decision, key, [node.kube]);
   if (reason) {
     if (!current()?.done) decision.record('DrainWaived', { step: key, node: node.id, reason });
     return true;
@@ -108,7 +129,8 @@ export async function drain(
   const present = kube ? await podsLeft(decision, kube) : [];
   const late = cordoned ? present.filter((pod) => cameDespiteCordon(pod, current()?.residents)) : [];
   const pods = present.filter((pod) => !late.includes(pod));
-  const empty = cordoned && pods.length === 0;
+  const volumes = cordoned && pods.length === 0 && !current()?.done ? await volumesLeft(decision, kube) : [];
+  const empty = cordoned && pods.length === 0 && volumes.length === 0;
   // Until the cordon is seen, whatever arrives is a resident too.
   const residents = pods.filter(ignoresCordon).map(uidOf);
   const hasNewResident = residents.some((uid) => !current()?.residents?.includes(uid));
@@ -124,19 +146,22 @@ export async function drain(
 
   const since = current()?.since ?? decision.now;
   const deadline = since + decision.rollout.drainTimeoutMs;
-  if (decision.now >= deadline) {
-    giveUp(decision, key, node, await obstacles(decision, kube, pods));
+  const { kept, stuck } = await paceEvictions(decision, key, node, evictable(decision, pods));
+  if (stuck.length > 0) {
+    decision.failStep(key, workloadsProblem(stuck, decision.rollout.workloadTimeoutMs));
     return false;
   }
-  if (kube && !cordoned) decision.act({ do: 'cordon', node: kube, thenEvict: evictable(decision, pods) });
-  else if (evictable(decision, pods).length > 0) decision.act({ do: 'evict', pods: evictable(decision, pods) });
-  const slow = decision.now - since > NAME_PODS_AFTER_MS && pods.length > 0;
+  if (decision.now >= deadline) {
+    giveUp(decision, key, node, [...(await obstacles(decision, kube, pods, kept)), ...volumes.map(attachedVolume)]);
+    return false;
+  }
+  const due = evictable(decision, pods).filter((pod) => !kept.has(pod));
+  if (kube && !cordoned) decision.act({ do: 'cordon', node: kube, thenEvict: due });
+  else if (due.length > 0) decision.act({ do: 'evict', pods: due });
+  const staying = [...pods.map(qualifiedName), ...volumes.map(({ claim }) => `the volume of claim ${claim}`)];
+  const slow = decision.now - since > NAME_PODS_AFTER_MS && staying.length > 0;
   decision.wait(
-    waitFor(
-      'DRAINING',
-      `Draining ${node.name}${slow ? `; still there: ${listSome(pods.map(qualifiedName), 3)}` : ''}.`,
-      deadline,
-    ),
+    waitFor('DRAINING', `Draining ${node.name}${slow ? `; still there: ${listSome(staying, 3)}` : ''}.`, deadline),
     'soon',
   );
   decision.poll('drain', since);

@@ -5,6 +5,7 @@ import { type ActiveStep, isCommitted, isHousekeeping, nodesOf } from '../domain
 import { waitFor } from '../gates/gate.js';
 import type { DecisionBuilder } from './decision-builder.js';
 import { drain } from './drain.js';
+import { recordWorkloads } from './record-workloads.js';
 import { whenToSend } from './resend.js';
 import { runGates, type ShutGate, waitOrFail } from './run-gates.js';
 import { deadlineOf, waitForStep } from './step-deadline.js';
@@ -46,6 +47,10 @@ async function isCleared(decision: DecisionBuilder, key: string, request: Reques
   } else if (startsAnew(decision, active, request)) {
     const shut = await runGates(decision, 'before-restart', step, own);
     if (shut) return holdBack(decision, key, shut.is === 'wait' ? { ...shut, pace: 'later' } : shut);
+  }
+  if (step.kind === 'group' && !isCommitted(active)) {
+    const group = view.nodes.flatMap(({ pool, kube }) => (kube && pool === step.pool ? [kube] : []));
+    await recordWorkloads(decision, key, group);
   }
   const drainsFirst = step.drainFirst && node?.kube && !isCommitted(active);
   if (typeof effect !== 'object' && !drainsFirst) return true;

@@ -9,6 +9,7 @@ import { nodesOutGate } from './nodes-out.gate.js';
 import { notAfterGate } from './not-after.gate.js';
 import { notBeforeGate } from './not-before.gate.js';
 import { pauseGate } from './pause.gate.js';
+import { workloadsGate } from './workloads.gate.js';
 
 /** The gates of a process. It starts with those that need no service, and each module adds its own. */
 export class GateList {
@@ -23,6 +24,7 @@ export class GateList {
     kubernetesApiGate,
     nodesOutGate,
     localVolumesGate,
+    workloadsGate,
   ];
 
   add(gate: Gate): void {

@@ -24,6 +24,7 @@ export const GATE_ORDER = [
   'KUBERNETES_UNREACHABLE',
   'NODE_OUT',
   'LOCAL_VOLUMES',
+  'WORKLOADS',
   'HOOK',
 ] as const;
 

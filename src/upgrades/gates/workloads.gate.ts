@@ -1,0 +1,69 @@
+import { listSome } from '../../contract/nearest.js';
+import { KubernetesError } from '../../kubernetes/client.js';
+import { snapshotWorkloads, type UnhealthyWorkload, unhealthyWorkloads } from '../../kubernetes/workload-health.js';
+import { WorkloadReader } from '../../kubernetes/workloads.js';
+import type { NodeId } from '../../providers/port/index.js';
+import { liveSteps, takesNodes } from '../domain/state.js';
+import { movedBy, workloadsProblem } from '../domain/workloads.js';
+import { type Gate, type GateInputs, type GateWait, nodesOfStep, PASS, waitFor } from './gate.js';
+
+/** The steps whose workloads have to be back, and the nodes whose DaemonSets have to be Ready. */
+function scopeOf({ moment, state, step, own }: GateInputs): { steps: string[]; nodes: NodeId[] } {
+  if (step && moment === 'after-proof') return { steps: [step.key], nodes: own };
+  // A step that has started may be what the pods are waiting for.
+  if (!step || !takesNodes(step) || state.active.some((one) => one.step.key === step.key))
+    return { steps: [], nodes: [] };
+  // That leaves the steps that were proved, and the drains that were given up half-way.
+  const underWay = state.active.filter(({ proved }) => !proved).map((one) => one.step.key);
+  return {
+    steps: Object.keys(state.moved ?? {}).filter((key) => !underWay.includes(key)),
+    nodes: state.active.flatMap(({ proved = [] }) => proved),
+  };
+}
+
+/** No time runs out while another node is out, since the pods may be waiting for that node. */
+function deadlineOf(
+  { moment, state, step, rollout }: GateInputs,
+  unhealthy: UnhealthyWorkload[],
+): GateWait['deadline'] {
+  const ms = rollout.workloadTimeoutMs;
+  const then = { is: 'fail', problem: workloadsProblem(unhealthy, ms) } as const;
+  if (moment === 'before-step') return state.active.length > 0 ? undefined : { ms, then };
+  if (liveSteps(state).some(({ proved }) => !proved)) return undefined;
+  // A retry sets the step's clock anew.
+  const { clockFrom = 0, soakFrom = 0 } = state.active.find((one) => one.step.key === step?.key) ?? {};
+  const proofs = [...state.active, ...state.finished.slice(-1)].map(({ provedAt = 0 }) => provedAt);
+  return { ms, from: Math.max(clockFrom, soakFrom + rollout.soakMs, ...proofs), then };
+}
+
+/** No further node is taken until the workloads that were moved are as healthy as before. */
+export const workloadsGate: Gate = {
+  name: 'WORKLOADS',
+  at: ['before-step', 'after-proof'],
+  askOnce: true,
+  async check(inputs) {
+    const { moment, state, read } = inputs;
+    const scope = scopeOf(inputs);
+    const recorded = movedBy(state, scope.steps);
+    if (recorded.length === 0) return PASS;
+    const { kubernetes, view } = await read.cluster();
+    if (!kubernetes || view.kubernetesProblem) {
+      if (state.intent.accept?.includes('CANNOT_DRAIN')) return PASS;
+      throw new KubernetesError(view.kubernetesProblem ?? 'no access');
+    }
+    // Taking a node that is down costs no pod, and may be what brings the workloads back.
+    const next = moment === 'before-step' ? await nodesOfStep(inputs) : [];
+    if (next.length > 0 && next.every(({ health }) => health === 'down')) return PASS;
+
+    const nodes = view.nodes.flatMap(({ id, kube }) => (kube && scope.nodes.includes(id) ? [kube] : []));
+    const unhealthy = unhealthyWorkloads(
+      await snapshotWorkloads(new WorkloadReader(kubernetes), recorded, nodes),
+      nodes,
+    );
+    if (unhealthy.length === 0) return PASS;
+    const deadline = deadlineOf(inputs, unhealthy);
+    const message = `Waiting for workloads to be Ready: ${listSome(unhealthy.map(({ name }) => name))}.`;
+    const until = deadline?.from === undefined ? undefined : deadline.from + deadline.ms;
+    return { is: 'wait', wait: waitFor('WORKLOADS', message, until), pace: 'soon', deadline };
+  },
+};
