@@ -7,7 +7,7 @@ import { Dispatcher, type Reconciler } from '../platform/queue/dispatcher.js';
 import { Runtime } from '../platform/runtime.js';
 import { type Fact, SYSTEM } from '../platform/store/stream-repository.js';
 import type { Stream } from '../platform/store/store.js';
-import { type ClusterView, ProviderError } from '../providers/port/index.js';
+import { type Observation, ProviderError } from '../providers/port/index.js';
 import { actionsOf, decideCommand } from '../upgrades/domain/commands.js';
 import { blockersIn } from '../upgrades/domain/findings.js';
 import { GateList } from '../upgrades/gates/gate-list.js';
@@ -57,7 +57,7 @@ export class CampaignReconciler implements Reconciler {
       now: clock.now(),
       pollIntervalMs: settings.pollIntervalMs,
       upgrade: async (id) => (await this.upgrades.load(id))?.state,
-      view: (cluster) => this.view(cluster),
+      observe: (cluster) => this.observe(cluster),
     });
     if (!(await this.campaigns.append(stream.id, stream, events, wakeAt))) return;
     for (const effect of effects) {
@@ -90,9 +90,9 @@ export class CampaignReconciler implements Reconciler {
     }
   }
 
-  private async view(cluster: ClusterRef): Promise<ClusterView | string> {
+  private async observe(cluster: ClusterRef): Promise<Observation | string> {
     try {
-      return (await this.clusters.providerOf(cluster).observe(cluster, { purpose: 'inventory' })).view;
+      return await this.clusters.providerOf(cluster).observe(cluster, { purpose: 'inventory' });
     } catch (error) {
       if (error instanceof ProviderError) return error.message;
       throw error;

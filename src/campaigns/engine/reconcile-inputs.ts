@@ -1,5 +1,5 @@
 import type { ClusterRef } from '../../contract/cluster.js';
-import type { ClusterView } from '../../providers/port/index.js';
+import type { Observation } from '../../providers/port/index.js';
 import type { UpgradeState } from '../../upgrades/domain/state.js';
 
 export interface UnreadableUpgrade {
@@ -19,5 +19,5 @@ export interface ReconcileInputs extends CampaignUpgrades {
   readonly pollIntervalMs: number | undefined;
   upgrade(id: string): Promise<UpgradeState | undefined>;
   /** Returns the reason as text when the provider cannot be read. */
-  view(cluster: ClusterRef): Promise<ClusterView | string>;
+  observe(cluster: ClusterRef): Promise<Observation | string>;
 }

@@ -5,6 +5,7 @@ import { describeOut, outNodes } from '../../upgrades/domain/out-of-service.js';
 import type { DecisionBuilder } from './decision-builder.js';
 import type { ReconcileInputs } from './reconcile-inputs.js';
 import { currentWave, type Member, type Wave } from './state.js';
+import { ailingWorkloads } from './workloads.js';
 
 const LONGEST_GAP_MS = 300_000;
 const UNHEALTHY_GAP_MS = 60_000;
@@ -14,12 +15,13 @@ const GAP_PER_CLUSTER_MS = 500;
 interface HealthProblem {
   key: string;
   text: string;
-  /** This is false when the cluster could not be read. */
+  /** This is false when the cluster could not be read, or when the fault may be a pod's ordinary restart. */
   certain: boolean;
 }
 
 async function healthProblemOf(
   { key, cluster, upgrade }: Member,
+  { unwell }: Wave,
   inputs: ReconcileInputs,
 ): Promise<HealthProblem | undefined> {
   const unhealthy = (text: string, certain: boolean): HealthProblem => ({
@@ -27,15 +29,23 @@ async function healthProblemOf(
     text: `${cluster.name}: ${text}`,
     certain,
   });
-  const view = await inputs.view(cluster);
-  if (typeof view === 'string') return unhealthy('its provider does not answer', false);
+  const seen = await inputs.observe(cluster);
+  if (typeof seen === 'string') return unhealthy('its provider does not answer', false);
+  const { view } = seen;
   // The upgrade knows which nodes a person has skipped.
   const state = await inputs.upgrade(upgrade ?? '');
   const out = state ? outNodes(state, view, []) : [];
   if (view.controlPlane.state === 'failed') return unhealthy('its control plane has failed', true);
   if (view.kubernetesProblem && !state?.intent.accept?.includes('CANNOT_DRAIN'))
     return unhealthy('its Kubernetes API is out of reach', false);
-  return out.length > 0 ? unhealthy(`out of service: ${describeOut(out)}`, true) : undefined;
+  if (out.length > 0) return unhealthy(`out of service: ${describeOut(out)}`, true);
+  const ailing = state ? await ailingWorkloads(state, seen) : [];
+  if (typeof ailing === 'string') return unhealthy(`its workloads cannot be read (${ailing})`, false);
+  if (ailing.length === 0) return undefined;
+  // Pods come and go in any cluster, so a long soak would never end if each restart began it anew.
+  const hasLasted = unwell?.clusters.includes(key) === true && inputs.now - unwell.since >= UNHEALTHY_GAP_MS;
+  const descriptions = ailing.map(({ description }) => description);
+  return unhealthy(listSome(descriptions, 2), hasLasted);
 }
 
 /** Returns true once the wave's clusters have been healthy, without a break, for its soak. */
@@ -46,7 +56,7 @@ export async function soak(decision: DecisionBuilder, wave: Wave): Promise<boole
   if (soakMs === 0 || watched.length === 0) return true;
   const problems: HealthProblem[] = [];
   for (const member of watched)
-    problems.push(...[await healthProblemOf(member, inputs)].filter((one) => one !== undefined));
+    problems.push(...[await healthProblemOf(member, wave, inputs)].filter((one) => one !== undefined));
   const checkAgainIn = (gapMs: number): void =>
     decision.wakeIn(
       Math.max(Math.min(gapMs, inputs.pollIntervalMs ?? Infinity), (watched.length - 1) * GAP_PER_CLUSTER_MS),

@@ -19,8 +19,8 @@ async function versionsTested({ cluster, intent, finished }: UpgradeState, input
   );
   if (reached.length > 0 || intent.change.type !== 'patch') return reached;
   // A cluster that was already up to date vouches for what it runs.
-  const view = await inputs.view(cluster);
-  const nodes = typeof view === 'string' ? [] : view.nodes;
+  const seen = await inputs.observe(cluster);
+  const nodes = typeof seen === 'string' ? [] : seen.view.nodes;
   return nodes.flatMap(({ pool, version }) => ((intent.pools?.includes(pool) ?? true) && version) || []);
 }
 
