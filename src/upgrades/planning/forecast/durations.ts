@@ -8,6 +8,8 @@ type StepShape = Pick<Step, 'kind' | 'action' | 'pool' | 'timeoutMs'>;
 export interface Sample extends StepShape {
   at: number;
   ms: number;
+  /** How long it then waited for the workloads that it had moved, apart from its soak. */
+  recoveryMs: number;
 }
 
 export interface Duration {
@@ -21,21 +23,26 @@ const LATEST = 10;
 /** A step is expected to take this percentile of the latest steps' times. */
 const SHARE = 0.8;
 
-export function samplesOf({ finished, intent }: UpgradeState): Sample[] {
+const percentile = (lengths: number[]): number | undefined =>
+  lengths.toSorted((a, b) => a - b)[Math.ceil(lengths.length * SHARE) - 1];
+
+export function samplesOf({ finished, intent, workloads }: UpgradeState): Sample[] {
   const rollout = rolloutOf(intent);
   return finished.flatMap(({ step, status, startedAt, provedAt, endedAt }) => {
     if (status !== 'done' || startedAt === undefined || !isVisible(step)) return [];
     const ms = (provedAt ?? endedAt) - startedAt;
     // One that outlasted its deadlines stood halted, which says nothing of how long the work takes.
     const halted = ms > rollout.drainTimeoutMs + timeoutOf(step, rollout);
-    return halted ? [] : [{ kind: step.kind, action: step.action, pool: step.pool, at: endedAt, ms }];
+    const afterProofMs = endedAt - (provedAt ?? endedAt) - rollout.soakMs;
+    const recoveryMs = workloads && afterProofMs <= rollout.workloadTimeoutMs ? Math.max(0, afterProofMs) : 0;
+    return halted ? [] : [{ kind: step.kind, action: step.action, pool: step.pool, at: endedAt, ms, recoveryMs }];
   });
 }
 
 /** How long the steps of one cluster should take: by the same work in the pool, else in the cluster, else by default. */
 export class Durations {
   private readonly samples: Sample[];
-  private readonly known = new Map<string, number | undefined>();
+  private readonly known = new Map<string, Duration | undefined>();
 
   constructor(
     private readonly traits: Traits,
@@ -47,18 +54,20 @@ export class Durations {
 
   of(step: StepShape): Duration {
     const key = JSON.stringify([step.kind, step.action, step.pool]);
-    if (!this.known.has(key)) this.known.set(key, this.learnedMs(step));
-    const learnedMs = this.known.get(key);
-    if (learnedMs !== undefined) return { ms: learnedMs, windowMs: learnedMs, learned: true };
+    if (!this.known.has(key)) this.known.set(key, this.learn(step));
+    const learned = this.known.get(key);
+    if (learned) return learned;
     const { controlPlane, node } = this.traits.typicalMinutes;
     const ms = isVisible(step) ? (step.kind === 'control-plane' ? controlPlane : node) * 60_000 : 0;
     return { ms, windowMs: Math.min(ms, timeoutOf(step, this.rollout)), learned: false };
   }
 
-  private learnedMs({ kind, action, pool }: StepShape): number | undefined {
+  private learn({ kind, action, pool }: StepShape): Duration | undefined {
     const alike = this.samples.filter((sample) => sample.kind === kind && sample.action === action);
     const ofPool = alike.filter((sample) => sample.pool === pool);
-    const lengths = (ofPool.length > 0 ? ofPool : alike).slice(0, LATEST).map(({ ms }) => ms);
-    return lengths.sort((a, b) => a - b)[Math.ceil(lengths.length * SHARE) - 1];
+    const latest = (ofPool.length > 0 ? ofPool : alike).slice(0, LATEST);
+    const windowMs = percentile(latest.map(({ ms }) => ms));
+    const ms = percentile(latest.map(({ ms, recoveryMs }) => ms + recoveryMs));
+    return windowMs === undefined || ms === undefined ? undefined : { ms, windowMs, learned: true };
   }
 }
