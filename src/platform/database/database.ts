@@ -18,7 +18,7 @@ export class Database {
 
   /** Connects to DATABASE_URL, or starts the embedded database, and applies the migrations. */
   static async open({ databaseUrl, dataDir }: Pick<Settings, 'databaseUrl' | 'dataDir'>, log: Log): Promise<Database> {
-    const server = databaseUrl ? undefined : await (await import('./embedded.js')).startEmbedded(dataDir);
+    const server = databaseUrl ? undefined : await (await import('./embedded.js')).startEmbedded(dataDir, log);
     const connection = server?.connection ?? {
       connectionString: databaseUrl,
       max: 10,

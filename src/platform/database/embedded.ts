@@ -1,29 +1,49 @@
 import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, rename, rm } from 'node:fs/promises';
+import { mkdtemp, rename, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { PGlite } from '@electric-sql/pglite';
+import { PGlite, type PGliteOptions } from '@electric-sql/pglite';
 import { PGLiteSocketServer } from '@electric-sql/pglite-socket';
 import type { PoolConfig } from 'pg';
+import { checkWritable, dataDirectoryFault, inDataDirectory } from '../data-directory.js';
+import type { Log } from '../log.js';
 import { lockDirectory } from './directory-lock.js';
 
 /** The message types of PostgreSQL's extended protocol: Parse, Bind, Describe, Execute, Close and Flush. */
 const EXTENDED_QUERY_MESSAGES = 'PBDECH';
+
+/** A line of PostgreSQL's log that tells of its end or of a failed write. The prefix keeps quoted text from passing for one. */
+const FAILURE =
+  /^[\d-]+ [\d:.]+ \S+ \[\d+\] (?:PANIC|FATAL|ERROR(?=: +could not (?:extend|write|create|fsync) (?:to )?(?:file|block|dir))): +(.*)/;
 
 export interface Embedded {
   connection: PoolConfig;
   stop(): Promise<void>;
 }
 
-async function open(path: string): Promise<PGlite> {
+/**
+ * PostgreSQL ends its process when it cannot write its log, and recovers at the next start. PGlite swallows that end and
+ * spins without yielding, so the only way out is from inside the call that reports it.
+ */
+const exitOnFailure =
+  (dataDir: string, log: Log) =>
+  (line: string): boolean => {
+    const cause = FAILURE.exec(line)?.[1];
+    if (cause === undefined) return false;
+    log.error({}, `The embedded database failed, so Drover exits. ${dataDirectoryFault(dataDir, cause).message}`);
+    process.exit(1);
+  };
+
+async function open(path: string, options: PGliteOptions): Promise<PGlite> {
   if (!existsSync(path)) {
     // Made aside and then moved, so that a crash during the first start leaves no half-made database.
     const draft = `${path}.new`;
     await rm(draft, { recursive: true, force: true });
-    await (await PGlite.create(draft)).close();
+    await (await PGlite.create(draft, options)).close();
     await rename(draft, path);
   }
-  return PGlite.create(path);
+  await checkWritable(path);
+  return PGlite.create(path, options);
 }
 
 /**
@@ -41,10 +61,11 @@ function keepQueriesWhole(db: PGlite): void {
 }
 
 /** PostgreSQL in this process, behind a Unix socket in a private directory, since it has no authentication. */
-export async function startEmbedded(dataDir: string): Promise<Embedded> {
-  await mkdir(dataDir, { recursive: true, mode: 0o700 });
-  const unlock = await lockDirectory(dataDir);
-  const db = await open(join(dataDir, 'database'));
+export async function startEmbedded(dataDir: string, log: Log): Promise<Embedded> {
+  const unlock = await inDataDirectory(dataDir, () => lockDirectory(dataDir));
+  const db = await inDataDirectory(dataDir, () =>
+    open(join(dataDir, 'database'), { onStderr: exitOnFailure(dataDir, log) }),
+  );
   // All clients share one session, so the queue cannot set its own search path.
   await db.exec("SET search_path TO public, bullmq; SET timezone TO 'UTC'");
   keepQueriesWhole(db);
