@@ -9,8 +9,10 @@ import { Database } from '../platform/database/database.js';
 import { readJsonBody } from '../platform/http/body.js';
 import { privateAnswers } from '../platform/http/headers.js';
 import { ProblemFilter } from '../platform/http/problem.filter.js';
-import { createLog } from '../platform/log.js';
+import { createLog, Log } from '../platform/log.js';
+import { Dispatcher } from '../platform/queue/dispatcher.js';
 import { badSetting, type Settings } from '../platform/settings.js';
+import { Shutdown } from '../platform/shutdown.js';
 import { isLoopback } from '../platform/transport.js';
 import { VERSION } from '../platform/version.js';
 import { AppModule } from './app.module.js';
@@ -19,7 +21,7 @@ import { Metrics } from '../metrics/metrics.js';
 export interface Service {
   /** Undefined for a worker that was given no port. */
   url: string | undefined;
-  /** Finishes the reconciles in flight, and closes everything. */
+  /** Finishes the writes in flight, cancels the reads, and closes everything. */
   stop(): Promise<void>;
 }
 
@@ -49,12 +51,20 @@ async function listen(app: NestExpressApplication, { host, port, tls }: Settings
   return `${tls ? 'https' : 'http'}://${host.includes(':') ? `[${host}]` : host}:${address.port}`;
 }
 
+async function windDown(app: NestExpressApplication): Promise<void> {
+  const shutdown = app.get(Shutdown);
+  shutdown.begun = true;
+  app.get(Log).info({}, 'Drover is shutting down: writes in flight are finished, and reads are cancelled');
+  await app.get(Dispatcher).stop();
+  shutdown.cancel();
+}
+
 export async function serve(settings: Settings): Promise<Service> {
   const log = createLog(settings.logLevel);
   const config = Config.read(settings.env, settings.configFile);
   const database = await Database.open(settings, log);
   let app: NestExpressApplication | undefined;
-  const stop = async (): Promise<void> => {
+  const close = async (): Promise<void> => {
     await app?.close();
     await database.close();
   };
@@ -85,9 +95,10 @@ export async function serve(settings: Settings): Promise<Service> {
       { url, role: settings.role, database: database.embedded ? settings.dataDir : 'DATABASE_URL' },
       'Drover is ready',
     );
-    return { url, stop };
+    const started = app;
+    return { url, stop: () => windDown(started).then(close) };
   } catch (error) {
-    await stop();
+    await close();
     throw error;
   }
 }

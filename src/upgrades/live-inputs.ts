@@ -1,8 +1,10 @@
 import type { ClustersService } from '../clusters/clusters.service.js';
 import { messageOf } from '../contract/errors.js';
+import type { Wait } from '../contract/upgrade.js';
 import { type KubernetesClient, KubernetesError } from '../kubernetes/client.js';
 import { cordonRefusal, evict, type Refusal } from '../kubernetes/drain.js';
 import type { DisruptionBudget, KubeNode, Pod } from '../kubernetes/objects.js';
+import { settlesWithin } from '../platform/patience.js';
 import type { Runtime } from '../platform/runtime.js';
 import type { Stream } from '../platform/store/store.js';
 import type { Focus, Observation } from '../providers/port/index.js';
@@ -16,6 +18,7 @@ import type { GateList } from './gates/gate-list.js';
 const REST_MS_PER_RECONCILE = 15;
 const REST_MS_PER_NODE = 2;
 const LONGEST_REST_MS = 2000;
+const SLOW_ANSWER_MS = 1000;
 
 const asOutage = (error: unknown): Promise<never> => Promise.reject(new KubernetesError(messageOf(error)));
 
@@ -30,6 +33,8 @@ export class LiveInputs implements ReconcileInputs {
   readonly pollIntervalMs: number | undefined;
   /** This is the latest observation of the cluster, if there has been one. */
   seen: { observation: Observation; at: number } | undefined;
+  /** Called when the reconcile is held up by an answer that is slow to come. */
+  onSlowAnswer: ((wait: Wait) => Promise<void>) | undefined;
   private readonly answers = new Map<string, Promise<unknown>>();
   private purpose: Focus['purpose'] = 'watch';
 
@@ -106,6 +111,11 @@ export class LiveInputs implements ReconcileInputs {
 
   openUpgrades(): Promise<Stream<UpgradeState>[]> {
     return this.once('open upgrades', () => this.repository.find({ clusters: [this.state.clusterKey], ended: false }));
+  }
+
+  async awaitShowing<Answer>(wait: Wait, answer: Promise<Answer>): Promise<Answer> {
+    if (!(await settlesWithin(SLOW_ANSWER_MS, answer))) await this.onSlowAnswer?.(wait);
+    return answer;
   }
 
   private async kubernetes(): Promise<KubernetesClient> {

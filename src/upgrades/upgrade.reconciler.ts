@@ -1,6 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { ClustersService } from '../clusters/clusters.service.js';
 import { DroverError, messageOf } from '../contract/errors.js';
+import type { Wait } from '../contract/upgrade.js';
 import { KubernetesError } from '../kubernetes/client.js';
 import { evict, setCordon } from '../kubernetes/drain.js';
 import { iso } from '../platform/clock.js';
@@ -43,7 +44,7 @@ export class UpgradeReconciler implements Reconciler {
     private readonly repository: UpgradeRepository,
     private readonly gates: GateList,
     private readonly runtime: Runtime,
-    dispatcher: Dispatcher,
+    private readonly dispatcher: Dispatcher,
   ) {
     gates.add(readOnlyGate(clusters));
     dispatcher.register(upgradeKind.name, this);
@@ -55,7 +56,7 @@ export class UpgradeReconciler implements Reconciler {
   }
 
   async reconcile(stored: Stream): Promise<void> {
-    const stream = await this.repository.open(stored);
+    let stream = await this.repository.open(stored);
     const { id, state } = stream;
     const inputs = new LiveInputs(
       state,
@@ -65,16 +66,35 @@ export class UpgradeReconciler implements Reconciler {
       this.runtime,
       this.countReconcile(),
     );
+    inputs.onSlowAnswer = async (wait) => void (stream = await this.showWait(stream, wait));
     let decision = await this.decide(state, inputs);
+    // The decision has to follow from the wait that was recorded meanwhile. Every answer is remembered, so nothing is asked twice.
+    if (stream.state !== state) decision = await this.decide(stream.state, inputs);
+    inputs.onSlowAnswer = undefined;
     const isOld = (): boolean => inputs.seen !== undefined && inputs.now() - inputs.seen.at > SNAPSHOT_MAX_AGE_MS;
     const remembered = isOld() ? 'old' : inputs.seen?.observation.remembered;
     if (remembered === 'old' ? isNews(decision) : remembered === 'recent' && sends(decision)) {
       inputs.bypassCaches();
-      decision = await this.decide(state, inputs);
+      decision = await this.decide(stream.state, inputs);
     }
-    const written = await this.repository.append(id, stream, decision.events, decision.wakeAt);
-    if (!written) return;
-    for (const effect of decision.effects) if (effect.do === 'send' || !isOld()) await this.act(effect, state, inputs);
+    const commit = async (): Promise<void> => {
+      const written = await this.repository.append(id, stream, decision.events, decision.wakeAt);
+      if (!written) return;
+      for (const effect of decision.effects)
+        if (effect.do === 'send' || !isOld()) await this.act(effect, state, inputs);
+    };
+    await (sends(decision) ? this.dispatcher.write(commit) : commit());
+  }
+
+  /** Records a wait in the middle of a reconcile, unless one for that reason is on record. The stream stays due. */
+  private async showWait(stream: Stream<UpgradeState>, wait: Wait): Promise<Stream<UpgradeState>> {
+    const { waiting, timers } = stream.state;
+    if (waiting?.reason === wait.reason) return stream;
+    const data = { ...wait, ...(timers && { timers: Object.keys(timers) }) };
+    const event = this.repository.stamp({ type: 'WaitChanged', data }, SYSTEM);
+    const written = await this.repository.append(stream.id, stream, [event], stream.wakeAt);
+    // With the count that was first read, a wake-up that came in between is kept.
+    return written ? { ...written, nudges: stream.nudges } : stream;
   }
 
   /** Counts this reconcile, and returns a moving average of this process's reconciles per second. */

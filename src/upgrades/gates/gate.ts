@@ -53,6 +53,8 @@ export interface GateReads {
   lockHolder(): Promise<UpgradeState | undefined>;
   /** The upgrades of this cluster that have not ended, oldest first. */
   openUpgrades(): Promise<Stream<UpgradeState>[]>;
+  /** Gives the answer. If that is slow to come, the upgrade shows this wait meanwhile. */
+  awaitShowing?<Answer>(wait: Wait, answer: Promise<Answer>): Promise<Answer>;
 }
 
 export interface GateInputs {

@@ -35,9 +35,12 @@ function soakEnd({ moment, state, rollout }: GateInputs, step: Step): number | u
   return active && Math.max(active.clockFrom, (active.soakFrom ?? 0) + rollout.soakMs);
 }
 
+const whenOf = ({ moment }: GateInputs, step: Step): string =>
+  `${moment === 'after-proof' ? 'after the proof' : 'before the drain'} of ${step.name}`;
+
 function objection(hook: Hook, answer: HookAnswer, inputs: GateInputs, step: Step): GateResult {
   const did = answer.verdict === 'down' ? 'gave no usable answer' : `said ${answer.verdict}`;
-  const lead = `Hook ${hook.name} ${did} ${inputs.moment === 'after-proof' ? 'after the proof' : 'before the drain'} of ${step.name}`;
+  const lead = `Hook ${hook.name} ${did} ${whenOf(inputs, step)}`;
   const message = answer.message ? `${lead}: ${answer.message}.` : `${lead}.`;
   const hint = 'Mend what the hook checks, or the hook itself. A retry asks it again.';
   if (answer.verdict === 'fail') return fail('HOOK_FAILED', message, hint);
@@ -75,7 +78,11 @@ export class HooksGate implements Gate {
     for (const hook of this.hooksOf(state.cluster).filter(({ when }) => when.includes(type))) {
       const now = read.now();
       const question = questionOf(type, state, step, await nodesOfStep(inputs), now);
-      const answer = await callHook(hook, question, this.transport, now);
+      const call = callHook(hook, question, this.transport, now);
+      const unanswered = waitFor('HOOK', `Hook ${hook.name} has not answered yet ${whenOf(inputs, step)}.`);
+      // The wait of another step in flight would take turns with this one, and each turn is an event.
+      const isAlone = state.active.every((one) => one.step.key === step.key);
+      const answer = await (isAlone && read.awaitShowing ? read.awaitShowing(unanswered, call) : call);
       if (answer.verdict !== 'go') return objection(hook, answer, inputs, step);
     }
     return PASS;
