@@ -71,6 +71,27 @@ function contract(open) {
     expect(await append('d2', undefined, { fingerprint: 'f' })).toBeDefined();
   });
 
+  it('finds a stream by a further idempotency key, and gives each key to one stream', async () => {
+    await append('k1', undefined, { idempotencyKey: 'first' });
+    await append('k2', undefined, {});
+    expect({
+      further: await store.addIdempotencyKey('k1', 'second'),
+      again: await store.addIdempotencyKey('k2', 'second'),
+      another: await store.addIdempotencyKey('k2', 'first'),
+      created: await append('k3', undefined, { idempotencyKey: 'second' }),
+    }).toEqual({ further: true, again: false, another: false, created: undefined });
+    for (const idempotencyKey of ['first', 'second'])
+      expect(await store.find({ idempotencyKey })).toMatchObject([{ id: 'k1' }]);
+    expect(await store.progress(['k1', 'k3'])).toEqual([{ id: 'k1', version: 1, ended: false }]);
+  });
+
+  it('takes a wake-up past the year 9999', async () => {
+    const late = Date.parse('9999-12-31T23:59:59-05:00');
+    const read = await append('late', undefined, {}, late);
+    expect(await store.reschedule(read, late)).toBeGreaterThan(Date.parse('9999-12-31T00:00:00Z'));
+    expect((await store.load('late')).wakeAt).toBeGreaterThan(Date.parse('9999-12-31T00:00:00Z'));
+  });
+
   it('keeps a wake-up that came during a pass', async () => {
     const read = await append('e', undefined, {}, 1000);
     await store.wake({ ids: ['e'] }, 2000);
