@@ -1,4 +1,4 @@
-import type { Command } from 'commander';
+import { type Command, Option } from 'commander';
 
 /** Adds a command whose help ends with examples, each a whole command line. */
 export function addPlainCommand(parent: Command, usage: string, description: string, examples: string[]): Command {
@@ -14,3 +14,6 @@ export const addCommand = (parent: Command, usage: string, description: string, 
 
 /** Collects the values of an option that may be repeated. */
 export const collect = (value: string, earlier: string[] = []): string[] => [...earlier, value];
+
+export const formatOption = (description: string): Option =>
+  new Option('--format <format>', description).choices(['text', 'markdown']).conflicts('json');

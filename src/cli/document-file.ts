@@ -1,21 +1,16 @@
-import { createReadStream } from 'node:fs';
 import { z } from 'zod';
 import { calendarName, freezeSchema, windowSchema } from '../contract/calendar.js';
 import { campaignName, campaignSchema, scheduleSchema } from '../contract/campaign.js';
 import { LARGEST_FILE_BYTES, readDocuments, type UserDocument } from '../contract/documents.js';
-import { DroverError, messageOf } from '../contract/errors.js';
+import { DroverError } from '../contract/errors.js';
 import { optional } from '../contract/fields.js';
 import { intentSchema } from '../contract/intent.js';
 import type { FieldError } from '../contract/problem.js';
 import { validate } from '../contract/validate.js';
 import { refusedInput } from './failure.js';
+import { readBytes, sourceOf } from './input.js';
 
 const MOST_FAULTS = 40;
-const READ_FAULTS: Record<string, string> = {
-  ENOENT: 'there is no such file',
-  EISDIR: 'it is a directory; name one file',
-  EACCES: 'permission is denied',
-};
 
 const named = <Name extends string>(
   kind: Name,
@@ -52,23 +47,6 @@ export const faultsAt = (placeOf: FileDocument['placeOf'], errors: FieldError[])
     [placeOf(pointer), pointer.slice(1).replaceAll('/', '.'), message].filter(Boolean).join(': '),
   );
 
-/** Stops one byte past the limit, so that an endless input is refused too. */
-async function readBytes(file: string): Promise<Buffer> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  try {
-    for await (const chunk of (file === '-' ? process.stdin : createReadStream(file)) as AsyncIterable<Buffer>) {
-      chunks.push(chunk);
-      size += chunk.length;
-      if (size > LARGEST_FILE_BYTES) break;
-    }
-  } catch (error) {
-    const cause = READ_FAULTS[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
-    throw refusedInput(`Cannot read ${file}: ${cause}.`);
-  }
-  return Buffer.concat(chunks);
-}
-
 function checked(document: UserDocument, placeOf: FileDocument['placeOf']): FileDocument {
   const { kind = 'Upgrade' } = validate(kindSchema, document.value);
   const body = document.valueFor(FILE_SCHEMAS[kind]) as Record<string, unknown>;
@@ -102,4 +80,4 @@ export function parseDocumentFile(bytes: Uint8Array, source: string): FileDocume
 }
 
 export const readDocumentFile = async (file: string): Promise<FileDocument[]> =>
-  parseDocumentFile(await readBytes(file), file === '-' ? 'stdin' : file);
+  parseDocumentFile(await readBytes(file, LARGEST_FILE_BYTES), sourceOf(file));

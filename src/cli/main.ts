@@ -26,7 +26,7 @@ DROVER_URL and DROVER_TOKEN name the server. Unset, they mean the local one.
 Exit status:
   0  done
   2  the input was refused, or the plan is blocked
-  3  the awaited upgrade did not succeed, or check found a roll or a hold
+  3  the awaited upgrade did not succeed, or check found a blocker, a roll or a hold
   1  anything else`;
 
 const GROUPS = {

@@ -49,6 +49,10 @@ export interface JsonOption {
   json?: boolean;
 }
 
+export interface FormatOption extends JsonOption {
+  format?: 'text' | 'markdown';
+}
+
 /** Prints the API's answer with --json, and otherwise its rendering for people. */
 export function show<Answer>({ json }: JsonOption, answer: Answer, render: (answer: Answer) => string[]): void {
   if (json) printJson(answer);

@@ -15,6 +15,8 @@ export interface Preview {
   answer: unknown;
   lines: string[];
   blocked: boolean;
+  /** Only the preview of an upgrade has these. */
+  upgrade?: { plan: Plan; notes: string[] };
 }
 
 /** Describes the windows that a file defines. */
@@ -82,5 +84,6 @@ export async function preview(client: Client, document: FileDocument, windows: F
   const answer = withoutWindowBlocker(plan, (cluster) => dropped.length > 0 || windows.list(cluster));
   const lines = 'waves' in answer ? [`Plan for ${kind} ${name}`, ...renderCampaignPlan(answer)] : renderPlan(answer);
   const notes = dropped.map((window) => `This plan leaves out window "${window}", which is not saved yet.`);
-  return { answer, lines: [...lines, ...notes], blocked: blockersOf(answer.findings).length > 0 };
+  const upgrade = 'waves' in answer ? undefined : { plan: answer, notes };
+  return { answer, lines: [...lines, ...notes], blocked: blockersOf(answer.findings).length > 0, upgrade };
 }

@@ -43,7 +43,7 @@ function renderEstimate({ seconds, start, end, windows }: Estimate): string {
   return `About ${roughly(seconds)} of work${spread}${when}.`;
 }
 
-function verdict({ steps, findings, estimate }: Plan): string[] {
+export function planVerdict({ steps, findings, estimate }: Plan): string[] {
   const blockers = blockersOf(findings);
   if (blockers.length > 0) return [`Blocked: ${counted(blockers.length, 'blocker')} must be settled first.`];
   if (steps.length === 0) return ['No changes. The cluster already matches.'];
@@ -62,7 +62,7 @@ export function renderPlan(plan: Plan): string[] {
     renderSteps(steps),
     renderSourceChanges('Afterwards, make your Terraform match:', sourceChanges),
     renderFindings(findings),
-    verdict(plan),
+    planVerdict(plan),
   );
 }
 

@@ -4,16 +4,14 @@ import type { SourceChange } from '../../contract/plan.js';
 import { hasEnded } from '../../contract/status.js';
 import type { Upgrade } from '../../contract/upgrade.js';
 import { Client, itemPath } from '../client.js';
-import { addCommand } from '../command.js';
-import { EXIT } from '../failure.js';
-import { indent, type JsonOption, paragraphs, show } from '../output.js';
+import { addCommand, formatOption } from '../command.js';
+import { EXIT, refusedInput } from '../failure.js';
+import { indent, paragraphs, show } from '../output.js';
 import { renderHolds, renderSourceChanges } from '../render-parts.js';
 import { headline, renderWait } from '../render.js';
+import type { TerraformFlags } from '../run/terraform.js';
+import { startsMuchLater } from '../under-way.js';
 import { steers } from './steering.js';
-
-/** An upgrade that may start within this time could meet a Terraform run that starts now. */
-const NEAR_MS = 2 * 3_600_000;
-const CALENDAR_WAITS = ['NOT_BEFORE', 'WINDOW', 'FREEZE'];
 
 interface Check {
   cluster: ClusterRef;
@@ -22,12 +20,6 @@ interface Check {
   upgrades: Upgrade[];
   holds: HoldAnswer[];
   sourceChanges: SourceChange[];
-}
-
-function startsMuchLater({ status, waitingOn, progress, nodes, holds }: Upgrade): boolean {
-  const untouched = progress.done === 0 && holds.length === 0 && nodes.every((node) => node.status === 'pending');
-  if (status !== 'waiting' || !untouched || !waitingOn?.until) return false;
-  return CALENDAR_WAITS.includes(waitingOn.reason) && Date.parse(waitingOn.until) - Date.now() > NEAR_MS;
 }
 
 /** Finds the newest value of each attribute that an upgrade has changed. */
@@ -64,15 +56,36 @@ const renderCheck = (result: Check): string[] =>
     [verdict(result)],
   );
 
+function onlyPlan(file: string, earlier: string | undefined): string {
+  if (earlier !== undefined) throw refusedInput('Give --terraform once, and run the check again for each plan.');
+  return file;
+}
+
+async function runCheck(ref: string | undefined, options: TerraformFlags & { terraform?: string }): Promise<void> {
+  const { terraform, offline, accept, format } = options;
+  if (ref === undefined && terraform !== undefined)
+    return (await import('../run/terraform.js')).checkTerraform(terraform, options);
+  if (ref === undefined || terraform !== undefined)
+    throw refusedInput('Give either a cluster or --terraform FILE. A plan names its own clusters.');
+  if (offline || accept || format === 'markdown')
+    throw refusedInput('--offline, --accept and --format markdown go only with --terraform.');
+  const result = await check(new Client(), ref);
+  show(options, result, renderCheck);
+  if (!result.clear) process.exitCode = EXIT.unsuccessful;
+}
+
 export function addCheckCommands(program: Command): void {
-  addCommand(program, 'check <cluster>', 'Exit with 3 if a roll is under way or a hold stands', [
+  addCommand(program, 'check [cluster]', 'Exit with 3 if Terraform must not apply now', [
+    'drover check --terraform plan.json && terraform apply plan.out',
+    'terraform show -json plan.out | drover check --terraform - --offline',
     'drover check prod-eu && terraform apply',
     'drover check prod-eu --json | jq .sourceChanges',
-  ]).action(async (ref: string, options: JsonOption) => {
-    const result = await check(new Client(), ref);
-    show(options, result, renderCheck);
-    if (!result.clear) process.exitCode = EXIT.unsuccessful;
-  });
+  ])
+    .option('--terraform <file>', 'check a plan from "terraform show -json"; - reads standard input', onlyPlan)
+    .option('--offline', 'with --terraform: ask no server')
+    .option('--accept <code...>', 'with --terraform: take these blockers as warnings')
+    .addOption(formatOption('with --terraform: markdown gives a pull-request comment'))
+    .action(runCheck);
   const handBack = addCommand(program, 'hand-back <cluster>', 'Lift holds; Rancher then finishes ungated (admin)', [
     'drover hand-back prod-eu --reason "Finishing in Rancher" --wait',
   ]);

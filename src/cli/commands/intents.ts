@@ -1,6 +1,6 @@
 import type { Command } from 'commander';
-import { addCommand } from '../command.js';
-import type { JsonOption } from '../output.js';
+import { addCommand, formatOption } from '../command.js';
+import type { FormatOption } from '../output.js';
 import type { UpgradeFlags } from '../run/upgrade.js';
 import { refusedInput } from '../failure.js';
 import type { WaitOption } from '../watch.js';
@@ -43,10 +43,12 @@ export function addIntentCommands(program: Command): void {
     );
   addCommand(program, 'plan', 'Show what a file would do, and change nothing', [
     'drover plan -f upgrade.yaml',
+    'drover plan -f upgrade.yaml --format markdown > comment.md',
     'drover plan -f - --json < upgrade.json',
   ])
     .requiredOption(FILE, ABOUT_FILE, onlyFile)
-    .action(async (options: JsonOption & { file: string }) =>
+    .addOption(formatOption('markdown gives a pull-request comment'))
+    .action(async (options: FormatOption & { file: string }) =>
       (await import('../run/file.js')).planFile(options.file, options),
     );
   addCommand(program, 'apply', 'Check a whole file, then submit its documents', [

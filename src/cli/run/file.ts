@@ -7,7 +7,9 @@ import { Client, itemPath, timeoutFor } from '../client.js';
 import { renderFreeze, renderWindow } from '../commands/calendar.js';
 import { faultsAt, type FileDocument, readDocumentFile } from '../document-file.js';
 import { ApiError, EXIT } from '../failure.js';
-import { type JsonOption, paragraphs, print, printJson, tell } from '../output.js';
+import { printComment } from '../markdown.js';
+import { type FormatOption, type JsonOption, paragraphs, print, printJson, tell } from '../output.js';
+import { previewsAsMarkdown } from '../plan-markdown.js';
 import { windowsOf, preview, type Preview } from '../preview.js';
 import { renderReceipt, renderUpgrade } from '../render.js';
 import { follow, type WaitOption } from '../watch.js';
@@ -36,13 +38,14 @@ function showResults({ json }: JsonOption, results: Result[]): void {
   else print(...paragraphs(...results.map(({ lines }) => lines)));
 }
 
-export async function planFile(file: string, options: JsonOption): Promise<void> {
+export async function planFile(file: string, options: FormatOption): Promise<void> {
   const documents = await readDocumentFile(file);
   const client = new Client();
   const windows = await windowsOf(client, documents);
   const previews: Preview[] = [];
   for (const document of documents) previews.push(await located(document, preview(client, document, windows)));
-  showResults(options, previews);
+  if (options.format === 'markdown') printComment(previewsAsMarkdown(previews));
+  else showResults(options, previews);
   if (previews.some(({ blocked }) => blocked)) process.exitCode = EXIT.refused;
 }
 
