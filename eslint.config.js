@@ -14,6 +14,7 @@ const layers = [
   'upgrades',
   'campaigns',
   'fleet',
+  'terraform',
 ];
 const features = ['audit', 'notifications', 'auth', 'diagnostics', 'metrics'];
 const programs = ['app', 'cli', 'web', 'simulator'];
@@ -85,6 +86,7 @@ export default defineConfig(
     deciding(`upgrades/${part}`, ...layerRules('upgrades'), folders([...after(part, upgradeLayers), 'http'], ORDER)),
   ),
   deciding('campaigns/engine', ...layerRules('campaigns')),
+  deciding('terraform', ...layerRules('terraform')),
   deciding('providers', ...layerRules('providers')),
   importsOf(
     'simulator',

@@ -8,6 +8,7 @@ import { benchDrain } from './drain.js';
 import { benchFleetModel } from './fleet-model.js';
 import { benchLargeCluster } from './large-cluster.js';
 import { benchRolls } from './rolls.js';
+import { benchTerraformPlan } from './terraform-plan.js';
 import { benchWakeUps } from './wake-ups.js';
 
 const benchmarks = {
@@ -19,6 +20,7 @@ const benchmarks = {
   'large-cluster': benchLargeCluster,
   'fleet-model': benchFleetModel,
   rolls: benchRolls,
+  'terraform-plan': benchTerraformPlan,
 };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks);
 const unknown = names.find((name) => !(name in benchmarks));
