@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import { messageOf } from '../contract/errors.js';
 import { parseJson } from '../platform/json.js';
 import { redact } from '../platform/secrets.js';
@@ -5,11 +6,13 @@ import {
   type HttpAnswer,
   type HttpRequest,
   MAX_PROVIDER_ANSWER_BYTES,
+  MIB,
   succeeded,
   type Tls,
   type Transport,
 } from '../platform/transport.js';
-import type { DisruptionBudget, KubeNode, Pod } from './objects.js';
+import { anyObject, faultIn, text, wire } from '../platform/wire.js';
+import { budgetSchema, type DisruptionBudget, type KubeNode, nodeSchema, type Pod, podSchema } from './objects.js';
 
 export interface KubernetesAccess {
   /** The URL may include a path, as it does behind Rancher's proxy. */
@@ -29,6 +32,27 @@ export class KubernetesError extends Error {
 }
 
 const PAGE_SIZE = 500;
+/** The limits of one list over all its pages. Kubernetes supports 150,000 pods, which are 300 pages. */
+const MAX_LIST_PAGES = 2000;
+const MAX_LIST_BYTES = 1024 * MIB;
+
+interface Page<Item> {
+  items: Item[];
+  next: string | undefined;
+}
+
+// Reading an answer without `items` as an empty list would make a node look drained. Go writes an empty list as null.
+const pageSchema = wire({ metadata: wire({ continue: text }) }, { items: z.array(z.unknown()).nullable() }).transform(
+  ({ items, metadata }): Page<unknown> => ({ items: items ?? [], next: metadata?.continue }),
+);
+
+function parse<Value>(schema: z.ZodType<Value>, value: unknown, path: string): Value {
+  const what = `the answer to ${path.split('?')[0]}`;
+  if (value === undefined) throw new KubernetesError(`${what} is not JSON`);
+  const parsed = schema.safeParse(value);
+  if (!parsed.success) throw new KubernetesError(`${what} is malformed at ${faultIn(parsed.error)}`);
+  return parsed.data;
+}
 
 /** Gives the message of a Status object, or the HTTP status if a proxy answered instead. */
 export function reasonOf(answer: HttpAnswer): string {
@@ -73,42 +97,60 @@ export class KubernetesClient {
     return answer.body;
   }
 
-  async get<Value>(path: string, headers?: Record<string, string>): Promise<Value> {
-    const value = parseJson(await this.text(path, headers));
-    if (!value || typeof value !== 'object') throw new KubernetesError(`the answer to ${path} is not JSON`);
-    return value as Value;
+  /** An answer that does not fit the schema is a `KubernetesError`, as if none had come. */
+  get(path: string): Promise<object>;
+  get<Value>(path: string, schema: z.ZodType<Value>): Promise<Value>;
+  async get(path: string, schema: z.ZodType = anyObject): Promise<unknown> {
+    return parse(schema, parseJson(await this.text(path)), path);
   }
 
-  async list<Item>(
+  list<Item>(
     path: string,
+    itemSchema: z.ZodType<Item>,
+    query: Record<string, string> = {},
+    headers?: Record<string, string>,
+  ): Promise<Item[]> {
+    return this.pages(path, pageSchema, itemSchema, { ...query, limit: String(PAGE_SIZE) }, headers);
+  }
+
+  /** Reads a list to its end, by sending each page's token back as `continue`. */
+  async pages<Item>(
+    path: string,
+    schema: z.ZodType<Page<unknown>>,
+    itemSchema: z.ZodType<Item>,
     query: Record<string, string> = {},
     headers?: Record<string, string>,
   ): Promise<Item[]> {
     const items: Item[] = [];
+    const tokens = new Set<string>();
     let next: string | undefined;
-    do {
-      const search = new URLSearchParams({ ...query, limit: String(PAGE_SIZE), ...(next && { continue: next }) });
-      const page = await this.get<{ items?: Item[] | null; metadata?: { continue?: string } }>(
-        `${path}?${search.toString()}`,
-        headers,
-      );
-      // Reading an odd answer as an empty list would make a node look drained.
-      if (page.items === undefined) throw new KubernetesError(`the answer to ${path} is not a list`);
-      items.push(...(page.items ?? []));
-      next = page.metadata?.continue;
-    } while (next);
-    return items;
+    for (let size = 0; tokens.size < MAX_LIST_PAGES && size < MAX_LIST_BYTES;) {
+      const search = new URLSearchParams({ ...query, ...(next && { continue: next }) }).toString();
+      const body = await this.text(search ? `${path}?${search}` : path, headers);
+      size += body.length;
+      const page = parse(schema, parseJson(body), path);
+      for (const item of page.items) items.push(parse(itemSchema, item, path));
+      next = page.next;
+      if (!next) return items;
+      if (tokens.has(next)) break;
+      tokens.add(next);
+    }
+    throw new KubernetesError(`the list at ${path} does not end`);
   }
 
   nodes(): Promise<KubeNode[]> {
-    return this.list('/api/v1/nodes');
+    return this.list('/api/v1/nodes', nodeSchema);
   }
 
   pods(onNode?: string): Promise<Pod[]> {
-    return this.list('/api/v1/pods', onNode === undefined ? {} : { fieldSelector: `spec.nodeName=${onNode}` });
+    return this.list(
+      '/api/v1/pods',
+      podSchema,
+      onNode === undefined ? {} : { fieldSelector: `spec.nodeName=${onNode}` },
+    );
   }
 
   budgets(): Promise<DisruptionBudget[]> {
-    return this.list('/apis/policy/v1/poddisruptionbudgets');
+    return this.list('/apis/policy/v1/poddisruptionbudgets', budgetSchema);
   }
 }

@@ -1,6 +1,8 @@
+import { z } from 'zod';
 import { parseJson } from '../platform/json.js';
 import { redact } from '../platform/secrets.js';
 import { type HttpAnswer, succeeded } from '../platform/transport.js';
+import { text, wire } from '../platform/wire.js';
 import { type KubernetesClient, KubernetesError, reasonOf } from './client.js';
 import type { KubeNode, Pod } from './objects.js';
 
@@ -16,9 +18,11 @@ export interface Refusal {
   reason: string;
 }
 
+const statusSchema = wire({ details: wire({ causes: z.array(wire({ message: text })) }) });
+
 /** A Status object gives a budget's figures among its causes. */
 function refusalIn(answer: HttpAnswer): Refusal {
-  const { details } = (parseJson(answer.body) ?? {}) as { details?: { causes?: { message?: string }[] } };
+  const { details } = statusSchema.safeParse(parseJson(answer.body)).data ?? {};
   const cause = redact(details?.causes?.[0]?.message ?? '').slice(0, 300);
   const reason = reasonOf(answer);
   return { status: answer.status, reason: reason.includes(cause) ? reason : `${reason} ${cause}` };

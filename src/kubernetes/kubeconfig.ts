@@ -1,16 +1,21 @@
 import { parse } from 'yaml';
+import { z } from 'zod';
 import { parseJson } from '../platform/json.js';
 import { keepSecret } from '../platform/secrets.js';
 import { unsafeUrl } from '../platform/transport.js';
+import { text, wire } from '../platform/wire.js';
 import { type KubernetesAccess, KubernetesError } from './client.js';
 
-type Named<Key extends string> = ({ name?: string } & Partial<Record<Key, Record<string, string | undefined>>>)[];
-interface Kubeconfig {
-  'current-context'?: string;
-  contexts?: Named<'context'>;
-  clusters?: Named<'cluster'>;
-  users?: Named<'user'>;
-}
+const kubeconfigSchema = wire({
+  'current-context': text,
+  contexts: z.array(wire({ name: text, context: wire({ cluster: text, user: text }) })),
+  clusters: z.array(
+    wire({ name: text, cluster: wire({ server: text, 'certificate-authority-data': text, 'tls-server-name': text }) }),
+  ),
+  users: z.array(
+    wire({ name: text, user: wire({ token: text, 'client-certificate-data': text, 'client-key-data': text }) }),
+  ),
+});
 
 const decode = (base64: string | undefined): string | undefined =>
   base64 ? Buffer.from(base64, 'base64').toString() : undefined;
@@ -20,9 +25,9 @@ const named = <Entry extends { name?: string }>(
   name: string | undefined,
 ): Entry | undefined => entries?.find((entry) => entry.name === name) ?? entries?.[0];
 
-function read(text: string): Kubeconfig {
+function read(source: string): z.infer<typeof kubeconfigSchema> {
   try {
-    return (parseJson(text) ?? parse(text, { logLevel: 'silent' }) ?? {}) as Kubeconfig;
+    return kubeconfigSchema.parse(parseJson(source) ?? parse(source, { logLevel: 'silent' }) ?? {});
   } catch {
     // The parser's message would quote the credentials.
     throw new KubernetesError('the kubeconfig cannot be read');
@@ -30,8 +35,8 @@ function read(text: string): Kubeconfig {
 }
 
 /** Uses only inline credentials: a kubeconfig from outside must not name files to read or programs to run. */
-export function accessFromKubeconfig(text: string, choose = (server: string): string => server): KubernetesAccess {
-  const config = read(text);
+export function accessFromKubeconfig(source: string, choose = (server: string): string => server): KubernetesAccess {
+  const config = read(source);
   const context = named(config.contexts, config['current-context'])?.context;
   const cluster = named(config.clusters, context?.cluster)?.cluster;
   const user = named(config.users, context?.user)?.user;

@@ -1,6 +1,6 @@
 import { listSome } from '../contract/nearest.js';
 import type { KubernetesClient } from './client.js';
-import { type KubeNode, type PersistentVolume, type Pod, selects } from './objects.js';
+import { type KubeNode, type PersistentVolume, type Pod, selects, volumeSchema } from './objects.js';
 
 const MOST_LISTED = 20;
 
@@ -41,7 +41,7 @@ export async function describeLocalVolumes(
   hosts: KubeNode[],
 ): Promise<string | undefined> {
   if (hosts.length === 0) return undefined;
-  const volumes = (await kubernetes.list<PersistentVolume>('/api/v1/persistentvolumes'))
+  const volumes = (await kubernetes.list('/api/v1/persistentvolumes', volumeSchema))
     .filter(holdsLocalData)
     .map((volume) => ({ claim: claimOf(volume), places: hosts.filter((host) => mayBeOn(volume, host)) }))
     .filter(({ places }) => places.length > 0);

@@ -1,106 +1,103 @@
-// These types list only the fields of Kubernetes objects that Drover reads.
+// These schemas list only the fields of Kubernetes objects that Drover reads.
+import { z } from 'zod';
+import { anyObject, flag, number, text, textMap, wire } from '../platform/wire.js';
 
-export interface Metadata {
-  name: string;
-  namespace?: string;
-  uid?: string;
-  resourceVersion?: string;
-  generation?: number;
-  creationTimestamp?: string;
-  deletionTimestamp?: string;
-  labels?: Record<string, string>;
-  annotations?: Record<string, string>;
-  deletionGracePeriodSeconds?: number;
-  finalizers?: string[];
-  ownerReferences?: { apiVersion?: string; kind: string; name: string; controller?: boolean }[];
-  managedFields?: { fieldsV1?: { 'f:spec'?: Record<string, unknown> } }[];
-}
+export const metadataSchema = wire(
+  {
+    namespace: text,
+    uid: text,
+    resourceVersion: text,
+    generation: number,
+    creationTimestamp: text,
+    deletionTimestamp: text,
+    labels: textMap,
+    annotations: textMap,
+    deletionGracePeriodSeconds: number,
+    finalizers: z.array(text),
+    ownerReferences: z.array(wire({ apiVersion: text, controller: flag }, { kind: text, name: text })),
+    managedFields: z.array(wire({ fieldsV1: wire({ 'f:spec': anyObject }) })),
+  },
+  { name: text.min(1) },
+);
+export type Metadata = z.infer<typeof metadataSchema>;
 
-export interface Condition {
-  type: string;
-  status: string;
-  reason?: string;
-  message?: string;
-  lastTransitionTime?: string;
-}
+/** The `exact` part of the schema of any object with a name. */
+export const named = { metadata: metadataSchema };
 
-export interface Taint {
-  key: string;
-  value?: string;
-  effect: string;
-}
+const conditionSchema = wire(
+  { reason: text, message: text, lastTransitionTime: text, lastUpdateTime: text },
+  { type: text, status: text.nullish().transform((status) => status ?? 'Unknown') },
+);
+export type Condition = z.infer<typeof conditionSchema>;
+export const conditions = z.array(conditionSchema);
 
-export interface KubeNode {
-  metadata: Metadata;
-  spec?: { unschedulable?: boolean; providerID?: string; podCIDR?: string; taints?: Taint[] };
-  status?: {
-    conditions?: Condition[];
-    allocatable?: Record<string, string>;
-    nodeInfo?: { kubeletVersion?: string; bootID?: string; osImage?: string; operatingSystem?: string };
-  };
-}
+export const taintSchema = wire({ value: text }, { key: text, effect: text });
+export type Taint = z.infer<typeof taintSchema>;
 
-interface Container {
-  image?: string;
-  resources?: { requests?: Record<string, string> };
-}
+export const nodeSchema = wire(
+  {
+    spec: wire({ unschedulable: flag, providerID: text, podCIDR: text, taints: z.array(taintSchema) }),
+    status: wire({
+      conditions,
+      allocatable: textMap,
+      nodeInfo: wire({ kubeletVersion: text, bootID: text, osImage: text, operatingSystem: text }),
+    }),
+  },
+  named,
+);
+export type KubeNode = z.infer<typeof nodeSchema>;
 
-interface Toleration extends Partial<Taint> {
-  operator?: string;
-}
+const requirements = z.array(wire({ values: z.array(text) }, { key: text, operator: text }));
+const nodeSelectorTerms = z.array(wire({ matchExpressions: requirements, matchFields: requirements }));
+const containerStatuses = z.array(wire({ state: wire({ waiting: wire({ reason: text, message: text }) }) }));
 
-interface ContainerStatus {
-  state?: { waiting?: { reason?: string; message?: string } };
-}
+export const podSpecSchema = wire({
+  nodeName: text,
+  restartPolicy: text,
+  volumes: z.array(
+    wire({ emptyDir: anyObject, ephemeral: anyObject, persistentVolumeClaim: wire({}, { claimName: text }) }, { name: text }),
+  ),
+  affinity: wire({ nodeAffinity: wire({ requiredDuringSchedulingIgnoredDuringExecution: wire({ nodeSelectorTerms }) }) }),
+  containers: z.array(wire({ image: text, resources: wire({ requests: textMap }) })),
+  nodeSelector: textMap,
+  tolerations: z.array(wire({ key: text, operator: text, value: text, effect: text })),
+});
 
-export interface Pod {
-  metadata: Metadata;
-  spec?: {
-    nodeName?: string;
-    restartPolicy?: string;
-    volumes?: { name: string; emptyDir?: object; ephemeral?: object; persistentVolumeClaim?: { claimName: string } }[];
-    affinity?: {
-      nodeAffinity?: { requiredDuringSchedulingIgnoredDuringExecution?: { nodeSelectorTerms?: NodeSelectorTerm[] } };
-    };
-    containers?: Container[];
-    nodeSelector?: Record<string, string>;
-    tolerations?: Toleration[];
-  };
-  status?: {
-    phase?: string;
-    conditions?: Condition[];
-    initContainerStatuses?: ContainerStatus[];
-    containerStatuses?: ContainerStatus[];
-  };
-}
+export const podSchema = wire(
+  {
+    spec: podSpecSchema,
+    status: wire({ phase: text, conditions, initContainerStatuses: containerStatuses, containerStatuses }),
+  },
+  named,
+);
+export type Pod = z.infer<typeof podSchema>;
 
-export interface LabelSelector {
-  matchLabels?: Record<string, string>;
-  matchExpressions?: { key: string; operator: string; values?: string[] }[];
-}
+export const labelSelectorSchema = wire({ matchLabels: textMap, matchExpressions: requirements });
+export type LabelSelector = z.infer<typeof labelSelectorSchema>;
 
-export interface DisruptionBudget {
-  metadata: Metadata;
-  spec?: { selector?: LabelSelector };
-  status?: { disruptionsAllowed?: number; expectedPods?: number; currentHealthy?: number };
-}
+export const budgetSchema = wire(
+  {
+    spec: wire({ selector: labelSelectorSchema }),
+    status: wire({ disruptionsAllowed: number, expectedPods: number, currentHealthy: number }),
+  },
+  named,
+);
+export type DisruptionBudget = z.infer<typeof budgetSchema>;
 
-export interface PersistentVolume {
-  metadata: Metadata;
-  spec?: {
-    local?: object;
-    hostPath?: object;
-    claimRef?: { namespace: string; name: string };
-    persistentVolumeReclaimPolicy?: string;
-    nodeAffinity?: { required?: { nodeSelectorTerms?: NodeSelectorTerm[] } };
-  };
-  status?: { phase?: string };
-}
-
-interface NodeSelectorTerm {
-  matchExpressions?: LabelSelector['matchExpressions'];
-  matchFields?: LabelSelector['matchExpressions'];
-}
+export const volumeSchema = wire(
+  {
+    spec: wire({
+      local: anyObject,
+      hostPath: anyObject,
+      claimRef: wire({ namespace: text, name: text }),
+      persistentVolumeReclaimPolicy: text,
+      nodeAffinity: wire({ required: wire({ nodeSelectorTerms }) }),
+    }),
+    status: wire({ phase: text }),
+  },
+  named,
+);
+export type PersistentVolume = z.infer<typeof volumeSchema>;
 
 export const isReady = ({ status }: KubeNode | Pod): boolean =>
   status?.conditions?.some(({ type, status }) => type === 'Ready' && status === 'True') ?? false;

@@ -50,7 +50,7 @@ export class Observer {
   }
 
   resourceGroupOf(id: string): string | undefined {
-    return this.caches.get(id)?.records.cluster.resourceGroup ?? undefined;
+    return this.caches.get(id)?.records.cluster.resourceGroup;
   }
 
   async observe(id: string, focus: Focus): Promise<IbmObservation> {

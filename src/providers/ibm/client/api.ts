@@ -1,3 +1,4 @@
+import { z } from 'zod';
 import { messageOf } from '../../../contract/errors.js';
 import { parseJson } from '../../../platform/json.js';
 import { redact } from '../../../platform/secrets.js';
@@ -9,10 +10,12 @@ import {
   succeeded,
   TransportError,
 } from '../../../platform/transport.js';
+import { faultIn } from '../../../platform/wire.js';
 import { type Outcome, ProviderError, type ProviderParts } from '../../port/index.js';
 import type { IbmConnection } from './connection.js';
 import { IamTokens } from './iam.js';
 import type { ReadPurpose, RequestBudget } from './request-budget.js';
+import { errorSchema } from './wire.js';
 
 const READ_TRIES = 4;
 const LONGEST_READ_MS = 15_000;
@@ -27,17 +30,17 @@ export interface IbmCall {
   resourceGroup?: string;
 }
 
-interface ErrorBody {
-  code?: string;
-  description?: string;
-  items?: ErrorBody[];
-  /** GraphQL reports its failures here, with status 200. */
-  errors?: { message?: string }[];
+function errorOf(answer: HttpAnswer): z.infer<typeof errorSchema> {
+  const body = errorSchema.parse(parseJson(answer.body));
+  return body.items?.[0] ?? body;
 }
 
-function errorOf(answer: HttpAnswer): ErrorBody {
-  const body = (parseJson(answer.body) ?? {}) as ErrorBody;
-  return body.items?.[0] ?? body;
+function parse<Value>(schema: z.ZodType<Value>, body: string): Value {
+  const value = parseJson(body);
+  if (value === undefined) throw new TransportError('the answer is not JSON', true);
+  const parsed = schema.safeParse(value);
+  if (!parsed.success) throw new TransportError(`the answer is malformed at ${faultIn(parsed.error)}`, true);
+  return parsed.data;
 }
 
 function describe(answer: HttpAnswer): string {
@@ -73,32 +76,16 @@ export class IbmApi {
     throw this.throttled(purpose === 'start' ? await this.budget.retryStartInMs() : undefined);
   }
 
-  async text(path: string, resourceGroup?: string): Promise<string> {
-    const { clock, random } = this.parts;
-    const startedAt = clock.now();
-    for (let attempt = 1; ; attempt += 1) {
-      const answer = await this.call({ method: 'GET', path, resourceGroup }, Infinity).catch((error: unknown) => {
-        if (error instanceof TransportError) return error;
-        throw error;
-      });
-      if (!(answer instanceof TransportError) && succeeded(answer)) return answer.body;
-      // IBM answers the occasional valid read with 400, so only 403 and 404 are believed at once.
-      const final = !(answer instanceof TransportError) && (answer.status === 403 || answer.status === 404);
-      if (final || attempt === READ_TRIES || clock.now() - startedAt > LONGEST_READ_MS) throw this.failure(answer);
-      await clock.sleep(50 * 2 ** attempt * (0.5 + random()));
-    }
+  text(path: string, resourceGroup?: string): Promise<string> {
+    return this.read(path, resourceGroup, (body) => body);
   }
 
-  async get<Value>(path: string, resourceGroup?: string): Promise<Value> {
-    const value = parseJson(await this.text(path, resourceGroup));
-    if (typeof value !== 'object') throw this.failure(new TransportError('the answer is not JSON', true));
-    return value as Value;
+  get<Value>(path: string, schema: z.ZodType<Value>, resourceGroup?: string): Promise<Value> {
+    return this.read(path, resourceGroup, (body) => parse(schema, body));
   }
 
-  async list<Item>(path: string, resourceGroup?: string): Promise<Item[]> {
-    const items = (await this.get<Item[] | null>(path, resourceGroup)) ?? [];
-    if (!Array.isArray(items)) throw this.failure(new TransportError('the answer is not a list', true));
-    return items;
+  async list<Item>(path: string, itemSchema: z.ZodType<Item>, resourceGroup?: string): Promise<Item[]> {
+    return (await this.get(path, z.array(itemSchema).nullable(), resourceGroup)) ?? [];
   }
 
   async send(call: IbmCall, notAfter: number): Promise<Outcome> {
@@ -123,6 +110,30 @@ export class IbmApi {
       const detail = redact(messageOf(error));
       const neverSent = error instanceof ProviderError || (error instanceof TransportError && !error.maybeSent);
       return neverSent ? { is: 'deferred', detail } : { is: 'unknown', detail };
+    }
+  }
+
+  /** An answer that `decode` refuses is retried like one that never came. */
+  private async read<Value>(
+    path: string,
+    resourceGroup: string | undefined,
+    decode: (body: string) => Value,
+  ): Promise<Value> {
+    const { clock, random } = this.parts;
+    const startedAt = clock.now();
+    for (let attempt = 1; ; attempt += 1) {
+      let answer: HttpAnswer | TransportError;
+      try {
+        answer = await this.call({ method: 'GET', path, resourceGroup }, Infinity);
+        if (succeeded(answer)) return decode(answer.body);
+      } catch (error) {
+        if (!(error instanceof TransportError)) throw error;
+        answer = error;
+      }
+      // IBM answers the occasional valid read with 400, so only 403 and 404 are believed at once.
+      const final = !(answer instanceof TransportError) && (answer.status === 403 || answer.status === 404);
+      if (final || attempt === READ_TRIES || clock.now() - startedAt > LONGEST_READ_MS) throw this.failure(answer);
+      await clock.sleep(50 * 2 ** attempt * (0.5 + random()));
     }
   }
 

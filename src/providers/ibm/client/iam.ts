@@ -1,10 +1,12 @@
 import { readFile } from 'node:fs/promises';
+import { z } from 'zod';
 import { messageOf } from '../../../contract/errors.js';
 import { parseJson } from '../../../platform/json.js';
 import { keepSecret } from '../../../platform/secrets.js';
 import { succeeded } from '../../../platform/transport.js';
 import { ProviderError, type ProviderParts } from '../../port/index.js';
 import type { IbmConnection } from './connection.js';
+import { remark } from './wire.js';
 
 const RENEW_AT_SHARE = 0.8;
 const GRANT = 'urn:ibm:params:oauth:grant-type';
@@ -20,12 +22,14 @@ interface Token {
   renewAt: number;
 }
 
-interface TokenAnswer {
-  access_token?: string;
-  expires_in?: number;
-  errorCode?: string;
-  errorMessage?: string;
-}
+const answerSchema = z
+  .object({
+    access_token: remark,
+    expires_in: z.number().positive().optional().catch(undefined),
+    errorCode: remark,
+    errorMessage: remark,
+  })
+  .catch({});
 
 /** Renews the IAM token as needed, because a token lasts an hour at most and a rollout takes longer. */
 export class IamTokens {
@@ -102,12 +106,13 @@ export class IamTokens {
         body: new URLSearchParams(form).toString(),
       })
       .catch((error: unknown) => Promise.reject(unreachable(messageOf(error))));
-    const body = (parseJson(answer.body) ?? {}) as TokenAnswer;
+    const body = answerSchema.parse(parseJson(answer.body));
     if ([400, 401, 403].includes(answer.status)) {
       const detail = `IBM Cloud IAM refused ${subject} (${body.errorCode ?? answer.status}: ${body.errorMessage ?? 'no reason given'})`;
       throw new ProviderError('PROVIDER_DENIED', name, detail, hint);
     }
-    if (!succeeded(answer) || !body.access_token) throw unreachable(`HTTP ${answer.status}`);
+    if (!succeeded(answer)) throw unreachable(`HTTP ${answer.status}`);
+    if (!body.access_token) throw unreachable('the answer holds no token');
     return {
       token: keepSecret(body.access_token, 'passing'),
       renewAt: askedAt + (body.expires_in ?? 3600) * 1000 * RENEW_AT_SHARE,

@@ -2,6 +2,7 @@ import { rootCertificates } from 'node:tls';
 import { KubernetesClient, KubernetesError } from '../../../kubernetes/client.js';
 import { accessFromKubeconfig } from '../../../kubernetes/kubeconfig.js';
 import { Cache } from '../../../platform/cache.js';
+import { text, wire } from '../../../platform/wire.js';
 import type { ProviderParts } from '../../port/index.js';
 import { Forbidden, type IbmApi } from '../client/api.js';
 import type { IbmConnection } from '../client/connection.js';
@@ -11,6 +12,8 @@ import { isUpgradable, type Nodes } from './snapshot.js';
 import type { WireCluster } from '../client/wire.js';
 
 const KUBECONFIG_LASTS_MS = 3_600_000;
+
+const caSchema = wire({ caCert: text });
 
 function problemOf(error: unknown): string {
   if (error instanceof Forbidden)
@@ -62,7 +65,7 @@ export class NodeReader {
 
   private async connect(cluster: WireCluster): Promise<KubernetesClient> {
     const path = `/v2/getKubeconfig?cluster=${encodeURIComponent(cluster.id)}&admin=true&format=json`;
-    const kubeconfig = await this.api.text(path, cluster.resourceGroup ?? undefined);
+    const kubeconfig = await this.api.text(path, cluster.resourceGroup);
     const access = accessFromKubeconfig(kubeconfig, (server) => chooseServer(server, cluster, this.settings));
     const ca = access.tls?.ca ?? (await this.trustFor(access.server, cluster));
     return new KubernetesClient(this.parts.transport, { ...access, tls: { ...access.tls, ca } });
@@ -73,7 +76,7 @@ export class NodeReader {
     const endpoint = endpointAt(server, cluster);
     if (!endpoint || !server.startsWith('https:')) return undefined;
     const path = `/v2/getCACert?cluster=${encodeURIComponent(cluster.id)}`;
-    const { caCert } = await this.api.get<{ caCert?: string | null }>(path, cluster.resourceGroup ?? undefined);
+    const { caCert } = await this.api.get(path, caSchema, cluster.resourceGroup);
     if (!caCert) throw new KubernetesError('IBM gives no CA certificate for the cluster');
     const ca = Buffer.from(caCert, 'base64').toString();
     // IBM's own client trusts the public CAs at a VPE gateway.

@@ -1,10 +1,20 @@
+import type { z } from 'zod';
 import { messageOf } from '../../../contract/errors.js';
 import { Cache } from '../../../platform/cache.js';
 import type { Clock } from '../../../platform/clock.js';
 import type { Focus } from '../../port/index.js';
 import type { IbmApi } from '../client/api.js';
 import { isUpgradable, type Records } from './snapshot.js';
-import type { WireAddon, WireCluster, WirePool, WireVersions, WireWorker } from '../client/wire.js';
+import {
+  addonSchema,
+  clusterSchema,
+  poolSchema,
+  versionsSchema,
+  type WireCluster,
+  type WireVersions,
+  type WireWorker,
+  workerSchema,
+} from '../client/wire.js';
 
 const VERSIONS_LAST_MS = { plan: 10_000, other: 600_000 };
 
@@ -23,31 +33,35 @@ export class RecordReader {
     const cluster = await this.cluster(id, known);
     const [workers, pools, versions] = await Promise.all([
       this.workers(cluster),
-      this.list<WirePool>(cluster, 'getWorkerPools'),
+      this.list(cluster, 'getWorkerPools', poolSchema),
       this.versions.get('', VERSIONS_LAST_MS[purpose === 'plan' ? 'plan' : 'other'], () =>
-        this.api.get('/v1/versions'),
+        this.api.get('/v1/versions', versionsSchema),
       ),
     ]);
     return { cluster, workers, pools, versions };
   }
 
   cluster(id: string, known: Records | undefined): Promise<WireCluster> {
-    return this.api.get(`/v2/getCluster?cluster=${encodeURIComponent(id)}`, known?.cluster.resourceGroup ?? undefined);
+    return this.api.get(
+      `/v2/getCluster?cluster=${encodeURIComponent(id)}`,
+      clusterSchema,
+      known?.cluster.resourceGroup,
+    );
   }
 
   workers(cluster: WireCluster): Promise<WireWorker[]> {
-    return this.list(cluster, 'getWorkers', '&showDeleted=false');
+    return this.list(cluster, 'getWorkers', workerSchema, '&showDeleted=false');
   }
 
   addons({ id, resourceGroup }: WireCluster): Promise<Records['addons']> {
     return this.api
-      .list<WireAddon>(`/v1/clusters/${encodeURIComponent(id)}/addons`, resourceGroup ?? undefined)
+      .list(`/v1/clusters/${encodeURIComponent(id)}/addons`, addonSchema, resourceGroup)
       .catch((error: unknown) => ({ problem: messageOf(error) }));
   }
 
-  private list<Item>(cluster: WireCluster, call: string, more = ''): Promise<Item[]> {
+  private list<Item>(cluster: WireCluster, call: string, schema: z.ZodType<Item>, more = ''): Promise<Item[]> {
     const path = `${cluster.provider === 'vpc-gen2' ? '/v2/vpc' : '/v2'}/${call}?cluster=${encodeURIComponent(cluster.id)}${more}`;
-    return this.api.list<Item>(path, cluster.resourceGroup ?? undefined).catch((error: unknown) => {
+    return this.api.list(path, schema, cluster.resourceGroup).catch((error: unknown) => {
       // A cluster that will be refused anyway should be refused for the right reason.
       if (isUpgradable(cluster)) throw error;
       return [];

@@ -213,10 +213,12 @@ export function toSnapshot(
     operators: readOperators(clusterVersion, master.version),
     workers: listed,
     pools,
-    offered: (versions[cluster.type || 'kubernetes'] ?? []).flatMap(({ major, minor, patch, end_of_service }) => {
-      const version = parseVersion(`${major}.${minor}.${patch}`);
-      return version ? { ...version, endOfSupport: dateOf(end_of_service) } : [];
-    }),
+    offered: (versions[cluster.type === 'openshift' ? 'openshift' : 'kubernetes'] ?? []).flatMap(
+      ({ major, minor, patch, end_of_service }) => {
+        const version = parseVersion(`${major}.${minor}.${patch}`);
+        return version ? { ...version, endOfSupport: dateOf(end_of_service) } : [];
+      },
+    ),
     newestInUse: new Map(inUse.map((version) => [minorOf(version.text), version])),
     addons,
     kubernetesProblem,

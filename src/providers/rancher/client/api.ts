@@ -1,3 +1,4 @@
+import type { z } from 'zod';
 import { messageOf } from '../../../contract/errors.js';
 import { KubernetesClient, KubernetesError } from '../../../kubernetes/client.js';
 import type { KubeNode } from '../../../kubernetes/objects.js';
@@ -22,8 +23,6 @@ export interface Downstream {
   client?: KubernetesClient;
   problem?: string;
 }
-
-type Headers = Record<string, string>;
 
 /** These Accept headers keep a Secret's data on the server. */
 export const METADATA_LIST = { accept: 'application/json;as=PartialObjectMetadataList;g=meta.k8s.io;v=v1' };
@@ -65,17 +64,17 @@ export class RancherApi {
     }
   }
 
-  get<Value>(path: string, headers?: Headers): Promise<Value> {
-    return this.read(this.management.get<Value>(path, headers));
+  get<Value>(path: string, schema: z.ZodType<Value>): Promise<Value> {
+    return this.read(this.management.get(path, schema));
   }
 
   /** Gives undefined for an object that does not exist. */
-  find<Value>(path: string, headers?: Headers): Promise<Value | undefined> {
-    return this.read(this.unless([404], this.management.get<Value>(path, headers)));
+  find<Value>(path: string, schema: z.ZodType<Value>): Promise<Value | undefined> {
+    return this.read(this.unless([404], this.management.get(path, schema)));
   }
 
-  list<Item>(path: string, query?: Record<string, string>, headers?: Headers): Promise<Item[]> {
-    return this.read(this.management.list<Item>(path, query, headers));
+  list<Item>(path: string, itemSchema: z.ZodType<Item>, query?: Record<string, string>): Promise<Item[]> {
+    return this.read(this.management.list(path, itemSchema, query));
   }
 
   /** Gives undefined where the answer has one of these statuses. */

@@ -1,5 +1,24 @@
 // The fields of Rancher's and Cluster API's objects that Drover reads. False and empty values may be absent or null.
-import type { Condition, LabelSelector, Metadata, Taint } from '../../../kubernetes/objects.js';
+import { z } from 'zod';
+import {
+  type Condition,
+  conditions,
+  labelSelectorSchema,
+  type Metadata,
+  named,
+  taintSchema,
+} from '../../../kubernetes/objects.js';
+import {
+  anyObject,
+  count,
+  flag,
+  number,
+  text,
+  textMap,
+  verbatim,
+  wire,
+  wireWithNulls,
+} from '../../../platform/wire.js';
 
 export const PAUSED = 'cluster.x-k8s.io/paused';
 /** The value of the annotations that park a pool and hold its Machines. */
@@ -11,120 +30,126 @@ export const DEPLOYMENT_LABEL = 'cluster.x-k8s.io/deployment-name';
 export const SET_LABEL = 'cluster.x-k8s.io/set-name';
 export const CONFIG_API = 'rke-machine-config.cattle.io/v1';
 
-export interface RollingUpdate {
-  maxSurge?: number | string;
-  maxUnavailable?: number | string;
-}
+const limit = z.union([number, text]);
+const rollingUpdate = wire({ maxSurge: limit, maxUnavailable: limit });
+export type RollingUpdate = z.infer<typeof rollingUpdate>;
 
-export interface WirePool {
-  name: string;
-  quantity?: number | null;
-  etcdRole?: boolean;
-  controlPlaneRole?: boolean;
-  workerRole?: boolean;
-  paused?: boolean;
-  machineOS?: string;
-  machineConfigRef?: { apiVersion?: string; kind?: string; name?: string } | null;
-  rollingUpdate?: RollingUpdate | null;
-  labels?: Record<string, string> | null;
-  taints?: Taint[] | null;
-  machineDeploymentAnnotations?: Record<string, string> | null;
-  autoscalingMinSize?: number | null;
-  autoscalingMaxSize?: number | null;
-}
+const poolSchema = wire(
+  {
+    quantity: count,
+    etcdRole: flag,
+    controlPlaneRole: flag,
+    workerRole: flag,
+    paused: flag,
+    machineOS: text,
+    machineConfigRef: wire({ apiVersion: text, kind: text, name: text }),
+    autoscalingMinSize: number,
+    autoscalingMaxSize: number,
+  },
+  {
+    name: text,
+    rollingUpdate: verbatim(rollingUpdate).nullish(),
+    labels: verbatim(textMap).nullish(),
+    taints: verbatim(z.array(taintSchema)).nullish(),
+    machineDeploymentAnnotations: verbatim(textMap).nullish(),
+  },
+);
+export type WirePool = z.infer<typeof poolSchema>;
 
-export interface DrainOptions {
-  enabled?: boolean;
-  preDrainHooks?: { annotation?: string }[] | null;
-  postDrainHooks?: { annotation?: string }[] | null;
-  [other: string]: unknown;
-}
+const hooks = z.array(wireWithNulls({ annotation: text }));
+const drainOptions = wireWithNulls({ enabled: flag, preDrainHooks: hooks, postDrainHooks: hooks });
+export type DrainOptions = z.infer<typeof drainOptions>;
 
-export interface SelectorConfig {
-  machineLabelSelector?: LabelSelector | null;
-  config?: Record<string, unknown> | null;
-}
+const selectorConfig = wireWithNulls({ machineLabelSelector: verbatim(labelSelectorSchema), config: anyObject });
+export type SelectorConfig = z.infer<typeof selectorConfig>;
+
+const operation = wireWithNulls({ generation: number, name: text });
 
 /** What a Cluster's `rkeConfig` shares with the RKEControlPlane's spec. */
-export interface RkeSettings {
-  machineGlobalConfig?: Record<string, unknown> | null;
-  machineSelectorConfig?: SelectorConfig[] | null;
-  machineSelectorFiles?: unknown[] | null;
-  upgradeStrategy?: {
-    controlPlaneConcurrency?: string;
-    workerConcurrency?: string;
-    controlPlaneDrainOptions?: DrainOptions | null;
-    workerDrainOptions?: DrainOptions | null;
-  } | null;
-  etcdSnapshotCreate?: { generation?: number } | null;
-  etcdSnapshotRestore?: { generation?: number; name?: string } | null;
-  rotateCertificates?: { generation?: number } | null;
-  rotateEncryptionKeys?: { generation?: number } | null;
-}
+const rkeSettings = {
+  machineGlobalConfig: anyObject,
+  machineSelectorConfig: z.array(selectorConfig),
+  machineSelectorFiles: z.array(z.unknown()),
+  upgradeStrategy: wireWithNulls({
+    controlPlaneConcurrency: text,
+    workerConcurrency: text,
+    controlPlaneDrainOptions: drainOptions,
+    workerDrainOptions: drainOptions,
+  }),
+  etcdSnapshotCreate: operation,
+  etcdSnapshotRestore: operation,
+  rotateCertificates: operation,
+  rotateEncryptionKeys: operation,
+};
+export type RkeSettings = z.infer<ReturnType<typeof wireWithNulls<typeof rkeSettings>>>;
 
-export interface WireCluster {
-  metadata: Metadata;
-  spec: {
-    kubernetesVersion?: string;
-    defaultPodSecurityAdmissionConfigurationTemplateName?: string;
-    rkeConfig?: (RkeSettings & { machinePools?: WirePool[] | null }) | null;
-  };
-  status?: { clusterName?: string; ready?: boolean; observedGeneration?: number; conditions?: Condition[] };
-}
+export const clusterSchema = wire(
+  { status: wire({ clusterName: text, ready: flag, observedGeneration: number, conditions }) },
+  {
+    ...named,
+    spec: wire({
+      kubernetesVersion: text,
+      defaultPodSecurityAdmissionConfigurationTemplateName: text,
+      rkeConfig: wireWithNulls({ ...rkeSettings, machinePools: z.array(poolSchema) }),
+    }),
+  },
+);
+export type WireCluster = z.infer<typeof clusterSchema>;
 
-type ControlPlaneSpec = RkeSettings & { kubernetesVersion?: string };
+const controlPlaneSpec = wireWithNulls({ ...rkeSettings, kubernetesVersion: text });
 
-export interface WireControlPlane {
-  metadata: Metadata;
-  spec: ControlPlaneSpec;
-  status?: {
-    observedGeneration?: number;
-    conditions?: Condition[];
-    appliedSpec?: ControlPlaneSpec | null;
-    etcdSnapshotCreate?: { generation?: number } | null;
-    etcdSnapshotCreatePhase?: string;
-    etcdSnapshotRestore?: { generation?: number } | null;
-    etcdSnapshotRestorePhase?: string;
-    rotateEncryptionKeys?: { generation?: number } | null;
-    rotateEncryptionKeysPhase?: string;
-    certificateRotationGeneration?: number;
-  };
-}
+export const controlPlaneSchema = wire(
+  {
+    status: wire({
+      observedGeneration: number,
+      conditions,
+      appliedSpec: controlPlaneSpec,
+      etcdSnapshotCreate: operation,
+      etcdSnapshotCreatePhase: text,
+      etcdSnapshotRestore: operation,
+      etcdSnapshotRestorePhase: text,
+      rotateEncryptionKeys: operation,
+      rotateEncryptionKeysPhase: text,
+      certificateRotationGeneration: number,
+    }),
+  },
+  { ...named, spec: controlPlaneSpec },
+);
+export type WireControlPlane = z.infer<typeof controlPlaneSchema>;
 
-interface MachineTemplate {
-  metadata?: Pick<Metadata, 'labels' | 'annotations'>;
-  spec?: { infrastructureRef?: { kind?: string; name?: string } };
-}
+const infrastructureRef = wire({ kind: text, name: text });
+const template = wire({ metadata: wire({ labels: textMap, annotations: textMap }), spec: wire({ infrastructureRef }) });
 
-export interface WireDeployment {
-  metadata: Metadata;
-  spec: {
-    replicas?: number;
-    paused?: boolean;
-    template?: MachineTemplate;
-    /** v1beta2. */
-    rollout?: { strategy?: { rollingUpdate?: RollingUpdate } };
-    /** v1beta1. */
-    strategy?: { rollingUpdate?: RollingUpdate };
-  };
-  status?: { observedGeneration?: number; conditions?: Condition[]; v1beta2?: { conditions?: Condition[] } };
-}
+export const deploymentSchema = wire(
+  { status: wire({ observedGeneration: number, conditions, v1beta2: wire({ conditions }) }) },
+  {
+    ...named,
+    spec: wire({
+      replicas: count,
+      paused: flag,
+      template,
+      /** v1beta2. */
+      rollout: wire({ strategy: wire({ rollingUpdate }) }),
+      /** v1beta1. */
+      strategy: wire({ rollingUpdate }),
+    }),
+  },
+);
+export type WireDeployment = z.infer<typeof deploymentSchema>;
 
-export interface WireSet {
-  metadata: Metadata;
-  spec: { replicas?: number; template?: MachineTemplate };
-}
+export const setSchema = wire(
+  { status: wire({ replicas: count }) },
+  { ...named, spec: wire({ replicas: count, template }) },
+);
+export type WireSet = z.infer<typeof setSchema>;
 
-export interface WireMachine {
-  metadata: Metadata;
-  spec: { bootstrap?: { configRef?: { name?: string } }; infrastructureRef?: { kind?: string; name?: string } };
-  status?: {
-    phase?: string;
-    nodeRef?: { name?: string };
-    nodeInfo?: { kubeletVersion?: string };
-    conditions?: Condition[];
-  };
-}
+export const machineSchema = wire(
+  {
+    status: wire({ phase: text, nodeRef: wire({ name: text }), nodeInfo: wire({ kubeletVersion: text }), conditions }),
+  },
+  { ...named, spec: wire({ bootstrap: wire({ configRef: wire({ name: text }) }), infrastructureRef }) },
+);
+export type WireMachine = z.infer<typeof machineSchema>;
 
 export const conditionOf = (conditions: Condition[] | undefined, type: string): Condition | undefined =>
   conditions?.find((condition) => condition.type === type);

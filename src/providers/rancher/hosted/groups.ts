@@ -61,7 +61,7 @@ export function groupsOf(snapshot: HostedSnapshot): Group[] {
       version: entry[CLOUDS[cloud].version] ?? (own[0] ? kubeletVersionOf(own[0]) : ''),
       nodes: own,
       // For an autoscaled AKS pool Rancher repeats the count in its own config, however old that is.
-      size: entry.enableAutoScaling ? entry.minCount : (entry.desiredSize ?? entry.count),
+      size: (entry.enableAutoScaling ? entry.minCount : (entry.desiredSize ?? entry.count)) ?? undefined,
       autoscaled: isAutoscaled(entry),
     };
   });

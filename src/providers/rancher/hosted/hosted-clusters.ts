@@ -1,5 +1,7 @@
+import { z } from 'zod';
 import type { ClusterRef } from '../../../contract/cluster.js';
 import { KubernetesError } from '../../../kubernetes/client.js';
+import { text, wire } from '../../../platform/wire.js';
 import { type Focus, type ListedCluster, type Observation, type Outcome, ProviderError } from '../../port/index.js';
 import type { Downstream, RancherApi } from '../client/api.js';
 import { mergePatch } from '../client/writes.js';
@@ -7,11 +9,18 @@ import { refusalOf } from './guard.js';
 import { hostedStrategy } from './strategy.js';
 import { cloudOf, hidesPatch, type HostedSnapshot, toSnapshot } from './snapshot.js';
 import { stateOf, viewOf } from './view.js';
-import type { HostedObject } from './wire.js';
+import { hostedSchema } from './wire.js';
 import { type HostedWrite, patchFor } from './writes.js';
 
 const CLUSTERS = '/apis/management.cattle.io/v3/clusters';
 const pathOf = ({ id }: ClusterRef): string => `${CLUSTERS}/${encodeURIComponent(id)}`;
+
+const versionSchema = wire({ gitVersion: text });
+const versions = z.array(text);
+const OFFERS = {
+  aks: versions,
+  gke: wire({}, { validMasterVersions: versions }).transform(({ validMasterVersions }) => validMasterVersions),
+};
 
 /** Gives undefined if the request fails, for a value that the snapshot can do without. */
 const optional = <Value>(request: Promise<Value>): Promise<Value | undefined> =>
@@ -26,7 +35,7 @@ export class HostedClusters {
 
   async list(onGap: (gap: ProviderError) => void): Promise<ListedCluster[]> {
     const { api } = this;
-    const objects = await api.read(api.unless([403], api.management.list<HostedObject>(CLUSTERS)));
+    const objects = await api.read(api.unless([403], api.management.list(CLUSTERS, hostedSchema)));
     if (!objects) {
       // Rancher's proxy asks for the right on "local" first, and its refusal has no body.
       const detail = 'Rancher denied the list of its EKS, AKS and GKE clusters, so any that it has are left out';
@@ -54,7 +63,7 @@ export class HostedClusters {
     // A plan pins its versions, so an upgrade under way needs no catalogue.
     if (purpose === 'plan' || purpose === 'inventory') snapshot.offered = await this.offered(cluster, snapshot);
     if (downstream.client && (change?.type === 'kubernetes-version' || hidesPatch(snapshot)))
-      snapshot.serverVersion = (await optional(downstream.client.get<{ gitVersion?: string }>('/version')))?.gitVersion;
+      snapshot.serverVersion = (await optional(downstream.client.get('/version', versionSchema)))?.gitVersion;
     return {
       view: viewOf(snapshot, downstream.problem),
       kubernetes: downstream.client,
@@ -82,7 +91,7 @@ export class HostedClusters {
   private async read(cluster: ClusterRef): Promise<{ snapshot: HostedSnapshot; downstream: Downstream }> {
     // The Nodes come first, so that the object's version is as new as it can be when a write is tied to it.
     const downstream = await this.api.nodes(cluster.id);
-    const object = await this.api.find<HostedObject>(pathOf(cluster));
+    const object = await this.api.find(pathOf(cluster), hostedSchema);
     const cloud = object && cloudOf(object);
     if (!cloud) throw this.api.gone(cluster.name);
     return { snapshot: toSnapshot(cloud, object, { nodes: downstream.client && downstream.nodes }), downstream };
@@ -91,18 +100,16 @@ export class HostedClusters {
   /** Reads the list behind the version picker of Rancher's UI. There is none for EKS, which takes only a minor. */
   private async offered({ id }: ClusterRef, { cloud, config }: HostedSnapshot): Promise<string[] | undefined> {
     if (cloud === 'eks') return undefined;
-    const { azureCredentialSecret = '', resourceLocation = '' } = config;
-    const { googleCredentialSecret = '', projectID = '', zone, region = '' } = config;
+    const { azureCredentialSecret, resourceLocation, googleCredentialSecret, projectID, zone, region } = config;
+    const place: Record<string, string> = zone ? { zone } : { region: region ?? '' };
     const query = new URLSearchParams(
       cloud === 'aks'
-        ? { cloudCredentialId: azureCredentialSecret, region: resourceLocation }
-        : { cloudCredentialId: googleCredentialSecret, projectId: projectID, ...(zone ? { zone } : { region }) },
+        ? { cloudCredentialId: azureCredentialSecret ?? '', region: resourceLocation ?? '' }
+        : { cloudCredentialId: googleCredentialSecret ?? '', projectId: projectID ?? '', ...place },
     );
     // With the cluster named, the right to update it stands in for the right to read its cloud credential.
     query.set('clusterID', id);
     const path = `/meta/${cloud}Versions?${query.toString()}`;
-    const answer = await optional(this.api.root.get<{ validMasterVersions?: unknown }>(path));
-    const versions: unknown = cloud === 'aks' ? answer : answer?.validMasterVersions;
-    return Array.isArray(versions) ? versions.filter((version) => typeof version === 'string') : undefined;
+    return optional(this.api.root.get<string[]>(path, OFFERS[cloud]));
   }
 }

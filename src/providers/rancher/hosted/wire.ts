@@ -1,61 +1,72 @@
-import type { Condition, Metadata } from '../../../kubernetes/objects.js';
+import { z } from 'zod';
+import { conditions, named } from '../../../kubernetes/objects.js';
+import { anyObject, flag, number, text, textMap, verbatim, wire, wireWithNulls } from '../../../platform/wire.js';
 
 export type Cloud = 'eks' | 'aks' | 'gke';
 
-/** Rancher leaves a field alone if it is absent or null. It enforces any other value, even an empty one. */
-type Unmanaged = null | undefined;
+const entrySchema = wireWithNulls({
+  nodegroupName: text,
+  name: text,
+  version: text,
+  orchestratorVersion: text,
+  imageId: text,
+  launchTemplate: wireWithNulls({ id: text, name: text, version: number }),
+  resourceTags: verbatim(textMap),
+  userData: text,
+  desiredSize: number,
+  minSize: number,
+  maxSize: number,
+  mode: text,
+  count: number,
+  minCount: number,
+  enableAutoScaling: flag,
+  autoscaling: wireWithNulls({ enabled: flag }),
+  management: wireWithNulls({ autoUpgrade: flag }),
+  config: anyObject,
+});
 
 /** An EKS node group, or an AKS or GKE node pool. It is always copied whole, with the keys that are not named here. */
-export interface Entry {
-  [field: string]: unknown;
-  nodegroupName?: string | null;
-  name?: string | null;
-  version?: string | null;
-  orchestratorVersion?: string | null;
-  imageId?: string | null;
-  launchTemplate?: { id?: string | null; name?: string | null; version?: number | null } | null;
-  resourceTags?: Record<string, string> | null;
-  userData?: string | null;
-  desiredSize?: number | null;
-  minSize?: number | null;
-  maxSize?: number | null;
-  mode?: string;
-  count?: number;
-  minCount?: number;
-  enableAutoScaling?: boolean;
-  autoscaling?: { enabled?: boolean } | null;
-  management?: { autoUpgrade?: boolean } | null;
-  config?: object | null;
-}
+export type Entry = z.infer<typeof entrySchema> & Record<string, unknown>;
 
-export interface HostedConfig {
-  [field: string]: unknown;
-  imported?: boolean;
-  kubernetesVersion?: string | Unmanaged;
-  nodeGroups?: Entry[] | Unmanaged;
-  nodePools?: Entry[] | Unmanaged;
-  azureCredentialSecret?: string;
-  resourceLocation?: string;
-  googleCredentialSecret?: string;
-  projectID?: string;
-  region?: string;
-  zone?: string;
-  locations?: string[] | Unmanaged;
-  autopilotConfig?: { enabled?: boolean } | null;
-}
+const entries: z.ZodType<Entry[]> = z.array(entrySchema);
 
-type Configs = Partial<Record<`${Cloud}Config`, HostedConfig | null>>;
+const configSchema = wireWithNulls({
+  imported: flag,
+  kubernetesVersion: text,
+  nodeGroups: entries,
+  nodePools: entries,
+  azureCredentialSecret: text,
+  resourceLocation: text,
+  googleCredentialSecret: text,
+  projectID: text,
+  region: text,
+  zone: text,
+  locations: z.array(text),
+  autopilotConfig: wireWithNulls({ enabled: flag }),
+});
+
+/** Rancher leaves a field alone if it is absent or null. It enforces any other value, even an empty one. */
+export type HostedConfig = z.infer<typeof configSchema> & Record<string, unknown>;
+
+const configs = { eksConfig: configSchema, aksConfig: configSchema, gkeConfig: configSchema };
+const cloudStatus = wire({ upstreamSpec: configSchema });
 
 /** A `management.cattle.io/v3` Cluster. */
-export interface HostedObject {
-  metadata: Metadata;
-  spec?: Configs & { displayName?: string };
-  status?: Partial<Record<`${Cloud}Status`, { upstreamSpec?: HostedConfig | null }>> & {
-    appliedSpec?: Configs;
-    conditions?: (Condition & { lastUpdateTime?: string })[];
-    nodeCount?: number;
-  };
-}
+export const hostedSchema = wire(
+  {
+    spec: wire({ ...configs, displayName: text }),
+    status: wire({
+      eksStatus: cloudStatus,
+      aksStatus: cloudStatus,
+      gkeStatus: cloudStatus,
+      appliedSpec: wire(configs),
+      conditions,
+      nodeCount: number,
+    }),
+  },
+  named,
+);
+export type HostedObject = z.infer<typeof hostedSchema>;
 
 export const REFRESH_STAMP = 'clusters.management.cattle.io/ke-last-refresh';
 

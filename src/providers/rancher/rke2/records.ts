@@ -1,24 +1,34 @@
-import type { Metadata } from '../../../kubernetes/objects.js';
+import { z } from 'zod';
+import { type Metadata, named } from '../../../kubernetes/objects.js';
 import { Cache } from '../../../platform/cache.js';
+import { anyObject, text, wire } from '../../../platform/wire.js';
 import type { RancherApi } from '../client/api.js';
 import { driverOf, type ImageFields, imageFieldsOf } from './drivers.js';
 import { type ImageRecords, type MachineConfig, pathOf, pluralOf, poolsOf, type Records, refKey } from './snapshot.js';
 import {
   CLUSTER_LABEL,
+  clusterSchema,
   CONFIG_API,
+  controlPlaneSchema,
+  deploymentSchema,
+  machineSchema,
+  setSchema,
   type WireCluster,
-  type WireControlPlane,
-  type WireDeployment,
-  type WireMachine,
-  type WireSet,
 } from '../client/wire.js';
 
-type Fields = Record<string, unknown>;
 type Ref = { kind?: string; name?: string };
 
 const PROVISIONING = 'provisioning.cattle.io/v1';
 const DISCOVERY_MAX_AGE_MS = 600_000;
 const MOST_REMEMBERED = 20_000;
+
+const stevePageSchema = wire({ data: z.array(z.unknown()), continue: text }).transform((page) => ({
+  items: page.data ?? [],
+  next: page.continue,
+}));
+const groupSchema = wire({}, { preferredVersion: wire({}, { version: text.min(1) }) });
+const configSchema = wire({}, named);
+const builtSchema = wire({}, { spec: wire({ template: wire({ spec: anyObject }) }) });
 
 const unique = <Item extends Ref>(refs: (Item | null | undefined)[]): Item[] => [
   ...new Map(refs.flatMap((ref) => (ref?.name && driverOf(ref.kind) ? [[refKey(ref), ref]] : []))).values(),
@@ -37,7 +47,7 @@ export class RecordReader {
 
   async clusters(): Promise<WireCluster[]> {
     const { api } = this;
-    const all = await api.read(api.unless([403], api.management.list<WireCluster>(`/apis/${PROVISIONING}/clusters`)));
+    const all = await api.read(api.unless([403], api.management.list(`/apis/${PROVISIONING}/clusters`, clusterSchema)));
     const clusters = (all ?? (await this.permittedClusters())).filter(
       ({ spec, status }) => spec.rkeConfig && status?.clusterName,
     );
@@ -50,7 +60,7 @@ export class RecordReader {
     const { api } = this;
     const path = pathOf(await this.capiVersion(), namespace, 'machines');
     const counts = new Map<string, number>();
-    for (const { metadata } of (await api.read(api.unless([403], api.management.list<WireMachine>(path)))) ?? []) {
+    for (const { metadata } of (await api.read(api.unless([403], api.management.list(path, machineSchema)))) ?? []) {
       const cluster = metadata.labels?.[CLUSTER_LABEL] ?? '';
       counts.set(cluster, (counts.get(cluster) ?? 0) + 1);
     }
@@ -61,39 +71,29 @@ export class RecordReader {
     const { api } = this;
     const [cluster, capi] = await Promise.all([this.cluster(id), this.capiVersion()]);
     const { name, namespace = '' } = cluster.metadata;
-    const own = <Item>(plural: string): Promise<Item[]> =>
-      api.list(pathOf(capi, namespace, plural), { labelSelector: `${CLUSTER_LABEL}=${name}` });
+    const own = <Item>(plural: string, schema: z.ZodType<Item>): Promise<Item[]> =>
+      api.list(pathOf(capi, namespace, plural), schema, { labelSelector: `${CLUSTER_LABEL}=${name}` });
     // Each kind is read after the kind that controls it, so that no object is older than its owner.
     const [controlPlane, deployments] = await Promise.all([
-      api.find<WireControlPlane>(pathOf('rke.cattle.io/v1', namespace, 'rkecontrolplanes', name)),
-      own<WireDeployment>('machinedeployments'),
+      api.find(pathOf('rke.cattle.io/v1', namespace, 'rkecontrolplanes', name), controlPlaneSchema),
+      own('machinedeployments', deploymentSchema),
     ]);
-    const sets = await own<WireSet>('machinesets');
-    const machines = await own<WireMachine>('machines');
+    const sets = await own('machinesets', setSchema);
+    const machines = await own('machines', machineSchema);
     const records = { capi, cluster, controlPlane, deployments, sets, machines, configs: new Map(), built: new Map() };
     return withImages ? { ...records, ...(await this.images(records)) } : records;
   }
 
   /** A token with rights in some namespaces only cannot list across them, but Rancher's Steve API does that for it. */
-  private async permittedClusters(): Promise<WireCluster[]> {
-    const clusters: WireCluster[] = [];
-    let next: string | undefined;
-    do {
-      const query = next ? `?continue=${encodeURIComponent(next)}` : '';
-      const page = await this.api.read(
-        this.api.root.get<{ data?: WireCluster[]; continue?: string }>(`/v1/provisioning.cattle.io.clusters${query}`),
-      );
-      clusters.push(...(page.data ?? []));
-      next = page.continue;
-    } while (next);
-    return clusters;
+  private permittedClusters(): Promise<WireCluster[]> {
+    return this.api.read(this.api.root.pages('/v1/provisioning.cattle.io.clusters', stevePageSchema, clusterSchema));
   }
 
   private async cluster(id: string): Promise<WireCluster> {
     if (!this.places.has(id)) await this.clusters();
     const { namespace = '', name } = this.places.get(id) ?? {};
     const cluster = name
-      ? await this.api.find<WireCluster>(pathOf(PROVISIONING, namespace, 'clusters', name))
+      ? await this.api.find(pathOf(PROVISIONING, namespace, 'clusters', name), clusterSchema)
       : undefined;
     // Another cluster may have taken the name.
     if (cluster?.status?.clusterName !== id) throw this.api.gone(name ?? id);
@@ -102,8 +102,8 @@ export class RecordReader {
 
   private capiVersion(): Promise<string> {
     return this.capi.get('', DISCOVERY_MAX_AGE_MS, async () => {
-      const group = await this.api.get<{ preferredVersion?: { version?: string } }>('/apis/cluster.x-k8s.io');
-      return `cluster.x-k8s.io/${group.preferredVersion?.version ?? 'v1beta1'}`;
+      const group = await this.api.get('/apis/cluster.x-k8s.io', groupSchema);
+      return `cluster.x-k8s.io/${group.preferredVersion.version}`;
     });
   }
 
@@ -135,9 +135,7 @@ export class RecordReader {
   }
 
   private async config(namespace: string, { kind = '', name }: Ref): Promise<MachineConfig | undefined> {
-    const object = await this.api.find<Fields & { metadata: Metadata }>(
-      pathOf(CONFIG_API, namespace, pluralOf(kind), name),
-    );
+    const object = await this.api.find(pathOf(CONFIG_API, namespace, pluralOf(kind), name), configSchema);
     return object && { kind, metadata: object.metadata, fields: imageFieldsOf(object) };
   }
 
@@ -145,11 +143,12 @@ export class RecordReader {
     const key = `${metadata.uid}/${kind}/${name}`;
     if (this.built.has(key)) return this.built.get(key);
     const path = pathOf('rke-machine.cattle.io/v1', metadata.namespace ?? '', pluralOf(kind), name);
-    const object = await this.api.find<{ spec?: Fields & { template?: { spec?: Fields } } }>(path);
+    const object = await this.api.find(path, builtSchema);
     if (!object) return undefined;
     if (this.built.size >= MOST_REMEMBERED) this.built.clear();
-    const fields = imageFieldsOf(kind.endsWith('Template') ? object.spec?.template?.spec : object.spec);
-    this.built.set(key, fields);
+    const fields = imageFieldsOf(kind.endsWith('Template') ? object.spec.template?.spec : object.spec);
+    // An answer without any image field is not kept, so that a faulty one is not believed for good.
+    if (Object.keys(fields).length > 0) this.built.set(key, fields);
     return fields;
   }
 }

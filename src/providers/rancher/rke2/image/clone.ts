@@ -1,4 +1,6 @@
 import { messageOf } from '../../../../contract/errors.js';
+import { named } from '../../../../kubernetes/objects.js';
+import { wire } from '../../../../platform/wire.js';
 import { type Outcome, ProviderError } from '../../../port/index.js';
 import type { RancherApi } from '../../client/api.js';
 
@@ -10,6 +12,8 @@ export interface CloneWrite {
   set: Record<string, string>;
 }
 
+const sourceSchema = wire({}, named);
+
 export async function sendClone(
   api: RancherApi,
   { cloneOf, name, set }: CloneWrite,
@@ -17,7 +21,7 @@ export async function sendClone(
 ): Promise<Outcome> {
   let source: Record<string, unknown> | undefined;
   try {
-    source = await api.find(cloneOf);
+    source = await api.find(cloneOf, sourceSchema);
   } catch (error) {
     if (!(error instanceof ProviderError)) throw error;
     return { is: 'deferred', detail: messageOf(error) };

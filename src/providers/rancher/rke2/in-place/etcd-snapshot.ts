@@ -1,4 +1,5 @@
 import { type Finding, warning } from '../../../../contract/problem.js';
+import { text, wire } from '../../../../platform/wire.js';
 import { fail } from '../../../kit/moves.js';
 import type { Step } from '../../../port/index.js';
 import type { RancherApi } from '../../client/api.js';
@@ -10,6 +11,8 @@ import { hasOthersHook } from './planner/upgrade-strategy.js';
 
 export const SNAPSHOT_KEY = 'snapshot';
 
+const versionSchema = wire({ Version: text });
+
 /** Whether a node that goes through the control plane's drain options is cordoned, Drover's own hooks aside. */
 export function hasServerDrain(snapshot: Rke2Snapshot): boolean {
   const options = upgradeStrategyOf(snapshot)?.controlPlaneDrainOptions;
@@ -18,7 +21,7 @@ export function hasServerDrain(snapshot: Rke2Snapshot): boolean {
 
 /** Rancher before 2.12 sends the init node through those options after a snapshot. A Rancher of unknown version may too. */
 export async function drainsForSnapshots(api: RancherApi): Promise<boolean> {
-  const answer = await api.read(api.unless([401, 403, 404], api.root.get<{ Version?: string }>('/rancherversion')));
+  const answer = await api.read(api.unless([401, 403, 404], api.root.get('/rancherversion', versionSchema)));
   const [, major = 0, minor = 0] = /^v?(\d+)\.(\d+)/.exec(answer?.Version ?? '')?.map(Number) ?? [];
   return major < 2 || (major === 2 && minor < 12);
 }

@@ -1,7 +1,9 @@
+import { z } from 'zod';
 import type { ChangeOf } from '../../../../contract/changes.js';
 import { listSome } from '../../../../contract/nearest.js';
 import { blocker, type Finding } from '../../../../contract/problem.js';
 import { minorOf } from '../../../../contract/versions.js';
+import { text, wire } from '../../../../platform/wire.js';
 import { compareVersions, minorNumber } from '../../../kit/versions.js';
 import type { RancherApi } from '../../client/api.js';
 import type { Rke2Snapshot } from '../snapshot.js';
@@ -10,12 +12,13 @@ export type VersionChange = ChangeOf<'kubernetes-version' | 'patch'>;
 
 const RELEASE = /^v?(\d+)\.(\d+)(?:\.(\d+))?(?:\+(?:rke2r|k3s)(\d+))?$/;
 
+/** Rancher always has releases, and without any a cluster would look up to date. */
+const releasesSchema = wire({}, { data: z.array(wire({}, { version: text })).min(1) });
+
 /** Lists the releases oldest first, without release candidates. */
 export async function readReleases(api: RancherApi, distribution: Rke2Snapshot['distribution']): Promise<string[]> {
-  const { data = [] } = await api.read(
-    api.root.get<{ data?: { version?: string }[] }>(`/v1-${distribution}-release/releases`),
-  );
-  return data.flatMap(({ version = '' }) => (RELEASE.test(version) ? [version] : [])).sort(compareVersions);
+  const { data } = await api.read(api.root.get(`/v1-${distribution}-release/releases`, releasesSchema));
+  return data.flatMap(({ version }) => (RELEASE.test(version) ? [version] : [])).sort(compareVersions);
 }
 
 export const newestOf = (releases: string[], minor: string): string | undefined =>

@@ -1,4 +1,5 @@
-import type { Metadata } from '../../../../../kubernetes/objects.js';
+import { type Metadata, named } from '../../../../../kubernetes/objects.js';
+import { wire } from '../../../../../platform/wire.js';
 import { METADATA_LIST, type RancherApi } from '../../../client/api.js';
 import { pathOf, type Rke2Snapshot } from '../../snapshot.js';
 import { type ApiWrite, mergePatch } from '../../../client/writes.js';
@@ -6,6 +7,8 @@ import { type ApiWrite, mergePatch } from '../../../client/writes.js';
 export const PRE_DRAIN_HOOK = 'drover.io/pre-drain';
 export const POST_DRAIN_HOOK = 'drover.io/post-drain';
 const MACHINE_NAME = 'rke.cattle.io/machine-name';
+
+const secretSchema = wire({}, named);
 
 /** The exchange between Rancher and Drover's drain hooks about one node, kept in the annotations of its plan secret. */
 export interface Handshake {
@@ -51,7 +54,7 @@ export async function readPlanSecrets(
   { name, namespace }: Rke2Snapshot,
 ): Promise<PlanSecrets | undefined> {
   const query = { labelSelector: `rke.cattle.io/cluster-name=${name}` };
-  const listing = api.management.list<{ metadata: Metadata }>(pathOf('v1', namespace, 'secrets'), query, METADATA_LIST);
+  const listing = api.management.list(pathOf('v1', namespace, 'secrets'), secretSchema, query, METADATA_LIST);
   const secrets = (await api.read(api.unless([403], listing)))?.map(({ metadata }) => metadata);
   const init = secrets?.find(({ labels }) => labels?.['rke.cattle.io/init-node'] === 'true');
   return secrets && { handshakes: secrets.flatMap(handshakeIn), initNode: init?.labels?.[MACHINE_NAME] };
