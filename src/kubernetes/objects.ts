@@ -55,9 +55,14 @@ export const podSpecSchema = wire({
   nodeName: text,
   restartPolicy: text,
   volumes: z.array(
-    wire({ emptyDir: anyObject, ephemeral: anyObject, persistentVolumeClaim: wire({}, { claimName: text }) }, { name: text }),
+    wire(
+      { emptyDir: anyObject, ephemeral: anyObject, persistentVolumeClaim: wire({}, { claimName: text }) },
+      { name: text },
+    ),
   ),
-  affinity: wire({ nodeAffinity: wire({ requiredDuringSchedulingIgnoredDuringExecution: wire({ nodeSelectorTerms }) }) }),
+  affinity: wire({
+    nodeAffinity: wire({ requiredDuringSchedulingIgnoredDuringExecution: wire({ nodeSelectorTerms }) }),
+  }),
   containers: z.array(wire({ image: text, resources: wire({ requests: textMap }) })),
   nodeSelector: textMap,
   tolerations: z.array(wire({ key: text, operator: text, value: text, effect: text })),

@@ -29,7 +29,7 @@ export const budgetsOf = (pod: Pod, budgets: DisruptionBudget[]): DisruptionBudg
       metadata.namespace === pod.metadata.namespace && spec?.selector && selects(spec.selector, pod.metadata.labels),
   );
 
-export const tolerates = ({ spec }: Pod, taint: Taint): boolean =>
+export const tolerates = ({ spec }: Pick<Pod, 'spec'>, taint: Taint): boolean =>
   (spec?.tolerations ?? []).some(
     ({ key, operator, value = '', effect }) =>
       (!key || key === taint.key) &&

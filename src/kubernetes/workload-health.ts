@@ -90,7 +90,7 @@ export function describeShortfall(workload: WorkloadRef, pods: Pod[], needed: nu
 }
 
 /** Whether the DaemonSet's controller will put a pod on this node. A changed label or taint may keep it away. */
-function runsOn(template: Pod, { metadata, spec }: KubeNode): boolean {
+function runsOn(template: Pick<Pod, 'spec'>, { metadata, spec }: KubeNode): boolean {
   const { nodeSelector, affinity } = template.spec ?? {};
   const terms = affinity?.nodeAffinity?.requiredDuringSchedulingIgnoredDuringExecution?.nodeSelectorTerms;
   const hasAffinity = terms?.some(

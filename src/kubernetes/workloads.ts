@@ -1,5 +1,16 @@
+import type { z } from 'zod';
+import { count, text, wire } from '../platform/wire.js';
 import { type KubernetesClient, KubernetesError } from './client.js';
-import { type LabelSelector, type Metadata, type Pod, selects } from './objects.js';
+import {
+  type LabelSelector,
+  labelSelectorSchema,
+  type Metadata,
+  named,
+  type Pod,
+  podSchema,
+  podSpecSchema,
+  selects,
+} from './objects.js';
 import { hasFinished } from './pods.js';
 
 /** The controllers whose wishes can be read. Any other kind is an operator's resource, known only by its pods. */
@@ -20,10 +31,18 @@ export interface WorkloadRef {
   selector?: LabelSelector;
 }
 
-interface WorkloadObject {
-  metadata: Metadata;
-  spec?: { replicas?: number; selector?: LabelSelector; strategy?: { type?: string }; template?: Pod };
-}
+const workloadSchema = wire(
+  {
+    spec: wire({
+      replicas: count,
+      selector: labelSelectorSchema,
+      strategy: wire({ type: text }),
+      template: wire({ spec: podSpecSchema }),
+    }),
+  },
+  named,
+);
+type WorkloadObject = z.infer<typeof workloadSchema>;
 
 /** A pod's top controller. */
 export interface Workload extends WorkloadRef {
@@ -114,7 +133,7 @@ export class WorkloadReader {
     const path = `/apis/apps/v1/namespaces/${encodeURIComponent(namespace)}/${resource}/${encodeURIComponent(name)}`;
     return this.once(path, async () => {
       try {
-        const object = await needing(`get ${resource}.apps`, this.client.get<WorkloadObject>(path));
+        const object = await needing(`get ${resource}.apps`, this.client.get(path, workloadSchema));
         return object.metadata.deletionTimestamp ? undefined : { ...ref, selector: object.spec?.selector, object };
       } catch (error) {
         if (error instanceof KubernetesError && error.status === 404) return undefined;
@@ -131,7 +150,7 @@ export class WorkloadReader {
       ...(onNode !== undefined && { fieldSelector: `spec.nodeName=${onNode}` }),
     };
     const pods = await this.once(path + JSON.stringify(query), () =>
-      needing('list pods', this.client.list<Pod>(path, query)),
+      needing('list pods', this.client.list(path, podSchema, query)),
     );
     return pods.filter((pod) => belongsTo(pod, workload));
   }
