@@ -68,7 +68,7 @@ export function unmanagedList({ cloud, name }: HostedSnapshot): Finding {
 export function configFindings(snapshot: HostedSnapshot, movesControlPlane: boolean): Finding[] {
   const { cloud, config, upstream } = snapshot;
   const busy = unsettled(snapshot);
-  const dropsZones = config.zone && config.locations == null && (upstream?.locations?.length ?? 0) > 1;
+  const dropsZones = !!config.zone && config.locations == null && (upstream?.locations?.length ?? 0) > 1;
   return [
     busy && warning('CONTROL_PLANE_BUSY', `${busy}.`, 'The upgrade waits until that has passed.'),
     wantedList(snapshot)?.length === 0 &&
@@ -96,7 +96,7 @@ export function rollFindings(groups: Group[], { rollout }: Goal, snapshot: Hoste
   const empty = nodes && named((group) => group.nodes.length === 0);
   const unchecked = named(({ kind }) => kind === 'user-template');
   const selfMoving = named(({ entry }) => entry.management?.autoUpgrade);
-  const autopilot = upstream?.autopilotConfig?.enabled;
+  const autopilot = upstream?.autopilotConfig?.enabled === true;
   const selfMade = cloud === 'gke' ? namesOf(cloud, cloudList(snapshot)).filter((name) => name.startsWith('nap-')) : [];
   const loose = nodes?.filter((node) => !groupOfNode(cloud, node)).map(({ metadata }) => metadata.name) ?? [];
   return [
