@@ -1,4 +1,6 @@
+import { z } from 'zod';
 import { parseJson } from '../../../platform/json.js';
+import { number, text, verbatim, wire } from '../../../platform/wire.js';
 
 /** The few fields of a machine config that say which image it boots. None of them is a secret. */
 export type ImageFields = Partial<Record<(typeof IMAGE_FIELDS)[number], string>>;
@@ -55,9 +57,10 @@ export function driverOf(kind = ''): Driver | undefined {
 export const imageFieldsOf = (object: Record<string, unknown> | undefined): ImageFields =>
   Object.fromEntries(IMAGE_FIELDS.flatMap((key) => (typeof object?.[key] === 'string' ? [[key, object[key]]] : [])));
 
-interface Disks {
-  disks?: { imageName?: string; bootOrder?: number }[];
-}
+const disksSchema = verbatim(wire({ disks: z.array(wire({ imageName: text, bootOrder: number })) }));
+type Disks = z.infer<typeof disksSchema>;
+
+const disksIn = (diskInfo = ''): Disks => disksSchema.safeParse(parseJson(diskInfo)).data ?? {};
 
 /** Harvester boots the disk with an image that comes first in the boot order. */
 function bootDisk({ disks }: Disks): { imageName?: string } | undefined {
@@ -69,13 +72,13 @@ function bootDisk({ disks }: Disks): { imageName?: string } | undefined {
 export function imageOf(driver: Driver, fields: ImageFields): string {
   const field = driver.field(fields);
   const value = fields[field] ?? '';
-  return field === 'diskInfo' ? (bootDisk(parseJson(value) ?? {})?.imageName ?? '') : value;
+  return field === 'diskInfo' ? (bootDisk(disksIn(value))?.imageName ?? '') : value;
 }
 
 /** The value that the driver's field takes for this image. */
 export function valueFor(driver: Driver, fields: ImageFields, image: string): string {
   if (driver.field(fields) !== 'diskInfo') return image;
-  const info: Disks = parseJson(fields.diskInfo ?? '') ?? {};
+  const info = disksIn(fields.diskInfo);
   Object.assign(bootDisk(info) ?? {}, { imageName: image });
   return JSON.stringify(info);
 }
