@@ -1,9 +1,11 @@
+import { contradiction } from '../kit/contradictions.js';
 import type { Focus, Observation, ProviderParts } from '../port/index.js';
 import type { IbmApi } from './client/api.js';
 import type { IbmConnection } from './client/connection.js';
 import { Outages } from './client/outages.js';
 import type { RequestBudget } from './client/request-budget.js';
 import type { IbmWrite } from './client/writes.js';
+import { contradictionIn } from './snapshot/contradictions.js';
 import { NodeReader } from './snapshot/node-reader.js';
 import { type Need, onlyStepsOf, type RecordCache } from './snapshot/record-cache.js';
 import { RecordCaches } from './snapshot/record-caches.js';
@@ -38,7 +40,7 @@ export class Observer {
   private readonly outages: Outages;
 
   constructor(
-    settings: IbmConnection,
+    private readonly settings: IbmConnection,
     private readonly api: IbmApi,
     private readonly budget: RequestBudget,
     private readonly parts: ProviderParts,
@@ -85,19 +87,24 @@ export class Observer {
   }
 
   private readTracked(id: string, focus: Focus, need: Need): Promise<IbmObservation> {
-    return this.outages.track(id, this.read(id, focus, need));
+    return this.outages.track(id, this.read(id, this.caches.get(id), focus, need));
   }
 
-  private async read(id: string, focus: Focus, need: Need): Promise<IbmObservation> {
+  private async read(id: string, known: RecordCache | undefined, focus: Focus, need: Need): Promise<IbmObservation> {
     const { purpose, change } = focus;
-    const { records, remembered } = await this.refresh(id, this.caches.get(id), focus, need);
+    const { records, remembered } = await this.refresh(id, known, focus, need);
     const wantsAddons = purpose === 'plan' && change?.type === 'kubernetes-version';
     const addons = wantsAddons ? await this.records.addons(records.cluster) : undefined;
     // The Nodes come last, since IBM's rate limit can delay the rest.
     const nodes = await this.nodes.read(records.cluster, { renew: true });
+    const snapshot = toSnapshot({ ...records, addons }, nodes);
+    const fault = contradictionIn(snapshot, nodes);
+    // Records of different ages may disagree for a good reason, so all of them are read again.
+    if (fault && records.pools === known?.records.pools) return this.read(id, undefined, focus, 'everything');
+    if (fault) throw contradiction(this.settings.name, records.cluster.name, fault);
     // The fleet view reads every cluster and keeps its own copies, so they are not cached here.
     if (purpose !== 'inventory') await this.caches.save(id, records, nodes.nodes, this.parts.clock.now());
-    return observation(toSnapshot({ ...records, addons }, nodes), nodes, remembered);
+    return observation(snapshot, nodes, remembered);
   }
 
   private async refresh(

@@ -1,4 +1,5 @@
 import type { ClusterRef } from '../../contract/cluster.js';
+import { contradiction } from '../kit/contradictions.js';
 import { type StrategyEntry, strategyFor } from '../kit/strategy.js';
 import type {
   Focus,
@@ -13,6 +14,7 @@ import { RancherApi, type RancherConnection } from './client/api.js';
 import type { ApiWrite } from './client/writes.js';
 import { HostedClusters } from './hosted/hosted-clusters.js';
 import type { HostedWrite } from './hosted/writes.js';
+import { contradictionIn } from './rke2/contradictions.js';
 import { type CloneWrite, sendClone } from './rke2/image/clone.js';
 import { imagePatchesCluster, imageStrategyEntry } from './rke2/image/strategy.js';
 import { kubeletStrategy } from './rke2/in-place/kubelet/strategy.js';
@@ -65,6 +67,8 @@ export class RancherProvider implements Provider<RancherWrite> {
     if (!RKE2_CLUSTER_TYPES.includes(cluster.provider)) return this.hosted.observe(cluster, focus);
     const records = await this.reader.read(cluster.id, !focus.change || focus.change.type === 'image');
     const downstream = await this.api.nodes(cluster.id);
+    const fault = contradictionIn(records, downstream);
+    if (fault) throw contradiction(this.connection, cluster.name, fault);
     const snapshot = await this.inPlace.read(toSnapshot(records, downstream), focus);
     const handshakes = focus.steps?.some(isHandBack)
       ? ((await readPlanSecrets(this.api, snapshot))?.handshakes ?? [])

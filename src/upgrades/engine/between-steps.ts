@@ -5,6 +5,7 @@ import { waitFor } from '../gates/gate.js';
 import { adoptPlan, chooseStep, hasRoomForAnother, parallelStep } from './choose-step.js';
 import { conclude } from './conclude.js';
 import type { DecisionBuilder } from './decision-builder.js';
+import { doubtAbout, waitsOut } from './doubt.js';
 import { runGates, waitOrHalt } from './run-gates.js';
 import { startStep } from './step.js';
 import { strategyOf } from './strategy.js';
@@ -35,8 +36,11 @@ export async function betweenSteps(decision: DecisionBuilder, justFinished: bool
   const { view } = await decision.inputs.cluster();
   const { holds, slots } = last ?? decision.state;
   const plan = (await strategyOf(decision)).plan(historyOf(decision.state, decision.now, holds));
+  const doubt = doubtAbout(decision, view, plan);
   const findings = [...plan.findings, ...(last ? foreignHolds(plan, holds, last.id) : [])];
   const [blocker] = blockersIn(weigh(findings, decision.state.intent.accept));
+  // A blocked plan has no steps for a known reason, so only a cluster that has shrunk is a doubt then.
+  if (doubt && (!blocker || doubt.reason === 'CLUSTER_SHRUNK') && waitsOut(decision, doubt)) return;
   if (blocker) return decision.halt({ code: blocker.code, message: blocker.message, hint: blocker.hint });
   adoptPlan(decision, plan);
 
@@ -71,6 +75,7 @@ export async function besideSteps(decision: DecisionBuilder): Promise<void> {
   const plan = (await strategyOf(decision)).plan(historyOf(decision.state, decision.now));
   // A blocker halts the upgrade once the steps in flight are over, if it still stands then.
   if (blockersIn(weigh(plan.findings, decision.state.intent.accept)).length > 0) return;
+  if (doubtAbout(decision, (await decision.inputs.cluster()).view, plan)) return;
   adoptPlan(decision, plan);
   const step = parallelStep(decision);
   if (!step) return;

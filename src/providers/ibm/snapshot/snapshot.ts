@@ -160,12 +160,13 @@ function phaseOf({ lifecycle, kubeVersion }: WireWorker): Worker['phase'] {
     : 'transit';
 }
 
+export const workerIdOf = ({ metadata, spec }: KubeNode): string | undefined =>
+  metadata.labels?.[WORKER_ID_LABEL] ??
+  (spec?.providerID?.startsWith('ibm://') ? spec.providerID.split('/').at(-1) : undefined);
+
 /** Indexes Nodes by worker id. Addresses are reused, so a Node's name counts only if it carries no id. */
 function indexNodes(nodes: KubeNode[]): Map<string, KubeNode> {
-  const idOf = ({ metadata, spec }: KubeNode): string | undefined =>
-    metadata.labels?.[WORKER_ID_LABEL] ??
-    (spec?.providerID?.startsWith('ibm://') ? spec.providerID.split('/').at(-1) : undefined);
-  return new Map(nodes.map((node) => [idOf(node) ?? node.metadata.name, node]));
+  return new Map(nodes.map((node) => [workerIdOf(node) ?? node.metadata.name, node]));
 }
 
 function readWorker(worker: WireWorker, pools: WirePool[], nodes: Map<string, KubeNode>): Worker {

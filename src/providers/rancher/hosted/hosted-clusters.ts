@@ -2,6 +2,7 @@ import { z } from 'zod';
 import type { ClusterRef } from '../../../contract/cluster.js';
 import { KubernetesError } from '../../../kubernetes/client.js';
 import { text, wire } from '../../../platform/wire.js';
+import { contradiction } from '../../kit/contradictions.js';
 import { type Focus, type ListedCluster, type Observation, type Outcome, ProviderError } from '../../port/index.js';
 import type { Downstream, RancherApi } from '../client/api.js';
 import { mergePatch } from '../client/writes.js';
@@ -29,6 +30,8 @@ const optional = <Value>(request: Promise<Value>): Promise<Value | undefined> =>
     throw error;
   });
 
+const lacksMostNodes = ({ nodes, nodeCount }: HostedSnapshot): boolean => !!nodes && nodes.length * 2 < nodeCount;
+
 /** The EKS, AKS and GKE clusters of one Rancher server. */
 export class HostedClusters {
   constructor(private readonly api: RancherApi) {}
@@ -53,13 +56,13 @@ export class HostedClusters {
         connection: api.connection.name,
         version: snapshot.upstream?.kubernetesVersion ?? '',
         state: stateOf(snapshot),
-        nodeCount: object.status?.nodeCount ?? 0,
+        nodeCount: snapshot.nodeCount,
       };
     });
   }
 
   async observe(cluster: ClusterRef, { purpose, change }: Focus): Promise<Observation<HostedWrite>> {
-    const { snapshot, downstream } = await this.read(cluster);
+    const { snapshot, downstream } = await this.readChecked(cluster);
     // A plan pins its versions, so an upgrade under way needs no catalogue.
     if (purpose === 'plan' || purpose === 'inventory') snapshot.offered = await this.offered(cluster, snapshot);
     if (downstream.client && (change?.type === 'kubernetes-version' || hidesPatch(snapshot)))
@@ -86,6 +89,17 @@ export class HostedClusters {
     const refusal = patch ? refusalOf(patch, snapshot) : 'it would list no node group';
     if (!patch || refusal) return { is: 'refused', detail: `Drover did not send it, since ${refusal}.` };
     return this.api.send(mergePatch(pathOf(cluster), patch), notAfter);
+  }
+
+  /** Rancher's count may trail a cluster that has shrunk, so a second list can overrule it. Its agent needs one Node, though. */
+  private async readChecked(cluster: ClusterRef): ReturnType<HostedClusters['read']> {
+    const first = await this.read(cluster);
+    if (!lacksMostNodes(first.snapshot)) return first;
+    const second = await this.read(cluster);
+    const { nodes, nodeCount } = second.snapshot;
+    if (nodes?.length === 0 && nodeCount > 0)
+      throw contradiction(this.api.connection.name, cluster.name, `it lists 0 Nodes, but counts ${nodeCount}`);
+    return second;
   }
 
   private async read(cluster: ClusterRef): Promise<{ snapshot: HostedSnapshot; downstream: Downstream }> {

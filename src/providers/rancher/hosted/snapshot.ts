@@ -27,6 +27,8 @@ export interface HostedSnapshot extends ExtraReads {
   upstream: HostedConfig | undefined;
   /** This is false from a forced refresh until Rancher has made it. */
   stamped: boolean;
+  /** Rancher's own count, which trails the Nodes. */
+  nodeCount: number;
   ready: boolean;
   operator: OperatorState;
   operatorMessage: string;
@@ -55,6 +57,7 @@ export function toSnapshot(cloud: Cloud, { metadata, spec, status }: HostedObjec
     applied: status?.appliedSpec?.[`${cloud}Config`] ?? undefined,
     upstream: status?.[`${cloud}Status`]?.upstreamSpec ?? undefined,
     stamped: metadata.annotations?.[REFRESH_STAMP] !== undefined,
+    nodeCount: status?.nodeCount ?? 0,
     ready: ready?.status === 'True',
     operator: operatorState(updated?.status, updated?.message ?? ''),
     operatorMessage: redact(updated?.message ?? '').slice(0, 500),

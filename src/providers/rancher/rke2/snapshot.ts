@@ -109,6 +109,9 @@ export const isServer = ({ roles }: { roles: Role[] }): boolean => roles.some((r
 
 export const versionOf = ({ node, object }: Machine): string => (node ?? object).status?.nodeInfo?.kubeletVersion ?? '';
 
+/** A Node bears the uid of its Machine. */
+export const MACHINE_LABEL = 'rke.cattle.io/machine';
+
 const ROLES: Role[] = ['etcd', 'control-plane', 'worker'];
 
 /** The image that an infrastructure machine or a machine template asks for, if it was read. */
@@ -126,7 +129,7 @@ function toMachine(object: WireMachine, records: Records, nodes: Map<string, Kub
   const nodeName = object.status?.nodeRef?.name;
   const node = nodes.get(nodeName ?? '');
   // A new machine can reuse a host name, so a Node of that name may belong to another Machine.
-  const isOwn = (node?.metadata.labels?.['rke.cattle.io/machine'] ?? uid) === uid;
+  const isOwn = (node?.metadata.labels?.[MACHINE_LABEL] ?? uid) === uid;
   return {
     id: name,
     name: nodeName ?? name,
