@@ -1,13 +1,16 @@
+import { text, wire } from '../platform/wire.js';
 import { type KubernetesClient, KubernetesError } from './client.js';
-import type { Metadata, PersistentVolume, Pod } from './objects.js';
+import { named, type Pod, volumeSchema } from './objects.js';
 import { hasFinished } from './pods.js';
 import { needing, readEach } from './workloads.js';
 
-interface VolumeAttachment {
-  metadata: Metadata;
-  spec?: { nodeName?: string; source?: { persistentVolumeName?: string } };
-  status?: { detachError?: { message?: string } };
-}
+const attachmentSchema = wire(
+  {
+    spec: wire({ nodeName: text, source: wire({ persistentVolumeName: text }) }),
+    status: wire({ detachError: wire({ message: text }) }),
+  },
+  named,
+);
 
 export interface LingeringVolume {
   attachment: string;
@@ -31,7 +34,7 @@ export async function lingeringVolumes(
   // The API server cannot select attachments by their node.
   const all = await needing(
     'list volumeattachments.storage.k8s.io',
-    client.list<VolumeAttachment>('/apis/storage.k8s.io/v1/volumeattachments'),
+    client.list('/apis/storage.k8s.io/v1/volumeattachments', attachmentSchema),
   ).catch((error: unknown) => {
     if (error instanceof KubernetesError && error.status === 404) return [];
     throw error;
@@ -42,7 +45,7 @@ export async function lingeringVolumes(
     const fieldSelector = `metadata.name=${spec?.source?.persistentVolumeName}`;
     const [volume] = await needing(
       'list persistentvolumes',
-      client.list<PersistentVolume>('/api/v1/persistentvolumes', { fieldSelector }),
+      client.list('/api/v1/persistentvolumes', volumeSchema, { fieldSelector }),
     );
     const { claimRef } = volume?.spec ?? {};
     const claim = `${claimRef?.namespace}/${claimRef?.name}`;
