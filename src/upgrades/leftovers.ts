@@ -1,4 +1,5 @@
 import { cordonOwner } from '../kubernetes/drain.js';
+import { hasOutdatedTaint } from '../kubernetes/outdated-taint.js';
 import { iso } from '../platform/clock.js';
 import type { Observation } from '../providers/port/index.js';
 import type { DataOf } from './domain/events.js';
@@ -16,12 +17,14 @@ export function takingOfLeftovers(
   const { slots = [], cordons = [], tenure = 0 } = lockHolder ?? {};
   const hold = leftovers?.();
   const strays = view.nodes.filter(({ id, kube }) => kube && cordonOwner(kube) && !cordons.includes(id));
-  if (!hold && strays.length === 0) return undefined;
+  const tainted = view.nodes.some(({ kube }) => kube && hasOutdatedTaint(kube));
+  if (!hold && strays.length === 0 && !tainted) return undefined;
   return {
     tenure: tenure + 1,
     from: lockHolder?.id,
     holds: hold ? [{ ...hold, since: iso(now) }] : [],
     slots,
     cordons: [...cordons, ...strays.map(({ id }) => id)],
+    ...(tainted && { tainted }),
   };
 }

@@ -3,7 +3,7 @@ import { ClustersService } from '../clusters/clusters.service.js';
 import { DroverError, messageOf } from '../contract/errors.js';
 import type { Wait } from '../contract/upgrade.js';
 import { KubernetesError } from '../kubernetes/client.js';
-import { evict, setCordon } from '../kubernetes/drain.js';
+import { evict, setCordon, setTaints } from '../kubernetes/drain.js';
 import { iso } from '../platform/clock.js';
 import { Dispatcher, type Reconciler } from '../platform/queue/dispatcher.js';
 import { Runtime } from '../platform/runtime.js';
@@ -26,9 +26,10 @@ import { UpgradeRepository } from './upgrade.repository.js';
 const SNAPSHOT_MAX_AGE_MS = 30_000;
 const LOAD_MEMORY_MS = 5000;
 
-/** A drain that is already on record evicts at every reconcile, so evictions alone are not news. */
+/** A drain that is already on record evicts at every reconcile, so evictions alone are not news. Nor are taints. */
 const isNews = ({ events, effects }: Decision): boolean =>
-  events.some(({ type }) => type !== 'WaitChanged') || effects.some((effect) => effect.do !== 'evict');
+  events.some(({ type }) => type !== 'WaitChanged') ||
+  effects.some((effect) => effect.do !== 'evict' && effect.do !== 'taint');
 
 const sends = ({ effects }: Decision): boolean => effects.some((effect) => effect.do === 'send');
 
@@ -145,8 +146,12 @@ export class UpgradeReconciler implements Reconciler {
     if (!client || this.clusters.providerOf(state.cluster).readOnly) return;
     try {
       if (effect.do === 'evict') await evict(client, effect.pods);
+      else if (effect.do === 'taint') await setTaints(client, effect.changes);
       else if (effect.do !== 'cordon') await setCordon(client, effect.node, effect.do === 'restore-cordon');
-      else if (await setCordon(client, effect.node, true, state.id)) await evict(client, effect.thenEvict);
+      else if (
+        await setCordon(client, effect.node, true, { owner: state.id, leavesLoadBalancers: effect.leavesLoadBalancers })
+      )
+        await evict(client, effect.thenEvict);
     } catch (error) {
       if (!(error instanceof KubernetesError || error instanceof TransportError)) throw error;
       this.runtime.log.warn(

@@ -25,6 +25,13 @@ export const nodeObject = ({ metadata, spec, nodeInfo, allocatable, ready }: Sim
   status: { nodeInfo, allocatable, conditions: [{ type: 'Ready', status: ready ? 'True' : 'False' }] },
 });
 
+/** A change of Drover's own taint is recorded under a name of its own. */
+function patchName(before: SimNode['spec'], after: SimNode['spec']): string {
+  const isTainted = ({ taints }: SimNode['spec']): boolean =>
+    taints?.some(({ key }) => key === 'drover.io/outdated') ?? false;
+  return isTainted(before) === isTainted(after) ? 'patchNode' : isTainted(after) ? 'taint' : 'untaint';
+}
+
 function patchNode(kube: SimKubernetes, node: SimNode, { headers, body, query }: SimRequest): HttpAnswer {
   const { record, timeline } = kube.world;
   if (!headers['content-type']?.includes('merge-patch+json'))
@@ -38,7 +45,7 @@ function patchNode(kube: SimKubernetes, node: SimNode, { headers, body, query }:
   record.writes.push({
     at: timeline.now,
     cluster: kube.name,
-    call: was === is ? 'patchNode' : is ? 'cordon' : 'uncordon',
+    call: was === is ? patchName(node.spec, spec) : is ? 'cordon' : 'uncordon',
     target: name,
   });
   if (was && !is && node.cordonedByHand) record.violations.push(`A person's cordon on ${name} was lifted.`);

@@ -60,6 +60,7 @@ interface EventData {
     holds: PlacedHold[];
     slots: Slot[];
     cordons: NodeId[];
+    tainted?: boolean;
     undo?: StrategyPlan['undo'];
   };
   /** `timers` names the waits whose deadlines are running. Each runs from the first event that names it. */
@@ -89,6 +90,9 @@ interface EventData {
   HoldPlaced: { hold: Hold };
   HoldLifted: { id: string };
   CordonCleared: { node: NodeId };
+  /** One event stands for all the nodes, since the taint's key says whose it is. */
+  TaintsPlaced: Record<string, never>;
+  TaintsLifted: Record<string, never>;
   SlotFreed: { node: NodeId };
   PauseRequested: { reason?: string };
   UpgradePaused: Record<string, never>;

@@ -133,8 +133,17 @@ export function evolve(state: UpgradeState | undefined, event: Stamped<UpgradeEv
     case 'PlanChanged':
       return replan(state, event.data);
     case 'ClusterTaken': {
-      const { tenure, holds, slots, cordons, undo } = event.data;
-      return { ...state, tenure, holds, slots, cordons, undo, touched: holds.length > 0 };
+      const { tenure, holds, slots, cordons, tainted, undo } = event.data;
+      return {
+        ...state,
+        ...(tainted && { taints: 'inherited' }),
+        tenure,
+        holds,
+        slots,
+        cordons,
+        undo,
+        touched: holds.length > 0,
+      };
     }
     case 'WaitChanged':
       return changeWait(state, event.data, at);
@@ -183,6 +192,10 @@ export function evolve(state: UpgradeState | undefined, event: Stamped<UpgradeEv
       return { ...state, holds: state.holds.filter(({ id }) => id !== event.data.id) };
     case 'CordonCleared':
       return { ...state, cordons: state.cordons.filter((id) => id !== event.data.node) };
+    case 'TaintsPlaced':
+      return { ...state, taints: 'own' };
+    case 'TaintsLifted':
+      return { ...state, taints: undefined };
     case 'SlotFreed':
       return { ...state, slots: state.slots.filter(({ id }) => id !== event.data.node) };
     case 'PauseRequested':

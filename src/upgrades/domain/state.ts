@@ -81,6 +81,8 @@ export interface UpgradeState extends Omit<Submission, 'steps'> {
   workloads?: Record<string, RecordedWorkload>;
   /** The names of the workloads that have not been seen to recover, by the step that moved them. */
   moved?: Record<string, { workloads: string[]; owners: string[] }>;
+  /** Set while nodes may bear our taint, whether this upgrade placed it or an earlier one left it. */
+  taints?: 'own' | 'inherited';
 
   pause?: 'requested' | 'reached';
   abort?: { supersededBy?: string };

@@ -13,11 +13,12 @@ import { strategyOf } from './strategy.js';
 /** A step that starts this often in a row is getting nowhere. */
 const MOST_STARTS = 25;
 
-/** The holds, slots and cordons that the last upgrade left belong to the cluster, and so pass to this one. */
+/** The holds, slots, cordons and taints that the last upgrade left belong to the cluster, and so pass to this one. */
 function takeCluster(decision: DecisionBuilder, last: UpgradeState | undefined, undo?: StrategyPlan['undo']): void {
   if (decision.state.tenure) return;
   const { holds = [], slots = [], cordons = [], tenure = 0 } = last ?? {};
-  decision.record('ClusterTaken', { tenure: tenure + 1, from: last?.id, holds, slots, cordons, undo });
+  const tainted = last?.taints ? true : undefined;
+  decision.record('ClusterTaken', { tenure: tenure + 1, from: last?.id, holds, slots, cordons, tainted, undo });
 }
 
 /** With no step in flight: plans again, and starts the next step or ends the upgrade. */

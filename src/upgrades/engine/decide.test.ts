@@ -37,8 +37,8 @@ async function when(state, given = {}, gates = []) {
 
 it('takes the cluster, passes the gates and cordons the node, and sends nothing yet', async () => {
   expect(await when(upgrade())).toMatchObject({
-    types: ['ClusterTaken', 'StepStarted', 'GatePassed', 'DrainStarted', 'WaitChanged'],
-    does: ['cordon'],
+    types: ['ClusterTaken', 'StepStarted', 'GatePassed', 'DrainStarted', 'TaintsPlaced', 'WaitChanged'],
+    does: ['taint', 'cordon'],
   });
 });
 

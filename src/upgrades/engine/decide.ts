@@ -1,3 +1,4 @@
+import { listSome } from '../../contract/nearest.js';
 import type { Problem } from '../../contract/problem.js';
 import { KubernetesError } from '../../kubernetes/client.js';
 import { ProviderError } from '../../providers/port/index.js';
@@ -20,8 +21,9 @@ import { owesCordon, releaseNodes } from './release-nodes.js';
 import { soak } from './soak.js';
 import { advanceStep, startStep } from './step.js';
 import { ChangeRefused, nextMove, strategyOf } from './strategy.js';
+import { taintsBeforeRest, tendTaints } from './taints.js';
 
-/** After this long, a cordon that will not lift stops holding the upgrade up, and its node counts as out. */
+/** After this long, a cordon or a taint that will not lift stops holding the upgrade up. A cordoned node counts as out. */
 const LIFT_PATIENCE_MS = 60_000;
 
 /**
@@ -86,9 +88,11 @@ async function reconcileRunning(decision: DecisionBuilder): Promise<void> {
   if (decision.state.abort) dropStepsForAbort(decision);
   const wasBusy = liveSteps(decision.state).some(({ step }) => isVisible(step));
   await advanceSteps(decision);
-  const lifting = await releaseNodes(decision);
-  if (lifting.length > 0 && decision.now - decision.waitingSince('LIFTING_CORDON') < LIFT_PATIENCE_MS)
-    return decision.wait(waitFor('LIFTING_CORDON', `Lifting the cordon of ${lifting.join(', ')}.`), 'drain');
+  const cordoned = await releaseNodes(decision);
+  const tainted = await taintsBeforeRest(decision);
+  const lifting = cordoned.length > 0 ? `cordon of ${cordoned.join(', ')}` : `taint of ${listSome(tainted, 3)}`;
+  if (cordoned.length + tainted.length > 0 && decision.now - decision.waitingSince('LIFTING_CORDON') < LIFT_PATIENCE_MS)
+    return decision.wait(waitFor('LIFTING_CORDON', `Lifting the ${lifting}.`), 'drain');
   if (liveSteps(decision.state).length > 0) return besideSteps(decision);
 
   if (decision.state.abort) {
@@ -104,15 +108,16 @@ async function reconcileRunning(decision: DecisionBuilder): Promise<void> {
 
 /** Works out what to record, what to do after that, and when to reconcile again. It changes nothing itself. */
 export async function decide(state: UpgradeState, inputs: ReconcileInputs): Promise<Decision> {
-  const decision = new DecisionBuilder(state, inputs);
+  let decision = new DecisionBuilder(state, inputs);
   try {
     await (isResting(state) ? reconcileResting(decision) : reconcileRunning(decision));
     decision.stopTimer('PROVIDER_UNREACHABLE');
   } catch (error) {
     if (error instanceof ProviderError || error instanceof KubernetesError) waitOutOutage(decision, error);
-    else if (error instanceof ChangeRefused) return stopFor(state, inputs, error.problem);
+    else if (error instanceof ChangeRefused) decision = stopping(state, inputs, error.problem);
     else throw error;
   }
+  await tendTaints(decision);
   // An upgrade that has just come to rest is reconciled once more, to find out whether it has anything to look after.
   const after = decision.state;
   if (isResting(after) && !isResting(state) && (after.holds.length > 0 || owesCordon(after)))
@@ -120,18 +125,22 @@ export async function decide(state: UpgradeState, inputs: ReconcileInputs): Prom
   return decision.finish();
 }
 
-/** Halts this upgrade alone, and keeps its slots and holds. */
-export function stopFor(state: UpgradeState, inputs: ReconcileInputs, problem: Problem): Decision {
+function stopping(state: UpgradeState, inputs: ReconcileInputs, problem: Problem): DecisionBuilder {
   const decision = new DecisionBuilder(state, inputs);
   if (state.ended ?? state.halt) {
     decision.poll('rarely', state.submittedAt);
   } else if (state.abort) {
     decision.record('UpgradeEnded', { status: 'aborted' });
+    if (state.taints) decision.poll('rarely', decision.now);
   } else {
     for (const { step } of liveSteps(state)) decision.failStep(step.key, problem);
     if (decision.state.failure) decision.haltOnFailure();
     else decision.halt(problem);
     decision.poll('rarely', decision.now);
   }
-  return decision.finish();
+  return decision;
 }
+
+/** Halts this upgrade alone, and keeps its slots and holds. */
+export const stopFor = (state: UpgradeState, inputs: ReconcileInputs, problem: Problem): Decision =>
+  stopping(state, inputs, problem).finish();

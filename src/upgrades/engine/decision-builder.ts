@@ -1,6 +1,7 @@
 import type { Problem } from '../../contract/problem.js';
 import { type Rollout, rolloutOf } from '../../contract/rollout.js';
 import type { Wait } from '../../contract/upgrade.js';
+import type { TaintChange } from '../../kubernetes/drain.js';
 import type { KubeNode, Pod } from '../../kubernetes/objects.js';
 import { type Fact, type Stamped, SYSTEM } from '../../platform/store/stream-repository.js';
 import type { DataOf, EventType, NodeRef, UpgradeEvent } from '../domain/events.js';
@@ -12,9 +13,10 @@ import type { Pace } from '../gates/gate.js';
 /** What the reconciler does once the events are committed. */
 export type Effect =
   | { do: 'send'; step: string; index: number; write: unknown; notAfter: number }
-  | { do: 'cordon'; node: KubeNode; thenEvict: Pod[] }
+  | { do: 'cordon'; node: KubeNode; leavesLoadBalancers: boolean; thenEvict: Pod[] }
   | { do: 'evict'; pods: Pod[] }
   | { do: 'uncordon' | 'restore-cordon'; node: KubeNode }
+  | { do: 'taint'; changes: TaintChange[] }
   | { do: 'supersede'; id: string }
   /** Tells the stream that submitted this upgrade what a gate has found. */
   | { do: 'report'; fact: Fact };
@@ -55,6 +57,10 @@ export class DecisionBuilder {
     return this.inputs.now();
   }
 
+  get waitReason(): string | undefined {
+    return this.waiting?.reason;
+  }
+
   get hasRecorded(): boolean {
     return this.events.length > 0;
   }
@@ -67,6 +73,15 @@ export class DecisionBuilder {
 
   act(effect: Effect): void {
     this.effects.push(effect);
+  }
+
+  actFirst(effect: Effect): void {
+    this.effects.unshift(effect);
+  }
+
+  /** A second patch of the same Node would be refused, as each is guarded by the version that was read. */
+  patchesNode({ metadata }: KubeNode): boolean {
+    return this.effects.some((effect) => 'node' in effect && effect.node.metadata.name === metadata.name);
   }
 
   active(key: string): ActiveStep {

@@ -24,6 +24,7 @@ import { type ActiveStep, isCommitted } from '../domain/state.js';
 import { workloadsProblem } from '../domain/workloads.js';
 import { type EvictionPace, paceEvictions } from './pace-evictions.js';
 import { ifAllowed, recordWorkloads, workloadClient } from './record-workloads.js';
+import { mayLeaveLoadBalancers } from './release-nodes.js';
 
 /** A drain that takes longer than this says which pods it is waiting for. */
 const NAME_PODS_AFTER_MS = 20_000;
@@ -156,7 +157,13 @@ export async function drain(
     return false;
   }
   const due = evictable(decision, pods).filter((pod) => !kept.has(pod));
-  if (kube && !cordoned) decision.act({ do: 'cordon', node: kube, thenEvict: due });
+  if (kube && !cordoned)
+    decision.act({
+      do: 'cordon',
+      node: kube,
+      leavesLoadBalancers: await mayLeaveLoadBalancers(decision),
+      thenEvict: due,
+    });
   else if (due.length > 0) decision.act({ do: 'evict', pods: due });
   const staying = [...pods.map(qualifiedName), ...volumes.map(({ claim }) => `the volume of claim ${claim}`)];
   const slow = decision.now - since > NAME_PODS_AFTER_MS && staying.length > 0;

@@ -1,4 +1,5 @@
-import { cordonOwner } from '../../kubernetes/drain.js';
+import { cordonOwner, isExcludedFromLoadBalancers } from '../../kubernetes/drain.js';
+import { isReady } from '../../kubernetes/objects.js';
 import type { NodeId } from '../../providers/port/index.js';
 import type { DecisionBuilder } from './decision-builder.js';
 import { isBack } from '../domain/out-of-service.js';
@@ -16,6 +17,13 @@ function spareCordons(state: UpgradeState): NodeId[] {
 /** Whether a cordon of ours can be lifted now, or will be once its node comes back. */
 export const owesCordon = (state: UpgradeState): boolean =>
   spareCordons(state).length > 0 || state.slots.some(({ id }) => state.cordons.includes(id));
+
+/** Whether the load balancers would still have a Ready node without those that are being cordoned. */
+export async function mayLeaveLoadBalancers({ inputs, state }: DecisionBuilder): Promise<boolean> {
+  return (await inputs.cluster()).view.nodes.some(
+    ({ id, kube }) => kube && !state.cordons.includes(id) && isReady(kube) && !isExcludedFromLoadBalancers(kube),
+  );
+}
 
 /** Frees the slots of nodes that are back, and lifts spare cordons. Returns the nodes whose cordon is being lifted. */
 export async function releaseNodes(decision: DecisionBuilder): Promise<string[]> {

@@ -4,6 +4,7 @@ import { hasEnded } from '../../../src/contract/status.js';
 import { rebuild } from '../../../src/platform/store/rebuild.js';
 import { STREAM_KINDS } from '../../../src/app/stream-kinds.js';
 import { seededRandom } from '../../../src/simulator/random.js';
+import { leftBehind } from '../../support/left-behind.js';
 import { ADMIN, World } from '../../support/world.js';
 import { injectFaults } from './faults.js';
 import { scenarios } from './scenarios.js';
@@ -155,8 +156,9 @@ export async function simulate(seed, only) {
       .sort((a, b) => b.state.tenure - a.state.tenure);
     if (last?.status === 'succeeded' && last.state.purpose === 'upgrade')
       assert(subject.matches(last.state.intent), 'Done means seen');
+    await world.runFor('10m');
+    assert.deepEqual(leftBehind(subject.kube), [], 'Nothing of ours is left');
     if (last?.status === 'succeeded') {
-      await world.runFor('10m');
       assert.deepEqual(
         [last.state.holds, [...subject.kube.nodes.values()].filter(({ spec }) => spec.unschedulable)],
         [[], []],
