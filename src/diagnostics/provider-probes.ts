@@ -3,6 +3,7 @@ import type { Caller } from '../contract/caller.js';
 import type { Check } from '../contract/diagnostics.js';
 import { messageOf } from '../contract/errors.js';
 import { missingRights, RIGHTS_HINT } from '../kubernetes/rights.js';
+import { missingReadRights } from '../kubernetes/workload-rights.js';
 import { mayReach } from '../platform/patterns.js';
 import { type ListedCluster, type Provider, ProviderError } from '../providers/port/index.js';
 import { within } from './within.js';
@@ -39,6 +40,13 @@ async function checkCluster(provider: Provider, cluster: ListedCluster): Promise
   const missing = provider.readOnly ? [] : await missingRights(kubernetes).catch(() => []);
   if (missing.length > 0)
     return { status: 'failed', message: `A drain lacks rights: ${missing.join(', ')}.`, hint: RIGHTS_HINT };
+  const unreadable = provider.readOnly ? [] : await missingReadRights(kubernetes).catch(() => []);
+  if (unreadable.length > 0)
+    return {
+      status: 'warning',
+      message: `Waiting for workloads lacks rights: ${unreadable.join(', ')}.`,
+      hint: RIGHTS_HINT,
+    };
   const ready = view.nodes.filter(({ health }) => health === 'ready').length;
   return { status: 'ok', message: `Its Kubernetes API answers; ${ready} of ${view.nodes.length} nodes are ready.` };
 }

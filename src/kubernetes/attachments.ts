@@ -4,6 +4,11 @@ import { named, type Pod, volumeSchema } from './objects.js';
 import { hasFinished } from './pods.js';
 import { needing, readEach } from './workloads.js';
 
+export const ATTACHMENTS = {
+  path: '/apis/storage.k8s.io/v1/volumeattachments',
+  right: 'list volumeattachments.storage.k8s.io',
+};
+
 const attachmentSchema = wire(
   {
     spec: wire({ nodeName: text, source: wire({ persistentVolumeName: text }) }),
@@ -32,13 +37,12 @@ export async function lingeringVolumes(
   pods: Pod[],
 ): Promise<LingeringVolume[]> {
   // The API server cannot select attachments by their node.
-  const all = await needing(
-    'list volumeattachments.storage.k8s.io',
-    client.list('/apis/storage.k8s.io/v1/volumeattachments', attachmentSchema),
-  ).catch((error: unknown) => {
-    if (error instanceof KubernetesError && error.status === 404) return [];
-    throw error;
-  });
+  const all = await needing(ATTACHMENTS.right, client.list(ATTACHMENTS.path, attachmentSchema)).catch(
+    (error: unknown) => {
+      if (error instanceof KubernetesError && error.status === 404) return [];
+      throw error;
+    },
+  );
   const inUse = new Set(pods.filter((pod) => !hasFinished(pod)).flatMap(claimsOf));
   const own = all.filter(({ spec }) => spec?.nodeName === node && spec.source?.persistentVolumeName);
   const found = await readEach(own, async ({ metadata, spec, status }) => {

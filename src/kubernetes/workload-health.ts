@@ -36,8 +36,6 @@ export interface UnhealthyWorkload {
   name: string;
   /** Names the workload, one of its pods, that pod's node and Kubernetes' reason. */
   description: string;
-  /** Its missing pods are waiting for a node, and none has failed to start on one. */
-  lacksRoom: boolean;
 }
 
 /** Kubernetes lifts these taints by itself once a node has started, or has a DaemonSet's pods tolerate them. */
@@ -116,7 +114,7 @@ function judgeDaemonSet({ before, current, pods }: WorkloadSnapshot, nodes: Kube
     if (own.some(isReady) || !template || !runsOn(template, node)) return [];
     return own[0] ? describePod(own[0]) : `it has no pod on ${node.metadata.name}`;
   });
-  return faults.length > 0 ? [{ name, description: `${name}: ${listSome(faults, 1)}`, lacksRoom: false }] : [];
+  return faults.length > 0 ? [{ name, description: `${name}: ${listSome(faults, 1)}` }] : [];
 }
 
 /** Those that have fewer Ready pods than before and than they want. DaemonSets are judged on `nodes` alone. */
@@ -127,8 +125,7 @@ export function unhealthyWorkloads(snapshots: WorkloadSnapshot[], nodes: KubeNod
     if (before.kind === 'DaemonSet') return judgeDaemonSet(snapshot, nodes);
     const needed = Math.min(before.ready, wantedBy(snapshot));
     if (pods.filter(isServing).length >= needed) return [];
-    const lacksRoom = pods.some(isUnschedulable) && !pods.some(isStarting);
-    return { name: workloadName(before), description: describeShortfall(before, pods, needed), lacksRoom };
+    return { name: workloadName(before), description: describeShortfall(before, pods, needed) };
   });
 }
 

@@ -22,7 +22,6 @@ interface Disruption {
 /** A time in which a workload of two or more replicas had no Ready pod. */
 export interface Outage {
   cluster: string;
-  /** As `namespace/name`. */
   workload: string;
   from: number;
   /** This is unset while it lasts. */
@@ -31,11 +30,22 @@ export interface Outage {
   cause: 'eviction' | 'other';
 }
 
+/** A client's eviction of a Ready pod. */
+export interface Move {
+  cluster: string;
+  workload: string;
+  node: string | undefined;
+  at: number;
+  /** When the workload had as many Ready pods as before, or as it wanted. */
+  recoveredAt?: number;
+}
+
 /** Records what really happened, so that tests need not believe what the client says about itself. */
 export class Record {
   readonly writes: Write[] = [];
   readonly disruptions: Disruption[] = [];
   readonly outages: Outage[] = [];
+  readonly moves: Move[] = [];
   /** Maps each cluster to the most nodes that were ever out at once. */
   readonly peakOut = new Map<string, number>();
   /** Each entry describes harm that no client should cause. */

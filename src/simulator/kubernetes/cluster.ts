@@ -2,6 +2,7 @@ import type { KubeNode, Metadata, Taint } from '../../kubernetes/objects.js';
 import type { Outage } from '../record.js';
 import { SECOND } from '../timeline.js';
 import { hex, type World } from '../world.js';
+import { Availability } from './availability.js';
 import { place } from './scheduler.js';
 
 export interface SimNode {
@@ -132,8 +133,7 @@ export class SimKubernetes {
   onChange: (() => void) | undefined;
   private revision = 1;
   private detaching: SimAttachment[] = [];
-  /** Holds the workloads that have had a Ready pod, each with its outage if it has none at present. */
-  private readonly served = new Map<Workload, Outage | undefined>();
+  private readonly availability = new Availability(this);
 
   constructor(
     readonly name: string,
@@ -161,11 +161,7 @@ export class SimKubernetes {
       cordonedAt: undefined,
     };
     this.nodes.set(name, node);
-    for (const workload of this.workloads.filter(belongsToNode)) {
-      const pod = this.addPod(workload, name);
-      pod.failure = this.startFailure(workload, name);
-      pod.ready = pod.failure === undefined;
-    }
+    for (const workload of this.workloads.filter(belongsToNode)) this.start(this.addPod(workload, name));
     this.change(name, {});
     return node;
   }
@@ -236,7 +232,7 @@ export class SimKubernetes {
       pod.claim = `data-${workload.name}-${index}`;
       this.volumes.push({ kind: workload.volume, namespace: namespaceOf(workload), claim: pod.claim, node: pod.node });
     }
-    this.recordOutages();
+    this.availability.observe();
   }
 
   /** Pods that are not Ready are the first to go, as with a ReplicaSet. */
@@ -246,12 +242,18 @@ export class SimKubernetes {
     for (const pod of pods.slice(replicas)) this.stop(pod);
     for (let count = pods.length; count < replicas; count += 1) this.addPod(workload, undefined);
     this.schedule();
-    this.recordOutages();
+    this.availability.observe();
   }
 
   undeploy(workload: Workload): void {
     this.scale(workload, 0);
     this.workloads.splice(this.workloads.indexOf(workload), 1);
+  }
+
+  /** The pods that failed to start do so now, and so does every later one. */
+  mendStarts(): void {
+    this.startFailure = () => undefined;
+    for (const pod of this.pods.filter(({ failure }) => failure)) this.start(pod);
   }
 
   livePods(workload: Workload): SimPod[] {
@@ -305,9 +307,10 @@ export class SimKubernetes {
 
   terminate(pod: SimPod, cause: Outage['cause'] = 'other'): void {
     if (pod.deletedAt !== undefined) return;
+    if (cause === 'eviction') this.availability.evicting(pod);
     this.stop(pod);
     this.replace(pod);
-    this.recordOutages(cause);
+    this.availability.observe(cause);
   }
 
   /** Only a running kubelet confirms that a pod has stopped. */
@@ -335,31 +338,10 @@ export class SimKubernetes {
     });
   }
 
-  private recordOutages(cause: Outage['cause'] = 'other'): void {
-    const { record, timeline } = this.world;
-    for (const workload of this.workloads.filter((one) => isReplaced(one) && one.owner !== 'Job')) {
-      const outage = this.served.get(workload);
-      const isUp = this.pods.some((pod) => pod.workload === workload && this.isHealthy(pod));
-      if (isUp) {
-        if (outage) outage.to = timeline.now;
-        this.served.set(workload, undefined);
-      } else if (!outage && this.served.has(workload) && (workload.replicas ?? 0) >= 2) {
-        const begun = {
-          cluster: this.name,
-          workload: `${namespaceOf(workload)}/${workload.name}`,
-          from: timeline.now,
-          cause,
-        };
-        record.outages.push(begun);
-        this.served.set(workload, begun);
-      }
-    }
-  }
-
   judge(): void {
     const { peakOut } = this.world.record;
     peakOut.set(this.name, Math.max(peakOut.get(this.name) ?? 0, this.countOut()));
-    this.recordOutages();
+    this.availability.observe();
   }
 
   countOut(): number {
@@ -413,11 +395,13 @@ export class SimKubernetes {
   private bind(pod: SimPod, node: string): void {
     pod.node = node;
     pod.cameDespiteCordon = this.nodes.get(node)?.spec.unschedulable === true;
-    this.world.timeline.after(this.podStartMs, () => {
-      pod.failure = this.startFailure(pod.workload, node);
-      pod.ready = pod.failure === undefined;
-      this.recordOutages();
-    });
+    this.world.timeline.after(this.podStartMs, () => this.start(pod));
+  }
+
+  private start(pod: SimPod): void {
+    pod.failure = this.startFailure(pod.workload, pod.node ?? '');
+    pod.ready = pod.failure === undefined;
+    this.availability.observe();
   }
 
   private schedule(): void {

@@ -1,6 +1,12 @@
 import { listSome } from '../../contract/nearest.js';
 import { KubernetesError } from '../../kubernetes/client.js';
-import { snapshotWorkloads, type UnhealthyWorkload, unhealthyWorkloads } from '../../kubernetes/workload-health.js';
+import {
+  isUnschedulable,
+  snapshotWorkloads,
+  type UnhealthyWorkload,
+  unhealthyWorkloads,
+  type WorkloadSnapshot,
+} from '../../kubernetes/workload-health.js';
 import { WorkloadReader } from '../../kubernetes/workloads.js';
 import type { NodeId } from '../../providers/port/index.js';
 import { liveSteps, takesNodes } from '../domain/state.js';
@@ -36,6 +42,11 @@ function deadlineOf(
   return { ms, from: Math.max(clockFrom, soakFrom + rollout.soakMs, ...proofs), then };
 }
 
+/** Its one pod cannot come back without its volume. A workload with more is waited for, since it has more to lose. */
+const hasLostItsVolume = ({ before, pods }: WorkloadSnapshot): boolean =>
+  before.ready === 1 &&
+  pods.some((pod) => isUnschedulable(pod) && pod.spec?.volumes?.some((volume) => volume.persistentVolumeClaim));
+
 /** No further node is taken until the workloads that were moved are as healthy as before. */
 export const workloadsGate: Gate = {
   name: 'WORKLOADS',
@@ -56,8 +67,10 @@ export const workloadsGate: Gate = {
     if (next.length > 0 && next.every(({ health }) => health === 'down')) return PASS;
 
     const nodes = view.nodes.flatMap(({ id, kube }) => (kube && scope.nodes.includes(id) ? [kube] : []));
+    const snapshots = await snapshotWorkloads(new WorkloadReader(kubernetes), recorded, nodes);
+    const acceptsLoss = state.intent.accept?.includes('LOCAL_VOLUMES_LOST');
     const unhealthy = unhealthyWorkloads(
-      await snapshotWorkloads(new WorkloadReader(kubernetes), recorded, nodes),
+      snapshots.filter((one) => !(acceptsLoss && hasLostItsVolume(one))),
       nodes,
     );
     if (unhealthy.length === 0) return PASS;

@@ -1,9 +1,11 @@
 import { blocker, type Finding, warning } from '../../../contract/problem.js';
+import { rolloutOf } from '../../../contract/rollout.js';
+import { takesNodes } from '../../domain/state.js';
 import type { Proposal } from '../rules.js';
 import { reviewLocalVolumes } from './local-volumes.js';
 import { reviewNodes } from './nodes.js';
 import { reviewRemovedApis } from './removed-apis.js';
-import { reviewRights } from './rights.js';
+import { reviewReadRights, reviewRights } from './rights.js';
 import { drainedNodes, erasedNodes, groupNodes } from './targets.js';
 import { reviewWorkloads } from './workloads.js';
 
@@ -26,8 +28,10 @@ export async function preflight(proposal: Proposal): Promise<Finding[]> {
   if (!kubernetes) return ofNodes;
 
   const drained = drainedNodes(proposal);
-  const [rights, ofDrained, ofGroups, volumes, removedApis] = await Promise.all([
+  const waitsForWorkloads = rolloutOf(proposal.intent).workloadTimeoutMs > 0 && proposal.steps.some(takesNodes);
+  const [rights, readRights, ofDrained, ofGroups, volumes, removedApis] = await Promise.all([
     drained.length > 0 ? reviewRights(kubernetes) : [],
+    waitsForWorkloads ? reviewReadRights(kubernetes, drained.length > 0) : [],
     reviewWorkloads(kubernetes, drained, proposal),
     reviewWorkloads(kubernetes, groupNodes(proposal), proposal),
     reviewLocalVolumes(kubernetes, erasedNodes(proposal)),
@@ -39,5 +43,5 @@ export async function preflight(proposal: Proposal): Promise<Finding[]> {
     severity: 'warning',
     hint: finding.hint.replace(/,? or accept [A-Z_]+/, ''),
   }));
-  return [...rights, ...ofNodes, ...volumes, ...ofDrained, ...advice, ...removedApis];
+  return [...rights, ...readRights, ...ofNodes, ...volumes, ...ofDrained, ...advice, ...removedApis];
 }

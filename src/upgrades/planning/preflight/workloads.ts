@@ -1,5 +1,6 @@
 import { listSome } from '../../../contract/nearest.js';
 import { blocker, type Finding, warning } from '../../../contract/problem.js';
+import { rolloutOf } from '../../../contract/rollout.js';
 import type { KubernetesClient } from '../../../kubernetes/client.js';
 import { type DisruptionBudget, type Pod, qualifiedName } from '../../../kubernetes/objects.js';
 import {
@@ -12,6 +13,7 @@ import {
 } from '../../../kubernetes/pods.js';
 import type { NodeView } from '../../../providers/port/index.js';
 import type { Proposal } from '../rules.js';
+import { reviewBrokenWorkloads } from './broken-workloads.js';
 import { reviewRoom } from './room.js';
 import { skipped } from './skipped.js';
 
@@ -89,11 +91,13 @@ export async function reviewWorkloads(
   const hosts = new Set(nodes.flatMap(({ kube }) => kube?.metadata.name ?? []));
   const hosted = pods.value.filter(({ spec }) => hosts.has(spec?.nodeName ?? ''));
   const leaving = hosted.filter((pod) => mustLeave(pod) && !isTerminating(pod));
+  const waitsForWorkloads = rolloutOf(proposal.intent).workloadTimeoutMs > 0;
   return [
     ...unmanaged(leaving),
     ...(proposal.isChecked ? [] : storage(hosted)),
     ...(known.status === 'fulfilled' ? budgets(leaving, known.value) : skipped('The disruption budgets', known.reason)),
     ...(proposal.traits.capacity === 'surge' ? [] : reviewRoom(nodes, proposal.observation.view.nodes, pods.value)),
+    ...(waitsForWorkloads ? await reviewBrokenWorkloads(kubernetes, hosted, pods.value) : []),
     ...returning(leaving),
     ...localData(leaving),
   ];
