@@ -1,27 +1,23 @@
-import type { SimKubernetes, SimNode, SimPod } from './cluster.js';
+import type { SimKubernetes, SimPod } from './cluster.js';
 
-function fits(kube: SimKubernetes, pod: SimPod, node: SimNode): boolean {
-  const { name } = node.metadata;
-  const neighbours = kube.pods.filter((other) => other.node === name);
-  const volume = kube.volumes.find(({ claim }) => claim === pod.claim);
-  const isBoundElsewhere = (volume?.kind === 'local' || volume?.kind === 'local-path') && volume.node !== name;
+function hasRoom(kube: SimKubernetes, pod: SimPod, neighbours: SimPod[]): boolean {
   const scheduled = neighbours.filter(({ workload }) => workload.owner !== 'DaemonSet' && workload.owner !== 'static');
-  return (
-    kube.takesPods(node) &&
-    !isBoundElsewhere &&
-    scheduled.length < kube.podsPerNode &&
-    !(pod.workload.antiAffinity && neighbours.some(({ workload }) => workload === pod.workload))
-  );
+  const isRepelled = pod.workload.antiAffinity && neighbours.some(({ workload }) => workload === pod.workload);
+  return scheduled.length < kube.podsPerNode && !isRepelled;
 }
 
 /** Picks the node with the fewest pods, among those with the fewest PreferNoSchedule taints. Undefined if none fits. */
 export function place(kube: SimKubernetes, pod: SimPod): string | undefined {
-  const scored = [...kube.nodes.values()]
-    .filter((node) => fits(kube, pod, node))
-    .map(({ metadata: { name }, spec: { taints = [] } }) => ({
-      name,
-      shunned: pod.workload.toleratesAll ? 0 : taints.filter(({ effect }) => effect === 'PreferNoSchedule').length,
-      load: kube.pods.filter(({ node }) => node === name).length,
-    }));
+  const podsOn = new Map<string | undefined, SimPod[]>();
+  for (const other of kube.pods) podsOn.set(other.node, [...(podsOn.get(other.node) ?? []), other]);
+  const volume = kube.volumes.find(({ claim }) => claim === pod.claim);
+  const isLocal = volume?.kind === 'local' || volume?.kind === 'local-path';
+  const scored = [...kube.nodes].flatMap(([name, node]) => {
+    const neighbours = podsOn.get(name) ?? [];
+    if (!kube.takesPods(node) || (isLocal && volume.node !== name) || !hasRoom(kube, pod, neighbours)) return [];
+    const taints = pod.workload.toleratesAll ? [] : (node.spec.taints ?? []);
+    const shunned = taints.filter(({ effect }) => effect === 'PreferNoSchedule').length;
+    return { name, shunned, load: neighbours.length };
+  });
   return scored.sort((a, b) => a.shunned - b.shunned || a.load - b.load)[0]?.name;
 }

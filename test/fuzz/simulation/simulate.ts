@@ -8,6 +8,7 @@ import { leftBehind } from '../../support/left-behind.js';
 import { ADMIN, World } from '../../support/world.js';
 import { injectFaults } from './faults.js';
 import { scenarios } from './scenarios.js';
+import { addUnbudgetedApp, judgeWorkloads, mendPods } from './workloads.js';
 
 const MINUTE = 60_000;
 /** Halts that a spell of faults can truly cause. A retry after it must get past them. */
@@ -79,7 +80,10 @@ async function converge(world, subject) {
       if (['VERSION_DOWNGRADE', 'CLUSTER_HELD', ...(subject.finalHalts ?? [])].includes(code))
         await world.command(id, 'abort');
       else {
-        assert(PASSING_HALTS.includes(code) || subject.mend?.(code), `Halted for no true reason: ${code}: ${message}`);
+        assert(
+          mendPods(subject.kube, code) || PASSING_HALTS.includes(code) || subject.mend?.(code),
+          `Halted for no true reason: ${code}: ${message}`,
+        );
         retries.set(id, (retries.get(id) ?? 0) + 1);
         assert(retries.get(id) <= 4, `Halts again and again: ${code}: ${message}`);
         await world.command(id, 'retry');
@@ -112,12 +116,13 @@ async function judge(world, subject, freezes) {
     const inside = disruptions.filter(({ at, cordonedAt = at }) => cordonedAt > from && cordonedAt < to);
     assert(inside.length <= 1, 'Inside the window');
   }
-  for (const { id } of streams) {
-    const passed = (await world.store.events(id))
-      .filter(({ type }) => type === 'GatePassed')
-      .map(({ at }) => Date.parse(at));
-    assert(!passed.some((at) => freezes.spans.some(({ from, to }) => at > from && at < to)), 'Inside the window');
-  }
+  const events = (await Promise.all(streams.map(({ id }) => world.store.events(id)))).flat();
+  const momentsOf = (wanted) => events.filter(({ type }) => type === wanted).map(({ at }) => Date.parse(at));
+  assert(
+    !momentsOf('GatePassed').some((at) => freezes.spans.some(({ from, to }) => at > from && at < to)),
+    'Inside the window',
+  );
+  judgeWorkloads(world.record, momentsOf('ClusterTaken'));
   assert.deepEqual((await rebuild(world.store, STREAM_KINDS)).changed, [], 'The state follows from the events');
 }
 
@@ -128,6 +133,7 @@ export async function simulate(seed, only) {
   const world = new World({ seed, fleet: false });
   try {
     const subject = scenario.build(world, dice);
+    addUnbudgetedApp(subject.kube, dice);
     const cluster = subject.cluster ?? 'subject';
     const acknowledged = [];
     const submit = async (extra) =>

@@ -1,3 +1,4 @@
+import assert from 'node:assert/strict';
 import { Longhorn } from '../../../src/simulator/kubernetes/longhorn.js';
 
 /** Only for nodes that Drover drains itself: a provider's own drain may never get past a pod that tolerates the cordon. */
@@ -7,4 +8,38 @@ export function addAwkwardPods(kube, dice) {
     kube.deploy({ name: 'db', replicas: 1, volume: 'longhorn' });
   }
   if (dice.chance(0.5)) kube.deploy({ name: 'clingy', replicas: 1, toleratesAll: true });
+}
+
+/** Adds an app that has no budget. Its pods may be slow, and its new pods may not start until somebody mends them. */
+export function addUnbudgetedApp(kube, dice) {
+  const hosts = [...kube.nodes.values()].filter((node) => kube.takesPods(node)).map(({ metadata }) => metadata.name);
+  kube.deploy({ name: 'api', replicas: 1 + dice.upTo(3), on: dice.chance(0.5) ? [dice.pick(hosts)] : hosts });
+  kube.podStartMs = dice.pick([8000, 8000, 70_000]);
+  if (dice.chance(0.25)) kube.startFailure = ({ name }) => (name === 'api' ? 'ImagePullBackOff' : undefined);
+}
+
+/** Says whether pods that failed to start are a true reason for this halt, and mends them if so. */
+export function mendPods(kube, code) {
+  const isTrue = ['WORKLOADS_UNHEALTHY', 'DRAIN_BLOCKED'].includes(code) && kube.pods.some(({ failure }) => failure);
+  if (isTrue) kube.mendStarts();
+  return isTrue;
+}
+
+/** `takenAt` has the times at which an upgrade took the cluster, since each answers for its own evictions alone. */
+export function judgeWorkloads({ outages, moves, disruptions }, takenAt) {
+  assert.deepEqual(
+    outages.filter(({ cause }) => cause === 'eviction'),
+    [],
+    'Workloads stay up: a last Ready pod was evicted',
+  );
+  const isAwaited = (move, { node, cordonedAt }) =>
+    move.node !== node &&
+    move.at < cordonedAt &&
+    (move.recoveredAt ?? Infinity) > cordonedAt &&
+    !takenAt.some((at) => at >= move.at && at <= cordonedAt);
+  assert.deepEqual(
+    disruptions.filter((disruption) => !disruption.wasDown && moves.some((move) => isAwaited(move, disruption))),
+    [],
+    'Workloads stay up: a node was taken before the moved workloads were back',
+  );
 }
