@@ -11,10 +11,9 @@ import {
   refOfStep,
   slotOf,
   statusOf,
-  takesNodes,
   type UpgradeState,
 } from './state.js';
-import { acceptWorkloads, forgetMoved, recordWorkloads } from './workloads.js';
+import { acceptWorkloads, forgetMoved, recordWorkloads, recountMoved } from './workloads.js';
 
 function submitted(
   { steps, ...submission }: DataOf<'UpgradeSubmitted'>,
@@ -59,7 +58,7 @@ function close(
   const slot = status === 'failed' ? slotOf(active) : undefined;
   const settled = status === 'done' || status === 'skipped' ? nodesOf(active) : [];
   return {
-    ...forgetMoved(state, (key) => status !== undefined && key === active.step.key),
+    ...(status ? forgetMoved(state, active.step.key) : state),
     active: state.active.filter((other) => other !== active),
     remaining: planned && !status ? [active.step, ...state.remaining] : state.remaining,
     finished: planned && status ? [...state.finished, traceOf(active, status, at)] : state.finished,
@@ -150,10 +149,8 @@ export function evolve(state: UpgradeState | undefined, event: Stamped<UpgradeEv
     case 'StepStarted': {
       const { step } = event.data;
       const count = state.lastStart?.key === step.key ? state.lastStart.count + 1 : 1;
-      // The gates have seen that the workloads of abandoned drains are back.
-      const isBack = (key: string): boolean => takesNodes(step) && !state.active.some((one) => one.step.key === key);
       return {
-        ...forgetMoved(state, isBack),
+        ...recountMoved(state, step.key),
         remaining: state.remaining.filter((other) => other.key !== step.key),
         active: [...state.active, { step, startedAt: at, clockFrom: at, gated: false, sent: [], notes: {} }],
         restoreBegun: state.restoreBegun || step.kind === 'restore',

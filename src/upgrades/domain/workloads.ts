@@ -33,10 +33,17 @@ export function recordWorkloads(state: UpgradeState, event: DataOf<'WorkloadsRec
   return { ...state, workloads, moved: { ...state.moved, [event.step]: entry } };
 }
 
-/** Stops waiting for what these steps have moved. */
-export function forgetMoved(state: UpgradeState, isOver: (step: string) => boolean): UpgradeState {
+/** Stops waiting for what this step has moved. */
+export function forgetMoved(state: UpgradeState, step: string): UpgradeState {
   if (!state.moved) return state;
-  return { ...state, moved: Object.fromEntries(Object.entries(state.moved).filter(([step]) => !isOver(step))) };
+  const { [step]: _over, ...moved } = state.moved;
+  return { ...state, moved };
+}
+
+/** A step that starts again still owes what it has moved, and looks its node's workloads up anew. */
+export function recountMoved(state: UpgradeState, step: string): UpgradeState {
+  const earlier = state.moved?.[step];
+  return earlier ? { ...state, moved: { ...state.moved, [step]: { ...earlier, owners: [] } } } : state;
 }
 
 /** Drops the counts that were being waited for, so that no later check holds the workloads to them. */

@@ -1,5 +1,6 @@
 import { listSome } from '../../contract/nearest.js';
 import { KubernetesError } from '../../kubernetes/client.js';
+import { isReady } from '../../kubernetes/objects.js';
 import {
   isUnschedulable,
   snapshotWorkloads,
@@ -64,7 +65,7 @@ export const workloadsGate: Gate = {
     }
     // Taking a node that is down costs no pod, and may be what brings the workloads back.
     const next = moment === 'before-step' ? await nodesOfStep(inputs) : [];
-    if (next.length > 0 && next.every(({ health }) => health === 'down')) return PASS;
+    if (next.length > 0 && next.every(({ kube }) => !kube || !isReady(kube))) return PASS;
 
     const nodes = view.nodes.flatMap(({ id, kube }) => (kube && scope.nodes.includes(id) ? [kube] : []));
     const snapshots = await snapshotWorkloads(new WorkloadReader(kubernetes), recorded, nodes);

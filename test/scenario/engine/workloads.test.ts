@@ -145,6 +145,20 @@ describe('the wait for workloads', () => {
     });
   });
 
+  it('replaces a node that is down meanwhile, and then goes on waiting for a drain that was given up', async () => {
+    const { world, kube, old, deploy, submit } = setUp();
+    deploy({ name: 'api', replicas: 3, on: [old[0]] });
+    kube.startFailure = ({ name }) => (name === 'api' ? 'ImagePullBackOff' : undefined);
+    const id = await submit();
+    await world.runFor('2m');
+    kube.change(old[2], { ready: false });
+    expect(outcome(await world.settle(id))).toEqual(UNHEALTHY);
+    expect({
+      disrupted: world.record.disruptions.map(({ wasDown }) => wasDown),
+      moved: world.record.moves.filter(({ workload }) => workload === 'api').length,
+    }).toEqual({ disrupted: [true], moved: 1 });
+  });
+
   it('halts after the first node for a DaemonSet, and counts that node as done after a skip', async () => {
     const { world, kube, submit, replaced, failOnNewNodes } = setUp(['a', 'b']);
     failOnNewNodes('log-agent');
