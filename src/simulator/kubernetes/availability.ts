@@ -1,5 +1,14 @@
 import type { Move, Outage } from '../record.js';
-import type { SimKubernetes, SimPod, Workload } from './cluster.js';
+import type { World } from '../world.js';
+import type { SimPod, Workload } from './model.js';
+
+interface Cluster {
+  name: string;
+  world: World;
+  workloads: Workload[];
+  pods: SimPod[];
+  isHealthy(pod: SimPod): boolean;
+}
 
 const SERVICES = ['Deployment', 'ReplicaSet', 'StatefulSet'];
 const isService = ({ owner = 'Deployment' }: Workload): boolean => SERVICES.includes(owner);
@@ -10,7 +19,7 @@ export class Availability {
   private readonly served = new Map<Workload, Outage | undefined>();
   private readonly recovering = new Map<Move, { workload: Workload; readyBefore: number }>();
 
-  constructor(private readonly kube: SimKubernetes) {}
+  constructor(private readonly kube: Cluster) {}
 
   evicting(pod: SimPod): void {
     const { workload, node } = pod;
@@ -43,6 +52,6 @@ export class Availability {
   }
 
   private readyPods(workload: Workload): number {
-    return this.kube.livePods(workload).filter((pod) => this.kube.isHealthy(pod)).length;
+    return this.kube.pods.filter((pod) => pod.workload === workload && this.kube.isHealthy(pod)).length;
   }
 }

@@ -1,13 +1,21 @@
-import type { SimKubernetes, SimPod } from './cluster.js';
+import type { SimNode, SimPod, SimVolume } from './model.js';
 
-function hasRoom(kube: SimKubernetes, pod: SimPod, neighbours: SimPod[]): boolean {
+interface Cluster {
+  nodes: Map<string, SimNode>;
+  pods: SimPod[];
+  volumes: SimVolume[];
+  podsPerNode: number;
+  takesPods(node: SimNode): boolean;
+}
+
+function hasRoom(kube: Cluster, pod: SimPod, neighbours: SimPod[]): boolean {
   const scheduled = neighbours.filter(({ workload }) => workload.owner !== 'DaemonSet' && workload.owner !== 'static');
   const isRepelled = pod.workload.antiAffinity && neighbours.some(({ workload }) => workload === pod.workload);
   return scheduled.length < kube.podsPerNode && !isRepelled;
 }
 
 /** Picks the node with the fewest pods, among those with the fewest PreferNoSchedule taints. Undefined if none fits. */
-export function place(kube: SimKubernetes, pod: SimPod): string | undefined {
+export function place(kube: Cluster, pod: SimPod): string | undefined {
   const podsOn = new Map<string | undefined, SimPod[]>();
   for (const other of kube.pods) podsOn.set(other.node, [...(podsOn.get(other.node) ?? []), other]);
   const volume = kube.volumes.find(({ claim }) => claim === pod.claim);
