@@ -3,6 +3,7 @@ import { fields, name, optional, text } from '../contract/fields.js';
 import { clusterPatterns } from '../contract/token.js';
 import { type Config, secretRefSchema } from '../platform/config.js';
 import { matchesCluster } from '../platform/patterns.js';
+import { privateCa } from '../platform/private-ca.js';
 import { keepSecret } from '../platform/secrets.js';
 import { endpointSetting } from '../platform/settings.js';
 import type { HttpRequest } from '../platform/transport.js';
@@ -10,7 +11,12 @@ import { WebhookSigner } from '../platform/webhook.js';
 import { clustersOf, type Notice, NOTICE_TYPES } from './notice.js';
 import { slackRequest } from './slack.js';
 
-const common = { name, events: optional(z.array(z.enum(NOTICE_TYPES)).min(1)), clusters: optional(clusterPatterns) };
+const common = {
+  name,
+  events: optional(z.array(z.enum(NOTICE_TYPES)).min(1)),
+  clusters: optional(clusterPatterns),
+  caCerts: optional(secretRefSchema),
+};
 const targetSchema = z.discriminatedUnion(
   'type',
   [
@@ -33,13 +39,14 @@ export interface Target {
 function requester(target: z.output<typeof targetSchema>, field: string, config: Config): Target['request'] {
   const url = target.type === 'slack' ? config.secret(`${field}.url`, target.url) : target.url;
   endpointSetting(`${field}.url`, url);
+  const tls = privateCa(config, `${field}.caCerts`, target.caCerts);
   if (target.type === 'slack') {
     // Whoever knows the path can post, and an error may quote it without the host.
     if (new URL(url).pathname.startsWith('/services/')) keepSecret(new URL(url).pathname);
-    return (_id, notice) => slackRequest(url, notice);
+    return (_id, notice) => ({ ...slackRequest(url, notice), tls });
   }
   const signer = WebhookSigner.fromConfig(config, `${field}.secret`, target.secret);
-  return (id, notice, now) => signer.request(url, id, notice, now);
+  return (id, notice, now) => ({ ...signer.request(url, id, notice, now), tls });
 }
 
 export function readTargets(config: Config): Target[] {

@@ -1,7 +1,9 @@
 import { parseDuration } from '../../contract/duration.js';
 import type { Config } from '../../platform/config.js';
+import { privateCa } from '../../platform/private-ca.js';
 import { keepSecret } from '../../platform/secrets.js';
 import { badSetting, endpointSetting, type Env, variable } from '../../platform/settings.js';
+import type { Tls } from '../../platform/transport.js';
 import { type IbmConnection, ibmConnections } from '../../providers/ibm/client/connection.js';
 
 const DAY_MS = 86_400_000;
@@ -10,6 +12,7 @@ const HMAC = ['COS_HMAC_ACCESS_KEY_ID', 'COS_HMAC_SECRET_ACCESS_KEY'] as const;
 export interface ArchiveSettings {
   bucket: string;
   endpoint: string;
+  tls: Tls | undefined;
   credentials: { accessKeyId: string; secretAccessKey: string } | IbmConnection;
   /** Undefined leaves it to the bucket's default. */
   retentionMs: number | undefined;
@@ -45,9 +48,11 @@ export function archiveSettings(env: Env, config: Config): ArchiveSettings | und
   }
   // IBM's console shows endpoints without a scheme.
   const url = endpoint.includes('://') ? endpoint : `https://${endpoint}`;
+  const caFile = variable(env, 'DROVER_ARCHIVE_CA_FILE');
   return {
     bucket,
     endpoint: endpointSetting('DROVER_ARCHIVE_ENDPOINT', url),
+    tls: privateCa(config, 'DROVER_ARCHIVE_CA_FILE', caFile ? { file: caFile } : undefined),
     credentials: credentials(env, config),
     retentionMs: retention(env),
   };

@@ -5,8 +5,8 @@ import type { Runtime } from '../../platform/runtime.js';
 import { redact } from '../../platform/secrets.js';
 import { IamTokens } from '../../providers/ibm/client/iam.js';
 import type { ArchiveSettings } from './archive-settings.js';
+import { sendThrough } from './sdk-transport.js';
 
-const TIMEOUT_MS = 10_000;
 const LOCK_AGE_MS = 300_000;
 const DEFAULT_RETENTION_MS = 365 * 86_400_000;
 
@@ -131,8 +131,8 @@ export class Bucket {
 
   private async connect(): Promise<S3> {
     const { default: sdk } = await import('ibm-cos-sdk');
-    const { endpoint, credentials } = this.settings;
-    return new sdk.S3({
+    const { endpoint, credentials, tls } = this.settings;
+    const s3 = new sdk.S3({
       endpoint,
       // Any region will do for signing. Left out, it and the credentials would be taken from AWS variables.
       region: 'us-east-1',
@@ -143,12 +143,12 @@ export class Bucket {
       maxRetries: 1,
       maxRedirects: 0,
       logger: { log: () => undefined },
-      httpOptions: { timeout: TIMEOUT_MS, connectTimeout: TIMEOUT_MS },
     });
+    return sendThrough(s3, this.runtime.transport, tls);
   }
 }
 
-/** Gives the SDK its bearer tokens from Drover's own IAM client, which keeps them out of logs and heeds a proxy. */
+/** Gives the SDK its bearer tokens from Drover's own IAM client, which keeps them out of logs. */
 function tokenManager(iam: IamTokens): object {
   let accessToken = '';
   return {

@@ -2,7 +2,8 @@ import { z } from 'zod';
 import { durationMs, parseDuration } from '../../../contract/duration.js';
 import { fields, name, optional, text, timeout } from '../../../contract/fields.js';
 import { type Config, secretRefSchema } from '../../../platform/config.js';
-import { unsafeUrl } from '../../../platform/transport.js';
+import { privateCa } from '../../../platform/private-ca.js';
+import { type Tls, unsafeUrl } from '../../../platform/transport.js';
 import { WebhookSigner } from '../../../platform/webhook.js';
 
 const MOMENTS = ['before-drain', 'after-proof'] as const;
@@ -16,6 +17,7 @@ const hookSchema = fields({
     if (fault) context.addIssue(`The value ${fault}.`);
   }),
   secret: secretRefSchema,
+  caCerts: optional(secretRefSchema),
   clusters: optional(z.array(name).min(1).max(500)),
   when: optional(z.array(z.enum(MOMENTS)).min(1)),
   timeout: optional(
@@ -41,6 +43,7 @@ export interface Hook {
   name: string;
   url: string;
   signer: WebhookSigner;
+  tls: Tls | undefined;
   clusters: string[];
   when: readonly (typeof MOMENTS)[number][];
   timeoutMs: number;
@@ -52,6 +55,7 @@ export function readHooks(config: Config): Hook[] {
     name: hook.name,
     url: hook.url,
     signer: WebhookSigner.fromConfig(config, `hooks.${index}.secret`, hook.secret),
+    tls: privateCa(config, `hooks.${index}.caCerts`, hook.caCerts),
     clusters: hook.clusters ?? ['*'],
     when: hook.when ?? MOMENTS,
     timeoutMs: durationMs(hook.timeout ?? '10s'),
