@@ -12,6 +12,7 @@ const layers = [
   'clusters',
   'calendar',
   'upgrades',
+  'monitoring',
   'campaigns',
   'fleet',
   'terraform',

@@ -2,6 +2,7 @@
 import { spawnSync } from 'node:child_process';
 import { existsSync, readdirSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
+import { monitoringFolder, provideMonitoring } from './monitoring-programs.js';
 import { root } from './run.js';
 
 const condaPackages = {
@@ -17,7 +18,7 @@ const prefix = join(root, '.services');
 function folders() {
   const debian = '/usr/lib/postgresql';
   const postgres = existsSync(debian) ? readdirSync(debian).map((major) => join(debian, major, 'bin')) : [];
-  return [join(prefix, 'bin'), ...(process.env.PATH ?? '').split(delimiter), ...postgres];
+  return [join(prefix, 'bin'), ...(process.env.PATH ?? '').split(delimiter), ...postgres, monitoringFolder];
 }
 
 const has = (program) => folders().some((folder) => existsSync(join(folder, program)));
@@ -39,5 +40,6 @@ export function providePrograms() {
       `Not found: ${missing().join(', ')}. Their tests are skipped; with micromamba on PATH they are installed.`,
     );
   }
+  provideMonitoring(has);
   return folders().join(delimiter);
 }

@@ -7,6 +7,7 @@ import { ClustersModule } from '../clusters/clusters.module.js';
 import { DiagnosticsModule } from '../diagnostics/diagnostics.module.js';
 import { FleetModule } from '../fleet/fleet.module.js';
 import { MetricsModule } from '../metrics/metrics.module.js';
+import { MonitoringModule } from '../monitoring/monitoring.module.js';
 import { NotificationsModule } from '../notifications/notifications.module.js';
 import type { Config } from '../platform/config.js';
 import type { Database } from '../platform/database/database.js';
@@ -22,6 +23,7 @@ import { RuntimeModule } from './runtime.module.js';
 const FEATURES = [
   CalendarModule,
   UpgradesModule,
+  MonitoringModule,
   CampaignsModule,
   AuthModule,
   AuditModule,

@@ -41,7 +41,7 @@ export class CampaignReconciler implements Reconciler {
     private readonly submissions: SubmissionsService,
     private readonly runtime: Runtime,
     upgradeReconciler: UpgradeReconciler,
-    gates: GateList,
+    private readonly gates: GateList,
     dispatcher: Dispatcher,
   ) {
     gates.add(campaignGate(campaigns));
@@ -58,6 +58,7 @@ export class CampaignReconciler implements Reconciler {
       pollIntervalMs: settings.pollIntervalMs,
       upgrade: async (id) => (await this.upgrades.load(id))?.state,
       observe: (cluster) => this.observe(cluster),
+      readings: (cluster) => this.gates.readings(cluster),
     });
     if (!(await this.campaigns.append(stream.id, stream, events, wakeAt))) return;
     for (const effect of effects) {

@@ -7,6 +7,7 @@ import { iso } from '../platform/clock.js';
 import { presentSteps } from '../upgrades/http/present.js';
 import type { Outlook } from '../upgrades/planning/rules.js';
 import type { PlannedCampaign } from './campaign-planner.service.js';
+import { CLUSTERS_AT_ONCE } from './engine/checks.js';
 import { intentOf } from './engine/state.js';
 import { presentWaveTerms } from './http/present.js';
 import type { ForecastService } from '../upgrades/planning/forecast/forecast.service.js';
@@ -34,6 +35,15 @@ function total(parts: Estimate[], end: number, openings: number[]): Estimate {
     end: instant(end),
     windows: end !== Infinity && openings.length > 0 ? new Set(openings).size : null,
   };
+}
+
+async function withChecks(plans: Plan[], forecasts: ForecastService): Promise<Plan[]> {
+  const checked: Plan[] = [];
+  for (let start = 0; start < plans.length; start += CLUSTERS_AT_ONCE) {
+    const some = plans.slice(start, start + CLUSTERS_AT_ONCE);
+    checked.push(...(await Promise.all(some.map((plan) => forecasts.withChecks(plan)))));
+  }
+  return checked;
 }
 
 /** Lays the clusters out in time: each takes the first free place of its wave, and each wave follows the last one's soak. */
@@ -67,7 +77,7 @@ export async function forecastCampaign(
       from,
       openings,
     );
-    answers.push({ ...presentWaveTerms(wave), clusters, estimate });
+    answers.push({ ...presentWaveTerms(wave), clusters: await withChecks(clusters, forecasts), estimate });
     everyOpening.push(...openings);
   }
   return {

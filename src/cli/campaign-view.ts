@@ -4,6 +4,7 @@ import type { Finding } from '../contract/problem.js';
 import { shortId } from '../contract/short-id.js';
 import { type Client, itemPath } from './client.js';
 import { counted, indent, table, tell } from './output.js';
+import { passedChecks } from './render.js';
 import { poll } from './poll.js';
 import { roughly, shortTime } from './render-parts.js';
 
@@ -51,6 +52,7 @@ export function renderCampaignPlan({ waves, findings, estimate }: CampaignPlan):
       `${waveTitle(wave)}:`,
       ...indent([
         ...(rows.length > 0 ? table(['CLUSTER', 'PROVIDER', 'STEPS', 'TO', 'WORK'], rows) : []),
+        ...wave.clusters.flatMap((plan) => passedChecks(plan).map((line) => `${plan.cluster.name}: ${line}`)),
         ...wave.clusters.flatMap((plan) => findingLines(plan.findings, `${plan.cluster.name}: `)),
         ...leftOutLines(wave),
       ]),

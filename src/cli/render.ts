@@ -55,12 +55,17 @@ export function planVerdict({ steps, findings, estimate }: Plan): string[] {
   return [`Plan: ${counts.join(' and ')}${warnings}.`, renderEstimate(estimate)];
 }
 
+/** A check that fails is shown among the findings. */
+export const passedChecks = ({ checks = [] }: Plan): string[] =>
+  checks.flatMap(({ passes, message }) => (passes ? message : []));
+
 export function renderPlan(plan: Plan): string[] {
   const { cluster, steps, findings, sourceChanges } = plan;
   return paragraphs(
     [`Plan for ${cluster.name} (${cluster.provider}, connection ${cluster.connection})`],
     renderSteps(steps),
     renderSourceChanges('Afterwards, make your Terraform match:', sourceChanges),
+    passedChecks(plan),
     renderFindings(findings),
     planVerdict(plan),
   );

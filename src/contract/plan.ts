@@ -26,11 +26,19 @@ const planStepSchema = z.object({
 });
 export type PlanStep = z.infer<typeof planStepSchema>;
 
+const checkResultSchema = z.object({
+  name: z.string(),
+  passes: z.boolean(),
+  value: z.number().nullable().describe("The query's value, or the number of firing alerts; null if there is none."),
+  message: z.string(),
+});
+
 export const planSchema = z.object({
   cluster: clusterRefSchema,
   steps: z.array(planStepSchema),
   findings: z.array(findingSchema),
   estimate: estimateSchema,
   sourceChanges: z.array(sourceChangeSchema),
+  checks: z.array(checkResultSchema).optional().describe('The present results, if a check covers the cluster.'),
 });
 export type Plan = z.infer<typeof planSchema>;

@@ -7,7 +7,7 @@ import { validate } from '../contract/validate.js';
 import { keepSecret } from './secrets.js';
 import { badSetting, type Env, variable } from './settings.js';
 
-const SECTIONS = ['connections', 'policies', 'hooks', 'notifications', 'oidc'] as const;
+const SECTIONS = ['connections', 'policies', 'hooks', 'checks', 'silences', 'notifications', 'oidc'] as const;
 const configSchema = fields(Object.fromEntries(SECTIONS.map((section) => [section, z.unknown().optional()])));
 
 // Its messages quote nothing, since a secret may have been put here by mistake.

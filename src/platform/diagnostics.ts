@@ -5,7 +5,7 @@ import { messageOf } from '../contract/errors.js';
 import { redact } from './secrets.js';
 
 /** The report lists the probes' checks in this order, whichever module is built first. */
-const PROBE_ORDER = ['calendar', 'archive', 'database', 'queue', 'connections'] as const;
+const PROBE_ORDER = ['calendar', 'archive', 'database', 'queue', 'connections', 'checks', 'silences'] as const;
 type ProbeName = (typeof PROBE_ORDER)[number];
 
 /** A probe changes nothing, and names only clusters that the caller may reach. `cluster` narrows it to one. */

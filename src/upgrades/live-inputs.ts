@@ -45,6 +45,7 @@ export class LiveInputs implements ReconcileInputs {
     readonly gates: GateList,
     private readonly runtime: Runtime,
     private readonly reconcilesPerSecond: number,
+    readonly hasSilences: boolean,
   ) {
     this.pollIntervalMs = runtime.settings.pollIntervalMs;
   }

@@ -20,6 +20,7 @@ import type { UpgradeState } from './domain/state.js';
 import { GateList } from './gates/gate-list.js';
 import { readOnlyGate } from './gates/read-only.gate.js';
 import { LiveInputs } from './live-inputs.js';
+import type { Silencer } from './silencer.js';
 import { UpgradeRepository } from './upgrade.repository.js';
 
 /** A process that stalls for longer than this between reading a cluster and acting on it has to read it again. */
@@ -38,6 +39,8 @@ const sends = ({ effects }: Decision): boolean => effects.some((effect) => effec
 export class UpgradeReconciler implements Reconciler {
   /** Set by the feature that submits upgrades as their parent, to receive what its gate reports. */
   onReport: ((parent: string, fact: Fact) => Promise<void>) | undefined;
+  /** Set by the feature that talks to Alertmanager. */
+  silencer: Silencer | undefined;
   private load = { perSecond: 0, at: 0 };
 
   constructor(
@@ -66,6 +69,7 @@ export class UpgradeReconciler implements Reconciler {
       this.gates,
       this.runtime,
       this.countReconcile(),
+      this.silencer?.covers(state.cluster) ?? false,
     );
     inputs.onSlowAnswer = async (wait) => void (stream = await this.showWait(stream, wait));
     let decision = await this.decide(state, inputs);
@@ -130,6 +134,7 @@ export class UpgradeReconciler implements Reconciler {
 
   private async act(effect: Effect, state: UpgradeState, inputs: LiveInputs): Promise<void> {
     if (effect.do === 'send') return this.send(effect, state);
+    if (effect.do === 'silence') return this.silencer?.apply(effect.action, effect.silence, state);
     if (effect.do === 'report') return state.parent ? this.onReport?.(state.parent, effect.fact) : undefined;
     if (effect.do === 'supersede') {
       const command = {

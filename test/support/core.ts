@@ -11,6 +11,8 @@ import { ScheduleReconciler } from '../../src/campaigns/schedule.reconciler.js';
 import { ScheduleRepository } from '../../src/campaigns/schedule.repository.js';
 import { SchedulesService } from '../../src/campaigns/schedules.service.js';
 import { ClustersService } from '../../src/clusters/clusters.service.js';
+import { ChecksService } from '../../src/monitoring/checks.service.js';
+import { SilencesService } from '../../src/monitoring/silences.service.js';
 import { Diagnostics } from '../../src/platform/diagnostics.js';
 import { Dispatcher } from '../../src/platform/queue/dispatcher.js';
 import { GateList } from '../../src/upgrades/gates/gate-list.js';
@@ -42,6 +44,9 @@ export function createCore(runtime) {
   const submissions = new SubmissionsService(planner, repository, clusters, runtime);
   const upgrades = new UpgradesService(repository, store, clusters, forecasts, clock);
   const reconciler = new UpgradeReconciler(clusters, repository, gates, runtime, dispatcher);
+
+  new ChecksService(runtime, clusters, gates, diagnostics);
+  new SilencesService(runtime, repository, reconciler, clusters, diagnostics);
 
   const campaignRepository = new CampaignRepository(runtime, repository);
   const scheduleRepository = new ScheduleRepository(runtime);

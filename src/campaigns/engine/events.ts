@@ -5,6 +5,7 @@ import type { ClusterRef } from '../../contract/cluster.js';
 import type { Finding, Problem } from '../../contract/problem.js';
 import type { Ending } from '../../contract/status.js';
 import type { Wait } from '../../contract/upgrade.js';
+import type { Sighting } from '../../upgrades/domain/checks.js';
 
 export interface PlannedMember {
   cluster: ClusterRef;
@@ -63,6 +64,8 @@ interface Data {
   WaveHealthy: { wave: string };
   /** A cluster that cannot be read does not restart the soak, but keeps it from ending. */
   WaveUnwell: { wave: string; clusters: string[]; message: string; breaksSoak: boolean };
+  CheckFailed: Sighting & { wave: string; cluster: string };
+  CheckPassed: Sighting & { wave: string; cluster: string };
   WaveCompleted: { wave: string };
   CampaignWaitChanged: Wait;
   CampaignHalted: Halt;

@@ -16,7 +16,12 @@ function withMembers(state: CampaignState, keys: string[], change: Partial<Membe
 
 /** A person has dealt with the halt, so its clusters and the soak get new deadlines. */
 function mended(state: CampaignState, keys: string[], change: Partial<Member> = {}): CampaignState {
-  const cleared = withMembers(state, keys, { refusal: undefined, deferred: undefined, ...change });
+  const failingChecks = state.failingChecks?.map((failing) => ({ ...failing, since: undefined }));
+  const cleared = withMembers({ ...state, failingChecks }, keys, {
+    refusal: undefined,
+    deferred: undefined,
+    ...change,
+  });
   return { ...withWave(cleared, currentWave(state)?.name, { unwell: undefined }), halt: undefined };
 }
 
@@ -70,6 +75,16 @@ function evolve(state: CampaignState | undefined, event: Stamped<CampaignEvent>)
         soakFrom: breaksSoak ? undefined : before?.soakFrom,
         unwell: { since: before?.unwell?.since ?? at, clusters, message },
       });
+    }
+    case 'CheckFailed':
+    case 'CheckPassed': {
+      const { wave, cluster, check, message } = event.data;
+      const known = state.failingChecks?.find((one) => one.cluster === cluster && one.check === check);
+      const failingChecks = [
+        ...(state.failingChecks ?? []).filter((one) => one !== known),
+        ...(event.type === 'CheckFailed' ? [{ cluster, check, message, since: known?.since ?? at }] : []),
+      ];
+      return { ...withWave(state, wave, { phase: 'soaking', soakFrom: undefined }), failingChecks };
     }
     case 'WaveCompleted':
       return { ...withWave(state, event.data.wave, { phase: 'done' }), moved: undefined };

@@ -1,5 +1,6 @@
 import type { ClusterRef } from '../../contract/cluster.js';
 import type { Observation } from '../../providers/port/index.js';
+import type { Reading } from '../../upgrades/domain/checks.js';
 import type { UpgradeState } from '../../upgrades/domain/state.js';
 
 export interface UnreadableUpgrade {
@@ -20,4 +21,6 @@ export interface ReconcileInputs extends CampaignUpgrades {
   upgrade(id: string): Promise<UpgradeState | undefined>;
   /** Returns the reason as text when the provider cannot be read. */
   observe(cluster: ClusterRef): Promise<Observation | string>;
+  /** Asks the user's checks that cover the cluster. */
+  readings(cluster: ClusterRef): Promise<Reading[]>;
 }

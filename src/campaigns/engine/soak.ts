@@ -2,6 +2,7 @@ import { durationMs } from '../../contract/duration.js';
 import { listSome } from '../../contract/nearest.js';
 import { rolloutOf } from '../../contract/rollout.js';
 import { describeOut, outNodes } from '../../upgrades/domain/out-of-service.js';
+import { askChecks, isHaltedByCheck, waitForChecks } from './checks.js';
 import type { DecisionBuilder } from './decision-builder.js';
 import type { ReconcileInputs } from './reconcile-inputs.js';
 import { currentWave, type Member, type Wave } from './state.js';
@@ -54,6 +55,8 @@ export async function soak(decision: DecisionBuilder, wave: Wave): Promise<boole
   const soakMs = durationMs(wave.soak);
   const watched = wave.members.filter(({ skipped }) => !skipped);
   if (soakMs === 0 || watched.length === 0) return true;
+  const failures = isHaltedByCheck(decision) ? [] : await askChecks(decision, wave, watched);
+  if (isHaltedByCheck(decision)) return false;
   const problems: HealthProblem[] = [];
   for (const member of watched)
     problems.push(...[await healthProblemOf(member, wave, inputs)].filter((one) => one !== undefined));
@@ -78,7 +81,13 @@ export async function soak(decision: DecisionBuilder, wave: Wave): Promise<boole
     return false;
   }
 
-  if (wave.soakFrom === undefined || wave.unwell) decision.record({ type: 'WaveHealthy', data: { wave: wave.name } });
+  const starts = failures.length === 0 && currentWave(decision.state)?.soakFrom === undefined;
+  if (starts || wave.unwell) decision.record({ type: 'WaveHealthy', data: { wave: wave.name } });
+  if (failures.length > 0) {
+    waitForChecks(decision, wave, failures);
+    checkAgainIn(Math.min(UNHEALTHY_GAP_MS, Math.max(250, soakMs / 20)));
+    return false;
+  }
   const end = (currentWave(decision.state)?.soakFrom ?? inputs.now) + soakMs;
   if (inputs.now >= end) return true;
   decision.wait('SOAK', `Wave ${wave.name} has to stay healthy for ${wave.soak}.`, end);

@@ -29,6 +29,8 @@ export interface CampaignState extends Omit<CampaignSubmission, 'waves'> {
   /** The campaign waits for approval while this is set. */
   moved?: MovedPatch;
   approvedPatches: MovedPatch[];
+  /** The checks that failed when a soak last asked them. A retry takes `since` away, and so renews their deadlines. */
+  failingChecks?: { cluster: string; check: string; message: string; since?: number }[];
   waiting?: Wait;
   halt?: Halt;
   /** With `resumedBy`, the campaign goes on and its upgrades have yet to be told. */

@@ -6,6 +6,15 @@ import type { Ending } from '../../contract/status.js';
 import type { Wait } from '../../contract/upgrade.js';
 import type { RecordedWorkload } from '../../kubernetes/workload-health.js';
 import type { Hold, StrategyPlan, NodeId, Outcome, Request, Step } from '../../providers/port/index.js';
+import type { Sighting } from './checks.js';
+
+/** The nodes whose alerts are silenced for one step. */
+export interface Silence {
+  id: string;
+  step: string;
+  /** The names of their Nodes. */
+  nodes: string[];
+}
 
 /** A node, or a vacancy in a pool with a made-up id. */
 export interface NodeRef {
@@ -82,7 +91,14 @@ interface EventData {
   ReplacementSeen: { step: string; node: NodeId };
   StepNoted: { step: string; notes: Record<string, string> };
   StepProved: { step: string; nodes: NodeId[]; result?: string };
-  SoakBroken: { step: string; detail: string };
+  CheckFailed: Sighting;
+  CheckPassed: Sighting;
+  SilenceRequested: Silence;
+  SilenceMade: Silence;
+  SilenceEnded: Silence & { reason?: string };
+  SilenceFailed: Silence & { action: 'make' | 'end'; message: string };
+  /** `graceMs` puts off the soak's deadline, for a gate that has a deadline of its own. */
+  SoakBroken: { step: string; detail: string; graceMs?: number };
   SoakResumed: { step: string };
   StepCompleted: { step: string };
   StepFailed: { step: string; problem: Problem };

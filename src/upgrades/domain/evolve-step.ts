@@ -56,8 +56,10 @@ export function evolveStep(active: ActiveStep, event: Stamped<UpgradeEvent>): Ac
       return { ...active, notes: { ...active.notes, ...event.data.notes } };
     case 'StepProved':
       return { ...active, proved: event.data.nodes, result: event.data.result, provedAt: at, soakFrom: at };
+    case 'SilenceRequested':
+      return { ...active, silenced: event.data.nodes };
     case 'SoakBroken':
-      return { ...active, soakFrom: undefined };
+      return { ...active, soakFrom: undefined, soakGraceMs: event.data.graceMs ?? active.soakGraceMs };
     case 'SoakResumed':
       return { ...active, soakFrom: at };
     case 'StepFailed': {

@@ -1,6 +1,7 @@
 import { iso } from '../../platform/clock.js';
 import type { Stamped, StreamKind } from '../../platform/store/stream-repository.js';
 import type { DataOf, UpgradeEvent } from './events.js';
+import { evolveSilences } from './evolve-silences.js';
 import { evolveStep } from './evolve-step.js';
 import {
   type ActiveStep,
@@ -195,6 +196,15 @@ export function evolve(state: UpgradeState | undefined, event: Stamped<UpgradeEv
       return { ...state, taints: undefined };
     case 'SlotFreed':
       return { ...state, slots: state.slots.filter(({ id }) => id !== event.data.node) };
+    case 'CheckFailed':
+      return { ...state, failingChecks: [...(state.failingChecks ?? []), event.data.check] };
+    case 'CheckPassed':
+      return { ...state, failingChecks: state.failingChecks?.filter((name) => name !== event.data.check) };
+    case 'SilenceRequested':
+    case 'SilenceMade':
+    case 'SilenceEnded':
+    case 'SilenceFailed':
+      return evolveSilences(stepped, event);
     case 'PauseRequested':
       return { ...state, pause: 'requested' };
     case 'UpgradePaused':

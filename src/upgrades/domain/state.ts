@@ -14,7 +14,7 @@ import {
   type Sent,
   type Step,
 } from '../../providers/port/index.js';
-import type { Blockage, NodeRef, PlacedHold, Slot, Submission } from './events.js';
+import type { Blockage, NodeRef, PlacedHold, Silence, Slot, Submission } from './events.js';
 
 export interface SentRecord extends Sent {
   slot?: Slot;
@@ -43,6 +43,10 @@ export interface ActiveStep extends StepTrace {
   proved?: NodeId[];
   /** Since when its nodes have been healthy without a break. */
   soakFrom?: number;
+  /** How much later than usual its soak may end, since a check has broken it. */
+  soakGraceMs?: number;
+  /** The Nodes of its last silence. A retry needs their names although they may be gone. */
+  silenced?: string[];
   failure?: Problem;
 }
 
@@ -51,6 +55,15 @@ export interface FinishedStep extends StepTrace {
   status: 'done' | 'skipped' | 'failed';
   proved: NodeId[];
   endedAt: number;
+}
+
+export interface StandingSilence extends Silence {
+  last: 'requested' | 'made' | 'not-made' | 'not-ended';
+  failures: number;
+  /** When it is to be renewed, or the call that failed is to be made again. */
+  dueAt: number;
+  /** By this time it has run out by itself. */
+  expiresAt: number;
 }
 
 export interface UpgradeState extends Omit<Submission, 'steps'> {
@@ -77,6 +90,10 @@ export interface UpgradeState extends Omit<Submission, 'steps'> {
   slots: Slot[];
   /** Nodes that may bear our cordon. */
   cordons: NodeId[];
+  /** Silences that may stand in Alertmanager. */
+  silences?: StandingSilence[];
+  /** The names of the checks that failed when they were last asked. */
+  failingChecks?: string[];
   /** Every workload that it has moved, by name, as it was before its latest drain. */
   workloads?: Record<string, RecordedWorkload>;
   /** The names of the workloads that have not been seen to recover, by the step that moved them. */

@@ -18,6 +18,7 @@ import { type Decision, DecisionBuilder } from './decision-builder.js';
 import { waitOutOutage } from './outage.js';
 import type { ReconcileInputs } from './reconcile-inputs.js';
 import { owesCordon, releaseNodes } from './release-nodes.js';
+import { requestSilences, tendSilences } from './silences.js';
 import { soak } from './soak.js';
 import { advanceStep, startStep } from './step.js';
 import { ChangeRefused, nextMove, strategyOf } from './strategy.js';
@@ -118,6 +119,8 @@ export async function decide(state: UpgradeState, inputs: ReconcileInputs): Prom
     else throw error;
   }
   await tendTaints(decision);
+  await requestSilences(decision);
+  tendSilences(decision);
   // An upgrade that has just come to rest is reconciled once more, to find out whether it has anything to look after.
   const after = decision.state;
   if (isResting(after) && !isResting(state) && (after.holds.length > 0 || owesCordon(after)))
@@ -142,5 +145,8 @@ function stopping(state: UpgradeState, inputs: ReconcileInputs, problem: Problem
 }
 
 /** Halts this upgrade alone, and keeps its slots and holds. */
-export const stopFor = (state: UpgradeState, inputs: ReconcileInputs, problem: Problem): Decision =>
-  stopping(state, inputs, problem).finish();
+export function stopFor(state: UpgradeState, inputs: ReconcileInputs, problem: Problem): Decision {
+  const decision = stopping(state, inputs, problem);
+  tendSilences(decision);
+  return decision.finish();
+}

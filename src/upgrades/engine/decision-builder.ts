@@ -4,7 +4,7 @@ import type { Wait } from '../../contract/upgrade.js';
 import type { TaintChange } from '../../kubernetes/drain.js';
 import type { KubeNode, Pod } from '../../kubernetes/objects.js';
 import { type Fact, type Stamped, SYSTEM } from '../../platform/store/stream-repository.js';
-import type { DataOf, EventType, NodeRef, UpgradeEvent } from '../domain/events.js';
+import type { DataOf, EventType, NodeRef, Silence, UpgradeEvent } from '../domain/events.js';
 import { evolve } from '../domain/evolve.js';
 import type { ReconcileInputs } from './reconcile-inputs.js';
 import { type ActiveStep, isResting, refOfStep, takesNodes, type UpgradeState } from '../domain/state.js';
@@ -18,6 +18,7 @@ export type Effect =
   | { do: 'uncordon' | 'restore-cordon'; node: KubeNode }
   | { do: 'taint'; changes: TaintChange[] }
   | { do: 'supersede'; id: string }
+  | { do: 'silence'; action: 'make' | 'end'; silence: Silence }
   /** Tells the stream that submitted this upgrade what a gate has found. */
   | { do: 'report'; fact: Fact };
 
@@ -152,9 +153,10 @@ export class DecisionBuilder {
     const { waiting, state } = this;
     const resting = isResting(state);
     const timers = this.timers();
+    const recorded = Object.keys(state.timers ?? {}).sort();
     const same =
       (['reason', 'message', 'until'] as const).every((key) => waiting?.[key] === state.waiting?.[key]) &&
-      timers.join() === Object.keys(state.timers ?? {}).join();
+      timers.join() === recorded.join();
     if (waiting && !resting && !same) this.record('WaitChanged', { ...waiting, ...(timers.length > 0 && { timers }) });
     // An upgrade that is not at rest is never left without a next reconcile.
     if (!resting && this.wakeAt === Infinity) this.wakeBy(this.now + (this.hasRecorded ? 0 : 1000));

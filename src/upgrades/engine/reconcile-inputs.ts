@@ -11,6 +11,8 @@ export interface ReconcileInputs extends GateReads {
   readonly gates: GateList;
   /** The answers of the gates that are asked only once in a reconcile. */
   readonly gateResults: Map<string, GateResult | Promise<GateResult>>;
+  /** Whether the config file has a silence for this cluster. */
+  readonly hasSilences: boolean;
   /** The user's upper bound on the gap between two reconciles. */
   readonly pollIntervalMs: number | undefined;
   /** The shortest gap between two reconciles that this process and this cluster can bear. */

@@ -1,6 +1,8 @@
 import type { NodeId, Step } from '../../providers/port/index.js';
+import { timerOf } from '../domain/checks.js';
 import type { GateFail, GateWait, Moment } from '../gates/gate.js';
 import type { DecisionBuilder } from './decision-builder.js';
+import { recordReadings } from './readings.js';
 
 /** The answer of the first gate that did not pass, with that gate's name. */
 export type ShutGate = (GateWait | GateFail) & { gate: string };
@@ -27,6 +29,7 @@ export async function runGates(
     const answer = inputs.gateResults.get(key) ?? gate.check({ moment, state, rollout, step, own, read: inputs });
     if (gate.askOnce) inputs.gateResults.set(key, answer);
     const result = await answer;
+    recordReadings(decision, result.readings);
     if (result.is !== 'pass') {
       if (result.is === 'wait' && result.report) decision.act({ do: 'report', fact: result.report });
       return withDeadline(decision, gate.name, result);
@@ -37,8 +40,9 @@ export async function runGates(
   return undefined;
 }
 
-function waitAt(decision: DecisionBuilder, { gate, wait, pace, deadline }: ShutGate & GateWait): void {
+function waitAt(decision: DecisionBuilder, { gate, wait, pace, deadline, readings }: ShutGate & GateWait): void {
   if (deadline && deadline.from === undefined) decision.keepTimers(gate);
+  if (readings) decision.keepTimers(...readings.filter(({ passes }) => !passes).map(timerOf));
   decision.wait(wait, pace);
 }
 

@@ -4,6 +4,7 @@ import { waitFor } from '../gates/gate.js';
 import type { DecisionBuilder } from './decision-builder.js';
 import { type ActiveStep, takesNodes } from '../domain/state.js';
 import { runGates, waitOrFail } from './run-gates.js';
+import { isStillSilenced } from './silences.js';
 import { deadlineOf } from './step-deadline.js';
 
 /** A cordon that goes later than this after the proof was more likely lifted by a person than by the provider. */
@@ -22,18 +23,33 @@ async function restoresCordon(
   return true;
 }
 
+/** True while a gate holds the soak up. Until that gate's deadline, the soak's own does not end it. */
+async function isHeldUp(decision: DecisionBuilder, active: ActiveStep): Promise<boolean> {
+  const { step, proved, soakFrom, soakGraceMs = 0 } = active;
+  const shut = await runGates(decision, 'during-soak', step, proved);
+  if (shut?.is === 'wait') {
+    const graceMs = Math.max(soakGraceMs, (shut.deadline?.ms ?? 0) + decision.rollout.soakMs);
+    if (soakFrom !== undefined || graceMs > soakGraceMs)
+      decision.record('SoakBroken', { step: step.key, detail: shut.wait.message, graceMs });
+  }
+  if (shut) waitOrFail(decision, step.key, shut);
+  return shut !== undefined;
+}
+
 /** After the proof, the nodes must stay healthy for `rollout.soak` without a break. Then the gates have their say. */
 export async function soak(decision: DecisionBuilder, key: string): Promise<void> {
   const active = decision.active(key);
   const { step, proved = [] } = active;
   if (await restoresCordon(decision, active)) return;
   if (decision.state.abort || !takesNodes(step)) return decision.record('StepCompleted', { step: key });
+  if (isStillSilenced(decision.state, key)) return decision.poll('drain', decision.now);
   const { view } = await decision.inputs.cluster();
   const nodes = view.nodes.filter(({ id }) => proved.includes(id));
   const { soakMs } = decision.rollout;
 
   if (soakMs > 0) {
-    const deadline = deadlineOf(decision, active) + soakMs;
+    if (await isHeldUp(decision, active)) return;
+    const deadline = deadlineOf(decision, active) + soakMs + (active.soakGraceMs ?? 0);
     const sick = nodes.find(({ health }) => health !== 'ready');
     if (sick && active.soakFrom !== undefined)
       decision.record('SoakBroken', { step: key, detail: `${sick.name}: ${sick.detail}` });

@@ -1,3 +1,5 @@
+import type { ClusterRef } from '../../contract/cluster.js';
+import type { Reading } from '../domain/checks.js';
 import { afterGate } from './after.gate.js';
 import { approvalGate } from './approval.gate.js';
 import { clusterLockGate } from './cluster-lock.gate.js';
@@ -29,6 +31,10 @@ export class GateList {
 
   add(gate: Gate): void {
     this.gates.push(gate);
+  }
+
+  async readings(cluster: ClusterRef): Promise<Reading[]> {
+    return (await Promise.all(this.gates.flatMap((gate) => gate.readings?.(cluster) ?? []))).flat();
   }
 
   at(moment: Moment): Gate[] {

@@ -1,3 +1,4 @@
+import type { ClusterRef } from '../../contract/cluster.js';
 import type { Problem } from '../../contract/problem.js';
 import type { Rollout } from '../../contract/rollout.js';
 import type { Wait } from '../../contract/upgrade.js';
@@ -5,6 +6,7 @@ import { iso } from '../../platform/clock.js';
 import type { Stream } from '../../platform/store/store.js';
 import type { Fact } from '../../platform/store/stream-repository.js';
 import type { NodeId, NodeView, Observation, Step } from '../../providers/port/index.js';
+import type { Reading } from '../domain/checks.js';
 import type { NodeRef } from '../domain/events.js';
 import type { UpgradeState } from '../domain/state.js';
 
@@ -25,6 +27,7 @@ export const GATE_ORDER = [
   'NODE_OUT',
   'LOCAL_VOLUMES',
   'WORKLOADS',
+  'CHECK',
   'HOOK',
 ] as const;
 
@@ -37,6 +40,8 @@ export type Moment =
   | 'before-restart'
   /** At every reconcile of a drain, and before the write that disrupts the node. */
   | 'before-disruption'
+  /** At every reconcile of a proved node's soak. A gate that is shut then starts the soak anew. */
+  | 'during-soak'
   | 'after-proof'
   /** No step is left, and the upgrade is about to end. */
   | 'before-end';
@@ -71,7 +76,12 @@ export interface GateInputs {
 /** How closely a wait is polled. Without a pace, the upgrade sleeps until the wait's `until` or until it is woken. */
 export type Pace = 'drain' | 'soon' | 'later' | 'rarely';
 
-export interface GateFail {
+interface WithReadings {
+  /** What the user's checks showed. The engine records the changes, and keeps a timer for each that fails. */
+  readings?: Reading[];
+}
+
+export interface GateFail extends WithReadings {
   is: 'fail';
   problem: Problem;
   /** The nodes that a person may skip to get past it. */
@@ -79,7 +89,7 @@ export interface GateFail {
 }
 
 /** A wait costs no retry. */
-export interface GateWait {
+export interface GateWait extends WithReadings {
   is: 'wait';
   wait: Wait;
   pace?: Pace;
@@ -90,7 +100,7 @@ export interface GateWait {
 }
 
 /** A pass with `until` stops holding at that time, so the upgrade is reconciled again by then. */
-export type GateResult = { is: 'pass'; until?: number } | GateWait | GateFail;
+export type GateResult = ({ is: 'pass'; until?: number } & WithReadings) | GateWait | GateFail;
 
 /** One reason to wait or to halt. */
 export interface Gate {
@@ -99,6 +109,8 @@ export interface Gate {
   /** Set where asking is costly or is seen outside. The answer for a step then stands for the whole reconcile. */
   readonly askOnce?: boolean;
   check(inputs: GateInputs): GateResult | Promise<GateResult>;
+  /** Asks about a cluster outside any upgrade, for a plan or for a wave's soak. */
+  readings?(cluster: ClusterRef): Promise<Reading[]>;
 }
 
 export const PASS = { is: 'pass' } as const;

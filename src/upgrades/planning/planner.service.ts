@@ -106,6 +106,6 @@ export class PlannerService {
       sourceChanges = [],
     } = await this.plan(intent, await this.clusterOf(intent, caller), caller);
     const estimate = await this.forecasts.forecast({ intent, cluster, steps }, this.clock.now());
-    return { cluster, steps: presentSteps(steps), findings, estimate, sourceChanges };
+    return this.forecasts.withChecks({ cluster, steps: presentSteps(steps), findings, estimate, sourceChanges });
   }
 }

@@ -30,7 +30,7 @@ interface PlanViewProps {
 export const isBlocked = ({ findings }: Plan): boolean => findings.some(({ severity }) => severity === 'blocker');
 
 export function PlanView({ plan, accepted, onAccept }: PlanViewProps): ReactNode {
-  const { steps, findings, estimate, sourceChanges } = plan;
+  const { steps, findings, estimate, sourceChanges, checks = [] } = plan;
   return (
     <>
       {steps.length === 0 && !isBlocked(plan) && (
@@ -48,6 +48,13 @@ export function PlanView({ plan, accepted, onAccept }: PlanViewProps): ReactNode
           }}
         />
       )}
+      {checks
+        .filter(({ passes }) => passes)
+        .map(({ name, message }) => (
+          <p key={name} className="muted">
+            {message}
+          </p>
+        ))}
       {findings.map((finding, index) => (
         <FindingNotice key={index} finding={finding}>
           {RISKS[finding.code] && (finding.severity === 'blocker' || accepted.includes(finding.code)) && (

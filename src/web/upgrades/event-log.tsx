@@ -7,7 +7,7 @@ import { sentence } from '../ui/words.js';
 import type { Step } from './steps.js';
 
 const FIRST_SHOWN = 8;
-const TROUBLE = ['UpgradeHalted', 'StepFailed', 'DrainBlocked', 'SoakBroken'];
+const TROUBLE = ['UpgradeHalted', 'StepFailed', 'DrainBlocked', 'SoakBroken', 'CheckFailed', 'SilenceFailed'];
 
 interface Details {
   id?: string;

@@ -7,7 +7,7 @@ import { hasRole } from '../../../contract/caller.js';
 import { DroverError, invalidField } from '../../../contract/errors.js';
 import { shown } from '../../../contract/fields.js';
 import { suggest } from '../../../contract/nearest.js';
-import type { Estimate } from '../../../contract/plan.js';
+import type { Estimate, Plan } from '../../../contract/plan.js';
 import type { Finding } from '../../../contract/problem.js';
 import { Clock, iso } from '../../../platform/clock.js';
 import { UnreadableStream } from '../../../platform/store/stream-repository.js';
@@ -16,6 +16,7 @@ import type { Step } from '../../../providers/port/index.js';
 import { upgradeKind } from '../../domain/evolve.js';
 import { GateList } from '../../gates/gate-list.js';
 import { BEFORE_NEW_WORK, type GateResult, PASS } from '../../gates/gate.js';
+import { withReadings } from './checks.js';
 import { isVisible, type UpgradeState } from '../../domain/state.js';
 import { type Outlook, PlanRules, type Proposal } from '../rules.js';
 import { UpgradeRepository } from '../../upgrade.repository.js';
@@ -46,7 +47,7 @@ export class ForecastService {
     private readonly repository: UpgradeRepository,
     private readonly store: Store,
     private readonly clock: Clock,
-    gates: GateList,
+    private readonly gates: GateList,
     rules: PlanRules,
   ) {
     this.stepHistory = new StepHistory(repository, clock);
@@ -58,6 +59,11 @@ export class ForecastService {
     rules.add({ name: 'calendar', check: (proposal) => this.review(proposal) });
     calendar.dependants.push(upgradeKind.name);
     calendar.windowUsers.push((window) => this.usersOf(window));
+  }
+
+  /** Asks the user's checks, for a plan that a person will read. */
+  async withChecks(plan: Plan): Promise<Plan> {
+    return withReadings(plan, await this.gates.readings(plan.cluster));
   }
 
   private async review({ intent, cluster, steps, caller }: Proposal): Promise<Finding[]> {
