@@ -16,20 +16,22 @@ export const count = z.int().min(0).max(LARGEST_COUNT);
 
 const isObject = (value: unknown): value is Fields => typeof value === 'object' && !!value && !Array.isArray(value);
 
-function withoutNulls(value: unknown, keys?: string[]): unknown {
-  if (!isObject(value)) return value;
-  const nulls = new Set((keys ?? Object.keys(value)).filter((key) => value[key] === null));
-  return nulls.size > 0 ? Object.fromEntries(Object.entries(value).filter(([key]) => !nulls.has(key))) : value;
+function withoutNulls(value: Fields, keys: string[]): Fields {
+  if (!keys.some((key) => value[key] === null)) return value;
+  const nulls = new Set(keys.filter((key) => value[key] === null));
+  return Object.fromEntries(Object.entries(value).filter(([key]) => !nulls.has(key)));
 }
+
+const isTextMap = (value: unknown): boolean =>
+  isObject(value) && Object.values(value).every((entry) => entry === null || typeof entry === 'string');
 
 /** An object whose content is not looked at. */
 export const anyObject = z.custom<Fields>(isObject, 'expected an object');
 
-/** Labels, annotations and the like. An entry that is null reads as absent. */
-export const textMap: z.ZodType<Record<string, string>> = z.preprocess(
-  (value) => withoutNulls(value),
-  z.record(text, text),
-);
+/** Labels and the like, where a null entry reads as absent. `z.record` would copy each map, which is slow for 1,000 Nodes. */
+export const textMap = z
+  .custom<Fields>(isTextMap, 'expected a map of strings')
+  .transform((map) => withoutNulls(map, Object.keys(map)) as Record<string, string>);
 
 /** An object whose `optional` fields may be absent or null, which reads as absent. The `exact` ones must fit as they are. */
 export function wire<Of extends Shape, Exact extends Shape = Record<never, never>>(
@@ -38,7 +40,10 @@ export function wire<Of extends Shape, Exact extends Shape = Record<never, never
 ): z.ZodType<Flat<Optional<Of> & (keyof Exact extends never ? unknown : z.output<z.ZodObject<Exact>>)>>;
 export function wire(optional: Shape, exact: Shape = {}): z.ZodType {
   const keys = Object.keys(optional);
-  return z.preprocess((value) => withoutNulls(value, keys), z.looseObject(optional).partial().extend(exact));
+  return z.preprocess(
+    (value) => (isObject(value) ? withoutNulls(value, keys) : value),
+    z.looseObject(optional).partial().extend(exact),
+  );
 }
 
 /** An object that Drover writes back or compares in a patch, so that a null in it has to stay a null. */

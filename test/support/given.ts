@@ -60,7 +60,7 @@ export function upgrade({ intent = {}, events = [], ...submission } = {}) {
 export function reads({ now = NOW, view = {}, strategy, kubernetes, ...others } = {}) {
   const controlPlane = { state: 'ready', detail: '' };
   const observation = {
-    view: { controlPlane, nodes: [node('a'), node('b')], vacancies: [], ...view },
+    view: { controlPlane, pools: [], nodes: [node('a'), node('b')], vacancies: [], ...view },
     strategy: () => strategy,
     kubernetes,
   };
