@@ -1,14 +1,21 @@
 import picomatch from 'picomatch';
 
+/** One character or one assertion. Equal ones share an `Atom`, so that it is tested once at each place in the name. */
+interface Atom {
+  regex: RegExp;
+  round: number;
+  matched: boolean;
+}
+
 /**
  * One state of a nondeterministic automaton. It is passed where its `atom` matches, or always if it has none, and leads
  * to all of `next` at once.
  */
 interface State {
-  atom?: RegExp;
+  atom: Atom | undefined;
   next: State[];
   /** The last round in which it was entered, which keeps it from being entered twice at one place in the name. */
-  round?: number;
+  round: number;
 }
 interface Fragment {
   first: State;
@@ -38,15 +45,17 @@ const TOKENS = new RegExp(
 const OPENS_GROUP = /^\((\?:|\?<\w+>)?$/;
 const OPENS_LOOKAROUND = /^\(\?<?[=!]$/;
 
+const stateOf = (next: State[] = [], atom?: Atom): State => ({ atom, next, round: 0 });
+
 function repeated({ first, last }: Fragment, quantifier: string): Fragment {
-  const after: State = { next: [] };
+  const after = stateOf();
   last.next.push(after, ...(quantifier.startsWith('?') ? [] : [first]));
-  return { first: { next: quantifier.startsWith('+') ? [first] : [first, after] }, last: after };
+  return { first: stateOf(quantifier.startsWith('+') ? [first] : [first, after]), last: after };
 }
 
 /** Takes tokens up to the end of the group, and joins them by Thompson's construction. */
-function groupOf(tokens: string[]): Fragment {
-  const group: Fragment = { first: { next: [] }, last: { next: [] } };
+function groupOf(tokens: string[], atoms = new Map<string, Atom>()): Fragment {
+  const group: Fragment = { first: stateOf(), last: stateOf() };
   let tail = group.first;
   for (let token = tokens.shift(); token !== undefined && token !== ')'; token = tokens.shift()) {
     if (token === '|') {
@@ -54,7 +63,7 @@ function groupOf(tokens: string[]): Fragment {
       tail = group.first;
       continue;
     }
-    let part = OPENS_GROUP.test(token) ? groupOf(tokens) : atomOf(token);
+    let part = OPENS_GROUP.test(token) ? groupOf(tokens, atoms) : atomOf(token, atoms);
     if (/^[*+?]/.test(tokens[0] ?? '')) part = repeated(part, tokens.shift() ?? '');
     tail.next.push(part.first);
     tail = part.last;
@@ -63,8 +72,10 @@ function groupOf(tokens: string[]): Fragment {
   return group;
 }
 
-function atomOf(token: string): Fragment {
-  const state = { atom: new RegExp(token, 'y'), next: [] };
+function atomOf(token: string, atoms: Map<string, Atom>): Fragment {
+  const atom = atoms.get(token) ?? { regex: new RegExp(token, 'y'), round: 0, matched: false };
+  atoms.set(token, atom);
+  const state = stateOf([], atom);
   return { first: state, last: state };
 }
 
@@ -74,13 +85,20 @@ function accepts({ first, last }: Fragment, name: string): boolean {
   const statesAt = [[first]];
   for (let place = 0; place < statesAt.length; place += 1) {
     round += 1;
-    for (let state = statesAt[place]?.pop(); state; state = statesAt[place]?.pop()) {
+    const here = statesAt[place] ?? [];
+    for (let state = here.pop(); state; state = here.pop()) {
       if (state === last) return true;
       if (state.round === round) continue;
       state.round = round;
       const { atom, next } = state;
-      if (atom) atom.lastIndex = place;
-      if (atom?.test(name) ?? true) (statesAt[atom?.lastIndex ?? place] ??= []).push(...next);
+      if (atom && atom.round !== round) {
+        atom.round = round;
+        atom.regex.lastIndex = place;
+        atom.matched = atom.regex.test(name);
+      }
+      if (atom && !atom.matched) continue;
+      const there = atom ? (statesAt[atom.regex.lastIndex] ??= []) : here;
+      for (const following of next) there.push(following);
     }
   }
   return false;
