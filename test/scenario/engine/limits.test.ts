@@ -8,7 +8,7 @@ it('answers each key of an equal intent with its upgrade for good', async () => 
   const world = new World();
   const submit = (idempotencyKey, more) => world.submit({ ...intent, ...more }, ADMIN, { idempotencyKey });
   const [id, ...others] = await Promise.all([submit('A'), submit('B'), submit('B')]);
-  expect([...others, await submit('C')]).toEqual([id, id, id]);
+  expect({ racing: new Set(others), later: await submit('C') }).toEqual({ racing: new Set([id]), later: id });
   await world.command(id, 'abort');
   await world.settle(id);
   for (const key of ['A', 'B', 'C']) {
