@@ -233,7 +233,8 @@ describeWith(
   });
 
   it('are asked by plan and doctor, which name a bad query', async () => {
-    const [plan, doctor] = await Promise.all([drover.cli(['plan', 'sick', '--patch']), drover.cli(['doctor'])]);
+    const intent = JSON.stringify({ cluster: 'sick', change: PATCH });
+    const [plan, doctor] = await Promise.all([drover.cli(['plan', '-f', '-'], intent), drover.cli(['doctor'])]);
     expect(plan.stdout).toContain('Check ceph fails: the value is 1, and must be at most 0.');
     expect(plan.stdout).toContain('Check nothing-critical passes');
     expect(doctor).toMatchObject({ status: 1, stdout: expect.stringMatching(/check typo.*HTTP 400.*parse error/) });
