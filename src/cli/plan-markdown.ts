@@ -2,7 +2,7 @@ import { blockersFirst, codeBlock, escaped, findingHeading, markdownTable } from
 import { counted } from './output.js';
 import type { Preview } from './preview.js';
 import { renderSourceChanges } from './render-parts.js';
-import { planVerdict } from './render.js';
+import { passedChecks, planVerdict } from './render.js';
 
 const MOST_ROWS = 100;
 
@@ -14,6 +14,7 @@ function upgradeBlocks({ plan, notes }: NonNullable<Preview['upgrade']>): string
     [`### Plan for ${escaped(`${cluster.name} (${cluster.provider}, connection ${cluster.connection})`)}`],
     [`**${escaped(planVerdict(plan).join(' '))}**`],
     ...blockersFirst(findings).map((one) => [findingHeading(one), '', escaped(`${one.message} ${one.hint}`)]),
+    passedChecks(plan).map((line) => `- ${escaped(line)}`),
     rows.length > 0 ? markdownTable(['Action', 'Name', 'Pool', 'Zone', 'From', 'To'], rows.slice(0, MOST_ROWS)) : [],
     rows.length > MOST_ROWS ? [`And ${counted(rows.length - MOST_ROWS, 'more step')}.`] : [],
     edits.length > 0 ? [heading, '', ...codeBlock('text', edits)] : [],
