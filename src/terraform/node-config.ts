@@ -52,18 +52,25 @@ const selectorOf = (block: unknown): LabelSelector => ({
   })),
 });
 
-function entriesOf({ secrets }: Resource, values: unknown): Entry[] {
-  const [global, selected] = ATTRIBUTES.map((attribute) => at(values, 'rke_config', 0, attribute));
-  const entry = (attribute: string, given: unknown, selector?: unknown): Entry => ({
-    attribute,
-    selector: selectorOf(selector),
-    config: configOf(given),
-    isSecret: secrets.has(given),
-  });
-  return [
-    entry(ATTRIBUTES[0], global),
-    ...itemsOf(selected).map((one) => entry(ATTRIBUTES[1], at(one, 'config'), at(one, 'machine_label_selector', 0))),
-  ];
+/** Holds a cluster's entries before and after the apply. */
+type NodeConfigs = Record<'old' | 'next', Entry[]>;
+
+export function nodeConfigsOf({ secrets, before, after }: Resource): NodeConfigs {
+  // Parsing YAML takes most of the time of a large plan, and most texts are the same on both sides.
+  const parsed = new Map<unknown, Entry['config']>();
+  const entry = (attribute: string, given: unknown, selector?: unknown): Entry => {
+    const config = parsed.get(given) ?? configOf(given);
+    parsed.set(given, config);
+    return { attribute, selector: selectorOf(selector), config, isSecret: secrets.has(given) };
+  };
+  const entriesOf = (values: unknown): Entry[] => {
+    const [global, selected] = ATTRIBUTES.map((attribute) => at(values, 'rke_config', 0, attribute));
+    return [
+      entry(ATTRIBUTES[0], global),
+      ...itemsOf(selected).map((one) => entry(ATTRIBUTES[1], at(one, 'config'), at(one, 'machine_label_selector', 0))),
+    ];
+  };
+  return { old: entriesOf(before), next: entriesOf(after) };
 }
 
 /** These are the labels that Rancher puts on the pool's Machines. */
@@ -130,21 +137,17 @@ function isNotAList({ config }: Entry): boolean {
 }
 
 /** A string that is there already is a warning, since this plan is not its cause. */
-export function kubeletArgFaults(resource: Resource): Effect[] {
+export function kubeletArgFaults(resource: Resource, { old, next }: NodeConfigs): Effect[] {
   const pools = itemsOf(at(resource.after, 'rke_config', 0, 'machine_pools'));
-  const earlier = entriesOf(resource, resource.before).map(({ config }) => canonicalJson(config[KUBELET_ARG]));
-  return entriesOf(resource, resource.after)
-    .filter(isNotAList)
-    .map(({ attribute, config, selector }) => ({
-      code: 'TF_KUBELET_ARG_NOT_A_LIST',
-      isWarning: earlier.includes(canonicalJson(config[KUBELET_ARG])),
-      does: `writes ${KUBELET_ARG} in ${attribute} as a string, and not as a list of flags`,
-      outcome: (where) => `Rancher's UI splits it into single characters, and then no kubelet of ${where} starts.`,
-      pools: namesIn(
-        pools.filter((pool) => selects(selector, labelsOf(textOf(at(resource.after, 'name')) ?? '', pool))),
-      ),
-      hint: `Write a list, as in yamlencode({ ${KUBELET_ARG} = ["max-pods=200"] }).`,
-    }));
+  const earlier = old.map(({ config }) => canonicalJson(config[KUBELET_ARG]));
+  return next.filter(isNotAList).map(({ attribute, config, selector }) => ({
+    code: 'TF_KUBELET_ARG_NOT_A_LIST',
+    isWarning: earlier.includes(canonicalJson(config[KUBELET_ARG])),
+    does: `writes ${KUBELET_ARG} in ${attribute} as a string, and not as a list of flags`,
+    outcome: (where) => `Rancher's UI splits it into single characters, and then no kubelet of ${where} starts.`,
+    pools: namesIn(pools.filter((pool) => selects(selector, labelsOf(textOf(at(resource.after, 'name')) ?? '', pool)))),
+    hint: `Write a list, as in yamlencode({ ${KUBELET_ARG} = ["max-pods=200"] }).`,
+  }));
 }
 
 function flagChange({ before, after }: Setting): object {
@@ -159,12 +162,12 @@ export function compareNodeConfigs(
   resource: Resource,
   cluster: string,
   kept: KeptPool[],
+  { old, next }: NodeConfigs,
 ): Pick<Review, 'effects' | 'settings'> {
   const valueOf = (values: unknown, attribute: string): unknown => at(values, 'rke_config', 0, attribute);
   const unknown = ATTRIBUTES.filter((attribute) => holdsUnknown(valueOf(resource.after, attribute)));
   const names = kept.map(({ name }) => name);
   if (unknown.length > 0) return { effects: [notKnown(listed(unknown), names)], settings: [] };
-  const [old, next] = [entriesOf(resource, resource.before), entriesOf(resource, resource.after)];
   const isSecret = [...old, ...next].some((entry) => entry.isSecret && KUBELET_ARG in entry.config);
   const ignore = ATTRIBUTES.filter((one) => differs(valueOf(resource.before, one), valueOf(resource.after, one))).map(
     (attribute) => `rke_config[0].${attribute}`,

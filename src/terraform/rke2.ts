@@ -14,7 +14,7 @@ import {
   type Values,
 } from './effect.js';
 import { compareConfigs, MachineConfigs } from './machine-config.js';
-import { compareNodeConfigs, kubeletArgFaults, restarting } from './node-config.js';
+import { compareNodeConfigs, kubeletArgFaults, nodeConfigsOf, restarting } from './node-config.js';
 import type { Resource } from './plan-file.js';
 import { comparePools, type KeptPool, namesIn } from './pool-list.js';
 import { at, differs, holdsUnknown, itemsOf, listed, type Path, spell, textMap, textOf } from './values.js';
@@ -125,9 +125,11 @@ function reviewCluster(resource: Resource, configs: MachineConfigs): Review[] {
   const name = textOf(at(before ?? after, 'name')) ?? '(name not known yet)';
   const cluster: ClusterName = { name, id: textOf(at(before, 'cluster_v1_id')), providers: ['rke2', 'k3s'] };
   const edited = configs.editedFor([before, after].flatMap((values) => itemsOf(at(values, ...POOLS))));
-  if (action === 'create') return [{ address, cluster, effects: kubeletArgFaults(resource), settings: [] }];
+  const nodeConfigs = nodeConfigsOf(resource);
+  const faults = kubeletArgFaults(resource, nodeConfigs);
+  if (action === 'create') return [{ address, cluster, effects: faults, settings: [] }];
   if (action === 'delete' || action === 'replace') {
-    const effects = [deletion(resource, namesIn(at(before, ...POOLS))), ...kubeletArgFaults(resource)];
+    const effects = [deletion(resource, namesIn(at(before, ...POOLS))), ...faults];
     return [{ address, cluster, effects, settings: [] }];
   }
   // A resource that Terraform only forgets has no values afterwards.
@@ -139,12 +141,12 @@ function reviewCluster(resource: Resource, configs: MachineConfigs): Review[] {
   ].filter((review) => action === 'update' || review.address !== address);
   if (action === 'update') {
     const parts = [
-      { effects: [...list.effects, ...kubeletArgFaults(resource), ...otherRestarts(resource, kept)], settings: [] },
+      { effects: [...list.effects, ...faults, ...otherRestarts(resource, kept)], settings: [] },
       version(
         resource,
         kept.map((pool) => pool.name),
       ),
-      compareNodeConfigs(resource, name, kept),
+      compareNodeConfigs(resource, name, kept, nodeConfigs),
       ...kept.map((pool) => metadata(resource, pool)),
     ];
     reviews.unshift(...parts.map((part) => ({ address, ...part })));

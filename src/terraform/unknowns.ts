@@ -1,12 +1,15 @@
 import { at, differs, isObject, itemsOf, keysOf, UNKNOWN } from './values.js';
 
+const hasMark = (marks: unknown): boolean =>
+  marks === true || (typeof marks === 'object' && marks !== null && Object.values(marks).some(hasMark));
+
 /** Puts `UNKNOWN` wherever the plan's `after_unknown` has a mark. */
 export function withUnknowns(value: unknown, marks: unknown): unknown {
   if (marks === true) return UNKNOWN;
+  if (!hasMark(marks)) return value;
   const inner = (step: string | number): unknown => withUnknowns(at(value, step), at(marks, step));
   if (Array.isArray(marks))
     return Array.from({ length: Math.max(marks.length, itemsOf(value).length) }, (_, index) => inner(index));
-  if (keysOf(marks).length === 0) return value;
   return Object.fromEntries(keysOf(value, marks).map((key) => [key, inner(key)]));
 }
 

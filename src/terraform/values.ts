@@ -42,7 +42,7 @@ function withoutBlanks(value: unknown): unknown {
 
 /** Any update turns nulls into "", 0, false, {} or [], and the providers send those alike. */
 export const differs = (before: unknown, after: unknown): boolean =>
-  canonicalJson(withoutBlanks(before)) !== canonicalJson(withoutBlanks(after));
+  before !== after && canonicalJson(withoutBlanks(before)) !== canonicalJson(withoutBlanks(after));
 
 /** Spells a path as `ignore_changes` takes it. */
 export const spell = (path: Path): string =>
