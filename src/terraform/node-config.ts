@@ -56,7 +56,7 @@ const selectorOf = (block: unknown): LabelSelector => ({
 type NodeConfigs = Record<'old' | 'next', Entry[]>;
 
 export function nodeConfigsOf({ secrets, before, after }: Resource): NodeConfigs {
-  // Parsing YAML takes most of the time of a large plan, and most texts are the same on both sides.
+  // Parsing YAML is slow, and most texts are the same on both sides.
   const parsed = new Map<unknown, Entry['config']>();
   const entry = (attribute: string, given: unknown, selector?: unknown): Entry => {
     const config = parsed.get(given) ?? configOf(given);
