@@ -12,6 +12,7 @@ interface Disruption {
   node: string;
   /** This is set only if a client cordoned the node. */
   cordonedAt: number | undefined;
+  cordonedWhileDown?: boolean;
   /** DaemonSet and static pods do not count. */
   podsLeft: number;
   othersOut: number;

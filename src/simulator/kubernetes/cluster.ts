@@ -101,6 +101,7 @@ export class SimKubernetes {
     const node = this.nodes.get(name);
     if (!node) return;
     Object.assign(node, fields).metadata.resourceVersion = String(this.revision++);
+    if (fields.cordonedAt !== undefined) node.cordonedWhileDown = !node.ready;
     if (node.ready) node.joining = false;
     if (node.ready) this.pods = this.pods.filter((pod) => pod.node !== name || !this.isGone(pod));
     if (!node.spec.unschedulable) for (const pod of this.pods) if (pod.node === name) pod.cameDespiteCordon = false;
@@ -140,6 +141,7 @@ export class SimKubernetes {
       cluster: this.name,
       node: recordAs,
       cordonedAt: node?.cordonedAt,
+      cordonedWhileDown: node?.cordonedWhileDown,
       podsLeft: this.pods.filter(running).length,
       othersOut,
       wasDown: node?.ready !== true,

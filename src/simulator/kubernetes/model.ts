@@ -14,6 +14,7 @@ export interface SimNode {
   /** A person's cordon does not make it out. */
   cordonedByHand: boolean;
   cordonedAt: number | undefined;
+  cordonedWhileDown?: boolean;
 }
 
 export interface Workload {

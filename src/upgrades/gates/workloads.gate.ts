@@ -1,5 +1,6 @@
 import { listSome } from '../../contract/nearest.js';
 import { KubernetesError } from '../../kubernetes/client.js';
+import { isCordoned } from '../../kubernetes/drain.js';
 import { isReady } from '../../kubernetes/objects.js';
 import {
   isUnschedulable,
@@ -10,16 +11,21 @@ import {
 } from '../../kubernetes/workload-health.js';
 import { WorkloadReader } from '../../kubernetes/workloads.js';
 import type { NodeId } from '../../providers/port/index.js';
-import { liveSteps, takesNodes } from '../domain/state.js';
+import { isCommitted, liveSteps, takesNodes } from '../domain/state.js';
 import { movedBy, workloadsProblem } from '../domain/workloads.js';
 import { type Gate, type GateInputs, type GateWait, nodesOfStep, PASS, waitFor } from './gate.js';
 
 /** The steps whose workloads have to be back, and the nodes whose DaemonSets have to be Ready. */
 function scopeOf({ moment, state, step, own }: GateInputs): { steps: string[]; nodes: NodeId[] } {
   if (step && moment === 'after-proof') return { steps: [step.key], nodes: own };
+  const active = state.active.find((one) => one.step.key === step?.key);
+  if (moment === 'before-disruption' && active && !isCommitted(active)) {
+    // The step may have started while its node was down, and the node has come back since.
+    const isGivenUp = (key: string): boolean => !state.active.some((one) => one.step.key === key);
+    return { steps: Object.keys(state.moved ?? {}).filter(isGivenUp), nodes: [] };
+  }
   // A step that has started may be what the pods are waiting for.
-  if (!step || !takesNodes(step) || state.active.some((one) => one.step.key === step.key))
-    return { steps: [], nodes: [] };
+  if (!step || !takesNodes(step) || active) return { steps: [], nodes: [] };
   // That leaves the steps that were proved, and the drains that were given up half-way.
   const underWay = state.active.filter(({ proved }) => !proved).map((one) => one.step.key);
   return {
@@ -35,7 +41,7 @@ function deadlineOf(
 ): GateWait['deadline'] {
   const ms = rollout.workloadTimeoutMs;
   const then = { is: 'fail', problem: workloadsProblem(unhealthy, ms) } as const;
-  if (moment === 'before-step') return state.active.length > 0 ? undefined : { ms, then };
+  if (moment !== 'after-proof') return state.active.length > 0 ? undefined : { ms, then };
   if (liveSteps(state).some(({ proved }) => !proved)) return undefined;
   // A retry sets the step's clock anew.
   const { clockFrom = 0, soakFrom = 0 } = state.active.find((one) => one.step.key === step?.key) ?? {};
@@ -51,7 +57,7 @@ const hasLostItsVolume = ({ before, pods }: WorkloadSnapshot): boolean =>
 /** No further node is taken until the workloads that were moved are as healthy as before. */
 export const workloadsGate: Gate = {
   name: 'WORKLOADS',
-  at: ['before-step', 'after-proof'],
+  at: ['before-step', 'before-disruption', 'after-proof'],
   askOnce: true,
   async check(inputs) {
     const { moment, state, read } = inputs;
@@ -64,8 +70,10 @@ export const workloadsGate: Gate = {
       throw new KubernetesError(view.kubernetesProblem ?? 'no access');
     }
     // Taking a node that is down costs no pod, and may be what brings the workloads back.
-    const next = moment === 'before-step' ? await nodesOfStep(inputs) : [];
+    const next = moment === 'after-proof' ? [] : await nodesOfStep(inputs);
     if (next.length > 0 && next.every(({ kube }) => !kube || !isReady(kube))) return PASS;
+    // Once the drain has begun, its own evictions are among the missing pods.
+    if (moment === 'before-disruption' && next.some(({ kube }) => kube && isCordoned(kube))) return PASS;
 
     const nodes = view.nodes.flatMap(({ id, kube }) => (kube && scope.nodes.includes(id) ? [kube] : []));
     const snapshots = await snapshotWorkloads(new WorkloadReader(kubernetes), recorded, nodes);

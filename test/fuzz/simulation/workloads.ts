@@ -38,7 +38,9 @@ export function judgeWorkloads({ outages, moves, disruptions }, takenAt) {
     (move.recoveredAt ?? Infinity) > cordonedAt &&
     !takenAt.some((at) => at >= move.at && at <= cordonedAt);
   assert.deepEqual(
-    disruptions.filter((disruption) => !disruption.wasDown && moves.some((move) => isAwaited(move, disruption))),
+    disruptions.filter(
+      (disruption) => !disruption.cordonedWhileDown && moves.some((move) => isAwaited(move, disruption)),
+    ),
     [],
     'Workloads stay up: a node was taken before the moved workloads were back',
   );
