@@ -10,9 +10,11 @@ import { benchLargeCluster } from './large-cluster.js';
 import { benchRolls } from './rolls.js';
 import { benchTerraformPlan } from './terraform-plan.js';
 import { benchWakeUps } from './wake-ups.js';
+import { benchWorkloads } from './workloads.js';
 
 const benchmarks = {
   drain: benchDrain,
+  workloads: benchWorkloads,
   cli: benchCli,
   reads: benchReads,
   'wake-ups': benchWakeUps,

@@ -7,10 +7,11 @@ import { createNetworkTransport } from '../../src/platform/network-transport.js'
 import { eventually, findProgram, freePort } from './processes.js';
 
 export const KUBERNETES_PROGRAMS = ['etcd', 'kube-apiserver', 'kube-controller-manager', 'openssl'];
+const CONTROLLERS = 'disruption,replicaset,deployment,daemonset,statefulset,job';
 const MERGE = { 'content-type': 'application/merge-patch+json' };
 
 /** Starts a real API server on loopback, reached with a client certificate, as with IBM's admin kubeconfig. */
-export async function startKubernetes(scope, { controllers = 'disruption,replicaset,deployment,daemonset' } = {}) {
+export async function startKubernetes(scope, { controllers = CONTROLLERS } = {}) {
   const dir = scope.directory();
   const [etcdPort, peerPort, port] = [await freePort(), await freePort(), await freePort()];
   const [cert, key] = [join(dir, 'cert.pem'), join(dir, 'key.pem')];
@@ -44,7 +45,8 @@ export async function startKubernetes(scope, { controllers = 'disruption,replica
     'advertise-address': '127.0.0.1',
     'secure-port': port,
     'endpoint-reconciler-type': 'none',
-    'disable-admission-plugins': 'ServiceAccount,TaintNodesByCondition',
+    'disable-admission-plugins': 'ServiceAccount,TaintNodesByCondition,StorageObjectInUseProtection',
+    'authorization-mode': 'RBAC',
     'tls-cert-file': cert,
     'tls-private-key-file': key,
     'client-ca-file': cert,
@@ -74,6 +76,8 @@ export async function startKubernetes(scope, { controllers = 'disruption,replica
       controllers,
       'leader-elect': false,
       'secure-port': 0,
+      'kube-api-qps': 1000,
+      'kube-api-burst': 1000,
     });
 
   const send = async (method, path, body, headers = method === 'PATCH' ? MERGE : {}) => {
@@ -81,7 +85,14 @@ export async function startKubernetes(scope, { controllers = 'disruption,replica
     if (answer.status >= 300 && answer.status !== 404) throw new Error(`${method} ${path}: ${answer.body}`);
     return JSON.parse(answer.body);
   };
-  return { client, send, kubeconfig, kubeconfigFile };
+  /** Gives the objects whole, where the client keeps only the fields that Drover reads. */
+  const list = async (path) => (await send('GET', path)).items;
+  return { client, send, list, server, tls, kubeconfig, kubeconfigFile };
+}
+
+export function startScheduler(scope, { kubeconfigFile }) {
+  const flags = ['--leader-elect=false', '--secure-port=0', '--kube-api-qps=1000', '--kube-api-burst=1000'];
+  scope.spawn(findProgram('kube-scheduler'), [`--kubeconfig=${kubeconfigFile}`, ...flags], { env: {} });
 }
 
 export const addBudget = ({ send }, name, app, budget) =>
@@ -91,15 +102,17 @@ export const addBudget = ({ send }, name, app, budget) =>
   });
 
 /** `metadata` and `spec` are added to the pod template. */
-export async function deploy(real, name, replicas, budget, { metadata, spec } = {}) {
+export const templateOf = (name, { metadata, spec } = {}) => ({
+  metadata: { labels: { app: name }, ...metadata },
+  spec: { containers: [{ name, image: name }], ...spec },
+});
+
+/** `kind` is a plural of `apps/v1`, and `fields` are added to that object's spec. */
+export async function deploy(real, name, replicas, budget, { kind = 'deployments', metadata, spec, ...fields } = {}) {
   const selector = { matchLabels: { app: name } };
-  const template = {
-    metadata: { labels: { app: name }, ...metadata },
-    spec: { containers: [{ name, image: name }], ...spec },
-  };
-  await real.send('POST', '/apis/apps/v1/namespaces/default/deployments', {
+  await real.send('POST', `/apis/apps/v1/namespaces/default/${kind}`, {
     metadata: { name },
-    spec: { replicas, selector, template },
+    spec: { replicas, selector, template: templateOf(name, { metadata, spec }), ...fields },
   });
   if (budget) await addBudget(real, name, name, budget);
 }
@@ -110,9 +123,16 @@ export async function clear({ client, send }) {
     for (const path of [
       'apps/v1/namespaces/default/deployments',
       'apps/v1/namespaces/default/replicasets',
+      'apps/v1/namespaces/default/daemonsets',
+      'apps/v1/namespaces/default/statefulsets',
+      'batch/v1/namespaces/default/jobs?propagationPolicy=Background',
+      'autoscaling/v2/namespaces/default/horizontalpodautoscalers',
       'policy/v1/namespaces/default/poddisruptionbudgets',
+      'storage.k8s.io/v1/volumeattachments',
     ])
       await send('DELETE', `/apis/${path}`);
+    await send('DELETE', '/api/v1/namespaces/default/persistentvolumeclaims');
+    await send('DELETE', '/api/v1/persistentvolumes');
     await send('DELETE', '/api/v1/namespaces/default/pods?gracePeriodSeconds=0');
     await send('DELETE', '/api/v1/nodes');
     const pods = await client.pods();

@@ -1,10 +1,10 @@
 import { setTimeout } from 'node:timers/promises';
 import { nodeObject } from '../../src/simulator/kubernetes/api.js';
-import { findProgram } from './processes.js';
-import { addBudget } from './real-kubernetes.js';
+import { addBudget, startScheduler } from './real-kubernetes.js';
 import { World } from './world.js';
 
-const REAL_PATHS = /\/(api\/v1\/(pods|namespaces\/default\/pods\/([^/]+)\/eviction)|apis\/policy\/v1\/\w+)(\?.*)?$/;
+const REAL_PATHS = /\/(api\/v1\/(pods|namespaces\/default\/)|apis\/(policy|apps|autoscaling|storage\.k8s\.io)\/).*$/;
+const EVICTION = /\/pods\/([^/]+)\/eviction/;
 /** The virtual clock would otherwise reach a drain's deadline before the real controllers have acted. */
 const PAUSE_PER_LOOK_MS = 25;
 
@@ -13,8 +13,7 @@ const PAUSE_PER_LOOK_MS = 25;
  * API server, where the real scheduler places them on copies of the workers' Nodes.
  */
 export async function onRealPods(scope, real) {
-  const flags = [`--kubeconfig=${real.kubeconfigFile}`, '--leader-elect=false', '--secure-port=0'];
-  scope.spawn(findProgram('kube-scheduler'), flags, { env: {} });
+  startScheduler(scope, real);
   const world = new World({ fleet: false, lagMs: 1000 });
   const pools = [
     { name: 'control', roles: ['etcd', 'control-plane'] },
@@ -43,10 +42,11 @@ export async function onRealPods(scope, real) {
   const evictions = [];
   const simulate = world.sim.handle.bind(world.sim);
   world.sim.handle = async (request, now) => {
-    const [path, , , pod] = REAL_PATHS.exec(request.url) ?? [];
+    const [path] = REAL_PATHS.exec(request.url) ?? [];
+    const [, pod] = EVICTION.exec(request.url) ?? [];
     await copyCordons();
     if (!path) return simulate(request, now);
-    if (!pod) await setTimeout(PAUSE_PER_LOOK_MS);
+    if (path.startsWith('/api/v1/pods')) await setTimeout(PAUSE_PER_LOOK_MS);
     const answer = await real.client.request(request.method, path, request.body && JSON.parse(request.body));
     if (pod) evictions.push({ pod, status: answer.status });
     return answer;
