@@ -27,6 +27,9 @@ const rolloutSchema = fields({
   workloadTimeout: optional(duration).describe(
     'How long moved workloads and DaemonSets may take to be Ready. Default 10m. With 0s, Drover neither waits nor paces evictions.',
   ),
+  singletons: optional(z.enum(['evict', 'surge'])).describe(
+    'With surge, a Deployment of one replica gets a second pod before its first is evicted. Default evict.',
+  ),
   soak: optional(duration).describe('Unbroken healthy time after each node. Default 0s.'),
   retries: optional(z.int().min(0).max(100)).describe(
     'Further tries of a refused request or a blocked drain. Default 3.',

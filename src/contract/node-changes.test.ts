@@ -40,6 +40,7 @@ it.each([
   [{ labels: { remove: ['rke.cattle.io/machine'] } }, 'belongs to the kubelet, Rancher or Drover'],
   [{ labels: { set: { a: 'b c' } } }, 'is not a Kubernetes value'],
   [{ labels: { set: { a: 'b' }, remove: ['a'] } }, 'in both set and remove'],
+  [{ taints: { set: ['drover.io/outdated:PreferNoSchedule'] } }, 'Drover itself'],
   [{ taints: { set: ['a=b'] } }, ':NoSchedule'],
   [{ taints: { remove: ['a=b:NoSchedule'] } }, 'Write a:NoSchedule'],
   [{ taints: { set: ['a=b:NoExecute'], remove: ['a:NoExecute'] } }, 'in both set and remove'],

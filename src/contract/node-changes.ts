@@ -147,6 +147,11 @@ function taintFault(item: string): string | undefined {
 export const isTaint = (item: string): boolean => taintFault(item) === undefined;
 export const isLabel = (key: string, value: string): boolean => (keyFault(key) ?? valueFault(value)) === undefined;
 
+const ownTaintFault = (item: string): string | undefined =>
+  parseTaint(item).key === 'drover.io/outdated'
+    ? 'Drover itself places and lifts the taint drover.io/outdated during a roll. Use a key of your own.'
+    : undefined;
+
 const taintToRemoveFault = (item: string): string | undefined =>
   taintFault(item) ??
   (item.includes('=') ? `A taint is removed by key and effect. Write ${taintId(parseTaint(item))}.` : undefined);
@@ -188,8 +193,12 @@ const labels = fields({
 );
 
 const taints = fields({
-  set: optional(listOf(taintFault)).describe('Items such as key=value:NoSchedule.'),
-  remove: optional(listOf(taintToRemoveFault)).describe('Items such as key:NoSchedule.'),
+  set: optional(listOf((item) => taintFault(item) ?? ownTaintFault(item))).describe(
+    'Items such as key=value:NoSchedule.',
+  ),
+  remove: optional(listOf((item) => taintToRemoveFault(item) ?? ownTaintFault(item))).describe(
+    'Items such as key:NoSchedule.',
+  ),
 }).superRefine(
   unless(({ set = [], remove }) => conflict(set.map(parseTaint).map(taintId), remove)),
   onceValid,

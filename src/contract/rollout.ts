@@ -9,6 +9,8 @@ export interface Rollout {
   controlPlaneTimeoutMs: number;
   /** Zero turns off both the pace of evictions and the wait for workloads. */
   workloadTimeoutMs: number;
+  /** Absent for `evict`, so that the default is no part of an upgrade's fingerprint. */
+  singletons?: 'surge';
   soakMs: number;
   retries: number;
 }
@@ -26,6 +28,7 @@ export function rolloutOf({ rollout }: Pick<Intent, 'rollout'>): Rollout {
     nodeTimeoutMs: durationMs(rollout?.nodeTimeout ?? '60m'),
     controlPlaneTimeoutMs: durationMs(rollout?.controlPlaneTimeout ?? '2h'),
     workloadTimeoutMs: durationMs(rollout?.workloadTimeout ?? '10m'),
+    ...(rollout?.singletons === 'surge' && { singletons: 'surge' }),
     soakMs: durationMs(rollout?.soak ?? '0s'),
     retries: rollout?.retries ?? 3,
   };

@@ -7,6 +7,7 @@ export const RIGHTS_HINT = "Grant them to the connection's user for the whole cl
 
 interface Right {
   verb: string;
+  group?: string;
   resource: string;
   subresource?: string;
 }
@@ -18,7 +19,7 @@ const TO_DRAIN: Right[] = [
 ];
 
 /** Although a review is a POST, the API server stores nothing. */
-async function isDenied(client: KubernetesClient, right: Right): Promise<boolean> {
+export async function isDenied(client: KubernetesClient, right: Right): Promise<boolean> {
   const answer = await client
     .request('POST', '/apis/authorization.k8s.io/v1/selfsubjectaccessreviews', {
       apiVersion: 'authorization.k8s.io/v1',

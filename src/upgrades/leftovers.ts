@@ -3,7 +3,7 @@ import { hasOutdatedTaint } from '../kubernetes/outdated-taint.js';
 import { iso } from '../platform/clock.js';
 import type { Observation } from '../providers/port/index.js';
 import type { DataOf } from './domain/events.js';
-import type { UpgradeState } from './domain/state.js';
+import { inheritedSurges, type UpgradeState } from './domain/state.js';
 
 /**
  * How a hand-back takes a cluster that has no recorded holds: with whatever bears Drover's mark there all the same,
@@ -26,5 +26,6 @@ export function takingOfLeftovers(
     slots,
     cordons: [...cordons, ...strays.map(({ id }) => id)],
     ...(tainted && { tainted }),
+    surges: inheritedSurges(lockHolder),
   };
 }

@@ -4,6 +4,7 @@ import { DroverError, messageOf } from '../contract/errors.js';
 import type { Wait } from '../contract/upgrade.js';
 import { KubernetesError } from '../kubernetes/client.js';
 import { evict, setCordon, setTaints } from '../kubernetes/drain.js';
+import { setSurge } from '../kubernetes/singletons.js';
 import { iso } from '../platform/clock.js';
 import { Dispatcher, type Reconciler } from '../platform/queue/dispatcher.js';
 import { Runtime } from '../platform/runtime.js';
@@ -151,6 +152,7 @@ export class UpgradeReconciler implements Reconciler {
     if (!client || this.clusters.providerOf(state.cluster).readOnly) return;
     try {
       if (effect.do === 'evict') await evict(client, effect.pods);
+      else if (effect.do === 'surge') await setSurge(client, effect.workload, effect.surged);
       else if (effect.do === 'taint') await setTaints(client, effect.changes);
       else if (effect.do !== 'cordon') await setCordon(client, effect.node, effect.do === 'restore-cordon');
       else if (

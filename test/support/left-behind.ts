@@ -12,6 +12,9 @@ export function leftBehind(kube) {
   const isCordoned = (name) => kube.nodes.get(name).spec.unschedulable;
   return [
     ...tainted(kube).map((name) => `the taint of ${name}`),
+    ...kube.workloads
+      .filter(({ labels }) => labels?.['drover.io/surged'])
+      .map(({ name }) => `the second replica of ${name}`),
     ...excluded(kube)
       .filter((name) => !isCordoned(name))
       .map((name) => `the label of ${name}`),

@@ -4,6 +4,7 @@ import { json, type SimRequest } from '../world.js';
 import { appsObject } from './apps-objects.js';
 import { namespaceOf, type SimKubernetes, type SimNode, type SimPod } from './cluster.js';
 import { mergePatch } from './merge-patch.js';
+import { autoscalerObjects, claimObject, patchDeployment } from './scaling.js';
 import { attachmentObject, budgetObjects, podObject, volumeObject } from './workload-objects.js';
 
 export const failure = (code: number, reason: string, message: string): HttpAnswer =>
@@ -135,6 +136,21 @@ export function serveKubernetes(kube: SimKubernetes, path: string, request: SimR
       return object ? json(200, object) : failure(404, 'NotFound', `${resource}.apps "${appsName}" not found`);
     });
   }
+  const deployment = kube.workloads.find((one) => one.name === appsName && namespaceOf(one) === appsNamespace);
+  if (method === 'PATCH' && resource === 'deployments' && deployment) {
+    return given('patch deployments', () =>
+      patchDeployment(kube, deployment, body, query.has('dryRun'))
+        ? json(200, appsObject(kube, resource, appsNamespace, appsName))
+        : failure(409, 'Conflict', `the object "${appsName}" has been modified`),
+    );
+  }
+  const autoscalersOf = /^\/apis\/autoscaling\/v2\/namespaces\/([^/]+)\/horizontalpodautoscalers$/.exec(path)?.[1];
+  if (method === 'GET' && autoscalersOf)
+    return given('list horizontalpodautoscalers', () => pagedList(autoscalerObjects(kube, autoscalersOf), query));
+  const [, claimNamespace = '', claimName] =
+    /^\/api\/v1\/namespaces\/([^/]+)\/persistentvolumeclaims\/([^/]+)$/.exec(path) ?? [];
+  const claim = claimName && claimObject(kube, claimNamespace, claimName);
+  if (method === 'GET' && claim) return given('get persistentvolumeclaims', () => json(200, claim));
   switch (`${method} ${path}`) {
     case 'GET /metrics':
       return { status: 200, headers: { 'content-type': 'text/plain' }, body: kube.metrics };

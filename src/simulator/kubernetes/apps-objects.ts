@@ -11,9 +11,15 @@ function objectOf(kube: SimKubernetes, workload: Workload, kind: string, name: s
   return {
     apiVersion: 'apps/v1',
     kind,
-    metadata: { name, namespace: namespaceOf(workload), ownerReferences: kind === owner ? undefined : [parent] },
+    metadata: {
+      name,
+      namespace: namespaceOf(workload),
+      resourceVersion: String(workload.version ?? 0),
+      ...(kind === owner ? { labels: workload.labels } : { ownerReferences: [parent] }),
+    },
     spec: {
       replicas: owner === 'DaemonSet' ? undefined : replicas,
+      strategy: kind === 'Deployment' ? { type: workload.strategy ?? 'RollingUpdate' } : undefined,
       selector: { matchLabels: labels },
       template: { metadata: { labels }, spec: { containers: [{ name: 'main', image }], tolerations } },
     },

@@ -170,6 +170,7 @@ export class SimKubernetes {
   /** Pods that are not Ready are the first to go, as with a ReplicaSet. */
   scale(workload: Workload, replicas: number): void {
     workload.replicas = replicas;
+    workload.version = (workload.version ?? 0) + 1;
     const pods = this.livePods(workload).sort((a, b) => Number(this.isHealthy(b)) - Number(this.isHealthy(a)));
     for (const pod of pods.slice(replicas)) this.stop(pod);
     for (let count = pods.length; count < replicas; count += 1) this.addPod(workload, undefined);

@@ -39,6 +39,15 @@ export interface Workload {
   pinned?: boolean;
   /** Its pods run, and never become Ready. */
   crashing?: boolean;
+  /** These are on its pods. */
+  annotations?: Record<string, string>;
+  /** These are on the controller itself. */
+  labels?: Record<string, string>;
+  /** The controller's `resourceVersion`. */
+  version?: number;
+  strategy?: 'Recreate';
+  /** A HorizontalPodAutoscaler names it as its target. */
+  autoscaled?: boolean;
   /** No two of its pods share a node. */
   antiAffinity?: boolean;
   /** Nobody removes it, so a stopped pod stays listed. */

@@ -39,7 +39,7 @@ export function podObject(kube: SimKubernetes, pod: SimPod): object {
       namespace: namespaceOf(workload),
       creationTimestamp: new Date(pod.createdAt).toISOString(),
       labels: { app: workload.name },
-      annotations: owner === 'static' ? { 'kubernetes.io/config.mirror': uid } : undefined,
+      annotations: owner === 'static' ? { 'kubernetes.io/config.mirror': uid } : workload.annotations,
       ownerReferences:
         owner === 'none' ? undefined : [{ ...OWNERS[owner], name: controllerName(workload), controller: true }],
       finalizers: workload.finalizer ? [workload.finalizer] : undefined,

@@ -5,6 +5,7 @@ import type { Finding, Problem } from '../../contract/problem.js';
 import type { Ending } from '../../contract/status.js';
 import type { Wait } from '../../contract/upgrade.js';
 import type { RecordedWorkload } from '../../kubernetes/workload-health.js';
+import type { WorkloadRef } from '../../kubernetes/workloads.js';
 import type { Hold, StrategyPlan, NodeId, Outcome, Request, Step } from '../../providers/port/index.js';
 import type { Sighting } from './checks.js';
 
@@ -39,6 +40,13 @@ export interface Blockage {
   hints?: string[];
 }
 
+/** A Deployment that has a second replica while its pod is moved off this Node. An inherited one has no step. */
+export interface Surge {
+  workload: WorkloadRef;
+  node: string;
+  step?: string;
+}
+
 export interface Submission {
   id: string;
   cluster: ClusterRef;
@@ -70,11 +78,14 @@ interface EventData {
     slots: Slot[];
     cordons: NodeId[];
     tainted?: boolean;
+    surges?: Surge[];
     undo?: StrategyPlan['undo'];
   };
   /** `timers` names the waits whose deadlines are running. Each runs from the first event that names it. */
   WaitChanged: Wait & { timers?: string[] };
   StepStarted: { step: Step };
+  /** The step goes last, since these pods on its node ask not to be disrupted. */
+  NodeDeferred: { step: string; pods: string[] };
   GatePassed: { step: string };
   /** `residents` has the uids of the node's pods that a cordon would not have kept away. */
   DrainStarted: { step: string; node: NodeId; cordonedByOthers?: boolean; residents?: string[] };
@@ -109,6 +120,8 @@ interface EventData {
   /** One event stands for all the nodes, since the taint's key says whose it is. */
   TaintsPlaced: Record<string, never>;
   TaintsLifted: Record<string, never>;
+  ReplicaAdded: Surge;
+  ReplicaRemoved: { workload: string };
   SlotFreed: { node: NodeId };
   PauseRequested: { reason?: string };
   UpgradePaused: Record<string, never>;

@@ -1,3 +1,4 @@
+import { workloadName } from '../../kubernetes/workloads.js';
 import { iso } from '../../platform/clock.js';
 import type { Stamped, StreamKind } from '../../platform/store/stream-repository.js';
 import type { DataOf, UpgradeEvent } from './events.js';
@@ -133,10 +134,11 @@ export function evolve(state: UpgradeState | undefined, event: Stamped<UpgradeEv
     case 'PlanChanged':
       return replan(state, event.data);
     case 'ClusterTaken': {
-      const { tenure, holds, slots, cordons, tainted, undo } = event.data;
+      const { tenure, holds, slots, cordons, tainted, surges, undo } = event.data;
       return {
         ...state,
         ...(tainted && { taints: 'inherited' }),
+        ...(surges && { surges }),
         tenure,
         holds,
         slots,
@@ -194,6 +196,15 @@ export function evolve(state: UpgradeState | undefined, event: Stamped<UpgradeEv
       return { ...state, taints: 'own' };
     case 'TaintsLifted':
       return { ...state, taints: undefined };
+    case 'NodeDeferred':
+      return { ...state, deferred: [...(state.deferred ?? []), event.data.step] };
+    case 'ReplicaAdded':
+      return { ...state, surges: [...(state.surges ?? []), event.data] };
+    case 'ReplicaRemoved':
+      return {
+        ...state,
+        surges: state.surges?.filter(({ workload }) => workloadName(workload) !== event.data.workload),
+      };
     case 'SlotFreed':
       return { ...state, slots: state.slots.filter(({ id }) => id !== event.data.node) };
     case 'CheckFailed':

@@ -14,7 +14,7 @@ import {
   type Sent,
   type Step,
 } from '../../providers/port/index.js';
-import type { Blockage, NodeRef, PlacedHold, Silence, Slot, Submission } from './events.js';
+import type { Blockage, NodeRef, PlacedHold, Silence, Slot, Submission, Surge } from './events.js';
 
 export interface SentRecord extends Sent {
   slot?: Slot;
@@ -74,6 +74,8 @@ export interface UpgradeState extends Omit<Submission, 'steps'> {
   finished: FinishedStep[];
   /** Drains that ran out of time, by step. */
   blocked: Record<string, { count: number; at: number } & Blockage>;
+  /** The steps that go last, since a pod on their node asked not to be disrupted. */
+  deferred?: string[];
   /** How often in a row the same step was started. */
   lastStart?: { key: string; count: number };
   /** `alias` is the replacement that a skipped node had got. */
@@ -100,6 +102,8 @@ export interface UpgradeState extends Omit<Submission, 'steps'> {
   moved?: Record<string, { workloads: string[]; owners: string[] }>;
   /** Set while nodes may bear our taint, whether this upgrade placed it or an earlier one left it. */
   taints?: 'own' | 'inherited';
+  /** The Deployments that may have our second replica. */
+  surges?: Surge[];
 
   pause?: 'requested' | 'reached';
   abort?: { supersededBy?: string };
@@ -119,6 +123,10 @@ export function timeoutOf({ kind, timeoutMs }: Pick<Step, 'kind' | 'timeoutMs'>,
   if (isHousekeeping({ kind })) return cleanUpTimeoutMs(rollout);
   return timeoutMs ?? (kind === 'control-plane' ? rollout.controlPlaneTimeoutMs : rollout.nodeTimeoutMs);
 }
+
+/** The second replicas that pass from this upgrade to the next, whose steps may have the same keys. */
+export const inheritedSurges = (last: UpgradeState | undefined): Surge[] | undefined =>
+  last?.surges?.length ? last.surges.map(({ workload, node }) => ({ workload, node })) : undefined;
 
 export const liveSteps = (state: UpgradeState): ActiveStep[] => state.active.filter(({ failure }) => !failure);
 

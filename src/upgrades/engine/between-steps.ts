@@ -1,11 +1,12 @@
 import type { StrategyPlan } from '../../providers/port/index.js';
 import { blockersIn, foreignHolds, weigh } from '../domain/findings.js';
-import { historyOf, liveSteps, type UpgradeState } from '../domain/state.js';
+import { historyOf, inheritedSurges, liveSteps, type UpgradeState } from '../domain/state.js';
 import { waitFor } from '../gates/gate.js';
 import { adoptPlan, chooseStep, hasRoomForAnother, parallelStep } from './choose-step.js';
 import { conclude } from './conclude.js';
 import type { DecisionBuilder } from './decision-builder.js';
 import { doubtAbout, waitsOut } from './doubt.js';
+import { defers } from './defer-nodes.js';
 import { runGates, waitOrHalt } from './run-gates.js';
 import { startStep } from './step.js';
 import { strategyOf } from './strategy.js';
@@ -13,12 +14,21 @@ import { strategyOf } from './strategy.js';
 /** A step that starts this often in a row is getting nowhere. */
 const MOST_STARTS = 25;
 
-/** The holds, slots, cordons and taints that the last upgrade left belong to the cluster, and so pass to this one. */
+/** The holds, slots, cordons, taints and second replicas that the last upgrade left belong to the cluster, and so pass to this one. */
 function takeCluster(decision: DecisionBuilder, last: UpgradeState | undefined, undo?: StrategyPlan['undo']): void {
   if (decision.state.tenure) return;
   const { holds = [], slots = [], cordons = [], tenure = 0 } = last ?? {};
   const tainted = last?.taints ? true : undefined;
-  decision.record('ClusterTaken', { tenure: tenure + 1, from: last?.id, holds, slots, cordons, tainted, undo });
+  decision.record('ClusterTaken', {
+    tenure: tenure + 1,
+    from: last?.id,
+    holds,
+    slots,
+    cordons,
+    tainted,
+    surges: inheritedSurges(last),
+    undo,
+  });
 }
 
 /** With no step in flight: plans again, and starts the next step or ends the upgrade. */
@@ -45,7 +55,7 @@ export async function betweenSteps(decision: DecisionBuilder, justFinished: bool
   if (blocker) return decision.halt({ code: blocker.code, message: blocker.message, hint: blocker.hint });
   adoptPlan(decision, plan);
 
-  const choice = chooseStep(decision, view, slots);
+  const choice = await chooseStep(decision, view, slots);
   if (!choice) {
     const shut = await runGates(decision, 'before-end');
     if (shut) return waitOrHalt(decision, shut);
@@ -79,7 +89,7 @@ export async function besideSteps(decision: DecisionBuilder): Promise<void> {
   if (doubtAbout(decision, (await decision.inputs.cluster()).view, plan)) return;
   adoptPlan(decision, plan);
   const step = parallelStep(decision);
-  if (!step) return;
+  if (!step || (await defers(decision, step))) return;
   const shut = await runGates(decision, 'before-step', step);
   if (!shut) await startStep(decision, step);
   else if (shut.is === 'fail') decision.failStep(step.key, shut.problem);

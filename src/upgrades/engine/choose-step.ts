@@ -3,6 +3,7 @@ import { canonicalJson } from '../../platform/json.js';
 import type { ClusterView, StrategyPlan, Step } from '../../providers/port/index.js';
 import { type GateFail, type GateWait, waitFor } from '../gates/gate.js';
 import type { DecisionBuilder } from './decision-builder.js';
+import { firstUndeferred, isDeferred } from './defer-nodes.js';
 import { drainProblem } from './drain.js';
 import type { Slot } from '../domain/events.js';
 import { outNodes } from '../domain/out-of-service.js';
@@ -31,21 +32,26 @@ export function adoptPlan(decision: DecisionBuilder, plan: StrategyPlan): void {
   }
 }
 
-/** Picks from the plan's first stage. A node that is already out goes first, and one whose drain was blocked goes last. */
-export function chooseStep(
+/**
+ * Picks from the plan's first stage. A node that is already out goes first. One whose drain was blocked goes after the
+ * others, and one with a pod that asks not to be disrupted goes last.
+ */
+export async function chooseStep(
   decision: DecisionBuilder,
   view: ClusterView,
   slots: Slot[],
-): Step | GateWait | GateFail | undefined {
+): Promise<Step | GateWait | GateFail | undefined> {
   const { state, rollout, now } = decision;
   const end = state.remaining.findIndex(({ stage }) => stage !== state.remaining[0]?.stage);
   const stage = end < 0 ? state.remaining : state.remaining.slice(0, end);
   const out = new Map(outNodes(state, view, slots).map(({ id, down }) => [id, down ? 0 : 1]));
   const triesOf = ({ key }: Step): number => state.blocked[key]?.count ?? 0;
   const urgency = ({ node }: Step): number => out.get(node ?? '') ?? 2;
-  const [step] = stage
+  const lateness = (one: Step): number => Number(isDeferred(decision, one));
+  const candidates = stage
     .filter((one) => triesOf(one) <= rollout.retries)
-    .sort((a, b) => urgency(a) - urgency(b) || triesOf(a) - triesOf(b));
+    .sort((a, b) => urgency(a) - urgency(b) || lateness(a) - lateness(b) || triesOf(a) - triesOf(b));
+  const step = await firstUndeferred(decision, candidates);
   if (!step) {
     const blockages = stage.flatMap(({ key }) => state.blocked[key] ?? []);
     return stage.length > 0
@@ -65,12 +71,18 @@ export const hasRoomForAnother = ({ state, rollout }: DecisionBuilder): boolean 
   state.active.length < rollout.maxUnavailable && state.active.every(({ step }) => step.parallel);
 
 /** A step that may run beside those in flight. A new step of an earlier stage has to wait for them, and goes first. */
-export function parallelStep({ state }: DecisionBuilder): Step | undefined {
+export function parallelStep(decision: DecisionBuilder): Step | undefined {
+  const { state } = decision;
   const [first] = state.active;
   if (!first || first.step.stage !== state.remaining[0]?.stage) return undefined;
   const { stage, pool, zone } = first.step;
   return state.remaining.find(
     (step) =>
-      step.parallel && step.stage === stage && step.pool === pool && step.zone === zone && !state.blocked[step.key],
+      step.parallel &&
+      step.stage === stage &&
+      step.pool === pool &&
+      step.zone === zone &&
+      !state.blocked[step.key] &&
+      !isDeferred(decision, step),
   );
 }

@@ -17,11 +17,12 @@ import { conclude } from './conclude.js';
 import { type Decision, DecisionBuilder } from './decision-builder.js';
 import { waitOutOutage } from './outage.js';
 import type { ReconcileInputs } from './reconcile-inputs.js';
-import { owesCordon, releaseNodes } from './release-nodes.js';
+import { owesRelease, releaseNodes } from './release-nodes.js';
 import { requestSilences, tendSilences } from './silences.js';
 import { soak } from './soak.js';
 import { advanceStep, startStep } from './step.js';
 import { ChangeRefused, nextMove, strategyOf } from './strategy.js';
+import { releaseSurges } from './surge-singletons.js';
 import { taintsBeforeRest, tendTaints } from './taints.js';
 
 /** After this long, a cordon or a taint that will not lift stops holding the upgrade up. A cordoned node counts as out. */
@@ -67,11 +68,12 @@ async function startUpkeep(decision: DecisionBuilder): Promise<boolean> {
 /** An upgrade that is paused, halted or over only looks after the holds and cordons that it left in place. */
 async function reconcileResting(decision: DecisionBuilder): Promise<void> {
   const { state, inputs } = decision;
-  const hasDuties = state.holds.length > 0 || owesCordon(state) || liveSteps(state).length > 0;
+  const hasDuties = state.holds.length > 0 || owesRelease(state) || liveSteps(state).length > 0;
   if (!hasDuties || (state.ended && (await inputs.lockHolder())?.id !== state.id)) return;
   decision.poll('rarely', state.ended?.at ?? state.finished.at(-1)?.endedAt ?? state.submittedAt);
   await advanceSteps(decision);
   await releaseNodes(decision);
+  await releaseSurges(decision);
   if (liveSteps(decision.state).length > 0) return;
   if (!decision.state.halt) decision.haltOnFailure();
   await startUpkeep(decision);
@@ -84,16 +86,24 @@ async function abortSuperseded(decision: DecisionBuilder): Promise<void> {
   if (other && !other.ended && (!other.abort || other.halt)) decision.act({ do: 'supersede', id: other.id });
 }
 
+/** Takes back what no step needs any more. While some of it is still there, it says what. */
+async function release(decision: DecisionBuilder): Promise<string | undefined> {
+  const cordoned = await releaseNodes(decision);
+  const surged = await releaseSurges(decision);
+  const tainted = await taintsBeforeRest(decision);
+  if (cordoned.length > 0) return `Lifting the cordon of ${cordoned.join(', ')}.`;
+  if (surged.length > 0) return `Taking back the second replica of ${listSome(surged, 3)}.`;
+  return tainted.length > 0 ? `Lifting the taint of ${listSome(tainted, 3)}.` : undefined;
+}
+
 async function reconcileRunning(decision: DecisionBuilder): Promise<void> {
   await abortSuperseded(decision);
   if (decision.state.abort) dropStepsForAbort(decision);
   const wasBusy = liveSteps(decision.state).some(({ step }) => isVisible(step));
   await advanceSteps(decision);
-  const cordoned = await releaseNodes(decision);
-  const tainted = await taintsBeforeRest(decision);
-  const lifting = cordoned.length > 0 ? `cordon of ${cordoned.join(', ')}` : `taint of ${listSome(tainted, 3)}`;
-  if (cordoned.length + tainted.length > 0 && decision.now - decision.waitingSince('LIFTING_CORDON') < LIFT_PATIENCE_MS)
-    return decision.wait(waitFor('LIFTING_CORDON', `Lifting the ${lifting}.`), 'drain');
+  const lifting = await release(decision);
+  if (lifting && decision.now - decision.waitingSince('LIFTING_CORDON') < LIFT_PATIENCE_MS)
+    return decision.wait(waitFor('LIFTING_CORDON', lifting), 'drain');
   if (liveSteps(decision.state).length > 0) return besideSteps(decision);
 
   if (decision.state.abort) {
@@ -123,7 +133,7 @@ export async function decide(state: UpgradeState, inputs: ReconcileInputs): Prom
   tendSilences(decision);
   // An upgrade that has just come to rest is reconciled once more, to find out whether it has anything to look after.
   const after = decision.state;
-  if (isResting(after) && !isResting(state) && (after.holds.length > 0 || owesCordon(after)))
+  if (isResting(after) && !isResting(state) && (after.holds.length > 0 || owesRelease(after)))
     decision.poll('rarely', decision.now);
   return decision.finish();
 }
@@ -134,7 +144,7 @@ function stopping(state: UpgradeState, inputs: ReconcileInputs, problem: Problem
     decision.poll('rarely', state.submittedAt);
   } else if (state.abort) {
     decision.record('UpgradeEnded', { status: 'aborted' });
-    if (state.taints) decision.poll('rarely', decision.now);
+    if (state.taints ?? owesRelease(state)) decision.poll('rarely', decision.now);
   } else {
     for (const { step } of liveSteps(state)) decision.failStep(step.key, problem);
     if (decision.state.failure) decision.haltOnFailure();

@@ -3,6 +3,7 @@ import { type Rollout, rolloutOf } from '../../contract/rollout.js';
 import type { Wait } from '../../contract/upgrade.js';
 import type { TaintChange } from '../../kubernetes/drain.js';
 import type { KubeNode, Pod } from '../../kubernetes/objects.js';
+import type { Workload } from '../../kubernetes/workloads.js';
 import { type Fact, type Stamped, SYSTEM } from '../../platform/store/stream-repository.js';
 import type { DataOf, EventType, NodeRef, Silence, UpgradeEvent } from '../domain/events.js';
 import { evolve } from '../domain/evolve.js';
@@ -17,6 +18,7 @@ export type Effect =
   | { do: 'evict'; pods: Pod[] }
   | { do: 'uncordon' | 'restore-cordon'; node: KubeNode }
   | { do: 'taint'; changes: TaintChange[] }
+  | { do: 'surge'; workload: Workload; surged: boolean }
   | { do: 'supersede'; id: string }
   | { do: 'silence'; action: 'make' | 'end'; silence: Silence }
   /** Tells the stream that submitted this upgrade what a gate has found. */

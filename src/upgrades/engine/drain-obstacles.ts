@@ -28,6 +28,7 @@ const HINTS = {
   pace: "Find out why the workload's other pods are not Ready, or allow a longer drainTimeout if they are only slow.",
   lastPod:
     "Mend the workload's other pods or make room for them. To let it go down, delete its pod, or supersede the upgrade with workloadTimeout: 0s.",
+  surge: 'Make room for the second pod or mend it, or supersede the upgrade with singletons: evict.',
   attachment: "Check the volume's CSI driver, which has not detached it from the node.",
   time: 'Nothing refuses it at present, so the drain may only need a longer drainTimeout.',
   noNode: 'Find out why the machine has no Node.',
@@ -98,6 +99,9 @@ export function terminatingPod(pod: Pod): Obstacle {
     ? about(pod, 'finalizer', `kept by the finalizer ${finalizers.join(' and ')}`)
     : about(pod, 'stopping', 'it has not stopped');
 }
+
+export const surgingPod = (pod: Pod, why: string): Obstacle =>
+  about(pod, 'surge', `kept as the only replica, since ${why}`);
 
 export const unmanagedPod = (pod: Pod): Obstacle =>
   about(pod, 'unmanaged', 'no controller would bring it back, and UNMANAGED_PODS was not accepted');

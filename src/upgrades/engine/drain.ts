@@ -16,6 +16,7 @@ import {
   MISSING_NODE,
   type Obstacle,
   stayingPod,
+  surgingPod,
   terminatingPod,
   uncordonedNode,
   unmanagedPod,
@@ -24,6 +25,7 @@ import { type ActiveStep, isCommitted } from '../domain/state.js';
 import { workloadsProblem } from '../domain/workloads.js';
 import { type EvictionPace, paceEvictions } from './pace-evictions.js';
 import { ifAllowed, recordWorkloads, workloadClient } from './record-workloads.js';
+import { surgeSingletons } from './surge-singletons.js';
 import { mayLeaveLoadBalancers } from './release-nodes.js';
 
 /** A drain that takes longer than this says which pods it is waiting for. */
@@ -152,11 +154,21 @@ export async function drain(
     decision.failStep(key, workloadsProblem(stuck, decision.rollout.workloadTimeoutMs));
     return false;
   }
+  const surging = await surgeSingletons(decision, key, node, evictable(decision, pods));
   if (decision.now >= deadline) {
-    giveUp(decision, key, node, [...(await obstacles(decision, kube, pods, kept)), ...volumes.map(attachedVolume)]);
+    giveUp(decision, key, node, [
+      ...[...surging].map(([pod, why]) => surgingPod(pod, why)),
+      ...(await obstacles(
+        decision,
+        kube,
+        pods.filter((pod) => !surging.has(pod)),
+        new Map([...kept].filter(([pod]) => !surging.has(pod))),
+      )),
+      ...volumes.map(attachedVolume),
+    ]);
     return false;
   }
-  const due = evictable(decision, pods).filter((pod) => !kept.has(pod));
+  const due = evictable(decision, pods).filter((pod) => !kept.has(pod) && !surging.has(pod));
   if (kube && !cordoned)
     decision.act({
       do: 'cordon',

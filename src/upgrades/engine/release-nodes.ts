@@ -14,9 +14,11 @@ function spareCordons(state: UpgradeState): NodeId[] {
   return state.cordons.filter((id) => !needed.includes(id));
 }
 
-/** Whether a cordon of ours can be lifted now, or will be once its node comes back. */
-export const owesCordon = (state: UpgradeState): boolean =>
-  spareCordons(state).length > 0 || state.slots.some(({ id }) => state.cordons.includes(id));
+/** Whether a second replica or a cordon of ours can be taken back now, or will be once its node comes back. */
+export const owesRelease = (state: UpgradeState): boolean =>
+  Boolean(state.surges?.length) ||
+  spareCordons(state).length > 0 ||
+  state.slots.some(({ id }) => state.cordons.includes(id));
 
 /** Whether the load balancers would still have a Ready node without those that are being cordoned. */
 export async function mayLeaveLoadBalancers({ inputs, state }: DecisionBuilder): Promise<boolean> {

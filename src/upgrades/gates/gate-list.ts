@@ -4,6 +4,7 @@ import { afterGate } from './after.gate.js';
 import { approvalGate } from './approval.gate.js';
 import { clusterLockGate } from './cluster-lock.gate.js';
 import { controlPlaneGate } from './control-plane.gate.js';
+import { doNotDisruptGate } from './do-not-disrupt.gate.js';
 import { type Gate, GATE_ORDER, type Moment } from './gate.js';
 import { kubernetesApiGate } from './kubernetes-api.gate.js';
 import { localVolumesGate } from './local-volumes.gate.js';
@@ -26,6 +27,7 @@ export class GateList {
     kubernetesApiGate,
     nodesOutGate,
     localVolumesGate,
+    doNotDisruptGate,
     workloadsGate,
   ];
 

@@ -2,6 +2,7 @@ import type { ClusterRef } from '../../contract/cluster.js';
 import type { Problem } from '../../contract/problem.js';
 import type { Rollout } from '../../contract/rollout.js';
 import type { Wait } from '../../contract/upgrade.js';
+import type { Pod } from '../../kubernetes/objects.js';
 import { iso } from '../../platform/clock.js';
 import type { Stream } from '../../platform/store/store.js';
 import type { Fact } from '../../platform/store/stream-repository.js';
@@ -27,6 +28,7 @@ export const GATE_ORDER = [
   'NODE_OUT',
   'LOCAL_VOLUMES',
   'WORKLOADS',
+  'DO_NOT_DISRUPT',
   'CHECK',
   'HOOK',
 ] as const;
@@ -53,6 +55,7 @@ export const BEFORE_NEW_WORK: Moment[] = ['before-plan', 'before-step', 'before-
 export interface GateReads {
   now(): number;
   cluster(): Promise<Observation>;
+  podsOn(node: string): Promise<Pod[]>;
   upgrade(id: string): Promise<UpgradeState | undefined>;
   /** The upgrade that took this cluster last. */
   lockHolder(): Promise<UpgradeState | undefined>;

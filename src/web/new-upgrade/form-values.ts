@@ -26,6 +26,7 @@ const TEXTS = [
   'drainTimeout',
   'nodeTimeout',
   'workloadTimeout',
+  'singletons',
   'soak',
   'retries',
 ] as const;
@@ -138,6 +139,7 @@ export function intentOf(values: FormValues, cluster: Cluster, address: string):
       drainTimeout: text(values.drainTimeout),
       nodeTimeout: text(values.nodeTimeout),
       workloadTimeout: text(values.workloadTimeout),
+      singletons: offered.drains ? text(values.singletons) : undefined,
       soak: text(values.soak),
       retries: number(values.retries),
     }),

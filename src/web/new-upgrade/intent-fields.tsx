@@ -79,6 +79,16 @@ export function IntentFields({ cluster, windows, values, edit }: IntentFieldsPro
             placeholder="10m"
             {...bind('workloadTimeout')}
           />
+          {offered.drains && (
+            <SelectField
+              label="Deployments of one replica"
+              options={[
+                ['', 'Evict the pod, with a gap'],
+                ['surge', 'Start a second pod first'],
+              ]}
+              {...bind('singletons')}
+            />
+          )}
           <TextField label="Retries" placeholder="3" type="number" min={0} max={100} {...bind('retries')} />
           {offered.parallel && (
             <TextField

@@ -136,8 +136,14 @@ export async function simulate(seed, only) {
     addUnbudgetedApp(subject.kube, dice);
     const cluster = subject.cluster ?? 'subject';
     const acknowledged = [];
-    const submit = async (extra) =>
-      acknowledged.push(await world.submit({ cluster, ...dice.pick(subject.intents), ...extra }));
+    // A third of the seeds have a Deployment of one replica, and ask for its second pod.
+    const singleton = seed % 3 === 0 && scenario.name !== 'hosted' ? { name: 'single', replicas: 1 } : undefined;
+    if (singleton) subject.kube.deploy(singleton);
+    const submit = async (extra) => {
+      const intent = { cluster, ...dice.pick(subject.intents), ...extra };
+      if (singleton) intent.rollout = { ...intent.rollout, singletons: 'surge' };
+      acknowledged.push(await world.submit(intent));
+    };
     const freezes = freezeSwitch(world);
     await submit({});
 
@@ -164,6 +170,7 @@ export async function simulate(seed, only) {
       assert(subject.matches(last.state.intent), 'Done means seen');
     await world.runFor('10m');
     assert.deepEqual(leftBehind(subject.kube), [], 'Nothing of ours is left');
+    if (singleton) assert.equal(singleton.replicas, 1, 'One replica afterwards');
     if (last?.status === 'succeeded') {
       assert.deepEqual(
         [last.state.holds, [...subject.kube.nodes.values()].filter(({ spec }) => spec.unschedulable)],

@@ -75,6 +75,7 @@ describe.each([
     const { name } = kube.pods.at(-1);
     expect((await world.plan(intent)).findings).toMatchObject([
       { severity: 'warning', code: 'PODS_IGNORE_CORDON', message: expect.stringContaining(`default/${name}`) },
+      { code: 'SINGLETON_GAP' },
     ]);
 
     const { id, status } = await world.roll(intent);

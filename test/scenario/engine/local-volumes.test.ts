@@ -101,7 +101,8 @@ describe('local volumes', () => {
       code: CODE,
       message: expect.stringContaining('default/data-db-0'),
     });
-    expect(world.record.writes.filter(({ target }) => target === last.ip || target === last.id)).toEqual([]);
+    const writes = world.record.writes.filter(({ target }) => target === last.ip || target === last.id);
+    expect(writes.map(({ call }) => call)).toEqual(['taint', 'untaint']);
     expect((await world.roll({ ...intent, supersedes: id, accept: [CODE] })).status).toBe('succeeded');
   });
 

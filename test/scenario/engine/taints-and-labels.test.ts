@@ -1,4 +1,5 @@
-import { describe, expect, it } from '@jest/globals';
+import { describe, expect, it, jest } from '@jest/globals';
+import { metadata, SERVER, Shop } from '../../support/in-place.js';
 import { EXCLUDED, excluded, leftBehind, tainted } from '../../support/left-behind.js';
 import { addCluster, ADMIN, brokenPromises, crashAtEveryPoint, PATCH, World } from '../../support/world.js';
 
@@ -110,6 +111,34 @@ describe('the taint of outdated nodes', () => {
     expect(tainted(world.kube)).toHaveLength(100);
     await world.step();
     expect(tainted(world.kube)).toHaveLength(129);
+  });
+
+  it('is not placed by a roll that drains nothing', async () => {
+    const shop = new Shop({
+      pools: [
+        { name: 'control', roles: SERVER },
+        { name: 'work', size: 2 },
+      ],
+    });
+    await shop.make(metadata({ labels: { set: { tier: 'web' } } }), { pools: ['work'], rollout: { drain: 'none' } });
+    expect(shop.record.calls('taint')).toEqual([]);
+  });
+
+  it('stays while the connection is read-only, and comes off afterwards', async () => {
+    const world = makeWorld();
+    const id = await begin(world);
+    await world.runUntil(() => world.record.disruptions.length > 0);
+    const readOnly = jest.replaceProperty(
+      world.core.clusters.providerOf((await world.store.load(id)).state.cluster),
+      'readOnly',
+      true,
+    );
+    const writes = world.record.writes.length;
+    expect((await world.settle(id)).status).toBe('halted');
+    expect(world.record.writes.slice(writes)).toEqual([]);
+    readOnly.restore();
+    await world.runFor('5m');
+    expect(leftBehind(world.kube)).toEqual([]);
   });
 
   it('leaves nothing after an abort, with a crash at any point', async () => {

@@ -34,8 +34,9 @@ const TROUBLES = [
   [
     'warning BUDGET_ALLOWS_NO_EVICTION',
     'default/ledger',
-    ({ kube }) => kube.deploy({ name: 'ledger', replicas: 1, budget: { minAvailable: 1 } }),
+    ({ kube }) => kube.deploy({ name: 'ledger', replicas: 2, budget: { minAvailable: 2 } }),
   ],
+  ['warning SINGLETON_GAP', 'default/solo', ({ kube }) => kube.deploy({ name: 'solo', replicas: 1 })],
   [
     'blocker UNMANAGED_PODS',
     'default/debug-',

@@ -2,6 +2,7 @@ import { listSome } from '../../../contract/nearest.js';
 import { blocker, type Finding, warning } from '../../../contract/problem.js';
 import { rolloutOf } from '../../../contract/rollout.js';
 import type { KubernetesClient } from '../../../kubernetes/client.js';
+import { mustNotBeDisrupted } from '../../../kubernetes/do-not-disrupt.js';
 import { type DisruptionBudget, type Pod, qualifiedName } from '../../../kubernetes/objects.js';
 import {
   budgetsOf,
@@ -15,7 +16,9 @@ import type { NodeView } from '../../../providers/port/index.js';
 import type { Proposal } from '../rules.js';
 import { reviewBrokenWorkloads } from './broken-workloads.js';
 import { reviewRoom } from './room.js';
+import { reviewSingletons } from './singletons.js';
 import { skipped } from './skipped.js';
+import { drainedNodes } from './targets.js';
 
 const MOST_LISTED = 20;
 const names = (objects: (Pod | DisruptionBudget)[]): string => listSome(objects.map(qualifiedName), MOST_LISTED);
@@ -60,11 +63,21 @@ function returning(leaving: Pod[]): Finding[] {
   return pods.length > 0 ? [warning('PODS_IGNORE_CORDON', message, hint)] : [];
 }
 
-function budgets(leaving: Pod[], all: DisruptionBudget[]): Finding[] {
+function undisruptable(leaving: Pod[]): Finding[] {
+  const pods = leaving.filter(mustNotBeDisrupted).map((pod) => `${qualifiedName(pod)} on ${pod.spec?.nodeName}`);
+  const message = `These pods are annotated do-not-disrupt, so their nodes go last and wait for them to end: ${listSome(pods, MOST_LISTED)}.`;
+  const hint = 'That wait has no deadline. Remove the annotation from a pod that need not run to its end.';
+  return pods.length > 0 ? [warning('DO_NOT_DISRUPT', message, hint)] : [];
+}
+
+const needsOnePod = ({ spec = {} }: DisruptionBudget): boolean => 'minAvailable' in spec && spec.minAvailable === 1;
+
+function budgets(leaving: Pod[], all: DisruptionBudget[], surged: Pod[]): Finding[] {
   const covered = leaving.map((pod) => ({ pod, own: budgetsOf(pod, all) }));
   // An operator may lift its budget or move its pod once the node is cordoned, so until then its budget says nothing.
   const fixed = covered.flatMap(({ pod, own }) => (hasOperator(pod) ? [] : own.filter((one) => !hasOperator(one))));
-  const tight = new Set(fixed.filter(({ status }) => status?.disruptionsAllowed === 0));
+  const eased = surged.flatMap((pod) => budgetsOf(pod, all)).filter(needsOnePod);
+  const tight = new Set(fixed.filter((one) => one.status?.disruptionsAllowed === 0 && !eased.includes(one)));
   const twice = covered.filter(({ own }) => own.length > 1).map(({ pod }) => pod);
   const shut = warning(
     'BUDGET_ALLOWS_NO_EVICTION',
@@ -92,13 +105,21 @@ export async function reviewWorkloads(
   const hosted = pods.value.filter(({ spec }) => hosts.has(spec?.nodeName ?? ''));
   const leaving = hosted.filter((pod) => mustLeave(pod) && !isTerminating(pod));
   const waitsForWorkloads = rolloutOf(proposal.intent).workloadTimeoutMs > 0;
+  // A cloud that drains its own node group knows nothing of Drover's annotation or of a second replica.
+  const isOurDrain = drainedNodes(proposal).some((node) => nodes.includes(node));
+  const surges = isOurDrain && proposal.intent.rollout?.singletons === 'surge';
+  const singletons = await reviewSingletons(kubernetes, leaving, pods.value, surges);
   return [
     ...unmanaged(leaving),
     ...(proposal.isChecked ? [] : storage(hosted)),
-    ...(known.status === 'fulfilled' ? budgets(leaving, known.value) : skipped('The disruption budgets', known.reason)),
+    ...(known.status === 'fulfilled'
+      ? budgets(leaving, known.value, singletons.surged)
+      : skipped('The disruption budgets', known.reason)),
     ...(proposal.traits.capacity === 'surge' ? [] : reviewRoom(nodes, proposal.observation.view.nodes, pods.value)),
     ...(waitsForWorkloads ? await reviewBrokenWorkloads(kubernetes, hosted, pods.value) : []),
     ...returning(leaving),
     ...localData(leaving),
+    ...(isOurDrain ? undisruptable(leaving) : []),
+    ...singletons.findings,
   ];
 }
