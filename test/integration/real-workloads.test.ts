@@ -244,10 +244,10 @@ describeWith(...KUBERNETES_PROGRAMS, 'kube-scheduler')('workloads under a real s
       });
     }
 
-    it('surges with no gap, with or without a budget, though it crashes at each change of the count', async () => {
+    it('surges with no gap, with or without a budget, though it crashes after each change of the count', async () => {
       await twoSingletons();
-      const crashed = new Set();
-      world.crashAt = (point) => /PATCH .*deployments/.test(point) && !crashed.has(point) && crashed.add(point);
+      const wasDryRun = () => world.requests.findLast(({ method }) => method === 'PATCH').path.includes('dryRun');
+      world.crashAt = (point) => /^after PATCH .*deployments/.test(point) && !wasDryRun();
 
       await expectWholeRoll(await world.patch(SURGE));
 
