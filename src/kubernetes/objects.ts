@@ -2,7 +2,7 @@
 import { z } from 'zod';
 import { anyObject, flag, number, text, textMap, wire } from '../platform/wire.js';
 
-export const metadataSchema = wire(
+const metadataSchema = wire(
   {
     namespace: text,
     uid: text,

@@ -1,7 +1,7 @@
 import type { KubeNode, Taint } from './objects.js';
 
 /** Steers evicted pods to the nodes that are finished, so that each pod moves once. */
-export const OUTDATED: Taint = { key: 'drover.io/outdated', effect: 'PreferNoSchedule' };
+const OUTDATED: Taint = { key: 'drover.io/outdated', effect: 'PreferNoSchedule' };
 
 const isOurs = ({ key, effect }: Taint): boolean => key === OUTDATED.key && effect === OUTDATED.effect;
 

@@ -1,6 +1,6 @@
 export const MIB = 2 ** 20;
 /** The largest answer from a hook, a notification's receiver, IAM or an OIDC issuer. */
-export const MAX_ANSWER_BYTES = MIB;
+export const MAX_ANSWER_BYTES = 1 * MIB;
 /** The largest answer from a provider or a Kubernetes API. A page of 500 nodes or pods is about a tenth of it. */
 export const MAX_PROVIDER_ANSWER_BYTES = 128 * MIB;
 

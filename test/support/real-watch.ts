@@ -15,7 +15,7 @@ const QUIET_MS = 12;
 const LONGEST_SETTLE_MS = 2000;
 
 export const appOf = (pod) => pod.metadata.labels.app;
-export const conditionOf = (pod, wanted) => pod.status.conditions?.find(({ type }) => type === wanted);
+const conditionOf = (pod, wanted) => pod.status.conditions?.find(({ type }) => type === wanted);
 export const isServing = (pod) => !pod.metadata.deletionTimestamp && conditionOf(pod, 'Ready')?.status === 'True';
 
 /** Keeps a copy of the real cluster from the API server's watches, which deliver every change in order. */

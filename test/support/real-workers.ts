@@ -1,7 +1,7 @@
 import { nodeObject } from '../../src/simulator/kubernetes/api.js';
 import { appOf } from './real-watch.js';
 
-export const ZONE = 'topology.kubernetes.io/zone';
+const ZONE = 'topology.kubernetes.io/zone';
 const DRIVER = 'disk.example.com';
 const ATTACHMENTS = '/apis/storage.k8s.io/v1/volumeattachments';
 const RUNNING = { phase: 'Running', conditions: [{ type: 'Ready', status: 'True' }] };
