@@ -33,6 +33,8 @@ const nodeSchema = z.object({
   newest: z.string().optional().describe('The newest patch for it, where that is newer than its version.'),
   image: z.string().optional(),
   kubeletArgs: z.array(z.string()).optional(),
+  builtAt: z.string().optional().describe('When it was built. Absent while that is not known.'),
+  ageSeconds: z.number().optional().describe('The time since `builtAt`.'),
 });
 
 const attentionSchema = z.object({

@@ -13,13 +13,14 @@ import { mayReach } from '../platform/patterns.js';
 import { Runtime } from '../platform/runtime.js';
 import { traitsOf } from '../providers/catalog.js';
 import { ProviderError } from '../providers/port/index.js';
+import { reimagedOf } from '../upgrades/domain/reimaged.js';
 import { statusOf } from '../upgrades/domain/state.js';
 import { presentHolds } from '../upgrades/http/present.js';
 import { UpgradeRepository } from '../upgrades/upgrade.repository.js';
 import { attentionOf } from './attention.js';
 import { Inventory } from './inventory.js';
 import { nextWindows } from './next-window.js';
-import type { Snapshot } from './snapshot.js';
+import { type Snapshot, withAge } from './snapshot.js';
 import { SnapshotRepository } from './snapshot.repository.js';
 
 /** How long an answer waits for a provider while there is something else to show. */
@@ -177,6 +178,7 @@ export class FleetService {
       const { listed, listedAt, details } = snapshot;
       const lockHolder = lockHolders.get(clusterKey(listed));
       const holds = presentHolds(lockHolder);
+      const reimaged = reimagedOf(lockHolder);
       const unread = { availableVersions: [], changes: [], pools: [], nodes: [], endOfSupport: null };
       const { at, ...contents } = details ?? { at: listedAt, ...unread };
       return {
@@ -187,6 +189,7 @@ export class FleetService {
         upgrade: lockHolder && !lockHolder.ended ? { id: lockHolder.id, status: statusOf(lockHolder) } : null,
         reading: { at: iso(at), ageSeconds: Math.max(0, Math.floor((now - at) / 1000)), detailed: !!details, problem },
         ...contents,
+        nodes: contents.nodes.map((node) => withAge(node, reimaged, now)),
         traits: traitsByChange(listed, contents.changes),
       };
     });

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
 import type { Attention, Cluster, FleetPage } from '../../contract/cluster.js';
+import { formatDuration } from '../../contract/duration.js';
 import { Client, itemPath } from '../client.js';
 import { addCommand } from '../command.js';
 import { type JsonOption, show, table, tell } from '../output.js';
@@ -13,6 +14,18 @@ const LABELS: Record<Attention['code'], string> = {
 };
 
 const ageOf = ({ reading }: Cluster): string => roughly(reading.ageSeconds);
+
+/** Gives the largest whole unit, as kubectl does. */
+function shortAge(seconds: number | undefined): string {
+  if (seconds === undefined) return '';
+  const unit = [86_400, 3600, 60].find((length) => seconds >= length) ?? 1;
+  return formatDuration(Math.floor(seconds / unit) * unit * 1000);
+}
+
+function oldestOf({ nodes }: Cluster): string {
+  const ages = nodes.flatMap(({ ageSeconds }) => ageSeconds ?? []);
+  return ages.length > 0 ? shortAge(Math.max(...ages)) : '-';
+}
 
 function windowOf({ nextWindow }: Cluster): string {
   if (!nextWindow) return 'any time';
@@ -34,7 +47,7 @@ function renderFleet({ items }: FleetPage): string[] {
   const counts = new Map<string, number>();
   for (const { name } of items) counts.set(name, (counts.get(name) ?? 0) + 1);
   return table(
-    ['NAME', 'PROVIDER', 'VERSION', 'NODES', 'STATE', 'ATTENTION', 'NEXT WINDOW', 'READ'],
+    ['NAME', 'PROVIDER', 'VERSION', 'NODES', 'STATE', 'ATTENTION', 'NEXT WINDOW', 'READ', 'OLDEST NODE'],
     items.map((one) => [
       counts.get(one.name) === 1 ? one.name : `${one.connection}:${one.name}`,
       one.provider,
@@ -44,6 +57,7 @@ function renderFleet({ items }: FleetPage): string[] {
       notesOf(one),
       windowOf(one),
       `${ageOf(one)} ago${one.reading.problem ? ' (stale)' : ''}`,
+      oldestOf(one),
     ]),
   );
 }
@@ -82,6 +96,7 @@ function renderCluster(cluster: Cluster): string[] {
     node.version,
     node.newest ?? '',
     node.image ?? '',
+    shortAge(node.ageSeconds),
   ]);
   const flags = new Set(
     nodes.flatMap(({ pool, kubeletArgs }) => (kubeletArgs?.length ? `${pool}: ${kubeletArgs.join(' ')}` : [])),
@@ -92,7 +107,7 @@ function renderCluster(cluster: Cluster): string[] {
     '',
     ...filledColumns(['POOL', 'SIZE', 'ROLES', 'KIND', 'VERSION', 'IMAGE'], poolRows),
     '',
-    ...filledColumns(['NODE', 'POOL', 'ZONE', 'READY', 'VERSION', 'NEWEST', 'IMAGE'], nodeRows),
+    ...filledColumns(['NODE', 'POOL', 'ZONE', 'READY', 'VERSION', 'NEWEST', 'IMAGE', 'AGE'], nodeRows),
     ...(flags.size > 0 ? ['', 'Kubelet flags:', ...flags] : []),
   ];
 }

@@ -3,4 +3,4 @@ export * from './provider.js';
 export * from './step.js';
 export * from './strategy.js';
 export type * from './traits.js';
-export type * from './view.js';
+export * from './view.js';

@@ -5,7 +5,7 @@ import type { Rollout } from '../../contract/rollout.js';
 import type { Finding } from '../../contract/problem.js';
 import type { Move, Sent, StoredNotes } from './move.js';
 import type { Hold, Step } from './step.js';
-import type { NodeId } from './view.js';
+import type { NodeId, Reimaged } from './view.js';
 
 /** The part of an intent that a strategy needs. */
 export interface Goal<OfChange = Change, Pinned = unknown> {
@@ -38,6 +38,8 @@ export interface History {
   skipped: NodeId[];
   /** The keys of the steps that are done. */
   completed: string[];
+  /** It covers the cluster's earlier upgrades too. */
+  reimaged?: Reimaged;
   now: number;
 }
 

@@ -37,5 +37,20 @@ export interface NodeView {
   kubeletArgs?: string[];
   /** Changes when the node has been through a disruption. */
   incarnation: string;
+  /** When the provider created the machine, where it says so. Otherwise the age is that of its Node. */
+  createdAt?: string;
   kube?: KubeNode;
+}
+
+/** When Drover last had each node reimaged in place. Such a node keeps its Node, so only Drover knows its age. */
+export type Reimaged = Record<NodeId, number>;
+
+/** When the node was built, as far as anybody knows. */
+export function builtAtOf(
+  { id, createdAt, kube }: Pick<NodeView, 'id' | 'createdAt' | 'kube'>,
+  reimaged: Reimaged = {},
+): number | undefined {
+  const created = Date.parse(createdAt ?? kube?.metadata.creationTimestamp ?? '');
+  const times = [created, reimaged[id] ?? NaN].filter(Number.isFinite);
+  return times.length > 0 ? Math.max(...times) : undefined;
 }

@@ -14,7 +14,7 @@ const recordOf = ({ phase, actual, desired, operatingSystem }: Worker): string =
   [phase, actual?.text, desired?.text, operatingSystem].join(' ');
 
 function reimage(worker: Worker, step: WorkerStep, snapshot: IbmSnapshot): IbmMove {
-  const action = snapshot.inPlace && onMasterMinor(step, snapshot) ? 'update' : 'reload';
+  const action = snapshot.inPlace && !step.data.reload && onMasterMinor(step, snapshot) ? 'update' : 'reload';
   const before = { record: recordOf(worker), boot: worker.node && bootOf(worker.node) };
   return (
     failIfUnachievable(worker, step, snapshot) ?? {

@@ -14,7 +14,7 @@ const workerStepData = z.object({
   atLeast: z.string().optional(),
   operatingSystem: z.string().optional(),
   poolId: z.string(),
-  /** A bare-metal worker on VPC is reloaded in place instead of being replaced. */
+  /** A bare-metal worker on VPC is reloaded instead of being replaced, and a classic one instead of being updated. */
   reload: z.literal(true).optional(),
 });
 export type WorkerStepData = z.infer<typeof workerStepData>;

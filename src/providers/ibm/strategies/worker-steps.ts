@@ -4,7 +4,7 @@ import { type IbmSnapshot, versionOf, type Worker } from '../snapshot/snapshot.j
 import type { Version } from '../version.js';
 import type { WorkerStep, WorkerStepData } from './stored.js';
 
-type WorkerGoal = Omit<WorkerStepData, 'poolId' | 'reload'>;
+type WorkerGoal = Omit<WorkerStepData, 'poolId'>;
 
 export interface VersionedWorker {
   worker: Worker;
@@ -44,13 +44,13 @@ export function workerStep(
   data: WorkerGoal,
 ): WorkerStep {
   const { inPlace } = snapshot;
-  const reload = isReloaded(snapshot, worker, data);
+  const reload = data.reload ?? isReloaded(snapshot, worker, data);
   return {
     key: `${worker.id}@${data.minor}`,
     kind: 'node',
     stage: data.minor,
     name: worker.id,
-    action: inPlace ? 'update' : reload ? 'reload' : 'replace',
+    action: reload ? 'reload' : inPlace ? 'update' : 'replace',
     node: worker.id,
     pool: worker.pool,
     zone: worker.zone,

@@ -109,6 +109,7 @@ export function toView(snapshot: Rke2Snapshot): ClusterView {
       version: versionOf(machine),
       image: machine.image || undefined,
       incarnation: machine.object.metadata.uid ?? '',
+      createdAt: machine.object.metadata.creationTimestamp,
       kube: machine.node,
     })),
     vacancies: pools.flatMap(vacanciesOf),

@@ -1,0 +1,12 @@
+import type { Reimaged } from '../../providers/port/index.js';
+import type { UpgradeState } from './state.js';
+
+const REIMAGING_ACTIONS = ['update', 'reload'];
+
+/** What an upgrade knows of its cluster's reimaged nodes: its own, over those that it inherited with the lock. */
+export function reimagedOf(state: Pick<UpgradeState, 'finished'> | undefined): Reimaged {
+  const own = (state?.finished ?? []).flatMap(({ step: { kind, action, node }, provedAt }): [string, number][] =>
+    kind === 'node' && REIMAGING_ACTIONS.includes(action) && node && provedAt ? [[node, provedAt]] : [],
+  );
+  return { ...Object.fromEntries(own) };
+}
