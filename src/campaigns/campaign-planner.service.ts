@@ -14,6 +14,7 @@ import { blockersIn } from '../upgrades/domain/findings.js';
 import { asField, type Planned, PlannerService } from '../upgrades/planning/planner.service.js';
 import { UpgradeRepository } from '../upgrades/upgrade.repository.js';
 import type { PlannedWave } from './engine/events.js';
+import { causeOf } from './engine/shortfall.js';
 import { intentOf } from './engine/state.js';
 import { assignWaves, isName, mergeIntents } from './engine/waves.js';
 import { traitsOf } from '../providers/catalog.js';
@@ -74,7 +75,9 @@ export class CampaignPlannerService {
         const { cluster } = plan;
         const blockers = blockersIn(plan.findings);
         if (blockers.length > 0) {
-          wave.leftOut.push({ cluster, reason: reasonOf(blockers) });
+          // What else blocks a change that does not apply is of no interest.
+          const inapplicable = blockers.filter((one) => causeOf(one) === 'not-applicable');
+          wave.leftOut.push({ cluster, reason: reasonOf(inapplicable.length > 0 ? inapplicable : blockers) });
           continue;
         }
         wave.members.push({ cluster, key: clusterKey(cluster), pinned: pins.add(intent, plan) });

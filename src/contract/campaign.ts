@@ -8,6 +8,7 @@ import { intentFields } from './intent.js';
 import { pageFields } from './page.js';
 import { estimateSchema, planSchema } from './plan.js';
 import { findingSchema, problemSchema } from './problem.js';
+import { shortfallSchema } from './shortfall.js';
 import { STATUSES } from './status.js';
 import { waitSchema } from './upgrade.js';
 
@@ -84,15 +85,22 @@ export const scheduleSchema = fields({
 });
 export type ScheduleDocument = z.output<typeof scheduleSchema>;
 
+const leftOutSchema = z.object({
+  cluster: clusterRefSchema,
+  reason: problemSchema,
+  cause: z
+    .enum(['blocked', 'not-applicable'])
+    .describe('A blocked cluster makes the campaign partial. One that has no such change to make does not.'),
+});
+export type LeftOut = z.infer<typeof leftOutSchema>;
+
 const waveFields = {
   name: z.string(),
   summary: z.string().describe('What it does, in a few words.'),
   concurrency: z.number(),
   soak: z.string(),
   approval: z.enum(['required', 'none']),
-  leftOut: z
-    .array(z.object({ cluster: clusterRefSchema, reason: problemSchema }))
-    .describe('The clusters that cannot take the change.'),
+  leftOut: z.array(leftOutSchema).describe('The clusters that cannot take the change.'),
 };
 
 export const campaignPlanSchema = z.object({
@@ -132,6 +140,7 @@ export const campaignAnswerSchema = z.object({
   waitingOn: waitSchema.nullable(),
   problem: problemSchema.nullable(),
   progress: progressSchema.describe('Counted in clusters.'),
+  shortfall: shortfallSchema,
   waves: z.array(waveAnswerSchema),
   findings: z.array(findingSchema),
   actions: z.array(z.object({ name: z.enum(CAMPAIGN_COMMANDS), consequence: z.string() })),

@@ -3,8 +3,9 @@ import { statusOf as statusOfUpgrade, type UpgradeState } from '../../upgrades/d
 import { DecisionBuilder } from './decision-builder.js';
 import { haltedUpgrade, haltedWave, unreadableUpgrade } from './halts.js';
 import type { ReconcileInputs } from './reconcile-inputs.js';
+import { shortfallOf } from './shortfall.js';
 import { soak } from './soak.js';
-import { awaitsApproval, type CampaignState, currentWave, isPaused, membersOf, type Wave } from './state.js';
+import { awaitsApproval, type CampaignState, currentWave, isPaused, type Wave } from './state.js';
 import { describeMoved } from './tested.js';
 import { follow, relay, waitForUpgrades } from './upgrades.js';
 
@@ -58,8 +59,11 @@ async function proceed(decision: DecisionBuilder, open: UpgradeState[]): Promise
     return decision.record({ type: 'CampaignEnded', data: { status: 'aborted' } });
   }
   if (!wave) {
-    const whole = membersOf(state).every(({ ended, skipped }) => !skipped && ended?.status === 'succeeded');
-    return decision.record({ type: 'CampaignEnded', data: { status: whole ? 'succeeded' : 'partial' } });
+    const shortfall = shortfallOf(state);
+    return decision.record({
+      type: 'CampaignEnded',
+      data: shortfall.length > 0 ? { status: 'partial', shortfall } : { status: 'succeeded' },
+    });
   }
   if (isPaused(state)) {
     const inFlight = open.some((upgrade) => statusOfUpgrade(upgrade) === 'running');

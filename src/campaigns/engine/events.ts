@@ -3,6 +3,7 @@ import type { CampaignDocument, SharedIntent } from '../../contract/campaign.js'
 import type { Change } from '../../contract/changes.js';
 import type { ClusterRef } from '../../contract/cluster.js';
 import type { Finding, Problem } from '../../contract/problem.js';
+import type { Shortfall } from '../../contract/shortfall.js';
 import type { Ending } from '../../contract/status.js';
 import type { Wait } from '../../contract/upgrade.js';
 import type { Sighting } from '../../upgrades/domain/checks.js';
@@ -76,7 +77,7 @@ interface Data {
   CampaignResumed: { reason?: string };
   CampaignUpgradesResumed: object;
   CampaignAbortRequested: { reason?: string };
-  CampaignEnded: { status: Ending };
+  CampaignEnded: { status: Ending; shortfall?: Shortfall };
 }
 
 export type CampaignEvent = { [Type in keyof Data]: { type: Type; data: Data[Type] } }[keyof Data];

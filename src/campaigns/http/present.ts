@@ -6,6 +6,7 @@ import type { UpgradeState } from '../../upgrades/domain/state.js';
 import { presentUpgrade } from '../../upgrades/http/present.js';
 import { actionsOf } from '../engine/commands.js';
 import type { PlannedWave } from '../engine/events.js';
+import { causeOf, shortfallOf } from '../engine/shortfall.js';
 import { type CampaignState, type Member, membersOf, statusOf, type Wave } from '../engine/state.js';
 
 type WaveTerms = Omit<CampaignPlan['waves'][number], 'clusters' | 'estimate'>;
@@ -16,7 +17,7 @@ export const presentWaveTerms = ({ name, intent, concurrency, soak, approval, le
   concurrency,
   soak,
   approval: approval ? 'required' : 'none',
-  leftOut,
+  leftOut: leftOut.map((one) => ({ ...one, cause: causeOf(one.reason) })),
 });
 
 function presentMember({ key, cluster, upgrade, ended, skipped }: Member, open: UpgradeState[]): CampaignMember {
@@ -49,6 +50,7 @@ export function presentCampaign(state: CampaignState, open: UpgradeState[]): Cam
       done: members.filter(({ ended, skipped }) => !skipped && ended && ended.status !== 'aborted').length,
       total: members.length,
     },
+    shortfall: shortfallOf(state),
     waves: state.waves.map(presentWave),
     findings: state.findings,
     actions: actionsOf(state),
