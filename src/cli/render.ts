@@ -1,5 +1,5 @@
 import type { Estimate, Plan, PlanStep } from '../contract/plan.js';
-import type { Finding } from '../contract/problem.js';
+import { type Finding, unknownsIn } from '../contract/problem.js';
 import { hasEnded } from '../contract/status.js';
 import type { Upgrade, UpgradeNode } from '../contract/upgrade.js';
 import { shortId } from '../contract/short-id.js';
@@ -46,6 +46,8 @@ function renderEstimate({ seconds, start, end, windows }: Estimate): string {
 export function planVerdict({ steps, findings, estimate }: Plan): string[] {
   const blockers = blockersOf(findings);
   if (blockers.length > 0) return [`Blocked: ${counted(blockers.length, 'blocker')} must be settled first.`];
+  if (steps.length === 0 && unknownsIn(findings).length > 0)
+    return ['Unknown: Drover has no step to take, and cannot tell whether the cluster matches.'];
   if (steps.length === 0) return ['No changes. The cluster already matches.'];
   const counts = Object.entries(STEP_NOUNS).flatMap(([kind, noun]) => {
     const { length } = steps.filter((step) => step.kind === kind);
@@ -131,7 +133,7 @@ export function renderUpgrade(upgrade: Upgrade): string[] {
   return paragraphs(
     [headline(upgrade), ...renderFacts(upgrade)],
     renderNodes(nodes),
-    hasEnded(status) ? [] : renderFindings(findings),
+    renderFindings(hasEnded(status) ? unknownsIn(findings) : findings),
     renderSourceChanges(terraformHeading(upgrade), sourceChanges),
     renderHolds(holds),
     renderWait(upgrade),

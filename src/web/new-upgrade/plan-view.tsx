@@ -1,6 +1,7 @@
 import type { ReactNode } from 'react';
 import type { Risk } from '../../contract/intent.js';
 import type { Plan } from '../../contract/plan.js';
+import { unknownsIn } from '../../contract/problem.js';
 import { Check } from '../ui/fields.js';
 import { Facts } from '../ui/layout.js';
 import { FindingNotice, Notice } from '../ui/notice.js';
@@ -33,7 +34,7 @@ export function PlanView({ plan, accepted, onAccept }: PlanViewProps): ReactNode
   const { steps, findings, estimate, sourceChanges, checks = [] } = plan;
   return (
     <>
-      {steps.length === 0 && !isBlocked(plan) && (
+      {steps.length === 0 && !isBlocked(plan) && unknownsIn(findings).length === 0 && (
         <Notice tone="good" icon="check" title="The cluster already matches.">
           The upgrade would succeed without one write.
         </Notice>

@@ -1,6 +1,6 @@
 import type { ChangeOf } from '../../../contract/changes.js';
 import { listSome } from '../../../contract/nearest.js';
-import { blocker, type Finding, warning } from '../../../contract/problem.js';
+import { blocker, type Finding, STATE_UNKNOWN, warning } from '../../../contract/problem.js';
 import { minorOf } from '../../../contract/versions.js';
 import { compareVersions } from '../../kit/versions.js';
 import { type IbmSnapshot, newerPatch } from '../snapshot/snapshot.js';
@@ -57,6 +57,28 @@ function shortfall(floor: Version | undefined, chosen: VersionedWorker[], snapsh
   ];
 }
 
+/**
+ * IBM names the newest fix pack only for the master's minor. On another, it shows once a worker has been rebuilt,
+ * so nothing is unknown about a minor on which this upgrade rebuilds one.
+ */
+function unknownPatch(chosen: VersionedWorker[], steps: IbmStep[], { proved }: IbmPlanInputs): Finding[] {
+  const rebuilt = new Set([...proved, ...steps.map(({ node }) => node)]);
+  const shown = new Set(chosen.filter(({ worker }) => rebuilt.has(worker.id)).map(({ version }) => version.minor));
+  const unknown = chosen.filter(
+    ({ worker: { target }, version }) => !shown.has(version.minor) && (!target || compareMinors(target, version) !== 0),
+  );
+  if (unknown.length === 0) return [];
+  const versions = listSome([...new Set(unknown.map(({ version }) => version.text))]);
+  const names = unknown.map(({ worker }) => worker.id);
+  return [
+    warning(
+      STATE_UNKNOWN,
+      `Drover cannot tell whether ${versions} is the newest patch for ${listSome(names, 3)}, since IBM names no fix pack for that minor.`,
+      "They are left alone, and the upgrade ends as partial. Bringing them to the master's minor patches them too.",
+    ),
+  ];
+}
+
 export function planPatch(master: Version, inputs: IbmPlanInputs<ChangeOf<'patch'>>): IbmPlan {
   const { goal, snapshot } = inputs;
   const { atLeast } = goal.change;
@@ -64,11 +86,16 @@ export function planPatch(master: Version, inputs: IbmPlanInputs<ChangeOf<'patch
   const lagging = chosen.filter(({ version }) => compareMinors(version, master) < 0).map(({ worker }) => worker.id);
   const note = warning(
     'WORKERS_ON_OLDER_MINOR',
-    `${listSome(lagging, 3)} run an older minor than the master, and keep it. IBM names no fix pack for it, and its list of patches can trail, so a worker that seems current may not be.`,
+    `${listSome(lagging, 3)} run an older minor than the master, and keep it.`,
     `To bring them level, ask for version ${minorOf(master.text)}.`,
   );
+  const steps = patchSteps(chosen, inputs, atLeast);
   return {
-    steps: patchSteps(chosen, inputs, atLeast),
-    findings: [...shortfall(parseVersion(atLeast), chosen, snapshot), ...(lagging.length > 0 ? [note] : [])],
+    steps,
+    findings: [
+      ...shortfall(parseVersion(atLeast), chosen, snapshot),
+      ...(lagging.length > 0 ? [note] : []),
+      ...unknownPatch(chosen, steps, inputs),
+    ],
   };
 }
