@@ -1,10 +1,10 @@
 import { Injectable } from '@nestjs/common';
-import { type Caller, hasRole, namesOf } from '../contract/caller.js';
+import { type Caller, hasRole } from '../contract/caller.js';
 import type { ClusterRef } from '../contract/cluster.js';
 import type { StoredEvent } from '../contract/event.js';
 import { type Page, type PageQuery, toPage } from '../contract/page.js';
 import { Database } from '../platform/database/database.js';
-import { mayReach } from '../platform/patterns.js';
+import { matchesCluster, mayReach } from '../platform/patterns.js';
 import { EVENT_COLUMNS, type EventRow, eventRows, rowsOf, type Sql, sql } from './event-rows.js';
 
 const BATCH = 1000;
@@ -34,7 +34,7 @@ const instant = (text: string): Sql => sql`to_timestamp(${Date.parse(text)}::flo
 function conditions(filter: AuditFilter, caller: Caller, known: KnownClusters): Sql {
   const { from, to, cluster, actor, ticket, streamId } = filter;
   const keys = [...known]
-    .filter(([, ref]) => mayReach(caller, ref) && (!cluster || namesOf(ref).includes(cluster)))
+    .filter(([, ref]) => mayReach(caller, ref) && (!cluster || matchesCluster([cluster], ref)))
     .map(([key]) => key);
   const tests = [
     from && sql`e.at >= ${instant(from)}`,

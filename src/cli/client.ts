@@ -7,9 +7,11 @@ import { ApiError, refusedInput } from './failure.js';
 
 const TIMEOUT_MS = 120_000;
 
-/** Planning a campaign reads each of its clusters, and IBM allows about four a second. */
+/** For a request that reads every cluster, since IBM allows about four a second. */
+export const FLEET_TIMEOUT_MS = 30 * 60_000;
+
 export const timeoutFor = (kind: string): number =>
-  ['Campaign', 'Schedule'].includes(kind) ? 30 * 60_000 : TIMEOUT_MS;
+  ['Campaign', 'Schedule'].includes(kind) ? FLEET_TIMEOUT_MS : TIMEOUT_MS;
 
 export class ServerUnreachable extends Error {}
 
@@ -25,7 +27,7 @@ function localToken(url: string): string | undefined {
   }
 }
 
-function withQuery(path: string, query: Query): string {
+export function withQuery(path: string, query: Query): string {
   const given = Object.entries(query).filter((entry): entry is [string, string] => entry[1] !== undefined);
   return given.length > 0 ? `${path}?${new URLSearchParams(given).toString()}` : path;
 }
@@ -56,8 +58,8 @@ export class Client {
     if (token && /[^ -~]/.test(token)) throw refusedInput('DROVER_TOKEN holds a character that no token has.');
   }
 
-  get<Answer>(path: string, query: Query = {}): Promise<Answer> {
-    return this.send('GET', withQuery(path, query));
+  get<Answer>(path: string, query: Query = {}, timeoutMs?: number): Promise<Answer> {
+    return this.send('GET', withQuery(path, query), undefined, timeoutMs);
   }
 
   /** Reads every page of a list, and returns them as one. */

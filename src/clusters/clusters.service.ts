@@ -5,7 +5,7 @@ import { DroverError } from '../contract/errors.js';
 import { shown } from '../contract/fields.js';
 import { suggest } from '../contract/nearest.js';
 import { Clock } from '../platform/clock.js';
-import { mayReach } from '../platform/patterns.js';
+import { isPattern, matchesCluster, mayReach } from '../platform/patterns.js';
 import { type ListedCluster, type Provider, ProviderError } from '../providers/port/index.js';
 import { type ClusterList, Listing } from './listing.js';
 
@@ -83,6 +83,10 @@ export class ClustersService {
     }
     if (cluster) return cluster;
     if (failures[0]) throw failures[0];
+    if (isPattern(given)) {
+      const message = `${shown(given)} is a pattern, and this takes one cluster. Name one, or use a campaign for many.`;
+      throw new DroverError('not-found', 'UNKNOWN_CLUSTER', message);
+    }
     const advice =
       this.providers.length === 0
         ? HOW_TO_CONNECT
@@ -92,6 +96,15 @@ export class ClustersService {
           );
     const sentences = [`There is no cluster ${shown(given)}.`, advice, ...gaps.map(({ message }) => message)];
     throw new DroverError('not-found', 'UNKNOWN_CLUSTER', sentences.join(' '));
+  }
+
+  /** Finds the clusters that a pattern matches, or the one that a name means. Finding none is an error. */
+  async select(given: string, caller: Caller): Promise<ListedCluster[]> {
+    if (!isPattern(given)) return [await this.resolve(given, caller)];
+    const { clusters, failures } = await this.discover();
+    const found = clusters.filter((one) => mayReach(caller, one) && matchesCluster([given], one));
+    if (found.length > 0) return found;
+    throw failures[0] ?? new DroverError('not-found', 'UNKNOWN_CLUSTER', `No cluster matches ${shown(given)}.`);
   }
 
   private listingsOf(providers: Provider[]): Listing[] {

@@ -7,7 +7,9 @@ import { fields, name } from '../contract/fields.js';
 import { Diagnostics } from '../platform/diagnostics.js';
 import { Route, ValidQuery, Who } from '../platform/http/route.js';
 
-const querySchema = fields({ cluster: name.optional().describe('Check this cluster and no other.') });
+const querySchema = fields({
+  cluster: name.optional().describe('Check only the clusters that this name or pattern matches.'),
+});
 
 @ApiTags('health')
 @Controller('v1/diagnostics')

@@ -9,7 +9,6 @@ import { type ListedCluster, type Provider, ProviderError } from '../providers/p
 import { within } from './within.js';
 
 /** Each cluster costs requests that running upgrades need too. */
-const MOST_CLUSTERS = 50;
 const AT_ONCE = 10;
 const CLUSTER_TIMEOUT_MS = 15_000;
 
@@ -61,17 +60,12 @@ async function checkClusters(clusters: ClustersService, listed: ListedCluster[])
     }
   };
   const checks: Check[] = [];
-  for (let start = 0; start < Math.min(listed.length, MOST_CLUSTERS); start += AT_ONCE)
+  for (let start = 0; start < listed.length; start += AT_ONCE)
     checks.push(...(await Promise.all(listed.slice(start, start + AT_ONCE).map(checkOne))));
-  if (checks.length === listed.length) return checks;
-  const message = `Only the first ${checks.length} of ${listed.length} clusters were checked.`;
-  return [
-    ...checks,
-    { name: 'clusters', status: 'warning', message, hint: 'Check another with: drover doctor CLUSTER' },
-  ];
+  return checks;
 }
 
-/** Each connection, and then each cluster that the caller may reach, or only the one it names. */
+/** Each connection, and then each cluster that the caller may reach, or only those that it names. */
 export async function probeProviders(clusters: ClustersService, caller: Caller, only?: string): Promise<Check[]> {
   if (clusters.providers.length === 0)
     return [{ name: 'connections', status: 'warning', message: 'There is no cluster to check.', hint: HOW_TO_CONNECT }];
@@ -101,8 +95,8 @@ export async function probeProviders(clusters: ClustersService, caller: Caller, 
         results.flatMap(({ listed }) => listed),
       )),
     ];
-  const named = await clusters.resolve(only, caller).then(
-    (cluster) => checkClusters(clusters, [cluster]),
+  const named = await clusters.select(only, caller).then(
+    (found) => checkClusters(clusters, found),
     (error: unknown) => [{ ...failed(`cluster ${only}`, error), hint: 'List the clusters with: drover clusters' }],
   );
   return [...connections, ...named];

@@ -7,7 +7,7 @@ import { matchesCluster, mayReach } from '../platform/patterns.js';
 
 /** A query is tried with this name while no cluster matches, so that a bad one is still found. */
 const STAND_IN: ClusterRef = { id: 'example', name: 'example', provider: '', connection: '' };
-const MOST_CLUSTERS = 50;
+const AT_ONCE = 25;
 const SEVERITY = ['failed', 'warning', 'ok'];
 
 /** An entry of the config file that `drover doctor` can try. */
@@ -17,10 +17,13 @@ export interface Probed {
   attempt: (cluster: ClusterRef) => Promise<Omit<Result, 'name'>>;
 }
 
+type Attempt = Omit<Result, 'name'> & { cluster: ClusterRef };
+
 async function attemptAll({ name, attempt }: Probed, clusters: ClusterRef[]): Promise<Result[]> {
-  const results = await Promise.all(
-    clusters.slice(0, MOST_CLUSTERS).map(async (cluster) => ({ cluster, ...(await attempt(cluster)) })),
-  );
+  const tryOn = async (cluster: ClusterRef): Promise<Attempt> => ({ cluster, ...(await attempt(cluster)) });
+  const results: Attempt[] = [];
+  for (let start = 0; start < clusters.length; start += AT_ONCE)
+    results.push(...(await Promise.all(clusters.slice(start, start + AT_ONCE).map(tryOn))));
   const [worst] = results.sort((a, b) => SEVERITY.indexOf(a.status) - SEVERITY.indexOf(b.status));
   if (!worst) return [];
   const { cluster, message, ...rest } = worst;
@@ -46,10 +49,7 @@ export async function probe(
   const clusters =
     only === undefined
       ? (await known.discover()).clusters.filter((cluster) => mayReach(caller, cluster))
-      : await known.resolve(only, caller).then(
-          (cluster) => [cluster],
-          () => [],
-        );
+      : await known.select(only, caller).catch(() => []);
   const seesAll = only === undefined && !caller.clusters;
   const results = entries.map(async (entry): Promise<Result[]> => {
     const covered = clusters.filter((cluster) => matchesCluster(entry.clusters, cluster));

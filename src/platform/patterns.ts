@@ -11,6 +11,8 @@ function globOf(pattern: string): (name: string) => boolean {
   return glob;
 }
 
+export const isPattern = (text: string): boolean => /^!|[*?[{]/.test(text);
+
 /** A leading `!` leaves out. A list of nothing but exclusions starts from every cluster. */
 export function matchesCluster(patterns: readonly string[], cluster: ClusterRef): boolean {
   const hits = (pattern: string): boolean => {

@@ -59,6 +59,12 @@ export class UpgradeRepository extends StreamRepository<UpgradeState, UpgradeEve
     return all.find(({ state }) => state.reverts === id && state.ended?.status !== 'aborted')?.state;
   }
 
+  /** Lists each cluster that has ever had an upgrade, under the name that it had at the latest. */
+  async upgradedClusters(): Promise<ClusterRef[]> {
+    const newest = await this.runtime.store.newestByCluster(upgradeKind.name);
+    return newest.flatMap(({ state }) => (upgradeKind.isWhole?.(state) ? (state as UpgradeState).cluster : []));
+  }
+
   async lockHolder(cluster: ClusterRef): Promise<UpgradeState | undefined> {
     return (await this.lockHolders([cluster])).get(clusterKey(cluster));
   }

@@ -1,13 +1,13 @@
 import { Injectable } from '@nestjs/common';
 import { clusterKey } from '../clusters/cluster-ref.js';
 import { ClustersService } from '../clusters/clusters.service.js';
-import { type Caller, namesOf } from '../contract/caller.js';
+import { type Caller } from '../contract/caller.js';
 import { DroverError } from '../contract/errors.js';
 import type { StoredEvent } from '../contract/event.js';
 import { type Page, type PageQuery, toPage } from '../contract/page.js';
 import type { Upgrade, UpgradeQuery } from '../contract/upgrade.js';
 import { Clock } from '../platform/clock.js';
-import { mayReach } from '../platform/patterns.js';
+import { isPattern, matchesCluster, mayReach } from '../platform/patterns.js';
 import { UnreadableStream } from '../platform/store/stream-repository.js';
 import { Store, type Stream } from '../platform/store/store.js';
 import { type Command, decideCommand } from './domain/commands.js';
@@ -16,8 +16,6 @@ import type { UpgradeState } from './domain/state.js';
 import { presentUnreadable, presentUpgrade } from './http/present.js';
 import { UpgradeRepository } from './upgrade.repository.js';
 import { ForecastService } from './planning/forecast/forecast.service.js';
-
-const RECENT = 500;
 
 /** Reads and steers upgrades on behalf of a caller. */
 @Injectable()
@@ -112,15 +110,11 @@ export class UpgradesService {
   /** The record has to be readable when the cluster is gone or its provider is down. */
   private async keysOf(cluster: string, caller: Caller): Promise<string[]> {
     try {
-      return [clusterKey(await this.clusters.resolve(cluster, caller))];
+      if (!isPattern(cluster)) return [clusterKey(await this.clusters.resolve(cluster, caller))];
     } catch (error) {
       if (!(error instanceof DroverError)) throw error;
-      const recent = await this.repository.findReadable({ newestFirst: true, limit: RECENT });
-      return [
-        ...new Set(
-          recent.filter(({ state }) => namesOf(state.cluster).includes(cluster)).map(({ state }) => state.clusterKey),
-        ),
-      ];
     }
+    const upgraded = await this.repository.upgradedClusters();
+    return upgraded.filter((one) => matchesCluster([cluster], one)).map(clusterKey);
   }
 }

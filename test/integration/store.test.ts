@@ -61,6 +61,8 @@ function contract(open) {
     expect(await append('c2', waiter, { tenure: 1 })).toBeUndefined();
     expect(await append('c2', waiter, { tenure: 2 })).toBeDefined();
     expect((await store.lastLockHolders(['x', 'y'])).map(({ id }) => id)).toEqual(['c2']);
+    const newest = await store.newestByCluster(holder.kind);
+    expect(newest.map(({ id }) => id).filter((id) => ['c1', 'c2'].includes(id))).toEqual(['c2']);
   });
 
   it('keeps a fingerprint unique while open, and an idempotency key for good', async () => {

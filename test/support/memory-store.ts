@@ -80,6 +80,11 @@ export class MemoryStore extends Store {
     return Promise.resolve([...last.values()].map(toStream));
   }
 
+  newestByCluster(kind: string): Promise<Stream[]> {
+    const newest = new Map(this.where({ kind }).map((row) => [row.index.cluster, row]));
+    return Promise.resolve([...newest.values()].map(toStream));
+  }
+
   events(id: string, afterSequence = 0, limit?: number): Promise<StoredEvent[]> {
     const events = this.rows.get(id)?.events.slice(afterSequence).slice(0, limit) ?? [];
     return Promise.resolve(JSON.parse(JSON.stringify(events)) as StoredEvent[]);

@@ -5,7 +5,7 @@ import { shown } from '../../contract/fields.js';
 import { listSome, suggest } from '../../contract/nearest.js';
 import { blocker, type Finding, warning } from '../../contract/problem.js';
 import { clusterKey } from '../../clusters/cluster-ref.js';
-import { matchesCluster } from '../../platform/patterns.js';
+import { isPattern, matchesCluster } from '../../platform/patterns.js';
 import type { PlannedWave } from './events.js';
 
 const given = <Fields extends object>(fields: Fields | undefined): Partial<Fields> =>
@@ -17,7 +17,7 @@ export function mergeIntents(shared: SharedIntent | undefined, own: SharedIntent
   return given({ ...given(shared), ...given(own), rollout }) as PlannedWave['intent'];
 }
 
-export const isName = (pattern: string): boolean => !/^!|[*?[{]/.test(pattern);
+export const isName = (pattern: string): boolean => !isPattern(pattern);
 
 function checkPatterns(
   { name, clusters: patterns }: WaveDocument,

@@ -28,7 +28,7 @@ function renderCampaigns({ items, next }: Page<Campaign>): string[] {
   ]);
   return [
     ...table(['NAME', 'CHANGE', 'STATUS', 'CLUSTERS', 'LEFT OUT', 'WHY'], rows),
-    ...(next ? ['Older ones are not shown. Narrow the list with --status or --schedule.'] : []),
+    ...(next ? [`There are older ones. See them with --cursor ${next}.`] : []),
   ];
 }
 
@@ -63,7 +63,10 @@ function addGroup<Item>(
     .addHelpText('after', `\nExamples:\n  drover ${collection} list`)
     .action(async (name: string | undefined, { json, ...filter }: JsonOption) => {
       if (name) return showOne(name, { json });
-      show({ json }, await new Client().get<Page<Item>>(`/v1/${collection}`, filter), render.all);
+      // Campaigns pile up for ever, so their list is one page that says when there are more.
+      const [client, path] = [new Client(), `/v1/${collection}`];
+      const page = collection === 'campaigns' ? client.get<Page<Item>>(path, filter) : client.all<Item>(path);
+      show({ json }, await page, render.all);
     });
   addCommand(group, 'show <name>', 'Show one', [`drover ${collection} show NAME`]).action(showOne);
   return { group, list };
@@ -76,7 +79,8 @@ export function addCampaignCommands(program: Command): void {
   });
   list
     .option('--status <status>', 'only those with this status')
-    .option('--schedule <name>', 'only those of this schedule');
+    .option('--schedule <name>', 'only those of this schedule')
+    .option('--cursor <cursor>', 'go on where the page before ended');
   addCommand(group, 'watch <name>', 'Follow a campaign until it ends or halts', [
     'drover campaigns watch to-1-35',
   ]).action(async (name: string, options: JsonOption) =>

@@ -1,9 +1,9 @@
 import type { Command } from 'commander';
 import type { DiagnosticsReport } from '../../contract/diagnostics.js';
-import { Client } from '../client.js';
+import { Client, FLEET_TIMEOUT_MS } from '../client.js';
 import { addCommand } from '../command.js';
 import { EXIT } from '../failure.js';
-import { type JsonOption, show, table } from '../output.js';
+import { counted, type JsonOption, show, table } from '../output.js';
 
 function render({ ok, checks }: DiagnosticsReport): string[] {
   const rows = checks.flatMap(({ name, status, message, hint }) => [
@@ -11,10 +11,12 @@ function render({ ok, checks }: DiagnosticsReport): string[] {
     ...(hint ? [['', '', `Fix: ${hint}`]] : []),
   ]);
   const failed = checks.filter(({ status }) => status === 'failed').length;
+  const warned = checks.filter(({ status }) => status === 'warning').length;
+  const warnings = warned > 0 ? ` See the ${counted(warned, 'warning')} above.` : '';
   return [
     ...table(['STATUS', 'CHECK', 'RESULT'], rows),
     '',
-    ok ? 'No check failed.' : `${failed} of ${checks.length} checks failed.`,
+    ok ? `No check failed.${warnings}` : `${failed} of ${checks.length} checks failed.`,
   ];
 }
 
@@ -23,9 +25,9 @@ export function addDoctorCommands(program: Command): void {
     program,
     'doctor [cluster]',
     "Check the database, the queue, each connection and each cluster's Kubernetes API",
-    ['drover doctor', 'drover doctor prod-eu'],
+    ['drover doctor', 'drover doctor prod-eu', 'drover doctor "prod-*"'],
   ).action(async (cluster: string | undefined, options: JsonOption) => {
-    const report = await new Client().get<DiagnosticsReport>('/v1/diagnostics', { cluster });
+    const report = await new Client().get<DiagnosticsReport>('/v1/diagnostics', { cluster }, FLEET_TIMEOUT_MS);
     show(options, report, render);
     if (!report.ok) process.exitCode = EXIT.failed;
   });

@@ -58,7 +58,7 @@ export function addUpgradeCommands(program: Command): void {
     'drover list',
     'drover list --cluster prod-eu --status halted',
   ])
-    .option('--cluster <name>', 'only those of this cluster')
+    .option('--cluster <pattern>', 'only those of the clusters that match')
     .option('--status <status>', `only those that are ${STATUSES.join(', ')}`)
     .option('--ticket <ticket>', 'only those with this ticket')
     .option('--limit <count>', 'how many, up to 500 (default: 100)')

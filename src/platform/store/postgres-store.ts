@@ -138,6 +138,13 @@ export class PostgresStore extends Store {
     return rows.map(toStream);
   }
 
+  async newestByCluster(kind: string): Promise<Stream[]> {
+    const rows = await this.query<StreamRow>(sql`
+      SELECT ${HEAD}, state FROM public.streams
+      WHERE position IN (SELECT max(position) FROM public.streams WHERE kind = ${kind} GROUP BY cluster)`);
+    return rows.map(toStream);
+  }
+
   async events(id: string, afterSequence = 0, limit?: number): Promise<StoredEvent[]> {
     const rows = await this.prisma.event
       .findMany({ where: { streamId: id, sequence: { gt: afterSequence } }, orderBy: { sequence: 'asc' }, take: limit })

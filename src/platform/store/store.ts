@@ -104,6 +104,8 @@ export abstract class Store implements Turns, Memos {
   abstract find(query: StreamQuery): Promise<Stream[]>;
   /** For each of these clusters, the stream that took it last. */
   abstract lastLockHolders(clusters: string[]): Promise<Stream[]>;
+  /** The newest stream of this kind for each cluster that has one. */
+  abstract newestByCluster(kind: string): Promise<Stream[]>;
   abstract events(id: string, afterSequence?: number, limit?: number): Promise<StoredEvent[]>;
   abstract progress(ids: string[]): Promise<Progress[]>;
   /** Lets a further idempotency key find this stream. False when the key already finds one. */
