@@ -62,8 +62,8 @@ export async function forecastCampaign(
     const openings: number[] = [];
     for (const member of wave.members) {
       const { cluster } = member;
-      const { steps = [], findings = [], sourceChanges = [] } = plans.get(member.key) ?? {};
-      const outlook = { intent: intentOf('plan', wave, member), cluster, steps };
+      const { steps = [], findings = [], sourceChanges = [], poolSizes } = plans.get(member.key) ?? {};
+      const outlook = { intent: intentOf('plan', wave, member), cluster, steps, poolSizes };
       const start = Math.min(...freeAt);
       const forecast = await forecasts.forecast(outlook, start === Infinity ? now : start);
       const estimate = start === Infinity ? { ...forecast, start: null, end: null, windows: null } : forecast;

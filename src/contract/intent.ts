@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { changeSchema } from './changes.js';
-import { duration, fields, instant, name, optional, text, timeout } from './fields.js';
+import { duration, fields, instant, name, optional, shown, text, timeout } from './fields.js';
 
 /** Only these blockers can be accepted, since they stand for a risk and not for an impossibility. */
 export const RISKS = [
@@ -18,8 +18,17 @@ export const RISKS = [
 ] as const;
 export type Risk = (typeof RISKS)[number];
 
+const notCountOrPercentage = ({ input }: { input?: unknown }): string =>
+  `Must be a whole number from 1 to 100, or a percentage from 1% to 100%, but is ${shown(input)}.`;
+const countOrPercentage = z.union(
+  [z.int().min(1).max(100), z.string().regex(/^([1-9]\d?|100)%$/, { error: notCountOrPercentage })],
+  { error: notCountOrPercentage },
+);
+
 const rolloutSchema = fields({
-  maxUnavailable: optional(z.int().min(1).max(100)).describe('Nodes out at once, within one pool and zone. Default 1.'),
+  maxUnavailable: optional(countOrPercentage).describe(
+    'Nodes out at once, within one pool and zone: a count, or a percentage of the pool, rounded down to at least 1. Default 1.',
+  ),
   drain: optional(z.enum(['evict', 'none'])).describe('Default evict.'),
   drainTimeout: optional(timeout).describe('Default 15m.'),
   nodeTimeout: optional(timeout).describe('From the request until the node is proved. Default 60m.'),

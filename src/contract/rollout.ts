@@ -2,7 +2,8 @@ import { durationMs } from './duration.js';
 import type { Intent } from './intent.js';
 
 export interface Rollout {
-  maxUnavailable: number;
+  /** A count, or a percentage such as `10%`. `nodesAtOnce` resolves it. */
+  maxUnavailable: number | string;
   drain: 'evict' | 'none';
   drainTimeoutMs: number;
   nodeTimeoutMs: number;
@@ -18,6 +19,11 @@ export interface Rollout {
 /** A short `nodeTimeout` may be the very reason for an abort, so lifting the holds never gets less than the default. */
 export const cleanUpTimeoutMs = ({ nodeTimeoutMs }: Rollout): number =>
   Math.max(nodeTimeoutMs, rolloutOf({}).nodeTimeoutMs);
+
+export const nodesAtOnce = ({ maxUnavailable }: Rollout, poolSize: number): number =>
+  typeof maxUnavailable === 'number'
+    ? maxUnavailable
+    : Math.max(1, Math.floor((poolSize * Number.parseInt(maxUnavailable)) / 100));
 
 /** Fills in the defaults of an intent's rollout settings. */
 export function rolloutOf({ rollout }: Pick<Intent, 'rollout'>): Rollout {

@@ -70,6 +70,7 @@ export class SubmissionsService {
 
     const {
       steps,
+      poolSizes,
       findings,
       sourceChanges = [],
       pinned,
@@ -88,6 +89,7 @@ export class SubmissionsService {
         intent,
         fingerprint,
         steps,
+        poolSizes,
         findings,
         sourceChanges,
         pinned,

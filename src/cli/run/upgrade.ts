@@ -13,6 +13,7 @@ export interface UpgradeFlags extends WaitOption {
   image?: string;
   kubeletArg?: string[];
   pool?: string[];
+  maxUnavailable?: string;
   window?: string;
   ticket?: string;
   reason?: string;
@@ -33,6 +34,9 @@ function changeOf({ kubeVersion, patch, image, kubeletArg }: UpgradeFlags): obje
   return change;
 }
 
+const rolloutOf = ({ maxUnavailable: given }: UpgradeFlags): object | undefined =>
+  given === undefined ? undefined : { maxUnavailable: /^\d+$/.test(given) ? Number(given) : given };
+
 /** Ctrl-C and Ctrl-D count as no. */
 function confirm(question: string): Promise<boolean> {
   const prompt = createInterface({ input: process.stdin, output: process.stderr });
@@ -47,7 +51,17 @@ function confirm(question: string): Promise<boolean> {
 
 export async function runUpgrade(cluster: string, flags: UpgradeFlags): Promise<void> {
   const { pool: pools, window, ticket, reason, accept, supersedes, json, yes } = flags;
-  const intent = { cluster, change: changeOf(flags), pools, window, ticket, reason, accept, supersedes };
+  const intent = {
+    cluster,
+    change: changeOf(flags),
+    pools,
+    window,
+    ticket,
+    reason,
+    accept,
+    supersedes,
+    rollout: rolloutOf(flags),
+  };
   const client = new Client();
   const canAsk = process.stdin.isTTY && process.stderr.isTTY;
   if (flags.dryRun || !(yes && json)) {

@@ -62,6 +62,8 @@ export interface Submission {
   needsApproval: boolean;
   pinned?: unknown;
   steps: Step[];
+  /** The pools' sizes at submission, from which the forecast resolves a percentage in `maxUnavailable`. */
+  poolSizes?: Record<string, number>;
   findings: Finding[];
   sourceChanges: SourceChange[];
 }

@@ -82,7 +82,7 @@ export async function betweenSteps(decision: DecisionBuilder, justFinished: bool
 /** With steps in flight: plans again, and starts another beside them if `maxUnavailable` allows it. */
 export async function besideSteps(decision: DecisionBuilder): Promise<void> {
   const { pause, abort, failure } = decision.state;
-  if (pause || abort || failure || !hasRoomForAnother(decision) || !parallelStep(decision)) return;
+  if (pause || abort || failure || !parallelStep(decision) || !(await hasRoomForAnother(decision))) return;
   const plan = (await strategyOf(decision)).plan(historyOf(decision.state, decision.now));
   // A blocker halts the upgrade once the steps in flight are over, if it still stands then.
   if (blockersIn(weigh(plan.findings, decision.state.intent.accept)).length > 0) return;

@@ -1,3 +1,4 @@
+import { nodesAtOnce } from '../../contract/rollout.js';
 import { backoffMs } from '../../platform/clock.js';
 import { canonicalJson } from '../../platform/json.js';
 import type { ClusterView, StrategyPlan, Step } from '../../providers/port/index.js';
@@ -67,8 +68,15 @@ export async function chooseStep(
     : step;
 }
 
-export const hasRoomForAnother = ({ state, rollout }: DecisionBuilder): boolean =>
-  state.active.length < rollout.maxUnavailable && state.active.every(({ step }) => step.parallel);
+export async function hasRoomForAnother({ state, rollout, inputs }: DecisionBuilder): Promise<boolean> {
+  const { active } = state;
+  if (!active.every(({ step }) => step.parallel)) return false;
+  // A step in flight stands for one node of the pool, whether the provider lists its old node, its new one, both or neither.
+  const inFlight = new Set(active.flatMap(nodesOf));
+  const { nodes } = (await inputs.cluster()).view;
+  const others = nodes.filter(({ id, pool }) => pool === active[0]?.step.pool && !inFlight.has(id));
+  return active.length < nodesAtOnce(rollout, others.length + active.length);
+}
 
 /** A step that may run beside those in flight. A new step of an earlier stage has to wait for them, and goes first. */
 export function parallelStep(decision: DecisionBuilder): Step | undefined {

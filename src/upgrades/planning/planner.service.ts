@@ -24,6 +24,7 @@ import { ForecastService } from './forecast/forecast.service.js';
 export interface Planned extends StrategyPlan {
   cluster: ClusterRef;
   needsApproval: boolean;
+  poolSizes?: Record<string, number>;
 }
 
 /** A reference that leads nowhere is a fault of the document, not a missing page. */
@@ -77,12 +78,17 @@ export class PlannerService {
         : { steps: [], findings: [strategy] };
 
     const drain = intent.rollout?.drain ?? ('plan' in strategy ? strategy.defaultDrain : undefined) ?? 'evict';
+    const poolSizes =
+      typeof intent.rollout?.maxUnavailable === 'string'
+        ? Object.fromEntries(observation.view.pools.map(({ name, size }) => [name, size]))
+        : undefined;
     const proposal = {
       intent,
       cluster,
       caller,
       observation,
       steps: plan.steps,
+      poolSizes,
       drain,
       traits: traitsOf(cluster, intent.change.type),
       isChecked: this.hooks.hooksOf(cluster).length > 0,
@@ -95,17 +101,25 @@ export class PlannerService {
     if (refusal) findings.push(blocker(refusal.code, refusal.message, refusal.hint));
     findings.push(...(await this.rules.review(proposal)));
     const needsApproval = this.rules.approvals.some((needs) => needs(proposal));
-    return { ...plan, pinned: plan.pinned ?? pinned, cluster, findings: weigh(findings, intent.accept), needsApproval };
+    return {
+      ...plan,
+      pinned: plan.pinned ?? pinned,
+      cluster,
+      findings: weigh(findings, intent.accept),
+      needsApproval,
+      poolSizes,
+    };
   }
 
   async preview(intent: Intent, caller: Caller): Promise<Plan> {
     const {
       cluster,
       steps,
+      poolSizes,
       findings,
       sourceChanges = [],
     } = await this.plan(intent, await this.clusterOf(intent, caller), caller);
-    const estimate = await this.forecasts.forecast({ intent, cluster, steps }, this.clock.now());
+    const estimate = await this.forecasts.forecast({ intent, cluster, steps, poolSizes }, this.clock.now());
     return this.forecasts.withChecks({ cluster, steps: presentSteps(steps), findings, estimate, sourceChanges });
   }
 }

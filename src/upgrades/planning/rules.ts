@@ -13,6 +13,7 @@ export interface Proposal {
   caller: Caller;
   observation: Observation;
   steps: Step[];
+  poolSizes?: UpgradeState['poolSizes'];
   traits: Traits;
   /** The intent's `rollout.drain`, or else the strategy's default. */
   drain: 'evict' | 'none';
@@ -25,6 +26,8 @@ export interface Outlook {
   intent: Intent;
   cluster: ClusterRef;
   steps: Step[];
+  /** A plan gives these. An upgrade has them in its state. */
+  poolSizes?: UpgradeState['poolSizes'];
   state?: UpgradeState;
 }
 

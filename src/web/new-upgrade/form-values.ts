@@ -67,6 +67,8 @@ export function settingsFor(
 
 const text = (typed: string): string | undefined => typed.trim() || undefined;
 const number = (typed: string): number | undefined => (text(typed) ? Number(typed) : undefined);
+const countOrPercentage = (typed: string): number | string | undefined =>
+  /^\s*\d+\s*$/.test(typed) ? Number(typed) : text(typed);
 const instant = (local: string): string | undefined =>
   Date.parse(local) ? new Date(local).toISOString().replace('.000', '') : undefined;
 
@@ -134,7 +136,7 @@ export function intentOf(values: FormValues, cluster: Cluster, address: string):
     supersedes: text(values.supersedes),
     accept: values.accept.length > 0 ? values.accept : undefined,
     rollout: unlessEmpty({
-      maxUnavailable: offered.parallel ? number(values.maxUnavailable) : undefined,
+      maxUnavailable: offered.parallel ? countOrPercentage(values.maxUnavailable) : undefined,
       drain: offered.noDrain ? text(values.drain) : undefined,
       drainTimeout: text(values.drainTimeout),
       nodeTimeout: text(values.nodeTimeout),

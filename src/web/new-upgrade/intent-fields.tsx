@@ -93,10 +93,7 @@ export function IntentFields({ cluster, windows, values, edit }: IntentFieldsPro
           {offered.parallel && (
             <TextField
               label="Nodes out at once"
-              placeholder="1"
-              type="number"
-              min={1}
-              max={100}
+              placeholder="1, or a share of the pool such as 10%"
               {...bind('maxUnavailable')}
             />
           )}

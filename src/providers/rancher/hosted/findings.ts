@@ -117,7 +117,7 @@ export function rollFindings(groups: Group[], { rollout }: Goal, snapshot: Hoste
     autopilot && blocker('AUTOPILOT', 'GKE Autopilot upgrades its nodes itself.', 'Set scope: control-plane.'),
     rollout.drain === 'none' &&
       blocker('DRAIN_REQUIRED', `rollout.drain is "none", but ${title} always drains.`, 'Leave rollout.drain out.'),
-    rollout.maxUnavailable > 1 &&
+    rollout.maxUnavailable !== 1 &&
       warning(
         'MAX_UNAVAILABLE_IGNORED',
         'rollout.maxUnavailable has no effect here: groups roll one at a time.',

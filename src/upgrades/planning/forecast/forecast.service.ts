@@ -66,7 +66,7 @@ export class ForecastService {
     return withReadings(plan, await this.gates.readings(plan.cluster));
   }
 
-  private async review({ intent, cluster, steps, caller }: Proposal): Promise<Finding[]> {
+  private async review({ intent, cluster, steps, poolSizes, caller }: Proposal): Promise<Finding[]> {
     const override = intent.accept?.find((code) => code === 'OUTSIDE_WINDOW' || code === 'FROZEN');
     if (override && !hasRole(caller, 'admin'))
       throw new DroverError('forbidden', 'FORBIDDEN', `Accepting ${override} needs the role admin.`);
@@ -76,7 +76,7 @@ export class ForecastService {
       const message = `There is no window ${shown(intent.window)}. ${suggest(intent.window, known)}`;
       throw invalidField('UNKNOWN_WINDOW', '/window', message);
     }
-    const outlook = { intent, cluster, steps };
+    const outlook = { intent, cluster, steps, poolSizes };
     const durations = await this.stepHistory.durations(outlook);
     const now = this.clock.now();
     return [

@@ -1,5 +1,5 @@
 import type { Timetable } from '../../../calendar/timetable.js';
-import { type Rollout, rolloutOf } from '../../../contract/rollout.js';
+import { nodesAtOnce, type Rollout, rolloutOf } from '../../../contract/rollout.js';
 import type { Step } from '../../../providers/port/index.js';
 import { isVisible, liveSteps } from '../../domain/state.js';
 import type { Outlook } from '../rules.js';
@@ -19,14 +19,14 @@ export interface Projection {
 }
 
 /** Keeps one step of each batch that runs in parallel, since a batch takes the time of one step. */
-function rounds(steps: Step[], { maxUnavailable }: Rollout): Step[] {
+function rounds(steps: Step[], rollout: Rollout, poolSizes: Outlook['poolSizes']): Step[] {
   const seen = new Map<string, number>();
   return steps.filter(({ parallel, stage, pool, zone }) => {
     if (!parallel) return true;
     const key = JSON.stringify([stage, pool, zone]);
     const before = seen.get(key) ?? 0;
     seen.set(key, before + 1);
-    return before % maxUnavailable === 0;
+    return before % nodesAtOnce(rollout, poolSizes?.[pool ?? ''] ?? 0) === 0;
   });
 }
 
@@ -44,7 +44,7 @@ export function project(outlook: Outlook, timetable: Timetable, durations: Durat
   let previous = inFlight[0]?.startedAt;
   const projection: Projection = { workMs: free - from, openings: previous === undefined ? 0 : 1, longestBreakMs: 0 };
   if (toStart.length === 0) projection.start = previous ?? from;
-  for (const step of rounds(toStart, rollout)) {
+  for (const step of rounds(toStart, rollout, outlook.poolSizes ?? outlook.state?.poolSizes)) {
     const { ms, windowMs } = durations.of(step);
     projection.workMs += ms + soakOf(step);
     const start: number | undefined = free === undefined ? undefined : startOf(timetable, free, windowMs);

@@ -103,7 +103,7 @@ function warningsOf(swap: ImageSwap, pools: MachinePool[]): Finding[] {
           ),
         ]
       : []),
-    ...(goal.rollout.maxUnavailable > 1
+    ...(goal.rollout.maxUnavailable !== 1
       ? [
           warning(
             'ONE_AT_A_TIME',
