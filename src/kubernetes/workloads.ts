@@ -66,8 +66,12 @@ export const needing = <Answer>(right: string, read: Promise<Answer>): Promise<A
 /** Reads for many items, a few at a time, to spare the API server. */
 export async function readEach<Item, Answer>(items: Item[], read: (item: Item) => Promise<Answer>): Promise<Answer[]> {
   const answers: Answer[] = [];
-  for (let start = 0; start < items.length; start += READS_AT_ONCE)
-    answers.push(...(await Promise.all(items.slice(start, start + READS_AT_ONCE).map(read))));
+  for (let start = 0; start < items.length; start += READS_AT_ONCE) {
+    const batch = items.slice(start, start + READS_AT_ONCE).map(read);
+    // When one fails, the others must not go on to act behind the back of a caller that has moved on.
+    await Promise.allSettled(batch);
+    answers.push(...(await Promise.all(batch)));
+  }
   return answers;
 }
 

@@ -451,7 +451,8 @@ describe('an upgrade that is cut short', () => {
   test('by a node that is down starts no group', async () => {
     const world = hostedWorld(eks('user-template', IMPORTED));
     world.cloud.kube.workloads[0].budget = undefined;
-    const id = await world.submit(world.intent(template(2), { accept: ACCEPT }));
+    // The pods on the dead node would otherwise halt the upgrade before the next group is asked for.
+    const id = await world.submit(world.intent(template(2), { accept: ACCEPT, rollout: { workloadTimeout: '0s' } }));
     await world.runUntil(() => rolls(world).length === 1);
     world.cloud.kube.change(world.cloud.group('jobs').nodes[0].metadata.name, { ready: false });
     await world.runFor('45m');
