@@ -41,15 +41,40 @@ const changes = [
   nodeMetadataChange,
 ] as const;
 
-function unknownType(input: unknown): string {
-  const types = changes.map((change) => change.shape.type.value);
+function unknownType(input: unknown, types: string[]): string {
   const { type } = input as { type?: unknown };
+  if (type === 'combined') return 'A combined change cannot hold another. List all the changes side by side.';
   if (typeof type === 'string') return `${shown(type)} is not a kind of change. ${suggest(type, types)}`;
   return `Is required. ${suggest('', types)}`;
 }
 
-export const changeSchema = z.discriminatedUnion('type', changes, {
-  error: (issue) => (issue.code === 'invalid_union' ? unknownType(issue.input) : undefined),
+const SINGLE_TYPES = changes.map((change) => change.shape.type.value);
+
+const naming = (types: string[]): z.core.$ZodDiscriminatedUnionParams => ({
+  error: (issue) => (issue.code === 'invalid_union' ? unknownType(issue.input, types) : undefined),
 });
+
+const partSchema = z.discriminatedUnion('type', changes, naming(SINGLE_TYPES));
+/** A change of one kind, which may stand alone or be a part of a combined change. */
+export type Part = z.output<typeof partSchema>;
+
+const combinedChange = fields({
+  type: z.literal('combined'),
+  changes: z
+    .array(partSchema)
+    .min(2, 'Needs two or more changes. Give a single one as the change itself.')
+    .max(SINGLE_TYPES.length, `Has more than ${SINGLE_TYPES.length} changes. Give each type at most once.`)
+    .superRefine((parts, context) => {
+      const index = parts.findIndex(({ type }, at) => parts.findIndex((other) => other.type === type) < at);
+      const message = `${shown(parts[index]?.type)} is given twice. Give each type once, with all that it should change.`;
+      if (index >= 0) context.addIssue({ code: 'custom', path: [index, 'type'], message });
+    }),
+}).describe('All of these changes, in a safe order, with each node disrupted as few times as the provider allows.');
+
+export const changeSchema = z.discriminatedUnion(
+  'type',
+  [...changes, combinedChange],
+  naming([...SINGLE_TYPES, 'combined']),
+);
 export type Change = z.output<typeof changeSchema>;
 export type ChangeOf<Type extends Change['type']> = Extract<Change, { type: Type }>;

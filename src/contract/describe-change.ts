@@ -14,5 +14,7 @@ export function describeChange(change: Change): string {
       return 'kubelet flags';
     case 'node-metadata':
       return 'labels and taints';
+    case 'combined':
+      return change.changes.map(describeChange).join(', ');
   }
 }

@@ -1,11 +1,11 @@
 import type { ReactNode } from 'react';
-import type { Change } from '../../contract/changes.js';
+import type { Part } from '../../contract/changes.js';
 import type { Cluster } from '../../contract/cluster.js';
 import { minorOf } from '../../contract/versions.js';
 import { LinesField, SelectField, TextField } from '../ui/fields.js';
 import type { Bind } from './form-values.js';
 
-const KINDS: Record<Change['type'], [name: string, meaning: string]> = {
+const KINDS: Record<Part['type'], [name: string, meaning: string]> = {
   'kubernetes-version': ['Version', 'The control plane, then the nodes'],
   patch: ['Newest patch', 'Each node, within its own minor'],
   image: ['Node image', 'A template, an AMI or an OS'],
@@ -15,8 +15,8 @@ const KINDS: Record<Change['type'], [name: string, meaning: string]> = {
 
 interface KindsProps {
   offered: string[];
-  value: Change['type'];
-  onChange: (type: Change['type']) => void;
+  value: Part['type'];
+  onChange: (type: Part['type']) => void;
 }
 
 export function ChangeKinds({ offered, value, onChange }: KindsProps): ReactNode {
@@ -24,7 +24,7 @@ export function ChangeKinds({ offered, value, onChange }: KindsProps): ReactNode
     <fieldset>
       <legend>Change</legend>
       <div className="choices">
-        {(Object.keys(KINDS) as Change['type'][])
+        {(Object.keys(KINDS) as Part['type'][])
           .filter((type) => offered.includes(type))
           .map((type) => (
             <label key={type}>
@@ -45,7 +45,7 @@ export function ChangeFields({
   cluster,
   bind,
 }: {
-  type: Change['type'];
+  type: Part['type'];
   cluster: Cluster;
   bind: Bind;
 }): ReactNode {

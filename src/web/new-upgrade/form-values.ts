@@ -1,4 +1,4 @@
-import type { Change } from '../../contract/changes.js';
+import type { Part } from '../../contract/changes.js';
 import type { Cluster } from '../../contract/cluster.js';
 import { minorOf } from '../../contract/versions.js';
 
@@ -33,14 +33,14 @@ const TEXTS = [
 type TextName = (typeof TEXTS)[number];
 
 /** Holds the form as it was typed, since the API decides what is valid. */
-export type FormValues = Record<TextName, string> & { type: Change['type']; pools: string[]; accept: string[] };
+export type FormValues = Record<TextName, string> & { type: Part['type']; pools: string[]; accept: string[] };
 
 /** Returns the props that tie a field to one of the form's values. */
 export type Bind = (name: TextName) => { value: string; onChange: (value: string) => void };
 
 export const initialValues = ({ changes, availableVersions, pools, version }: Cluster): FormValues => ({
   ...(Object.fromEntries(TEXTS.map((name) => [name, ''])) as Record<TextName, string>),
-  type: (changes.includes('kubernetes-version') ? 'kubernetes-version' : changes[0]) as Change['type'],
+  type: (changes.includes('kubernetes-version') ? 'kubernetes-version' : changes[0]) as Part['type'],
   version: availableVersions.find((one) => minorOf(one) !== minorOf(version)) ?? availableVersions[0] ?? '',
   pools: pools.map(({ name }) => name),
   accept: [],

@@ -26,6 +26,10 @@ const BY_CHANGE: Record<Change['type'], Partial<Traits>> = {
   'kubernetes-version': { sharePin },
   patch: { sharePin },
   'node-metadata': {},
+  combined: {
+    sharePin,
+    holdsMean: "Rancher's planner stays paused, or a pool stays parked, so other changes to the cluster do not roll out",
+  },
   'kubelet-args': {
     parallel: true,
     holdsMean: "a selector entry of Drover's stays in the cluster's spec, and a Terraform apply would remove it",
