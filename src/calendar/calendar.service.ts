@@ -11,7 +11,7 @@ import {
   type WindowAnswer,
   type WindowDocument,
 } from '../contract/calendar.js';
-import { type Caller, hasRole } from '../contract/caller.js';
+import { type Caller, hasRole, roleRefusal } from '../contract/caller.js';
 import { DroverError, invalidField } from '../contract/errors.js';
 import { shown } from '../contract/fields.js';
 import { listSome } from '../contract/nearest.js';
@@ -23,7 +23,7 @@ import { canonicalJson } from '../platform/json.js';
 import { Runtime } from '../platform/runtime.js';
 import { nextOccurrence, occurrencesOf, type Span } from './occurrences.js';
 import { presentFreeze, presentWindow } from './present.js';
-import { requireReach, unmatched, visibleTo } from './reach.js';
+import { reachRefusal, requireReach, type Sight, sightOf, unmatched } from './reach.js';
 import { Register } from './register.js';
 import { CalendarSnapshot } from './snapshot.js';
 import { type Entry, freezeKind, windowKind } from './streams.js';
@@ -83,13 +83,13 @@ export class CalendarService {
   }
 
   async listWindows(caller?: Caller): Promise<WindowAnswer[]> {
-    return (await this.windows.all(await visibleTo(caller, this.clusters))).map((entry) =>
-      presentWindow(entry, this.clock.now()),
-    );
+    const { sees, narrow } = await sightOf(caller, this.clusters);
+    return (await this.windows.all(sees)).map((entry) => narrow(presentWindow(entry, this.clock.now())));
   }
 
   async getWindow(name: string, caller?: Caller): Promise<WindowAnswer> {
-    return presentWindow(await this.windows.require(name, await visibleTo(caller, this.clusters)), this.clock.now());
+    const { sees, narrow } = await sightOf(caller, this.clusters);
+    return narrow(presentWindow(await this.windows.require(name, sees), this.clock.now()));
   }
 
   /** Beginning with the one that holds or follows `from`. */
@@ -125,13 +125,13 @@ export class CalendarService {
   }
 
   async listFreezes(caller?: Caller): Promise<FreezeAnswer[]> {
-    return (await this.freezes.all(await visibleTo(caller, this.clusters))).map((entry) =>
-      presentFreeze(entry, this.clock.now()),
-    );
+    const sight = await sightOf(caller, this.clusters);
+    return (await this.freezes.all(sight.sees)).map((entry) => this.showFreeze(entry, sight, caller));
   }
 
   async getFreeze(name: string, caller?: Caller): Promise<FreezeAnswer> {
-    return presentFreeze(await this.freezes.require(name, await visibleTo(caller, this.clusters)), this.clock.now());
+    const sight = await sightOf(caller, this.clusters);
+    return this.showFreeze(await this.freezes.require(name, sight.sees), sight, caller);
   }
 
   async putFreeze(name: string, { kind: _kind, ...given }: FreezeDocument, caller: Caller): Promise<FreezeAnswer> {
@@ -162,5 +162,11 @@ export class CalendarService {
   async deleteFreeze(name: string, caller: Caller): Promise<FreezeAnswer> {
     const check = ({ clusters }: Freeze): void => requireReach(caller, `Freeze ${name}`, clusters);
     return presentFreeze(await this.freezes.delete(name, caller.actor, check), this.clock.now());
+  }
+
+  private showFreeze(entry: Entry<Freeze>, { narrow }: Sight, caller?: Caller): FreezeAnswer {
+    const deleteRefusal =
+      caller && (roleRefusal(caller, 'admin', 'Lifting it') ?? reachRefusal(caller, 'It', entry.document.clusters));
+    return { ...narrow(presentFreeze(entry, this.clock.now())), deleteRefusal };
   }
 }

@@ -170,5 +170,6 @@ export const freezeAnswerSchema = savedSchema.extend({
   clusters: z.array(z.string()),
   reason: z.string(),
   status: z.enum(['upcoming', 'active', 'over']),
+  deleteRefusal: z.string().optional().describe('Why the caller may not delete it, in the answer to a GET.'),
 });
 export type FreezeAnswer = z.infer<typeof freezeAnswerSchema>;

@@ -27,7 +27,11 @@ const nodeSchema = z.object({
 });
 export type UpgradeNode = z.infer<typeof nodeSchema>;
 
-const actionSchema = z.object({ name: z.enum([...COMMANDS, 'revert']), consequence: z.string() });
+export const actionFields = {
+  consequence: z.string(),
+  refusal: z.string().optional().describe('Why the caller may not give this command.'),
+};
+const actionSchema = z.object({ name: z.enum([...COMMANDS, 'revert']), ...actionFields });
 export type Action = z.infer<typeof actionSchema>;
 
 export const upgradeSchema = z.object({
@@ -47,6 +51,7 @@ export const upgradeSchema = z.object({
   estimate: estimateSchema.nullable(),
   sourceChanges: z.array(sourceChangeSchema),
   campaign: z.string().nullable(),
+  campaignRefusal: z.string().optional().describe('Why the caller may not read that campaign. Lists leave it out.'),
   reverts: z.string().nullable().describe('The id of the upgrade that this one undoes.'),
   revertedBy: z.string().nullable().describe('The id of its latest revert that was not aborted.'),
   submittedBy: actorSchema,

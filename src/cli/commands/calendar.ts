@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { FreezeAnswer, Occurrence, WindowAnswer } from '../../contract/calendar.js';
 import type { Page } from '../../contract/page.js';
+import type { Me } from '../../contract/token.js';
 import { Client, itemPath } from '../client.js';
 import { addCommand, addPlainCommand, collect } from '../command.js';
 import { type JsonOption, show, table } from '../output.js';
@@ -119,19 +120,25 @@ export function addCalendarCommands(program: Command): void {
     );
 
   const freezes = addGroup(program, 'freeze', 'year-end', { one: renderFreeze, all: renderFreezes });
-  addCommand(freezes, 'create [name]', 'Start no further step; with only --reason, on every cluster until deleted', [
-    'drover freezes create --reason "Incident 4711"',
-    'drover freezes create year-end --cluster "prod-*" --to 2027-01-04T00:00:00+01:00 --reason "Year-end close"',
-  ])
+  addCommand(
+    freezes,
+    'create [name]',
+    'Start no further step; with only --reason, on all your clusters until deleted',
+    [
+      'drover freezes create --reason "Incident 4711"',
+      'drover freezes create year-end --cluster "prod-*" --to 2027-01-04T00:00:00+01:00 --reason "Year-end close"',
+    ],
+  )
     .requiredOption('--reason <text>', 'why; waiting upgrades show it')
     .option('--cluster <pattern>', 'only these clusters; may be repeated', collect)
     .option('--from <instant>', 'when it begins (default: now)')
     .option('--to <instant>', 'when it ends (default: when it is deleted)')
     .action(async (name: string | undefined, { json, cluster, ...freeze }: CreateOptions) => {
-      const body = { ...freeze, clusters: cluster };
+      const client = new Client();
+      const body = { ...freeze, clusters: cluster ?? (await client.get<Me>('/v1/me')).clusters ?? undefined };
       show(
         { json },
-        await new Client().send<FreezeAnswer>('PUT', itemPath('freezes', name ?? freshName()), body),
+        await client.send<FreezeAnswer>('PUT', itemPath('freezes', name ?? freshName()), body),
         (answer) => [
           ...renderFreeze(answer),
           `Steps in flight are finished. To lift it: drover freezes delete ${answer.name}`,

@@ -4,8 +4,9 @@ import { shown } from '../../contract/fields.js';
 import { suggest } from '../../contract/nearest.js';
 import type { CommandName } from '../../contract/status.js';
 import type { Action } from '../../contract/upgrade.js';
+import { abortConsequence, pauseConsequence, revertConsequence } from './consequences.js';
 import type { NodeRef, UpgradeEvent } from './events.js';
-import { isCommitted, liveSteps, refOfStep, statusOf, takesNodes, type UpgradeState } from './state.js';
+import { refOfStep, statusOf, takesNodes, type UpgradeState } from './state.js';
 import { WORKLOADS_UNHEALTHY } from './workloads.js';
 
 export interface Command {
@@ -32,17 +33,6 @@ function skipsWorkloads(state: UpgradeState, node: string | undefined): boolean 
   return state.active.some(({ step, proved }) => proved && refOfStep(step).id === id);
 }
 
-function abortConsequence(state: UpgradeState): string {
-  const inFlight = liveSteps(state).some(isCommitted)
-    ? 'Finishes the step in flight, and then ends.'
-    : 'Ends the upgrade.';
-  const staysHeld = state.holds.some(({ brake }) => brake) && (state.touched || state.active.some(isCommitted));
-  const holds = staysHeld
-    ? ' Its holds stay until a later upgrade takes them over, or the cluster is handed back.'
-    : '';
-  return `${inFlight} Nothing new starts, and nodes stay as they are.${holds}`;
-}
-
 /** The commands that are allowed now, each with its consequence. */
 export function actionsOf(state: UpgradeState): Action[] {
   const { ended, halt, pause, abort } = state;
@@ -50,7 +40,7 @@ export function actionsOf(state: UpgradeState): Action[] {
   const open = !ended && !abort;
   const offers: [Action['name'], unknown, string][] = [
     ['approve', open && state.needsApproval, 'Lets the upgrade start, within its windows.'],
-    ['pause', open && !halt && !pause, 'Finishes the step in flight, and then starts nothing until it is resumed.'],
+    ['pause', open && !halt && !pause, pauseConsequence(state)],
     ['resume', open && !halt && pause, 'Goes on with the next step.'],
     [
       'retry',
@@ -65,9 +55,17 @@ export function actionsOf(state: UpgradeState): Action[] {
         : `Leaves ${blamed ?? 'the node you name'} as it is, even if it is down, and goes on. It no longer counts as out.`,
     ],
     ['abort', !ended && (!abort || halt), abortConsequence(state)],
-    ['revert', state.undo, 'Starts a new upgrade that restores what this one changed, one step at a time.'],
+    ['revert', state.undo, revertConsequence(state)],
   ];
   return offers.flatMap(([name, offered, consequence]) => (offered ? [{ name, consequence }] : []));
+}
+
+/** Says why this actor may not give a command that the upgrade takes, if there is a reason. */
+export function refusalOf({ submittedBy }: UpgradeState, name: Action['name'], actor: Actor): string | undefined {
+  const isSubmitter = actor.type === submittedBy.type && actor.name === submittedBy.name;
+  return name === 'approve' && isSubmitter
+    ? `${actor.name} submitted this upgrade, so somebody else has to approve it.`
+    : undefined;
 }
 
 function nodeToSkip(state: UpgradeState, given: string | undefined): NodeRef {
@@ -130,14 +128,10 @@ export function decideCommand(
         ? [request, { type: 'UpgradeEnded', data: { status: 'aborted' } }]
         : [request];
     }
-    case 'approve':
-      if (actor.type === state.submittedBy.type && actor.name === state.submittedBy.name) {
-        throw new DroverError(
-          'forbidden',
-          'OWN_APPROVAL',
-          `${actor.name} submitted this upgrade, so somebody else has to approve it.`,
-        );
-      }
+    case 'approve': {
+      const refusal = refusalOf(state, name, actor);
+      if (refusal) throw new DroverError('forbidden', 'OWN_APPROVAL', refusal);
       return [{ type: 'UpgradeApproved', data: { reason } }];
+    }
   }
 }

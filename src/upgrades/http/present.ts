@@ -74,18 +74,25 @@ function pendingOf({ ended, abort, pause }: UpgradeState): Upgrade['pending'] {
   return abort ? 'abort' : pause === 'requested' ? 'pause' : null;
 }
 
+/** A revert's own change is the way back. Only an image is described by its value, and so as a place to go back to. */
+function summaryOf({ purpose, intent: { change } }: UpgradeState): string {
+  const what = describeChange(change);
+  const revert = `revert ${change.type === 'image' ? 'to' : 'of'} ${what}`;
+  return { upgrade: what, revert, 'hand-back': 'hand back' }[purpose];
+}
+
 export function presentUpgrade(state: UpgradeState, estimate: Estimate | null, revert?: UpgradeState): Upgrade {
   const { finished, active, remaining } = state;
   const steps = [...finished.map(({ step }) => step), ...active.map(({ step }) => step), ...remaining];
-  const change = describeChange(state.intent.change);
   const blamed = new Set(state.halt?.culprits.map(({ id }) => id));
-  const hasNothingToRevert = changedNothing(state) || (revert !== undefined && !stoppedShort(revert));
+  const hadNothingToDo = state.ended !== undefined && !state.touched && steps.length + state.sourceChanges.length === 0;
+  const hasNothingToRevert = changedNothing(state) || hadNothingToDo || (revert !== undefined && !stoppedShort(revert));
   const leftNoChange = changedNothing(state) || revert?.ended?.status === 'succeeded';
   return {
     id: state.id,
     cluster: state.cluster,
     intent: state.intent,
-    summary: { upgrade: change, revert: `revert to ${change}`, 'hand-back': 'hand back' }[state.purpose],
+    summary: summaryOf(state),
     status: statusOf(state),
     pending: pendingOf(state),
     waitingOn: waitOf(state),

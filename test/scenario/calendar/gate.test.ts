@@ -287,6 +287,52 @@ describe('freezes', () => {
       await expect(attempt()).rejects.toMatchObject({ kind: 'forbidden' });
     expect((await world.core.calendar.listFreezes(limited)).map(({ name }) => name)).toEqual(['all', 'ours']);
   });
+
+  it.each([
+    { limit: ['iks-*'], given: ['iks-vpc', 'rke2-vsphere'], shown: ['iks-vpc'] },
+    { limit: ['iks-*'], given: ['iks-*', 'roks-*'], shown: ['iks-*'] },
+    { limit: ['iks-*'], given: ['*', '!roks-vpc'], shown: ['*'] },
+    { limit: ['iks-*'], given: ['!roks-vpc'], shown: ['iks-classic', 'iks-vpc'] },
+    { limit: ['iks-*'], given: ['{iks,roks}-vpc'], shown: ['iks-vpc'] },
+    { limit: ['iks-*'], given: ['iks-to-come'], shown: ['iks-to-come'] },
+    { limit: ['!rancher:*'], given: ['iks-vpc', 'rke2-vsphere'], shown: ['iks-vpc'] },
+  ])('shows $given to a token for $limit as $shown', async ({ limit, given, shown }) => {
+    const world = busyWorld();
+    const { calendar } = world.core;
+    const limited = { ...OPERATOR, clusters: limit };
+    await putFreeze(world, 'shared', { clusters: given });
+    await putWindow(world, 'shared', { ...NIGHTLY, clusters: given });
+    const answers = [
+      ...(await calendar.listFreezes(limited)),
+      ...(await calendar.listWindows(limited)),
+      await calendar.getFreeze('shared', limited),
+      await calendar.getWindow('shared', limited),
+    ];
+    expect(answers.map(({ clusters }) => clusters.toSorted())).toEqual(Array(4).fill(shown));
+  });
+
+  it('lets a token of nothing but exclusions freeze its clusters, and says who may lift that', async () => {
+    const world = busyWorld();
+    const limited = { ...ADMIN, clusters: ['!rke2-*'] };
+    await putFreeze(world, 'all');
+    await putFreeze(world, 'ours', { clusters: ['!rke2-*'] }, limited);
+    await expect(putFreeze(world, 'wide', { clusters: ['!k3s-*'] }, limited)).rejects.toThrow('reaches beyond');
+    const refusals = async (caller) => (await world.core.calendar.listFreezes(caller)).map((one) => one.deleteRefusal);
+    expect(await refusals(limited)).toEqual([expect.stringContaining('reaches beyond'), undefined]);
+    expect(await refusals(OPERATOR)).toEqual(Array(2).fill(expect.stringContaining('needs the role admin')));
+  });
+
+  it.each([
+    ['stands now', {}],
+    ['begins before the step would end', { from: iso(START + MINUTE) }],
+  ])('names only the freeze that %s, and none that is months ahead', async (_title, freeze) => {
+    const world = busyWorld();
+    await putFreeze(world, 'stop', freeze);
+    await putFreeze(world, 'summer', { from: iso(START + 150 * DAY), to: iso(START + 160 * DAY) });
+    const id = await world.submit(EDGE);
+    await world.runFor('10s');
+    expect((await waitOf(world, id)).message).toMatch(/^Held by freeze stop [^)]*\), from \S+ until it is deleted\.$/);
+  });
 });
 
 describe('forecasts', () => {

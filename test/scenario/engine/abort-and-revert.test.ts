@@ -57,6 +57,15 @@ describe('a revert', () => {
     expect(brokenPromises(world.record)).toEqual([]);
   });
 
+  it('says what it gives back, and is not offered for an upgrade that had nothing to do', async () => {
+    const { world } = shop();
+    const intent = { cluster: WORK.cluster, change: { type: 'kubelet-args', set: ['max-pods=200'] } };
+    const { id, actions } = await world.roll(intent);
+    expect(actions).toMatchObject([{ name: 'revert', consequence: expect.stringContaining('settings for max-pods') }]);
+    expect(await world.roll(intent)).toMatchObject({ status: 'succeeded', actions: [], sourceChanges: [] });
+    expect((await world.get(await revert(world, id))).summary).toBe('revert of kubelet flags');
+  });
+
   it('is offered again once it has been aborted', async () => {
     const { world } = shop();
     const { id } = await world.roll(WORK);

@@ -5,7 +5,7 @@ import type { Step } from '../../../providers/port/index.js';
 import type { Duration } from './durations.js';
 
 /** A reconcile comes a little after its time, so an opening that fits to the second would be missed every week. */
-const withSlack = (ms: number): number => ms + Math.min(60_000, Math.max(1000, ms / 10));
+export const withSlack = (ms: number): number => ms + Math.min(60_000, Math.max(1000, ms / 10));
 
 /** The earliest time from `from` on at which a step of this length fits. Undefined if there is none. */
 export function startOf(timetable: Timetable, from: number, ms: number): number | undefined {

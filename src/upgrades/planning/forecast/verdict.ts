@@ -5,7 +5,7 @@ import { iso } from '../../../platform/clock.js';
 import type { Step } from '../../../providers/port/index.js';
 import { type GateResult, PASS, waitFor } from '../../gates/gate.js';
 import type { Duration } from './durations.js';
-import { neverFits, roughly, startOf, windowNames } from './fit.js';
+import { neverFits, roughly, startOf, windowNames, withSlack } from './fit.js';
 
 export function describeFreezes(freezes: Freeze[]): string {
   const describe = ({ name, reason, from, to }: Freeze): string =>
@@ -13,11 +13,12 @@ export function describeFreezes(freezes: Freeze[]): string {
   return `${freezes.length > 1 ? 'freezes' : 'freeze'} ${listSome(freezes.map(describe), 3)}`;
 }
 
-/** The freezes that stand now, or that take an opening away before `start`. */
+/** The freezes that stand now, or else those that take away the step's next chance. Later ones do not hold it yet. */
 function freezesInTheWay(timetable: Timetable, now: number, start: number | undefined, ms: number): Freeze[] {
+  const standing = timetable.freezesDuring(now, 0);
+  if (standing.length > 0) return standing;
   const unfrozen = startOf(timetable.withoutFreezes(), now, ms) ?? now;
-  const later = unfrozen === start ? [] : timetable.freezesDuring(unfrozen, (start ?? Infinity) - unfrozen);
-  return [...new Set([...timetable.freezesDuring(now, 0), ...later])];
+  return unfrozen === start ? [] : timetable.freezesDuring(unfrozen, withSlack(ms));
 }
 
 /** Whether the calendar lets this step start now, and if not, why and until when. */
