@@ -1,6 +1,7 @@
 import { Module } from '@nestjs/common';
 import { CalendarModule } from '../calendar/calendar.module.js';
 import { UpgradesModule } from '../upgrades/upgrades.module.js';
+import { UpgradesService } from '../upgrades/upgrades.service.js';
 import { CampaignPlannerService } from './campaign-planner.service.js';
 import { CampaignReconciler } from './campaign.reconciler.js';
 import { CampaignRepository } from './campaign.repository.js';
@@ -31,4 +32,8 @@ export class CampaignsModule {}
   imports: [CampaignsModule, UpgradesModule],
   controllers: [PlansController, CampaignsController, SchedulesController],
 })
-export class CampaignsApiModule {}
+export class CampaignsApiModule {
+  constructor(upgrades: UpgradesService, campaigns: CampaignsService) {
+    upgrades.campaignRefusal = (name, caller) => campaigns.readRefusal(name, caller);
+  }
+}

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { z } from 'zod';
 import { CalendarService } from '../calendar/calendar.service.js';
-import type { Caller } from '../contract/caller.js';
+import { type Caller, roleRefusal } from '../contract/caller.js';
 import {
   type Campaign,
   type CampaignDocument,
@@ -21,7 +21,7 @@ import type { Stream } from '../platform/store/store.js';
 import { blockersIn } from '../upgrades/domain/findings.js';
 import { CampaignRepository } from './campaign.repository.js';
 import { CampaignPlannerService, type Waves } from './campaign-planner.service.js';
-import { type CampaignCommand, decideCommand } from './engine/commands.js';
+import { type CampaignCommand, decideCommand, refusalOf } from './engine/commands.js';
 import { campaignId, type CampaignState, scheduleId } from './engine/state.js';
 import { forecastCampaign } from './forecast.js';
 import { presentCampaign } from './http/present.js';
@@ -64,7 +64,7 @@ export class CampaignsService {
     // A repeat is answered even while the provider is down.
     const state = (await this.find(name)) ?? (await this.submit(name, document, caller)) ?? (await this.find(name));
     if (state && maySee(caller, state) && canonicalJson(state.document) === canonicalJson(document))
-      return this.present(state);
+      return this.present(state, caller);
     const message = `There is already a different campaign ${shown(name)}, and a campaign never changes. Give this one a new name.`;
     throw new DroverError('conflict', 'CAMPAIGN_EXISTS', message);
   }
@@ -85,7 +85,13 @@ export class CampaignsService {
   }
 
   async get(name: string, caller: Caller): Promise<Campaign> {
-    return this.present(await this.require(name, caller));
+    return this.present(await this.require(name, caller), caller);
+  }
+
+  /** Says why a caller that knows a campaign from one of its upgrades may not read it. */
+  async readRefusal(name: string, caller: Caller): Promise<string | undefined> {
+    const state = caller.clusters && (await this.find(name));
+    return state && !maySee(caller, state) ? 'It also has clusters that this token does not reach.' : undefined;
   }
 
   /** Newest first. */
@@ -102,7 +108,7 @@ export class CampaignsService {
       visible,
       limit,
       (stream) => stream.position,
-      (stream) => this.present(stream.state),
+      (stream) => this.present(stream.state, caller),
     );
     return { ...page, items: await Promise.all(page.items) };
   }
@@ -119,11 +125,16 @@ export class CampaignsService {
       },
       { wake: true },
     );
-    return this.present(written?.state ?? known);
+    return this.present(written?.state ?? known, caller);
   }
 
-  private async present(state: CampaignState): Promise<Campaign> {
-    return presentCampaign(state, (await this.repository.upgradesOf(state)).upgrades);
+  private async present(state: CampaignState, caller: Caller): Promise<Campaign> {
+    const campaign = presentCampaign(state, (await this.repository.upgradesOf(state)).upgrades);
+    const actions = campaign.actions.map((action) => ({
+      ...action,
+      refusal: roleRefusal(caller, 'operator', 'Giving a command') ?? refusalOf(state, action.name, caller.actor),
+    }));
+    return { ...campaign, actions };
   }
 
   private async find(name: string): Promise<CampaignState | undefined> {

@@ -10,7 +10,7 @@ import { estimateSchema, planSchema } from './plan.js';
 import { findingSchema, problemSchema } from './problem.js';
 import { shortfallSchema } from './shortfall.js';
 import { STATUSES } from './status.js';
-import { waitSchema } from './upgrade.js';
+import { actionFields, waitSchema } from './upgrade.js';
 
 /** A name may hold no "@", which is kept for the campaigns that schedules start. */
 export const campaignName = calendarName;
@@ -143,7 +143,7 @@ export const campaignAnswerSchema = z.object({
   shortfall: shortfallSchema,
   waves: z.array(waveAnswerSchema),
   findings: z.array(findingSchema),
-  actions: z.array(z.object({ name: z.enum(CAMPAIGN_COMMANDS), consequence: z.string() })),
+  actions: z.array(z.object({ name: z.enum(CAMPAIGN_COMMANDS), ...actionFields })),
   submittedBy: actorSchema,
   submittedAt: z.string(),
   endedAt: z.string().nullable(),

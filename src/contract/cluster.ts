@@ -19,6 +19,10 @@ const poolSchema = z.object({
   image: z.string().optional(),
   roles: z.array(z.string()).optional(),
   autoscaled: z.boolean(),
+  takes: z
+    .array(z.enum(['version', 'image', 'launchTemplateVersion']))
+    .optional()
+    .describe('Which of these fields of a change it can take. Absent: all that its cluster can.'),
 });
 export type Pool = z.infer<typeof poolSchema>;
 
@@ -49,6 +53,7 @@ const traitsSchema = z.object({
     .describe('optional: `rollout.drain: none` is allowed. cloud: the cloud drains, not Drover.'),
   parallel: z.boolean().describe('It takes `rollout.maxUnavailable`.'),
   takesLaunchTemplate: z.boolean().describe('An image change may name a `launchTemplateVersion`.'),
+  clusterWide: z.boolean().optional().describe('True where neither `pools` nor `scope` can narrow the change.'),
 });
 
 export const clusterSchema = clusterRefSchema.extend({

@@ -39,8 +39,8 @@ interface Entry {
 function traitsByChange(cluster: ClusterRef, changes: Change['type'][]): Cluster['traits'] {
   return Object.fromEntries(
     changes.map((change) => {
-      const { drain, parallel, takesLaunchTemplate = false } = traitsOf(cluster, change);
-      return [change, { drain, parallel, takesLaunchTemplate }];
+      const { drain, parallel, takesLaunchTemplate = false, clusterWide } = traitsOf(cluster, change);
+      return [change, { drain, parallel, takesLaunchTemplate, clusterWide }];
     }),
   );
 }

@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { clusterKey } from '../clusters/cluster-ref.js';
 import { ClustersService } from '../clusters/clusters.service.js';
-import { type Caller } from '../contract/caller.js';
+import { type Caller, roleRefusal } from '../contract/caller.js';
 import { DroverError } from '../contract/errors.js';
 import type { StoredEvent } from '../contract/event.js';
 import { type Page, type PageQuery, toPage } from '../contract/page.js';
@@ -10,7 +10,7 @@ import { Clock } from '../platform/clock.js';
 import { isPattern, matchesCluster, mayReach } from '../platform/patterns.js';
 import { UnreadableStream } from '../platform/store/stream-repository.js';
 import { Store, type Stream } from '../platform/store/store.js';
-import { type Command, decideCommand } from './domain/commands.js';
+import { type Command, decideCommand, refusalOf } from './domain/commands.js';
 import { upgradeKind } from './domain/evolve.js';
 import type { UpgradeState } from './domain/state.js';
 import { presentUnreadable, presentUpgrade } from './http/present.js';
@@ -20,6 +20,9 @@ import { ForecastService } from './planning/forecast/forecast.service.js';
 /** Reads and steers upgrades on behalf of a caller. */
 @Injectable()
 export class UpgradesService {
+  /** Says why a caller may not read a campaign. The campaigns' module sets it, since this one cannot import that. */
+  campaignRefusal?: (name: string, caller: Caller) => Promise<string | undefined>;
+
   constructor(
     private readonly repository: UpgradeRepository,
     private readonly store: Store,
@@ -28,7 +31,7 @@ export class UpgradesService {
     private readonly clock: Clock,
   ) {}
 
-  async present(state: UpgradeState): Promise<Upgrade> {
+  async present(state: UpgradeState, caller: Caller): Promise<Upgrade> {
     const { intent, cluster, active, remaining, ended } = state;
     const steps = [...active.map(({ step }) => step), ...remaining];
     const answer = presentUpgrade(
@@ -37,12 +40,18 @@ export class UpgradesService {
       await this.repository.revertOf(state),
     );
     const takenOver = ended && state.holds.length > 0 && (await this.repository.lockHolder(cluster))?.id !== state.id;
-    return takenOver ? { ...answer, holds: [] } : answer;
+    const actions = answer.actions.map((action) => ({
+      ...action,
+      refusal: roleRefusal(caller, 'operator', 'Giving a command') ?? refusalOf(state, action.name, caller.actor),
+    }));
+    return { ...answer, actions, holds: takenOver ? [] : answer.holds };
   }
 
   async get(id: string, caller: Caller): Promise<Upgrade> {
     try {
-      return await this.present((await this.repository.require(id, caller)).state);
+      const upgrade = await this.present((await this.repository.require(id, caller)).state, caller);
+      if (!upgrade.campaign) return upgrade;
+      return { ...upgrade, campaignRefusal: await this.campaignRefusal?.(upgrade.campaign, caller) };
     } catch (error) {
       if (!(error instanceof UnreadableStream) || caller.clusters) throw error;
       return presentUnreadable(id, (await this.store.events(id, 0, 1))[0], error);
@@ -77,7 +86,7 @@ export class UpgradesService {
       ({ position }) => position,
       (stream) =>
         this.repository.open(stream).then(
-          ({ state }) => this.present(state),
+          ({ state }) => this.present(state, caller),
           () => this.get(stream.id, caller),
         ),
     );
@@ -104,7 +113,7 @@ export class UpgradesService {
       (state) => decideCommand(state ?? stream.state, { ...command, actor }),
       { wake: true },
     );
-    return this.present((written ?? stream).state);
+    return this.present((written ?? stream).state, caller);
   }
 
   /** The record has to be readable when the cluster is gone or its provider is down. */

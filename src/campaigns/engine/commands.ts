@@ -40,6 +40,14 @@ function requireAllowed(state: CampaignState, name: CampaignCommandName): void {
   throw new DroverError('conflict', 'NOT_ALLOWED_NOW', message);
 }
 
+/** Says why this actor may not give a command that the campaign takes, if there is a reason. */
+export function refusalOf(state: CampaignState, name: CampaignCommandName, actor: Actor): string | undefined {
+  const wave = currentWave(state);
+  return name === 'approve' && wave?.approval === 'policy' && isSubmitter(state, actor)
+    ? `${actor.name} submitted this campaign, so somebody else has to approve wave ${wave.name}.`
+    : undefined;
+}
+
 /** `open` are the campaign's upgrades that have not ended. */
 export function decideCommand(
   state: CampaignState,
@@ -49,12 +57,9 @@ export function decideCommand(
   requireAllowed(state, name);
   switch (name) {
     case 'approve': {
-      const wave = currentWave(state);
-      if (wave?.approval === 'policy' && isSubmitter(state, actor)) {
-        const message = `${actor.name} submitted this campaign, so somebody else has to approve wave ${wave.name}.`;
-        throw new DroverError('forbidden', 'OWN_APPROVAL', message);
-      }
-      return [{ type: 'WaveApproved', data: { wave: wave?.name ?? '', reason } }];
+      const refusal = refusalOf(state, name, actor);
+      if (refusal) throw new DroverError('forbidden', 'OWN_APPROVAL', refusal);
+      return [{ type: 'WaveApproved', data: { wave: currentWave(state)?.name ?? '', reason } }];
     }
     case 'pause':
       return [

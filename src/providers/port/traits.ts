@@ -13,6 +13,8 @@ export interface Traits {
   /** The provider installs its newest patch, whichever one was planned or tested. */
   installsNewestPatch?: boolean;
   takesLaunchTemplate?: boolean;
+  /** Neither `pools` nor `scope` can narrow the change. */
+  clusterWide?: boolean;
   /** What its holds mean for the cluster while they stand, as the end of a sentence. */
   holdsMean?: string;
   /** What to do about an autoscaled pool, where the provider has advice of its own. */

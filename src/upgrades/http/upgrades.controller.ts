@@ -59,6 +59,7 @@ export class UpgradesController {
     // The prefix keeps clients' keys apart from those that campaigns use.
     await this.answer(
       response,
+      caller,
       await this.submissions.submit(intent, caller, { idempotencyKey: key && `client:${key}` }),
     );
   }
@@ -148,7 +149,7 @@ export class UpgradesController {
     @Who() caller: Caller,
     @Res() response: Response,
   ): Promise<void> {
-    await this.answer(response, await this.submissions.revert(id, caller, body));
+    await this.answer(response, caller, await this.submissions.revert(id, caller, body));
   }
 
   @Post('clusters/:ref/hand-back')
@@ -159,11 +160,11 @@ export class UpgradesController {
     @Who() caller: Caller,
     @Res() response: Response,
   ): Promise<void> {
-    await this.answer(response, await this.submissions.handBack(ref, caller, body.reason));
+    await this.answer(response, caller, await this.submissions.handBack(ref, caller, body.reason));
   }
 
-  private async answer(response: Response, { state, created }: Submitted): Promise<void> {
-    const upgrade = await this.upgrades.present(state);
+  private async answer(response: Response, caller: Caller, { state, created }: Submitted): Promise<void> {
+    const upgrade = await this.upgrades.present(state, caller);
     response
       .status(created ? 202 : 200)
       .location(`/v1/upgrades/${state.id}`)

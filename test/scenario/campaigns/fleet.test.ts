@@ -61,6 +61,25 @@ it('says which settings apply to each kind of change', async () => {
   });
 });
 
+it('says of each EKS node group just the fields that a plan lets it take', async () => {
+  const world = new World();
+  const page = await fleetOf(world).page();
+  const changes = {
+    version: { type: 'kubernetes-version', version: '1.34' },
+    image: { type: 'image', image: 'ami-0123456789abcdef0' },
+    launchTemplateVersion: { type: 'image', launchTemplateVersion: 9 },
+  };
+  for (const cluster of ['eks-imported', 'eks-managed'])
+    for (const { name, takes } of named(page, cluster).pools) {
+      const planned = [];
+      for (const [field, change] of Object.entries(changes)) {
+        const { findings } = await world.plan({ cluster, change, pools: [name], accept: ['UNMANAGED_NODE_GROUPS'] });
+        if (findings.every(({ severity }) => severity !== 'blocker')) planned.push(field);
+      }
+      expect({ cluster, name, takes }).toEqual({ cluster, name, takes: planned });
+    }
+});
+
 it('shows the holds that an aborted roll left', async () => {
   const world = new World();
   const id = await world.submit({

@@ -2,21 +2,31 @@ import type { Pool } from '../../../contract/cluster.js';
 import { isReady, type KubeNode } from '../../../kubernetes/objects.js';
 import { compareVersions } from '../../kit/versions.js';
 import type { ClusterView, NodeView } from '../../port/index.js';
+import { obeys } from './findings.js';
 import { type Group, groupsOf, imageOf, kubeletVersionOf } from './groups.js';
 import { changesOf } from './plan.js';
 import { controlPlaneVersion, groupOfNode, type HostedSnapshot, unsettled } from './snapshot.js';
 import type { Cloud } from './wire.js';
 
-function poolOf({ name, kind, version, nodes, size, autoscaled }: Group, nodesKnown: boolean): Pool {
+const TARGETS = [
+  ['version', 'version'],
+  ['image', 'imageId'],
+  ['launchTemplateVersion', 'launchTemplate.version'],
+] as const;
+
+function poolOf(group: Group, snapshot: HostedSnapshot): Pool {
+  const { name, kind, version, nodes, size, autoscaled } = group;
+  const isAutopilot = snapshot.upstream?.autopilotConfig?.enabled === true;
   // Rancher does not know the AMI of a user's template, and may show one that no node runs.
   const images = [...new Set(nodes.flatMap((node) => imageOf(node) ?? []))];
   return {
     name,
     kind,
     version,
-    size: nodesKnown ? nodes.length : (size ?? 0),
+    size: snapshot.nodes ? nodes.length : (size ?? 0),
     image: images.join(', ') || undefined,
     autoscaled,
+    takes: isAutopilot ? [] : TARGETS.flatMap(([target, field]) => (obeys(group, field) ? target : [])),
   };
 }
 
@@ -54,7 +64,7 @@ export function viewOf(snapshot: HostedSnapshot, kubernetesProblem: string | und
     kubernetesProblem,
     availableVersions: offered.filter((one) => compareVersions(one, version) > 0).sort(compareVersions),
     changes: changesOf(cloud),
-    pools: groupsOf(snapshot).map((group) => poolOf(group, nodes !== undefined)),
+    pools: groupsOf(snapshot).map((group) => poolOf(group, snapshot)),
     nodes: nodes?.map((node) => nodeOf(cloud, node)) ?? [],
     vacancies: [],
   };
