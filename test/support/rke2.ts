@@ -62,3 +62,28 @@ export const revert = async (world, id) => (await world.core.submissions.revert(
 export const handBack = async (world, name) => (await world.core.submissions.handBack(name, ADMIN)).state.id;
 
 export const holdsOf = async (world, id) => (await world.store.load(id)).state.holds.map((hold) => hold.id);
+
+export const AUTOSCALER_PAUSE = 'provisioning.cattle.io/cluster-autoscaler-paused';
+
+/** The fields that put a pool under each autoscaler. */
+export const AUTOSCALERS = {
+  upstream: {
+    machineDeploymentAnnotations: {
+      'cluster.provisioning.cattle.io/autoscaler-min-size': '1',
+      'cluster.provisioning.cattle.io/autoscaler-max-size': '5',
+      'cluster.provisioning.cattle.io/autoscaler-resource-cpu': '4',
+    },
+  },
+  'built-in': { autoscalingMinSize: 1, autoscalingMaxSize: 5 },
+};
+
+export const autoscalerSettings = ({ object, pools }) =>
+  structuredClone({
+    pause: object.metadata.annotations?.[AUTOSCALER_PAUSE],
+    pools: Object.fromEntries(
+      pools.map(({ name, autoscalingMinSize, autoscalingMaxSize, machineDeploymentAnnotations }) => [
+        name,
+        { autoscalingMinSize, autoscalingMaxSize, machineDeploymentAnnotations },
+      ]),
+    ),
+  });

@@ -1,12 +1,14 @@
+import { isDeepStrictEqual } from 'node:util';
 import { renderPodSecurity } from '../../../src/simulator/rancher/pod-security.js';
+import { AUTOSCALERS, autoscalerSettings } from '../../support/rke2.js';
 import { addAwkwardPods } from './workloads.js';
 
 const NEW_IMAGE = '/dc1/vm/ubuntu-24.04';
-const SPLIT = [
+export const SPLIT = [
   { name: 'control', roles: ['etcd', 'control-plane'] },
   { name: 'work', size: 2 },
 ];
-const ALL_ROLES = [{ name: 'all', size: 3, roles: ['etcd', 'control-plane', 'worker'] }];
+export const ALL_ROLES = [{ name: 'all', size: 3, roles: ['etcd', 'control-plane', 'worker'] }];
 
 /** An image swap on RKE2: often on three nodes with every role, and now and then with one of the chosen nodes dead. */
 export function imageSwap({ sim }, dice) {
@@ -19,6 +21,7 @@ export function imageSwap({ sim }, dice) {
     { pools: ALL_ROLES, mortal: 'all' },
   ]);
   const fields = dice.chance(0.3) ? { rollingUpdate: { maxSurge: 2, maxUnavailable: 1 } } : {};
+  Object.assign(fields, dice.pick([{}, {}, ...Object.values(AUTOSCALERS)]));
   const pools = shape.pools.map((pool) => ({ ...pool, fields: structuredClone(fields) }));
   const cluster = site.add({ name: 'subject', pools, images: [NEW_IMAGE] });
   const { kube } = cluster;
@@ -35,6 +38,7 @@ export function imageSwap({ sim }, dice) {
   if (dead) kube.change(dead, { ready: false });
   // Rancher has noticed by the time that anybody submits.
   cluster.planner.reconcile();
+  const settings = autoscalerSettings(cluster);
 
   return {
     kube,
@@ -42,6 +46,7 @@ export function imageSwap({ sim }, dice) {
     reverts: true,
     intents: [{ change: { type: 'image', image: NEW_IMAGE }, pools: shape.chosen }],
     matches: () =>
+      isDeepStrictEqual(autoscalerSettings(cluster), settings) &&
       cluster
         .machines(shape.chosen?.[0])
         .every(

@@ -9,10 +9,6 @@ const work = (more) => ({
   ],
 });
 const ALL = { cluster: 'shop', change: image() };
-const UPSTREAM = {
-  'cluster.provisioning.cattle.io/autoscaler-min-size': '1',
-  'cluster.provisioning.cattle.io/autoscaler-max-size': '5',
-};
 
 describe('the plan for an image', () => {
   it('has a step per node, servers first, names the Terraform attribute, and writes nothing', async () => {
@@ -61,20 +57,6 @@ describe('the plan for an image', () => {
     ['drain: none', {}, { ...ALL, rollout: { drain: 'none' } }, 'DRAIN_REQUIRED', /Leave rollout.drain out/],
     ['a paused pool', work({ fields: { paused: true } }), WORK, 'POOL_PAUSED', /Take "paused" off/],
     [
-      'the built-in autoscaler',
-      work({ fields: { autoscalingMinSize: 1, autoscalingMaxSize: 5 } }),
-      WORK,
-      'AUTOSCALED_POOL',
-      /cluster-autoscaler-paused/,
-    ],
-    [
-      'the upstream autoscaler',
-      work({ fields: { machineDeploymentAnnotations: UPSTREAM } }),
-      WORK,
-      'AUTOSCALED_POOL',
-      /annotations off/,
-    ],
-    [
       "another provider's template",
       work({
         fields: {
@@ -92,12 +74,6 @@ describe('the plan for an image', () => {
     expect(`${refusal.message} ${refusal.hint}`).toMatch(advice);
     await expect(world.submit(intent)).rejects.toThrow(refusal.message);
     expect(record.writes).toEqual([]);
-  });
-
-  it('takes an autoscaled pool whose autoscaler is paused', async () => {
-    const { world, cluster } = shop(work({ fields: { autoscalingMinSize: 1, autoscalingMaxSize: 5 } }));
-    cluster.store.annotate(cluster.object, { 'provisioning.cattle.io/cluster-autoscaler-paused': 'true' });
-    expect((await world.roll(WORK)).status).toBe('succeeded');
   });
 
   it("does not take over somebody else's pause", async () => {

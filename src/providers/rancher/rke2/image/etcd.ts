@@ -3,7 +3,8 @@
 import type { Machine, MachinePool } from '../snapshot.js';
 import { healthOf } from '../view.js';
 import { annotationOf, type WireSet } from '../../client/wire.js';
-import { nameOf, pauseSet, unpauseSet } from './moves.js';
+import { nameOf } from '../machine-moves.js';
+import { pauseSet, unpauseSet } from './moves.js';
 import { DELETE_NEXT, isChosen, isCurrent, isPausedByUs, living, setOf } from './pool-state.js';
 import type { ActiveSwap, ImageMove } from './swap.js';
 

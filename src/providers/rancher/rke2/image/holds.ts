@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import type { Hold } from '../../../port/index.js';
+import { autoscalerHolds } from '../autoscaler.js';
 import type { MachinePool } from '../snapshot.js';
 import { configuredImage } from '../view.js';
 import { driverOf } from '../drivers.js';
@@ -23,11 +24,12 @@ const poolHoldsSchema = z.object({
   surge: z.object({ pool, was: z.record(z.string(), z.unknown()) }).optional(),
   /** This is recorded once everything was seen in place, so any later difference comes from another writer. */
   image: z.object({ pool, image: z.string(), template: z.string(), hooked: z.array(z.string()) }).optional(),
+  ...autoscalerHolds,
 });
 export type PoolHolds = z.infer<typeof poolHoldsSchema>;
 type Kind = keyof PoolHolds;
 
-const HOLD_ID = /^pool\/([^/]+)\/(parked|surge|image)$/;
+const HOLD_ID = /^pool\/([^/]+)\/(parked|surge|image|autoscalerLimits|autoscalerPause)$/;
 
 export const holdId = (kind: Kind, pool: string): string => `pool/${pool}/${kind}`;
 

@@ -1,15 +1,14 @@
 // Takes Drover's holds off pools again.
 import type { Restore } from '../../../port/index.js';
+import { resumeAutoscaler } from '../autoscaler.js';
 import type { MachinePool } from '../snapshot.js';
 import { configuredImage } from '../view.js';
 import { annotationOf, DEPLOYMENT_LABEL, PAUSED } from '../../client/wire.js';
 import { holdId, holdIds } from './holds.js';
-import { editConfig, firstMove, repoint, setLimits, unhook, unpark, unpauseSet, wait } from './moves.js';
+import { firstMove, LATE_WRITE_MS, wait } from '../machine-moves.js';
+import { editConfig, repoint, setLimits, unhook, unpark, unpauseSet } from './moves.js';
 import { isChosen, isHooked, isPausedByUs, surgesByOne, templateImage } from './pool-state.js';
 import type { ActiveSwap, ImageMove } from './swap.js';
-
-/** After this long a recorded write has arrived, or never will. */
-const LATE_WRITE_MS = 15_000;
 
 /** Gives undefined once the pool has no hold. It also works for a pool that is gone from the Cluster. */
 export function lift(swap: ActiveSwap, name: string): ImageMove | undefined {
@@ -34,6 +33,8 @@ export function lift(swap: ActiveSwap, name: string): ImageMove | undefined {
   if (paused) return { ...unpauseSet(swap, paused), lifted };
   if (deployment && annotationOf(deployment, PAUSED) !== undefined)
     return { ...unpark(swap, name, deployment.metadata.name, '', 'harmless'), lifted };
+  const resuming = resumeAutoscaler(swap, name);
+  if (resuming) return { ...resuming, lifted: [...lifted, ...(resuming.lifted ?? [])] };
   return { ...wait(`Pool ${name} is Rancher's again.`), lifted: holdIds(name) };
 }
 

@@ -1,51 +1,17 @@
 // The writes of an image change. Each patches as little as it can.
 import { canonicalJson, parseJson } from '../../../../platform/json.js';
-import type { Request, Sent } from '../../../port/index.js';
+import type { Request } from '../../../port/index.js';
 import { driverOf, valueFor } from '../drivers.js';
+import { send, sentAs, wait } from '../machine-moves.js';
 import { type Machine, type MachineConfig, type MachinePool, pathOf, pluralOf } from '../snapshot.js';
 import { CONFIG_API, OURS, PAUSED, PRE_DRAIN_HOOK, type WireSet } from '../../client/wire.js';
 import { annotate, jsonPatch, mergePatch, type PatchOperation, pointer } from '../../client/writes.js';
 import { shownImage, type Source } from './holds.js';
 import { DELETE_NEXT, isChosen, reportsPaused } from './pool-state.js';
-import type { ActiveSwap, ImageMove, ImageTypes } from './swap.js';
+import type { ActiveSwap, ImageMove } from './swap.js';
 
-/** A write that somebody keeps undoing is not sent for ever. */
-const MOST_REPEATS = 5;
 /** How long to wait for a Cluster API that does not report a pause. */
 const PAUSE_LAG_MS = 5000;
-
-export const nameOf = ({ key }: Sent): string => key.replace(/ #\d+$/, '');
-
-export const sentAs = ({ inputs }: ActiveSwap, name: string): Sent[] =>
-  inputs.sent.filter((sent) => nameOf(sent) === name && !sent.retried);
-
-export const wasAccepted = (swap: ActiveSwap, name: string): boolean =>
-  sentAs(swap, name).some(({ outcome }) => outcome === 'accepted');
-
-export const wait = (message: string, soon = true): ImageMove => ({ do: 'wait', message, soon });
-
-export function firstMove<Item>(items: Item[], moveFor: (item: Item) => ImageMove | undefined): ImageMove | undefined {
-  for (const item of items) {
-    const move = moveFor(item);
-    if (move) return move;
-  }
-  return undefined;
-}
-
-/** A step parks and unparks more than once, so each occasion gets its own key. */
-export function send(
-  swap: ActiveSwap,
-  name: string,
-  summary: string,
-  write: ImageTypes['write'],
-  effect: Request['effect'] = 'harmless',
-): ImageMove {
-  const { sent } = swap.inputs;
-  const earlier = sentAs(swap, name);
-  const last = earlier.at(-1);
-  const again = last && (last === sent.at(-1) || new Set(earlier.map(({ key }) => key)).size >= MOST_REPEATS);
-  return { do: 'write', key: again ? last.key : `${name} #${sent.length}`, summary, write, effect, repeatable: true };
-}
 
 const deploymentPath = ({ snapshot }: ActiveSwap, name = ''): string =>
   pathOf(snapshot.capi, snapshot.namespace, 'machinedeployments', name);
@@ -106,14 +72,6 @@ export function stop(swap: ActiveSwap, pool: MachinePool): ImageMove | undefined
 export const hook = (swap: ActiveSwap, { id, name, path }: Machine): ImageMove =>
   send(swap, `hook ${id}`, `put a pre-drain hook on ${name}`, annotate(path, { [PRE_DRAIN_HOOK]: OURS }));
 
-export const choose = (swap: ActiveSwap, { id, name, path }: Machine, chosen: boolean): ImageMove =>
-  send(
-    swap,
-    `${chosen ? 'choose' : 'spare'} ${id}`,
-    chosen ? `make ${name} the next machine to go` : `no longer make ${name} the next machine to go`,
-    annotate(path, { [DELETE_NEXT]: chosen ? OURS : null }),
-  );
-
 export const unhook = (swap: ActiveSwap, machine: Machine): ImageMove =>
   send(
     swap,
@@ -124,9 +82,6 @@ export const unhook = (swap: ActiveSwap, machine: Machine): ImageMove =>
       ...(isChosen(machine) && !machine.deleting && { [DELETE_NEXT]: null }),
     }),
   );
-
-export const release = (swap: ActiveSwap, { id, name, path }: Machine): ImageMove =>
-  send(swap, `release ${id}`, `let ${name} be deleted`, annotate(path, { [PRE_DRAIN_HOOK]: null }), { disrupts: id });
 
 /** Changes one field of a pool, provided that the pool is still at its place and the field as it was read. */
 function swapInPool({ name, index }: MachinePool, field: string[], old: unknown, value: unknown): PatchOperation[] {

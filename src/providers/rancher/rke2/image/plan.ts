@@ -1,6 +1,8 @@
 import type { SourceChange } from '../../../../contract/plan.js';
 import { type Finding, warning } from '../../../../contract/problem.js';
+import type { Rollout } from '../../../../contract/rollout.js';
 import type { StrategyPlan, Step } from '../../../port/index.js';
+import { autoscalerFindings, isScaling } from '../autoscaler.js';
 import { driverOf } from '../drivers.js';
 import { gitOpsFindings } from '../gitops.js';
 import type { Machine, MachinePool } from '../snapshot.js';
@@ -16,7 +18,7 @@ type ImagePlan = StrategyPlan<unknown, ImageTypes['pinned']>;
 /** What the keys of a pool's steps start with. */
 export const stagePrefix = (pool: string): string => `image ${pool} `;
 
-const tierOf = ({ roles }: MachinePool): number =>
+export const tierOf = ({ roles }: MachinePool): number =>
   roles.includes('etcd') ? 0 : roles.includes('control-plane') ? 1 : 2;
 
 /** Lists the machines to replace, in the order in which Cluster API would take them. */
@@ -84,6 +86,17 @@ function sourceChangesOf(swap: ImageSwap, pool: MachinePool): SourceChange[] {
   return [...(route !== 'repoint' && group[0] === pool ? [edit] : []), ...(route === 'edit' ? [] : [pointing])];
 }
 
+export const oneAtATime = (rollout: Rollout): Finding[] =>
+  rollout.maxUnavailable !== 1
+    ? [
+        warning(
+          'ONE_AT_A_TIME',
+          'Machines are replaced one at a time, whatever rollout.maxUnavailable says.',
+          'Leave it out.',
+        ),
+      ]
+    : [];
+
 function warningsOf(swap: ImageSwap, pools: MachinePool[]): Finding[] {
   const { snapshot, goal } = swap;
   const rolling = snapshot.pools.filter((pool) => isRolling(pool) && !swap.holds(pool));
@@ -103,15 +116,8 @@ function warningsOf(swap: ImageSwap, pools: MachinePool[]): Finding[] {
           ),
         ]
       : []),
-    ...(goal.rollout.maxUnavailable !== 1
-      ? [
-          warning(
-            'ONE_AT_A_TIME',
-            'Machines are replaced one at a time, whatever rollout.maxUnavailable says.',
-            'Leave it out.',
-          ),
-        ]
-      : []),
+    ...autoscalerFindings(snapshot, pools, 'for as long as the pool is parked'),
+    ...oneAtATime(goal.rollout),
     ...gitOpsFindings('Cluster', snapshot.cluster.metadata),
     ...[...configs].flatMap(({ metadata }) => gitOpsFindings('Machine config', metadata)),
   ];
@@ -166,5 +172,5 @@ export const patchesCluster = (swap: ImageSwap): boolean =>
     (pool) =>
       ['clone', 'repoint'].includes(swap.route(pool)) ||
       swap.holdsOn(pool).surge !== undefined ||
-      (!surgesByOne(pool.spec.rollingUpdate) && stepsOf(swap, pool).length > 0),
+      ((!surgesByOne(pool.spec.rollingUpdate) || isScaling(swap.snapshot, pool)) && stepsOf(swap, pool).length > 0),
   );

@@ -1,24 +1,12 @@
 // Prepares a pool, and those that share its machine config, so that unparking it replaces exactly one machine.
 import { fail } from '../../../kit/moves.js';
+import { suspendAutoscaler } from '../autoscaler.js';
 import type { MachineConfig, MachinePool } from '../snapshot.js';
 import { configuredImage } from '../view.js';
 import type { CloneWrite } from './clone.js';
 import { holdId, imageHold, parkedHold, shownImage, surgeHold } from './holds.js';
-import {
-  configPath,
-  editConfig,
-  fieldFor,
-  firstMove,
-  hook,
-  park,
-  repoint,
-  send,
-  setLimits,
-  stop,
-  unhook,
-  wait,
-  wasAccepted,
-} from './moves.js';
+import { firstMove, send, wait, wasAccepted } from '../machine-moves.js';
+import { configPath, editConfig, fieldFor, hook, park, repoint, setLimits, stop, unhook } from './moves.js';
 import { deploymentLimits, isChosen, isHooked, living, surgesByOne, templateImage } from './pool-state.js';
 import type { ActiveSwap, ImageMove } from './swap.js';
 
@@ -32,6 +20,10 @@ function brake(swap: ActiveSwap, pool: MachinePool): ImageMove | undefined {
   if (!swap.holds(pool)) return { ...park(swap, pool), places: [parkedHold(pool)] };
   return stop(swap, pool);
 }
+
+/** A parked pool cannot follow its autoscaler, so that stays suspended for as long. */
+const stopScaling = (swap: ActiveSwap, pool: MachinePool): ImageMove | undefined =>
+  suspendAutoscaler(swap, pool, { brake: true });
 
 const hookOutdated = (swap: ActiveSwap, pool: MachinePool): ImageMove | undefined =>
   firstMove(swap.outdated(pool), (machine) => (isHooked(machine) ? undefined : hook(swap, machine)));
@@ -86,11 +78,10 @@ export function prepare(swap: ActiveSwap, pool: MachinePool): ImageMove | undefi
   const hasWork = (one: MachinePool): boolean =>
     one === pool || swap.route(one) !== 'none' || swap.outdated(one).length > 0;
   const pools = swap.group(pool).filter((one) => (hasWork(one) || swap.holds(one)) && !isPrepared(swap, one));
-  const move = firstMove([brake, hookOutdated, limitSurge, writeImage, awaitDeployment, freeCurrent], (stage) =>
-    firstMove(pools, (one) => stage(swap, one)),
-  );
+  const stages = [brake, stopScaling, hookOutdated, limitSurge, writeImage, awaitDeployment, freeCurrent];
+  const move = firstMove(stages, (stage) => firstMove(pools, (one) => stage(swap, one)));
   if (move) return move;
-  if (pools.length === 0) return hookOutdated(swap, pool);
+  if (pools.length === 0) return stopScaling(swap, pool) ?? hookOutdated(swap, pool);
   return {
     ...wait(`Pool ${pool.name} is ready for its first machine.`),
     places: pools.map((one) => imageHold(one, swap.wanted(one).image)),

@@ -4,13 +4,11 @@ import { listSome } from '../../../../contract/nearest.js';
 import { blocker, type Finding } from '../../../../contract/problem.js';
 import { DRIVER_TITLES, driverOf, imageOf } from '../drivers.js';
 import type { MachinePool } from '../snapshot.js';
-import { isAutoscaled } from '../view.js';
 import { annotationOf, CONFIG_API, OURS, PAUSED } from '../../client/wire.js';
 import type { ImageSwap } from './swap.js';
 
 const AMI = /^ami-([0-9a-f]{8}|[0-9a-f]{17})$/;
 const UUID = /^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$/i;
-const AUTOSCALER_PAUSED = 'provisioning.cattle.io/cluster-autoscaler-paused';
 
 export const namesOf = (pools: MachinePool[]): string => listSome(pools.map(({ name }) => name));
 
@@ -38,8 +36,16 @@ function wrongIntent({ goal, snapshot }: ImageSwap): Finding | undefined {
   return undefined;
 }
 
-function wrongPool({ name, spec, config }: MachinePool): Finding | undefined {
-  const { apiVersion, kind, name: configName } = spec.machineConfigRef ?? {};
+export const configMissing = ({ name, spec }: MachinePool): Finding =>
+  blocker(
+    'CONFIG_MISSING',
+    `Pool ${name} names the machine config ${spec.machineConfigRef?.name}, which does not exist.`,
+    'Edit the pool in Rancher and save it.',
+  );
+
+function wrongPool(pool: MachinePool): Finding | undefined {
+  const { name, spec, config } = pool;
+  const { apiVersion, kind } = spec.machineConfigRef ?? {};
   const driver = driverOf(kind);
   if (!driver || (apiVersion || CONFIG_API) !== CONFIG_API) {
     const hint = `Leave it out with "pools". Drover changes images for ${DRIVER_TITLES.join(', ')}.`;
@@ -49,12 +55,7 @@ function wrongPool({ name, spec, config }: MachinePool): Finding | undefined {
       hint,
     );
   }
-  if (!config)
-    return blocker(
-      'CONFIG_MISSING',
-      `Pool ${name} names the machine config ${configName}, which does not exist.`,
-      'Edit the pool in Rancher and save it.',
-    );
+  if (!config) return configMissing(pool);
   if (driver.title === 'vSphere' && (config.fields.creationType || 'legacy') === 'legacy') {
     const message = `Pool ${name} has the creation type "legacy", which boots boot2dockerUrl and ignores any template.`;
     return blocker('IMAGE_IGNORED', message, 'Give it the creation type template, vm or library in Rancher first.');
@@ -125,41 +126,22 @@ export function refusalOf(swap: ImageSwap): Finding | undefined {
   return mixedPools(swap) ?? first((pool) => wrongImage(pool, swap.wanted(pool).image));
 }
 
-function autoscaler({ snapshot }: ImageSwap, pool: MachinePool): Finding | undefined {
-  const builtIn = typeof pool.spec.autoscalingMaxSize === 'number';
-  if (!isAutoscaled(pool) || (builtIn && annotationOf(snapshot.cluster, AUTOSCALER_PAUSED) === 'true'))
-    return undefined;
-  const hint = builtIn
-    ? `Pause the autoscaler for the upgrade: annotate the Cluster with ${AUTOSCALER_PAUSED}=true.`
-    : 'Take the autoscaler-min-size and autoscaler-max-size annotations off the pool for the upgrade.';
-  return blocker(
-    'AUTOSCALED_POOL',
-    `Pool ${pool.name} is autoscaled. It cannot scale while parked, and the autoscaler would pick machines to delete.`,
-    hint,
-  );
+/** `parkedByOther` says that the pool is parked, and not by this upgrade. */
+export function pausedPool({ name, spec, deployment }: MachinePool, parkedByOther: boolean): Finding | undefined {
+  if (spec.paused) {
+    const message = `Pool ${name} is paused, so Rancher replaces none of its machines.`;
+    return blocker('POOL_PAUSED', message, 'Take "paused" off the pool, or leave it out with "pools".');
+  }
+  if (!deployment || !parkedByOther || annotationOf(deployment, PAUSED) === OURS) return undefined;
+  const message = `Someone has paused MachineDeployment ${deployment.metadata.name} of pool ${name}.`;
+  return blocker('POOL_PAUSED', message, `Find out why, and remove its annotation ${PAUSED}.`);
 }
 
 /** What stands in the way of changing this pool now. */
 export function obstaclesOf(swap: ImageSwap, pool: MachinePool): Finding[] {
-  const { name, spec, deployment } = pool;
-  const parkedByOther = deployment && pool.parked && !swap.holds(pool) && annotationOf(deployment, PAUSED) !== OURS;
   const outsiders = swap.route(pool) === 'clone' && swap.group(pool)[0] === pool ? swap.outsiders(pool) : [];
   return [
-    spec.paused
-      ? blocker(
-          'POOL_PAUSED',
-          `Pool ${name} is paused, so Rancher replaces none of its machines.`,
-          'Take "paused" off the pool, or leave it out with "pools".',
-        )
-      : undefined,
-    parkedByOther
-      ? blocker(
-          'POOL_PAUSED',
-          `Someone has paused MachineDeployment ${deployment.metadata.name} of pool ${name}.`,
-          `Find out why, and remove its annotation ${PAUSED}.`,
-        )
-      : undefined,
-    autoscaler(swap, pool),
+    pausedPool(pool, pool.parked && !swap.holds(pool)),
     outsiders.length > 0
       ? blocker(
           'SPLITS_SHARED_CONFIG',

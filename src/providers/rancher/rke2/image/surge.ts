@@ -4,7 +4,8 @@ import { isServer, type Machine, type MachinePool } from '../snapshot.js';
 import { healthOf, isPlannerIdle } from '../view.js';
 import { annotationOf } from '../../client/wire.js';
 import { hasEtcd, loweredSet, nextToGo, pauseOldSets, unpauseSets } from './etcd.js';
-import { choose, firstMove, sentAs, stop, unpark, unpauseSet, wait } from './moves.js';
+import { choose, firstMove, sentAs, wait } from '../machine-moves.js';
+import { stop, unpark, unpauseSet } from './moves.js';
 import { DELETE_NEXT, isChosen, isCurrent, isHeld, isPausedByUs, living, ordered, sizeOf } from './pool-state.js';
 import type { ActiveSwap, ImageMove } from './swap.js';
 
