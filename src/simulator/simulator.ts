@@ -1,4 +1,5 @@
 import { type HttpAnswer, type HttpRequest, TransportError } from '../platform/transport.js';
+import { Drills } from './drills.js';
 import { IbmSite } from './ibm/site.js';
 import { seededRandom } from './random.js';
 import { RancherSite } from './rancher/site.js';
@@ -29,6 +30,7 @@ export class Simulator implements World {
   readonly random: () => number;
   readonly ibm: IbmSite;
   readonly rancher: RancherSite;
+  readonly drills: Drills;
   fault: Fault | undefined;
   private readonly sites: Site[];
 
@@ -37,6 +39,7 @@ export class Simulator implements World {
     this.random = seededRandom(seed);
     this.ibm = new IbmSite(this);
     this.rancher = new RancherSite(this);
+    this.drills = new Drills(this.ibm, this.rancher);
     this.sites = [this.ibm, this.rancher];
   }
 
@@ -54,6 +57,9 @@ export class Simulator implements World {
     this.timeline.advanceTo(now);
     const { origin, pathname, searchParams } = new URL(url);
     const request = { method, origin, path: pathname, query: searchParams, headers, body };
+    const drilled = this.drills.handle(request);
+    if (drilled) return drilled;
+    if (this.drills.providersAreDown) return badGateway();
     const serve = (): HttpAnswer => {
       for (const site of this.sites) {
         const answer = site.handle(request);

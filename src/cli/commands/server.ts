@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { ServeFlags } from '../../platform/settings.js';
-import { addPlainCommand } from '../command.js';
+import { addPlainCommand, collect } from '../command.js';
+import type { SimulateFlags } from '../run/simulate.js';
 
 // The service and the simulator are loaded only by the commands that run them, which keeps the others quick.
 export function addServerCommands(program: Command): void {
@@ -19,12 +20,17 @@ export function addServerCommands(program: Command): void {
     program,
     'simulate',
     'Run simulated providers on loopback, and print the variables that point Drover at them',
-    ['drover simulate --speed 600', 'drover simulate --fleet clusters.json'],
+    ['drover simulate --speed 600', 'drover simulate --fleet clusters.json', 'drover simulate --fail bad-flag:rke2-vsphere'],
   )
     .option('--port <port>', 'the port to listen on (default: any free one)')
     .option('--speed <factor>', 'how many times as fast provider time passes (default: 1)')
     .option('--fleet <file>', 'simulate the clusters of this output of "drover clusters --json"')
-    .action(async (flags: { port?: string; speed?: string; fleet?: string }) =>
+    .option(
+      '--fail <failure[:cluster]>',
+      'for a drill: lost-node, bad-image, bad-flag, blocking-budget or provider-down; may be repeated',
+      collect,
+    )
+    .action(async (flags: SimulateFlags) =>
       (await import('../run/simulate.js')).runSimulator(flags),
     );
   addPlainCommand(program, 'demo', 'Roll a simulated cluster from start to end', ['drover demo']).action(async () =>

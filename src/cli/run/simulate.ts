@@ -11,10 +11,11 @@ import { refusedInput } from '../failure.js';
 import { print, tell } from '../output.js';
 import { stopSignal } from './signals.js';
 
-interface Flags {
+export interface SimulateFlags {
   port?: string;
   speed?: string;
   fleet?: string;
+  fail?: string[];
 }
 
 async function addFleet(sim: Simulator, file: string): Promise<void> {
@@ -33,13 +34,15 @@ async function addFleet(sim: Simulator, file: string): Promise<void> {
   }
 }
 
-export async function runSimulator({ port = '0', speed = '1', fleet }: Flags): Promise<void> {
+export async function runSimulator({ port = '0', speed = '1', fleet, fail = [] }: SimulateFlags): Promise<void> {
   if (!(Number(speed) > 0 && Number.isFinite(Number(speed))))
     throw badSetting('--speed', `is "${speed}", but must be a number above 0`);
   const sim = new Simulator({ now: Date.now(), speed: Number(speed) });
   if (fleet === undefined) sim.withBuiltInFleet();
   else await addFleet(sim, fleet);
+  for (const drill of fail) sim.drills.start(drill);
   const server = await listen(sim, portSetting(port));
+  tell(...fail.map((drill) => `To mend ${drill}: curl -X DELETE ${server.origin}/failures/${drill}`));
   print(...Object.entries(server.variables).map(([name, value]) => `${name}=${value}`), '# ready');
   await stopSignal();
   await server.stop();

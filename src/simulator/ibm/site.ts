@@ -72,6 +72,10 @@ export class IbmSite implements Site {
     });
   }
 
+  get allClusters(): SimIksCluster[] {
+    return [...new Set(this.clusters.values())];
+  }
+
   cluster(name: string): SimIksCluster {
     const cluster = this.clusters.get(name);
     if (!cluster) throw new Error(`The simulator has no IBM cluster ${name}.`);

@@ -19,6 +19,8 @@ import type { RancherServer } from './server.js';
 import type { RancherSpec } from './spec.js';
 import { type KubeObject, type ObjectStore, resourceOf } from './store.js';
 
+type ImageFate = 'never-joins' | 'never-ready';
+
 interface Lifecycle {
   nodeOf(machine: MachineObject): SimNode | undefined;
   isAvailable(machine: MachineObject): boolean;
@@ -46,7 +48,9 @@ export abstract class ClusterState {
   abstract readonly planner: Planner;
   /** A VM can be created only from these images. If this is undefined, every image exists. */
   images: Set<string> | undefined;
-  readonly badImages = new Map<string, 'never-joins' | 'never-ready'>();
+  readonly badImages = new Map<string, ImageFate>();
+  /** Every image but these is bad. */
+  otherImages: { than: string[]; fate: ImageFate } | undefined;
   /** Rancher takes this long to generate its objects after a change of the Cluster or a machine config. */
   propagationMs = 2 * SECOND;
   /** Cluster API 1.7 has no Paused condition. */
@@ -71,6 +75,10 @@ export abstract class ClusterState {
 
   /** Has every controller, the planner included, reconcile in a moment. */
   abstract poke(): void;
+
+  fateOf(image: string): ImageFate | undefined {
+    return this.badImages.get(image) ?? (this.otherImages?.than.includes(image) ? undefined : this.otherImages?.fate);
+  }
 
   get pools(): PoolObject[] {
     return this.object.spec.rkeConfig.machinePools ?? [];

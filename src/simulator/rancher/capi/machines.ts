@@ -168,16 +168,16 @@ export class SimMachines {
   }
 
   private boot(machine: MachineObject, life: Life): void {
-    const { images, badImages } = this.cluster;
+    const { images } = this.cluster;
     if (isDeleting(machine)) return;
     // Rancher deletes a machine whose VM could not be created, and its MachineSet makes another.
     if (images && !images.has(life.image)) return this.delete(machine);
-    if (badImages.get(life.image) !== 'never-joins') life.stage = 'booted';
+    if (this.cluster.fateOf(life.image) !== 'never-joins') life.stage = 'booted';
     this.cluster.store.update(machine, ({ status }) => (status.phase = 'Provisioned'));
   }
 
   private join(machine: MachineObject, life: Life): void {
-    const { kube, planner, store, world, founding, badImages } = this.cluster;
+    const { kube, planner, store, world, founding } = this.cluster;
     const { name, uid = '' } = machine.metadata;
     life.stage = 'joined';
     const settings = planner.join(machine);
@@ -188,7 +188,7 @@ export class SimMachines {
     after(this.readyMs / 3, () =>
       store.update(machine, ({ status }) => Object.assign(status, { phase: 'Running', nodeRef: { name } })),
     );
-    if (badImages.get(life.image) !== 'never-ready') after(this.readyMs, () => kube.change(name, { ready: true }));
+    if (this.cluster.fateOf(life.image) !== 'never-ready') after(this.readyMs, () => kube.change(name, { ready: true }));
   }
 
   private retire(machine: MachineObject, life: Life): void {

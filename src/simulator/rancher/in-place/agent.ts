@@ -73,7 +73,7 @@ export class SimAgent {
     this.state = 'restarting';
     kube.disrupt(this.name);
     // RKE2 writes its arguments to the Node before it starts the kubelet, and lives on if that fails.
-    if (this.node && this.plan.version.includes('rke2') && stopsKubelet(this.plan, planner.fatalFlags))
+    if (this.node && this.plan.version.includes('rke2') && stopsKubelet(this.plan, planner))
       Object.assign(this.node.metadata.annotations, nodeArgsAnnotation(this.plan));
     timeline.after(planner.staleReadyMs, () => {
       kube.change(this.name, { ready: false });
@@ -87,9 +87,10 @@ export class SimAgent {
   /** A start sets labels and removes none. Only a new Node gets the taints. */
   private start(): void {
     const { kube, planner, world } = this.cluster;
+    if (planner.heldStarts) return void planner.heldStarts.push(() => this.start());
     const { node, name, plan } = this;
     const isStale = this.checkpoints !== undefined && this.checkpoints !== policiesOf(plan);
-    this.state = isStale || stopsKubelet(plan, planner.fatalFlags) ? 'stopped' : 'applied';
+    this.state = isStale || stopsKubelet(plan, planner) ? 'stopped' : 'applied';
     this.cluster.poke();
     if (!node || this.state === 'stopped') return;
     this.checkpoints = policiesOf(plan);

@@ -3,6 +3,7 @@ import { parseJson } from '../../../platform/json.js';
 import { matchesSelector } from './selector.js';
 import { type ControlPlaneSpec, hasRole, type MachineObject, type Strings } from '../objects.js';
 import { KUBELET_FLAG_NAMES } from './kubelet-flag-names.js';
+import type { PlannerSwitches } from './switches.js';
 import { AGENT_ARGS, SERVER_ARGS } from './releases.js';
 
 /** Rancher's plan gives these settings to one machine, and any change restarts its service. */
@@ -53,11 +54,11 @@ export function settingsOf(spec: ControlPlaneSpec, machine: MachineObject): Sett
 /** A plain string is one argument. */
 export const kubeletArgsOf = ({ config }: Settings): string[] => [config['kubelet-arg'] ?? []].flat().map(String);
 
-export function stopsKubelet(settings: Settings, fatal: Set<string>): boolean {
+export function stopsKubelet(settings: Settings, { fatalFlags, onlyFlags }: PlannerSwitches): boolean {
   const minor = Number(settings.version.split('.')[1]);
   return kubeletArgsOf(settings).some((item) => {
     const [name = ''] = item.replace(/^--/, '').replaceAll('_', '-').split('=');
-    return fatal.has(item) || (LAST_MINORS.get(name) ?? 0) < minor;
+    return fatalFlags.has(item) || onlyFlags?.includes(item) === false || (LAST_MINORS.get(name) ?? 0) < minor;
   });
 }
 

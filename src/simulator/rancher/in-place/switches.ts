@@ -11,6 +11,10 @@ export class PlannerSwitches {
   taintsExistingNodes = false;
   /** These items of kubelet-arg stop a kubelet although it knows their names. */
   readonly fatalFlags = new Set<string>();
+  /** If this is set, every other item of kubelet-arg stops a kubelet. */
+  onlyFlags: string[] | undefined;
+  /** If this is set, a node that has gone down for a restart stays down, and its start is put here. */
+  heldStarts: (() => void)[] | undefined;
   /** These nodes restart and report success, but keep their old values. */
   readonly keepOldValues = new Set<string>();
   /** These Machines are down with an error, which Rancher calls `failing` rather than `non-ready`. */
