@@ -40,8 +40,12 @@ function scopeFault({ pools, change }: VersionGoal, { name, distribution }: Rke2
   );
 }
 
+/** The versions of the nodes, oldest first. */
+const runningVersions = (snapshot: Rke2Snapshot): string[] =>
+  joined(snapshot).map(versionOf).filter(Boolean).sort(compareVersions);
+
 function pathFindings({ change }: VersionGoal, snapshot: Rke2Snapshot, target: string, current: string): Finding[] {
-  const running = joined(snapshot).map(versionOf).filter(Boolean).sort(compareVersions);
+  const running = runningVersions(snapshot);
   const [oldest = current, newest = current] = [running[0], running.at(-1)];
   if (compareVersions(target, newest) < 0) {
     const hint = 'Only restoring an etcd snapshot in Rancher takes a cluster back.';
@@ -50,6 +54,10 @@ function pathFindings({ change }: VersionGoal, snapshot: Rke2Snapshot, target: s
   if (minorNumber(target) > minorNumber(oldest) + 1) {
     const message = `Kubernetes moves one minor at a time, and ${snapshot.name} has nodes on ${minorOf(oldest)}.`;
     return [blocker('SKIPS_A_MINOR', message, `Upgrade to 1.${minorNumber(oldest) + 1} first.`)];
+  }
+  if (change.type === 'patch' && minorOf(target) !== minorOf(oldest) && hasAnyHook(upgradeStrategyOf(snapshot))) {
+    const message = `${snapshot.name} is part of the way from ${minorOf(oldest)} to ${minorOf(target)}. A patch would finish that move, which has no way back.`;
+    return [blocker('MINOR_UNDER_WAY', message, `Finish the upgrade to ${minorOf(target)} first.`)];
   }
   if (change.type !== 'patch' || !change.atLeast || compareVersions(target, change.atLeast) >= 0) return [];
   const message = `The newest patch for ${snapshot.name} is ${target}, which is older than ${change.atLeast}.`;
@@ -103,12 +111,16 @@ function resolve(
   snapshot: InPlaceSnapshot,
 ): Record<'current' | 'asked' | 'pinKey', string> & { release?: string } {
   const current = snapshot.cluster.spec.kubernetesVersion ?? '';
-  const asked = change.type === 'patch' ? minorOf(current) : change.version;
+  const isHeld = hasAnyHook(upgradeStrategyOf(snapshot));
+  // A patch keeps the minor that the nodes run, also where a held roll has written the next one and reached no node.
+  const newest = runningVersions(snapshot).at(-1) ?? current;
+  const base = change.type === 'patch' && isHeld && minorNumber(newest) < minorNumber(current) ? newest : current;
+  const asked = change.type === 'patch' ? minorOf(base) : change.version;
   const pinKey = `${snapshot.distribution} ${minorOf(asked)}`;
   // A roll under way keeps its release, even if Rancher has listed a newer one since.
-  const isUnderWay = isOpenEnded(change) && hasAnyHook(upgradeStrategyOf(snapshot)) && minorOf(current) === asked;
+  const isUnderWay = isOpenEnded(change) && isHeld && minorOf(current) === asked;
   const fixed = pinned?.versions?.[pinKey] ?? (isUnderWay ? current : undefined);
-  return { current, asked, pinKey, release: resolveRelease(change, current, snapshot.releases, fixed) };
+  return { current, asked, pinKey, release: resolveRelease(change, base, snapshot.releases, fixed) };
 }
 
 function refusal(goal: VersionGoal, snapshot: InPlaceSnapshot): Finding | undefined {
@@ -147,6 +159,9 @@ function changeFor(
         const message = `Drover takes an etcd snapshot first. Once a server runs ${target}, restoring that snapshot is the only way back.`;
         findings.push(warning('NO_WAY_BACK', message, 'Try the version on another cluster first.'));
         if (drainedBySnapshot) findings.push(snapshotDrains(drainedBySnapshot));
+      } else if (held && behind.length > 0) {
+        const message = `Once a server runs ${target}, the only way back is to restore the etcd snapshot from before this roll.`;
+        findings.push(warning('NO_WAY_BACK', message, 'Try the version on another cluster first.'));
       }
       return {
         steps: snapshots ? [snapshotStep(drainedBySnapshot), ...steps] : steps,
