@@ -131,13 +131,13 @@ function terraformHeading({ status }: Upgrade): string {
 export function renderUpgrade(upgrade: Upgrade): string[] {
   const { status, problem, nodes, findings, holds, sourceChanges } = upgrade;
   return paragraphs(
+    problem ? [`Halted ${problem.code}`, ...indent([problem.message, problem.hint])] : [],
     [headline(upgrade), ...renderFacts(upgrade)],
     renderNodes(nodes),
     renderFindings(hasEnded(status) ? unknownsIn(findings) : findings),
     renderSourceChanges(terraformHeading(upgrade), sourceChanges),
     renderHolds(holds),
     renderWait(upgrade),
-    problem ? [`Halted ${problem.code}`, ...indent([problem.message, problem.hint])] : [],
     renderActions(upgrade),
   );
 }

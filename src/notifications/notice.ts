@@ -5,6 +5,7 @@ import type { Actor, StoredEvent } from '../contract/event.js';
 import type { Problem } from '../contract/problem.js';
 import type { Ending, Status } from '../contract/status.js';
 import type { Submission, UpgradeEvent } from '../upgrades/domain/events.js';
+import { onlyRestores } from '../upgrades/domain/taken-down.js';
 
 export const NOTICE_TYPES = [
   'upgrade.approval_needed',
@@ -24,7 +25,7 @@ type Subject = { id: string; ticket: string | null; reason: string | null } & (
 export interface Notice {
   type: (typeof NOTICE_TYPES)[number];
   timestamp: string;
-  data: Subject & { message: string; submittedBy: Actor; status: Status; problem: Problem | null };
+  data: Subject & { message: string; submittedBy: Actor; status: Status; problem: Problem | null; url?: string };
 }
 
 interface News {
@@ -45,8 +46,8 @@ const ENDINGS: Record<Ending, string> = {
 function newsOf({ type, data }: UpgradeEvent | CampaignEvent): News | undefined {
   switch (type) {
     case 'UpgradeSubmitted':
-      // A campaign asks once for its whole wave.
-      if (!data.needsApproval || data.parent) return undefined;
+      // A campaign asks once for its whole wave, and bringing a node back waits for nobody.
+      if (!data.needsApproval || data.parent || onlyRestores(data.steps, data.restores)) return undefined;
       return {
         type: 'upgrade.approval_needed',
         status: 'waiting',

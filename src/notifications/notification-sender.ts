@@ -2,8 +2,10 @@ import { messageOf } from '../contract/errors.js';
 import { backoffMs } from '../platform/clock.js';
 import type { Runtime } from '../platform/runtime.js';
 import { retryAfterMs, succeeded } from '../platform/transport.js';
-import { type Notice, noticeOf } from './notice.js';
+import { withLink } from './console-link.js';
+import { clustersOf, type Notice, noticeOf } from './notice.js';
 import type { Delivery, NotificationOutbox } from './outbox.js';
+import { repeatsAPage } from './repeats.js';
 import type { Target } from './targets.js';
 
 const TIMEOUT_MS = 10_000;
@@ -23,13 +25,15 @@ export class NotificationSender {
 
   /** Stops at the first failure, so that a target that is down gets only one request per run. */
   async sendDue(): Promise<void> {
-    const { clock, store } = this.runtime;
+    const { clock, settings, store } = this.runtime;
     for (const end = clock.now() + LONGEST_RUN_MS; clock.now() >= this.quietUntil && clock.now() < end;) {
       const delivery = await this.outbox.claim(this.target.name, LEASE_MS);
       if (!delivery) return;
       const [first] = await store.events(delivery.event.streamId, 0, 1);
       const notice = first && noticeOf(delivery.event, first);
-      if (notice && this.target.wants(notice) && !(await this.send(delivery, notice))) return;
+      const isWanted =
+        notice && this.target.hears(notice.type, clustersOf(notice)) && !repeatsAPage(delivery.event, this.target);
+      if (isWanted && !(await this.send(delivery, withLink(notice, settings)))) return;
       await this.outbox.remove(delivery);
     }
   }

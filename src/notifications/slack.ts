@@ -15,7 +15,8 @@ export function slackRequest(url: string, { data }: Notice): HttpRequest {
     reason && `Reason: ${reason}`,
     `Submitted by ${submittedBy.name}`,
   ];
-  const text = lines.flatMap((line) => (line ? [asText(line)] : [])).join('\n');
+  const link = data.url ? [`<${data.url}>`] : [];
+  const text = [...lines.flatMap((line) => (line ? [asText(line)] : [])), ...link].join('\n');
   const body = JSON.stringify({ text, mrkdwn: false, parse: 'none', unfurl_links: false, unfurl_media: false });
   return { method: 'POST', url, headers: { 'content-type': 'application/json' }, body };
 }

@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { ClusterRef } from '../contract/cluster.js';
 import { fields, name, optional, text } from '../contract/fields.js';
 import { clusterPatterns } from '../contract/token.js';
 import { type Config, secretRefSchema } from '../platform/config.js';
@@ -8,7 +9,7 @@ import { keepSecret } from '../platform/secrets.js';
 import { endpointSetting } from '../platform/settings.js';
 import type { HttpRequest } from '../platform/transport.js';
 import { WebhookSigner } from '../platform/webhook.js';
-import { clustersOf, type Notice, NOTICE_TYPES } from './notice.js';
+import { type Notice, NOTICE_TYPES } from './notice.js';
 import { slackRequest } from './slack.js';
 
 const common = {
@@ -32,7 +33,7 @@ const targetsSchema = z
 
 export interface Target {
   name: string;
-  wants(notice: Notice): boolean;
+  hears(type: Notice['type'], about: ClusterRef[]): boolean;
   request(id: string, notice: Notice, now: number): HttpRequest;
 }
 
@@ -54,8 +55,8 @@ export function readTargets(config: Config): Target[] {
     const { name, events = NOTICE_TYPES, clusters } = target;
     return {
       name,
-      wants: (notice) =>
-        events.includes(notice.type) && (!clusters || clustersOf(notice).some((one) => matchesCluster(clusters, one))),
+      hears: (type, about) =>
+        events.includes(type) && (!clusters || about.some((one) => matchesCluster(clusters, one))),
       request: requester(target, `notifications.${index}`, config),
     };
   });

@@ -33,7 +33,7 @@ it.each([
 
 it('narrows a target to some events and clusters', () => {
   const [target] = targets({ ...HOOK, events: ['upgrade.halted'], clusters: ['prod-*'] });
-  const wants = (type, name) => target.wants({ type, data: { cluster: { id: 'c1', name, connection: 'ibm' } } });
+  const wants = (type, name) => target.hears(type, [{ id: 'c1', name, connection: 'ibm' }]);
   expect(wants('upgrade.halted', 'prod-eu')).toBe(true);
   expect(wants('upgrade.ended', 'prod-eu')).toBe(false);
   expect(wants('upgrade.halted', 'dev')).toBe(false);

@@ -24,6 +24,8 @@ export interface Settings {
   /** A worker listens, for probes and metrics, only when it is given one. */
   port: number | undefined;
   tls: { cert: string; key: string } | undefined;
+  /** Where people open the console, for the links in notifications. */
+  consoleUrl: string | undefined;
   dataDir: string;
   configFile: string | undefined;
   databaseUrl: string | undefined;
@@ -80,6 +82,18 @@ function pollInterval(env: Env): number | undefined {
   return ms;
 }
 
+function consoleUrl(env: Env): string | undefined {
+  const value = variable(env, 'DROVER_CONSOLE_URL');
+  if (value === undefined) return undefined;
+  const url = URL.parse(value);
+  if (!url || !['http:', 'https:'].includes(url.protocol) || url.href !== url.origin + url.pathname)
+    throw badSetting(
+      'DROVER_CONSOLE_URL',
+      'must be a URL such as https://drover.example.com, with no password or query',
+    );
+  return url.href.replace(/\/+$/, '');
+}
+
 function serverTls(env: Env): Settings['tls'] {
   const [certFile, keyFile] = [variable(env, 'DROVER_TLS_CERT'), variable(env, 'DROVER_TLS_KEY')];
   if (!certFile && !keyFile) return undefined;
@@ -104,6 +118,7 @@ export function readSettings(env: Env, flags: ServeFlags): Settings {
     host: flags.host ?? '127.0.0.1',
     port: flags.port !== undefined ? portSetting(flags.port) : flags.role === 'worker' ? undefined : DEFAULT_PORT,
     tls: serverTls(env),
+    consoleUrl: consoleUrl(env),
     dataDir: resolve(flags.dataDir ?? defaultDataDir(env)),
     configFile: flags.config,
     databaseUrl: serverUrl(env, 'DATABASE_URL', ['postgresql:', 'postgres:']),

@@ -5,15 +5,20 @@ import type { Caller } from '../contract/caller.js';
 import type { ClusterRef } from '../contract/cluster.js';
 import { DroverError, invalidField } from '../contract/errors.js';
 import type { Intent } from '../contract/intent.js';
+import type { Plan } from '../contract/plan.js';
+import { warning } from '../contract/problem.js';
 import { rolloutOf } from '../contract/rollout.js';
 import type { RevertBody } from '../contract/upgrade.js';
 import { canonicalJson, sha256 } from '../platform/json.js';
 import { Runtime } from '../platform/runtime.js';
 import type { DataOf, Submission } from './domain/events.js';
 import { blockersIn } from './domain/findings.js';
-import { stoppedShort, type UpgradeState } from './domain/state.js';
+import type { UpgradeState } from './domain/state.js';
+import { takenDownBy } from './domain/taken-down.js';
+import { presentSteps } from './http/present.js';
 import { takingOfLeftovers } from './leftovers.js';
-import { asField, PlannerService } from './planning/planner.service.js';
+import { asField, type Origin, PlannerService } from './planning/planner.service.js';
+import { answers, revertIntent } from './revert-intent.js';
 import { UpgradeRepository } from './upgrade.repository.js';
 
 export interface Submitted {
@@ -22,7 +27,7 @@ export interface Submitted {
   created: boolean;
 }
 
-export type SubmitOptions = Partial<Pick<Submission, 'idempotencyKey' | 'parent' | 'pinned' | 'purpose' | 'reverts'>>;
+export type SubmitOptions = Partial<Pick<Submission, 'idempotencyKey' | 'parent' | 'purpose'>> & Origin;
 
 /** Equal for intents that mean the same, however they name the cluster or spell out defaults. */
 function fingerprintOf(intent: Intent, cluster: ClusterRef, { purpose = 'upgrade', reverts }: SubmitOptions): string {
@@ -51,7 +56,7 @@ export class SubmissionsService {
     private readonly runtime: Runtime,
   ) {}
 
-  async submit(given: Intent, caller: Caller, options: SubmitOptions = {}): Promise<Submitted> {
+  async submit(given: Intent, caller: Caller, { takenDown, ...options }: SubmitOptions = {}): Promise<Submitted> {
     // A repeat is answered even while the provider is down.
     const keyed = await this.withKey(options.idempotencyKey, caller);
     const cluster =
@@ -75,7 +80,8 @@ export class SubmissionsService {
       sourceChanges = [],
       pinned,
       needsApproval,
-    } = await this.planner.plan(intent, cluster, caller, options.pinned);
+      restores,
+    } = await this.planner.plan(intent, cluster, caller, { ...options, takenDown });
     const blockers = blockersIn(findings);
     if (blockers.length > 0) {
       const detail = `${blockers.map(({ message, hint }) => `${message} ${hint}`).join(' ')} Nothing was changed.`;
@@ -94,43 +100,47 @@ export class SubmissionsService {
         sourceChanges,
         pinned,
         needsApproval,
+        restores,
       },
       caller,
     );
   }
 
-  async revert(
+  async revert(id: string, caller: Caller, body: RevertBody = {}): Promise<Submitted> {
+    const revert = await this.revertAsked(id, caller, body);
+    return 'intent' in revert
+      ? this.submit(revert.intent, caller, revert.options)
+      : { state: revert.made, created: false };
+  }
+
+  async planRevert(id: string, caller: Caller, body: RevertBody = {}): Promise<Plan> {
+    const revert = await this.revertAsked(id, caller, body);
+    if ('intent' in revert) return this.planner.preview(revert.intent, caller, revert.options);
+    const { id: made, cluster, ended, active, remaining } = revert.made;
+    const message = `Upgrade ${made} ${ended ? 'has reverted it' : 'is reverting it'}, so nothing new would start.`;
+    return {
+      cluster,
+      steps: presentSteps([...active.map(({ step }) => step), ...remaining]),
+      findings: [warning('ALREADY_REVERTED', message, `See "drover status ${made}".`)],
+      estimate: { seconds: 0, start: null, end: null, windows: null },
+      sourceChanges: [],
+    };
+  }
+
+  /** The revert that was already made for this request, or else what to submit. */
+  private async revertAsked(
     id: string,
     caller: Caller,
-    { reason, rollout, accept: more = [] }: RevertBody = {},
-  ): Promise<Submitted> {
+    body: RevertBody,
+  ): Promise<{ made: UpgradeState } | { intent: Intent; options: SubmitOptions }> {
     const { state } = await this.repository.require(id, caller);
-    if (!state.undo) {
-      const why = state.tenure ? 'there is no way back from this kind of change' : 'it has changed nothing';
-      throw new DroverError('invalid', 'NO_WAY_BACK', `Upgrade ${state.id} cannot be reverted: ${why}.`);
-    }
     const earlier = await this.repository.revertOf(state);
-    if (earlier && !stoppedShort(earlier)) return { state: earlier, created: false };
-    const { change, pools, pinned } = state.undo;
-    // The rollout settings are not inherited, since a timeout among them may be what halted the upgrade.
-    const { ticket, window } = state.intent;
-    // Going back bears the same risks. Overriding the calendar is a decision of its own.
-    const inherited = state.intent.accept?.filter((code) => code !== 'OUTSIDE_WINDOW' && code !== 'FROZEN');
-    const accept = more.length > 0 ? [...new Set([...(inherited ?? []), ...more])] : inherited;
-    const cluster = `${state.cluster.connection}:${state.cluster.id}`;
-    const supersedes = state.ended ? undefined : state.id;
-    const intent = {
-      cluster,
-      change,
-      pools,
-      ticket,
-      window,
-      rollout,
-      accept,
-      supersedes,
-      reason: reason ?? `Revert of ${state.id}`,
+    if (earlier && answers(earlier, body)) return { made: earlier };
+    const takenDown = [...takenDownBy(state), ...(earlier ? takenDownBy(earlier) : [])];
+    return {
+      intent: revertIntent(state, body, earlier?.ended ? undefined : earlier),
+      options: { purpose: 'revert', reverts: state.id, pinned: state.undo?.pinned, takenDown },
     };
-    return this.submit(intent, caller, { purpose: 'revert', reverts: state.id, pinned });
   }
 
   /** Lifts the holds that an ended upgrade left, as an upgrade of its own, so that each write is on record. */

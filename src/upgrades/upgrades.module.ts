@@ -3,6 +3,7 @@ import { CalendarModule } from '../calendar/calendar.module.js';
 import { GateList } from './gates/gate-list.js';
 import { HooksService } from './hooks.service.js';
 import { EventStreams } from './http/event-stream.js';
+import { RevertPlansController } from './http/revert-plans.controller.js';
 import { UpgradesController } from './http/upgrades.controller.js';
 import { ForecastService } from './planning/forecast/forecast.service.js';
 import { PlannerService } from './planning/planner.service.js';
@@ -38,5 +39,9 @@ import { UpgradesService } from './upgrades.service.js';
 })
 export class UpgradesModule {}
 
-@Module({ imports: [UpgradesModule], controllers: [UpgradesController], providers: [EventStreams] })
+@Module({
+  imports: [UpgradesModule],
+  controllers: [UpgradesController, RevertPlansController],
+  providers: [EventStreams],
+})
 export class UpgradesApiModule {}

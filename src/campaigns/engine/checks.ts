@@ -2,6 +2,7 @@ import { formatDuration } from '../../contract/duration.js';
 import { listSome } from '../../contract/nearest.js';
 import { type Reading, sightingOf } from '../../upgrades/domain/checks.js';
 import type { DecisionBuilder } from './decision-builder.js';
+import { abortIfBad } from './halts.js';
 import type { Member, Wave } from './state.js';
 
 /** The checks of this many clusters are asked together. */
@@ -50,7 +51,7 @@ export async function askChecks(decision: DecisionBuilder, wave: Wave, members: 
   const problem = {
     code: 'CHECK_FAILED',
     message: `Wave ${wave.name} cannot soak. ${listSome(texts, 3)}.`,
-    hint: `Mend what the check measures. Then run "drover campaigns retry ${state.name}", or go on without that cluster: "drover campaigns skip ${state.name}".`,
+    hint: `${abortIfBad(state)} Otherwise mend what the check measures, and run "drover campaigns retry ${state.name}".`,
   };
   decision.halt({ problem, culprits: [...new Set(late.map(({ member }) => member.key))], retryable: true });
   return failures;

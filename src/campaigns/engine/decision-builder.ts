@@ -49,6 +49,11 @@ export class DecisionBuilder {
   }
 
   halt(data: Halt): void {
-    if (canonicalJson(data) !== canonicalJson(this.state.halt)) this.record({ type: 'CampaignHalted', data });
+    const { halt } = this.state;
+    if (canonicalJson(data) === canonicalJson(halt && { ...halt, continues: undefined })) return;
+    const continues =
+      data.problem.code === 'UPGRADE_ABORTED' &&
+      ['UPGRADE_HALTED', 'UPGRADE_ABORTED'].includes(halt?.problem.code ?? '');
+    this.record({ type: 'CampaignHalted', data: continues ? { ...data, continues } : data });
   }
 }

@@ -49,6 +49,10 @@ export interface Halt {
   /** The `skip` command would leave out the clusters with these keys. */
   culprits: string[];
   retryable: boolean;
+  /** The campaign has halted because the upgrade of this cluster has. */
+  haltOf?: ClusterRef;
+  /** It is a later turn of the incident that had already halted the campaign. */
+  continues?: true;
 }
 
 interface Data {

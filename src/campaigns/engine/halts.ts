@@ -1,20 +1,37 @@
 import { formatDuration } from '../../contract/duration.js';
 import { rolloutOf } from '../../contract/rollout.js';
+import { callsForRevert } from '../../upgrades/domain/advice.js';
 import type { UpgradeState } from '../../upgrades/domain/state.js';
 import type { Halt } from './events.js';
 import type { UnreadableUpgrade } from './reconcile-inputs.js';
 import { type CampaignState, type Member, membersOf, type Wave } from './state.js';
 
+/** An upgrade that is being reverted or superseded may take a while to end, and no other cluster may start meanwhile. */
+function supersededUpgrade(upgrades: UpgradeState[]): Halt | undefined {
+  const { id, cluster, abort } = upgrades.find((upgrade) => upgrade.abort?.supersededBy && !upgrade.ended) ?? {};
+  if (!abort || !cluster) return undefined;
+  const message = `Upgrade ${id} of ${cluster.name} is being aborted for upgrade ${abort.supersededBy}.`;
+  return {
+    problem: { code: 'UPGRADE_ABORTED', message, hint: 'No other cluster starts.' },
+    culprits: [],
+    retryable: false,
+  };
+}
+
 /** A person fixes this halt at the upgrade, and the campaign then goes on by itself. */
 export function haltedUpgrade(upgrades: UpgradeState[]): Halt | undefined {
-  const { id, cluster, halt } = upgrades.find((upgrade) => upgrade.halt && !upgrade.ended) ?? {};
-  if (!halt || !cluster) return undefined;
+  const upgrade = upgrades.find(({ halt, ended }) => halt && !ended);
+  if (!upgrade?.halt) return supersededUpgrade(upgrades);
+  const { id, cluster, halt } = upgrade;
+  const next = callsForRevert(upgrade, halt.problem)
+    ? halt.problem.hint
+    : `See "drover status ${id}"; after "drover retry ${id}" the campaign goes on by itself.`;
   const problem = {
     code: 'UPGRADE_HALTED',
     message: `Upgrade ${id} of ${cluster.name} has halted: ${halt.problem.message}`,
-    hint: `No other cluster starts. See "drover status ${id}"; after "drover retry ${id}" the campaign goes on by itself.`,
+    hint: `No other cluster starts. ${next}`,
   };
-  return { problem, culprits: [], retryable: false };
+  return { problem, culprits: [], retryable: false, haltOf: cluster };
 }
 
 /** An upgrade that cannot be read may have failed or may still be going, so it counts until a person skips its cluster. */
@@ -36,6 +53,10 @@ export function unreadableUpgrade(state: CampaignState, unreadable: UnreadableUp
 const retryOrSkip = ({ name }: CampaignState): string =>
   `Then run "drover campaigns retry ${name}", or go on without it: "drover campaigns skip ${name}".`;
 
+/** Skipping a cluster that the change has harmed would carry that change to the next, so no hint suggests it. */
+export const abortIfBad = ({ name }: CampaignState): string =>
+  `If the change is at fault, end the campaign: "drover campaigns abort ${name}".`;
+
 function haltOf(state: CampaignState, member: Member, limitMs: number, now: number): Halt | undefined {
   const { key, cluster, upgrade, ended, refusal, deferred } = member;
   const halt = (code: string, message: string, hint: string, retryable = true): Halt => ({
@@ -44,7 +65,7 @@ function haltOf(state: CampaignState, member: Member, limitMs: number, now: numb
     retryable,
   });
   if (ended?.status === 'aborted') {
-    const hint = `Abort the campaign too, or go on without that cluster: "drover campaigns skip ${state.name}".`;
+    const hint = `No other cluster starts. ${abortIfBad(state)}`;
     return halt('UPGRADE_ABORTED', `Upgrade ${upgrade} of ${cluster.name} was aborted.`, hint, false);
   }
   if (refusal)
@@ -66,7 +87,7 @@ export function haltedWave(state: CampaignState, wave: Wave, now: number): Halt 
   const problem = {
     code: 'SOAK_FAILED',
     message: `Wave ${wave.name} has not been healthy for ${formatDuration(limitMs)}. ${wave.unwell.message}`,
-    hint: `Mend the cluster. ${retryOrSkip(state)}`,
+    hint: `${abortIfBad(state)} Otherwise mend the cluster, and run "drover campaigns retry ${state.name}".`,
   };
   return { problem, culprits: wave.unwell.clusters, retryable: true };
 }

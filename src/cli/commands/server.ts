@@ -20,7 +20,11 @@ export function addServerCommands(program: Command): void {
     program,
     'simulate',
     'Run simulated providers on loopback, and print the variables that point Drover at them',
-    ['drover simulate --speed 600', 'drover simulate --fleet clusters.json', 'drover simulate --fail bad-flag:rke2-vsphere'],
+    [
+      'drover simulate --speed 600',
+      'drover simulate --fleet clusters.json',
+      'drover simulate --fail bad-flag:rke2-vsphere',
+    ],
   )
     .option('--port <port>', 'the port to listen on (default: any free one)')
     .option('--speed <factor>', 'how many times as fast provider time passes (default: 1)')
@@ -30,9 +34,7 @@ export function addServerCommands(program: Command): void {
       'for a drill: lost-node, bad-image, bad-flag, blocking-budget or provider-down; may be repeated',
       collect,
     )
-    .action(async (flags: SimulateFlags) =>
-      (await import('../run/simulate.js')).runSimulator(flags),
-    );
+    .action(async (flags: SimulateFlags) => (await import('../run/simulate.js')).runSimulator(flags));
   addPlainCommand(program, 'demo', 'Roll a simulated cluster from start to end', ['drover demo']).action(async () =>
     (await import('../run/demo.js')).runDemo(),
   );

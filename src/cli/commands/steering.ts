@@ -1,32 +1,26 @@
 import type { Command } from 'commander';
-import type { Action, Upgrade } from '../../contract/upgrade.js';
+import type { CommandName } from '../../contract/status.js';
+import type { Upgrade } from '../../contract/upgrade.js';
 import { Client, itemPath } from '../client.js';
 import { addCommand } from '../command.js';
 import { showOutcome, type WaitOption } from '../watch.js';
+import { addRevertCommand } from './revert.js';
 
-const STEERING: Record<Action['name'], { description: string; example: string }> = {
+const STEERING: Record<CommandName, { description: string; example: string }> = {
   pause: { description: 'Finish the step in flight, then start nothing', example: '--reason "Incident 4711"' },
   resume: { description: 'Go on with a paused upgrade', example: '--wait' },
   retry: { description: 'Look again, and go on with a halted upgrade', example: '--wait' },
   skip: { description: 'Leave a node as it is, even if down, and go on', example: '--node worker-3' },
   abort: { description: 'End an upgrade; nodes stay as they are', example: '--reason "Wrong version"' },
   approve: { description: "Approve somebody else's upgrade", example: '--reason "Agreed in CHG-1234"' },
-  revert: { description: 'Start an upgrade that restores what this one changed', example: '--wait' },
 };
-
-interface RolloutFlags {
-  nodeTimeout?: string;
-  drainTimeout?: string;
-}
 
 /** Makes the command post its options to a route that answers with an upgrade. */
 export function steers(command: Command, pathOf: (argument: string) => string): Command {
   return command
     .option('--reason <text>', 'why, for the record')
-    .action(async (argument: string, options: WaitOption & RolloutFlags) => {
-      const { json, wait, nodeTimeout, drainTimeout, ...fields } = options;
-      const body =
-        (nodeTimeout ?? drainTimeout) === undefined ? fields : { ...fields, rollout: { nodeTimeout, drainTimeout } };
+    .action(async (argument: string, options: WaitOption) => {
+      const { json, wait, ...body } = options;
       const client = new Client();
       await showOutcome(client, await client.send<Upgrade>('POST', pathOf(argument), body), { json, wait });
     });
@@ -38,12 +32,7 @@ export function addSteeringCommands(program: Command): void {
     const command = addCommand(program, `${name} <id>`, description, examples);
     steers(command, (id) => `${itemPath('upgrades', id)}/${name}`);
     if (name === 'skip') command.option('--node <name>', 'the node to leave (default: the one that failed)');
-    if (name === 'revert') {
-      command
-        .option('--accept <code...>', 'take responsibility for these risks')
-        .option('--node-timeout <duration>', 'how long a node may take (default: 60m)')
-        .option('--drain-timeout <duration>', 'how long a drain may take (default: 15m)');
-    }
     if (name !== 'pause' && name !== 'abort') command.option('--wait', 'follow the upgrade until it ends or halts');
   }
+  addRevertCommand(program);
 }

@@ -1,7 +1,7 @@
-import { createInterface } from 'node:readline';
 import type { Plan } from '../../contract/plan.js';
 import type { Upgrade } from '../../contract/upgrade.js';
 import { Client } from '../client.js';
+import { canAsk, confirm } from '../confirm.js';
 import { EXIT, refusedInput } from '../failure.js';
 import { print, show, tell } from '../output.js';
 import { blockersOf, renderPlan } from '../render.js';
@@ -37,18 +37,6 @@ function changeOf({ kubeVersion, patch, image, kubeletArg }: UpgradeFlags): obje
 const rolloutOf = ({ maxUnavailable: given }: UpgradeFlags): object | undefined =>
   given === undefined ? undefined : { maxUnavailable: /^\d+$/.test(given) ? Number(given) : given };
 
-/** Ctrl-C and Ctrl-D count as no. */
-function confirm(question: string): Promise<boolean> {
-  const prompt = createInterface({ input: process.stdin, output: process.stderr });
-  return new Promise((resolve) => {
-    prompt.on('close', () => resolve(false));
-    prompt.question(`${question} [y/N] `, (answer) => {
-      resolve(/^y(es)?$/i.test(answer.trim()));
-      prompt.close();
-    });
-  });
-}
-
 export async function runUpgrade(cluster: string, flags: UpgradeFlags): Promise<void> {
   const { pool: pools, window, ticket, reason, accept, supersedes, json, yes } = flags;
   const intent = {
@@ -63,17 +51,16 @@ export async function runUpgrade(cluster: string, flags: UpgradeFlags): Promise<
     rollout: rolloutOf(flags),
   };
   const client = new Client();
-  const canAsk = process.stdin.isTTY && process.stderr.isTTY;
   if (flags.dryRun || !(yes && json)) {
     const plan = await client.send<Plan>('POST', '/v1/plans', intent);
     const blocked = blockersOf(plan.findings).length > 0;
     if (blocked) process.exitCode = EXIT.refused;
-    const nothingToAsk = canAsk && !yes && plan.steps.length === 0 && !supersedes;
+    const nothingToAsk = canAsk() && !yes && plan.steps.length === 0 && !supersedes;
     if (blocked || flags.dryRun || nothingToAsk) return show(flags, plan, renderPlan);
     (json || !yes ? tell : print)(...renderPlan(plan), '');
   }
   if (!yes) {
-    if (!canAsk)
+    if (!canAsk())
       throw refusedInput('There is no terminal to ask on, so nothing was started. Pass --yes to start the upgrade.');
     if (!(await confirm('Start this upgrade?'))) {
       process.exitCode = EXIT.failed;

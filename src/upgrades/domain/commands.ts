@@ -4,6 +4,7 @@ import { shown } from '../../contract/fields.js';
 import { suggest } from '../../contract/nearest.js';
 import type { CommandName } from '../../contract/status.js';
 import type { Action } from '../../contract/upgrade.js';
+import { callsForRevert } from './advice.js';
 import { abortConsequence, pauseConsequence, revertConsequence } from './consequences.js';
 import type { NodeRef, UpgradeEvent } from './events.js';
 import { refOfStep, statusOf, takesNodes, type UpgradeState } from './state.js';
@@ -57,7 +58,10 @@ export function actionsOf(state: UpgradeState): Action[] {
     ['abort', !ended && (!abort || halt), abortConsequence(state)],
     ['revert', state.undo, revertConsequence(state)],
   ];
-  return offers.flatMap(([name, offered, consequence]) => (offered ? [{ name, consequence }] : []));
+  const actions = offers.flatMap(([name, offered, consequence]) => (offered ? [{ name, consequence }] : []));
+  // The command that fits a halt comes first.
+  const first = halt && (callsForRevert(state, halt.problem) ? 'revert' : 'retry');
+  return actions.sort((a, b) => Number(b.name === first) - Number(a.name === first));
 }
 
 /** Says why this actor may not give a command that the upgrade takes, if there is a reason. */

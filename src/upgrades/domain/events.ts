@@ -55,6 +55,8 @@ export interface Submission {
   /** A hand-back runs as an upgrade whose only step lifts the holds. */
   purpose: 'upgrade' | 'revert' | 'hand-back';
   reverts?: string;
+  /** The nodes that the reverted upgrade had left down. Bringing them back waits for no approval and no window. */
+  restores?: NodeId[];
   fingerprint: string;
   idempotencyKey?: string;
   /** The stream that submitted it, such as a campaign. */

@@ -134,6 +134,10 @@ export const liveSteps = (state: UpgradeState): ActiveStep[] => state.active.fil
 export const isCommitted = ({ sent }: ActiveStep): boolean =>
   sent.some((one) => one.effect !== 'harmless' && mayHaveLanded(one));
 
+/** The holds that an abort would leave in place. Until a node is touched, an abort takes everything back. */
+export const lastingHolds = ({ holds, touched, active }: UpgradeState): Hold[] =>
+  touched || active.some(isCommitted) ? holds.filter(({ brake }) => brake) : [];
+
 export const slotOf = ({ sent, proved }: ActiveStep): Slot | undefined =>
   proved ? undefined : sent.findLast((one) => one.slot && mayHaveLanded(one))?.slot;
 

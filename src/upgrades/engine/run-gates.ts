@@ -1,6 +1,7 @@
 import type { NodeId, Step } from '../../providers/port/index.js';
 import { timerOf } from '../domain/checks.js';
 import type { GateFail, GateWait, Moment } from '../gates/gate.js';
+import { isWaived } from '../gates/restoring.js';
 import type { DecisionBuilder } from './decision-builder.js';
 import { recordReadings } from './readings.js';
 
@@ -25,8 +26,10 @@ export async function runGates(
 ): Promise<ShutGate | undefined> {
   const { state, rollout, inputs } = decision;
   for (const gate of inputs.gates.at(moment)) {
+    const asked = { moment, state, rollout, step, own, read: inputs };
+    if (await isWaived(gate, asked)) continue;
     const key = `${gate.name} ${moment} ${step?.key}`;
-    const answer = inputs.gateResults.get(key) ?? gate.check({ moment, state, rollout, step, own, read: inputs });
+    const answer = inputs.gateResults.get(key) ?? gate.check(asked);
     if (gate.askOnce) inputs.gateResults.set(key, answer);
     const result = await answer;
     recordReadings(decision, result.readings);

@@ -1,7 +1,8 @@
 import { canonicalJson } from '../../platform/json.js';
 import type { Learned, Step } from '../../providers/port/index.js';
+import { nodesOf } from '../domain/state.js';
 import type { DecisionBuilder } from './decision-builder.js';
-import { waitForStep } from './step-deadline.js';
+import { deadlineOf, timedOut, waitForStep } from './step-deadline.js';
 import { nextMove, strategyOf } from './strategy.js';
 import { write } from './write.js';
 
@@ -17,6 +18,17 @@ function recordLearned(decision: DecisionBuilder, key: string, learned: Learned)
     decision.record('StepNoted', { step: key, notes });
 }
 
+/** Fails a step at its deadline. What its node shows is the cause, so that comes first. */
+async function failLate(decision: DecisionBuilder, key: string, lastSeen: string): Promise<void> {
+  const active = decision.active(key);
+  const { nodes } = (await decision.inputs.cluster()).view;
+  const node = nodes.find(({ id, health }) => health !== 'ready' && nodesOf(active).includes(id));
+  const problem = timedOut(decision, active, lastSeen);
+  if (!node?.detail) return decision.failStep(key, problem);
+  const { message } = lastSeen.includes(node.detail) ? timedOut(decision, active, '') : problem;
+  decision.failStep(key, { ...problem, message: `${node.name} is out of service: ${node.detail}. ${message.trim()}` });
+}
+
 /** Asks the strategy for the step's next move, and makes it. */
 export async function advanceStep(decision: DecisionBuilder, key: string): Promise<void> {
   const move = nextMove(decision, await strategyOf(decision), decision.active(key));
@@ -27,6 +39,7 @@ export async function advanceStep(decision: DecisionBuilder, key: string): Promi
       return write(decision, key, { key: move.key, summary, write: move.write, effect, repeatable });
     }
     case 'wait':
+      if (decision.now >= deadlineOf(decision, decision.active(key))) return failLate(decision, key, move.message);
       return waitForStep(decision, key, 'PROVIDER', move.message, move.soon);
     case 'done':
       return decision.record('StepProved', { step: key, nodes: move.proved, result: move.result });

@@ -2,14 +2,14 @@ import type { Stream } from '../../platform/store/store.js';
 import type { UpgradeState } from '../domain/state.js';
 import { type Gate, PASS, waitFor } from './gate.js';
 
-const rank = ({ state }: Stream<UpgradeState>): number => (state.intent.supersedes ? 0 : 1);
+const rank = ({ state }: Stream<UpgradeState>): number => ((state.intent.supersedes ?? state.restores) ? 0 : 1);
 
 /** An upgrade that waits for something else, such as its window, must not hold up those behind it. */
 const couldStart = ({ state, status, wakeAt }: Stream<UpgradeState>, now: number): boolean =>
   status === 'waiting' &&
   (['CLUSTER_BUSY', 'PROVIDER_THROTTLED'].includes(state.waiting?.reason ?? '') || (wakeAt !== null && wakeAt <= now));
 
-/** One upgrade has the cluster at a time. The others go in order of submission, but one that supersedes goes first. */
+/** One upgrade has the cluster at a time. The others go in order of submission, but one that supersedes or brings a node back goes first. */
 export const clusterLockGate: Gate = {
   name: 'CLUSTER_BUSY',
   at: ['before-plan'],

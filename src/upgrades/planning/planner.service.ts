@@ -8,14 +8,17 @@ import { shown } from '../../contract/fields.js';
 import type { Intent } from '../../contract/intent.js';
 import { suggest } from '../../contract/nearest.js';
 import type { Plan } from '../../contract/plan.js';
-import { blocker, type Finding } from '../../contract/problem.js';
+import { blocker } from '../../contract/problem.js';
 import { Clock } from '../../platform/clock.js';
-import type { StrategyPlan, Observation } from '../../providers/port/index.js';
-import { foreignHolds, weigh } from '../domain/findings.js';
+import type { NodeId, Observation, StrategyPlan } from '../../providers/port/index.js';
+import { weigh } from '../domain/findings.js';
 import { goalOf } from '../domain/state.js';
+import { stepsForDown } from '../domain/taken-down.js';
 import { HooksService } from '../hooks.service.js';
 import { presentSteps } from '../http/present.js';
+import { lockHolderFindings } from './lock-holder.js';
 import { preflight } from './preflight/preflight.js';
+import { withRestoring } from './restoring.js';
 import { PlanRules } from './rules.js';
 import { UpgradeRepository } from '../upgrade.repository.js';
 import { traitsOf } from '../../providers/catalog.js';
@@ -24,7 +27,16 @@ import { ForecastService } from './forecast/forecast.service.js';
 export interface Planned extends StrategyPlan {
   cluster: ClusterRef;
   needsApproval: boolean;
+  restores?: NodeId[];
   poolSizes?: Record<string, number>;
+}
+
+/** What a revert brings to its plan. */
+export interface Origin {
+  pinned?: unknown;
+  reverts?: string;
+  /** The nodes that the reverted upgrade took out of service. */
+  takenDown?: NodeId[];
 }
 
 /** A reference that leads nowhere is a fault of the document, not a missing page. */
@@ -65,7 +77,12 @@ export class PlannerService {
     return refOf(await asField('/cluster', this.clusters.resolve(intent.cluster, caller)));
   }
 
-  async plan(intent: Intent, cluster: ClusterRef, caller: Caller, pinned?: unknown): Promise<Planned> {
+  async plan(
+    intent: Intent,
+    cluster: ClusterRef,
+    caller: Caller,
+    { pinned, reverts, takenDown = [] }: Origin = {},
+  ): Promise<Planned> {
     const provider = this.clusters.providerOf(cluster);
     const observation = await provider.observe(cluster, { purpose: 'plan', change: intent.change });
     checkPools(intent, cluster, observation);
@@ -93,33 +110,34 @@ export class PlannerService {
       traits: traitsOf(cluster, intent.change.type),
       isChecked: this.hooks.hooksOf(cluster).length > 0,
     };
-    const findings: Finding[] = [...plan.findings];
-    // The holds of an upgrade that is still going will be lifted before this one starts.
-    if (lockHolder && (lockHolder.ended ?? lockHolder.id === intent.supersedes))
-      findings.push(...foreignHolds(plan, holds, lockHolder.id));
+    const findings = [...plan.findings, ...lockHolderFindings(plan, intent, lockHolder, reverts)];
     const refusal = plan.steps.length > 0 ? readOnlyProblem(provider) : undefined;
     if (refusal) findings.push(blocker(refusal.code, refusal.message, refusal.hint));
     findings.push(...(await this.rules.review(proposal)));
+    const down = stepsForDown(plan.steps, takenDown, observation.view).flatMap(({ node }) => node ?? []);
+    const restores = down.length > 0 ? down : undefined;
     const needsApproval = this.rules.approvals.some((needs) => needs(proposal));
     return {
       ...plan,
       pinned: plan.pinned ?? pinned,
       cluster,
-      findings: weigh(findings, intent.accept),
+      findings: withRestoring(weigh(findings, intent.accept), plan.steps, restores),
+      restores,
       needsApproval,
       poolSizes,
     };
   }
 
-  async preview(intent: Intent, caller: Caller): Promise<Plan> {
+  async preview(intent: Intent, caller: Caller, origin?: Origin): Promise<Plan> {
     const {
       cluster,
       steps,
       poolSizes,
       findings,
+      restores,
       sourceChanges = [],
-    } = await this.plan(intent, await this.clusterOf(intent, caller), caller);
-    const estimate = await this.forecasts.forecast({ intent, cluster, steps, poolSizes }, this.clock.now());
+    } = await this.plan(intent, await this.clusterOf(intent, caller), caller, origin);
+    const estimate = await this.forecasts.forecast({ intent, cluster, restores, steps, poolSizes }, this.clock.now());
     return this.forecasts.withChecks({ cluster, steps: presentSteps(steps), findings, estimate, sourceChanges });
   }
 }

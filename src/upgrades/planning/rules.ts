@@ -3,7 +3,7 @@ import type { Caller } from '../../contract/caller.js';
 import type { ClusterRef } from '../../contract/cluster.js';
 import type { Intent } from '../../contract/intent.js';
 import type { Finding } from '../../contract/problem.js';
-import type { Observation, Step, Traits } from '../../providers/port/index.js';
+import type { NodeId, Observation, Step, Traits } from '../../providers/port/index.js';
 import type { UpgradeState } from '../domain/state.js';
 
 /** An intent with its plan, before anything is stored. */
@@ -29,6 +29,8 @@ export interface Outlook {
   /** A plan gives these. An upgrade has them in its state. */
   poolSizes?: UpgradeState['poolSizes'];
   state?: UpgradeState;
+  /** The nodes that a revert would bring back at once. */
+  restores?: NodeId[];
 }
 
 /** A plan lists its findings in this order, whichever module is built first. */

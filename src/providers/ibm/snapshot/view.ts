@@ -1,5 +1,6 @@
 import { isCordoned } from '../../../kubernetes/drain.js';
 import { isReady } from '../../../kubernetes/objects.js';
+import { whyNotReady } from '../../../kubernetes/readiness.js';
 import type { ClusterView, NodeView } from '../../port/index.js';
 import {
   dateOf,
@@ -26,7 +27,7 @@ export function healthOf(worker: Worker, { kubernetesProblem }: IbmSnapshot): Pi
       health: phase === 'failed' || health === 'critical' ? 'down' : 'unsure',
       detail: `${detail}, with no Node`,
     };
-  if (!isReady(node)) return { health: 'down', detail: 'its Node is not Ready' };
+  if (!isReady(node)) return { health: 'down', detail: `${whyNotReady(node)}, and IBM reports ${detail}` };
   // IBM shows a cordoned worker as `warning`.
   const well = phase === 'deployed' && (isHealthy(health) || (health === 'warning' && isCordoned(node)));
   return { health: well ? 'ready' : 'unsure', detail };

@@ -12,9 +12,12 @@ import type { IbmMove, IbmPlan, IbmPlanInputs, IbmStep, IbmStepInputs } from './
 import { poolResource } from './terraform.js';
 import { chosenWorkers, isChosen, type VersionedWorker, workerStep } from './worker-steps.js';
 
+/** A worker that failed before it booted shows its pool's operating system, but has none. */
 const workersToChange = (image: string, goal: Goal, snapshot: IbmSnapshot): VersionedWorker[] =>
   chosenWorkers(goal, snapshot).filter(
-    ({ worker }) => worker.operatingSystem && !isSameSystem(worker.operatingSystem, image),
+    ({ worker }) =>
+      (worker.phase === 'failed' && !worker.actual) ||
+      (worker.operatingSystem && !isSameSystem(worker.operatingSystem, image)),
   );
 
 const poolsToChange = (image: string, goal: Goal, { pools }: IbmSnapshot): WirePool[] =>

@@ -1,5 +1,6 @@
 import type { Pool } from '../../../contract/cluster.js';
 import { isReady } from '../../../kubernetes/objects.js';
+import { whyNotReady } from '../../../kubernetes/readiness.js';
 import type { ClusterView, NodeView } from '../../port/index.js';
 import { driverOf, imageOf } from './drivers.js';
 import { type Machine, type MachinePool, type Rke2Snapshot, versionOf } from './snapshot.js';
@@ -33,7 +34,7 @@ export function healthOf(
   const phase = object.status?.phase ?? 'Pending';
   if (!object.status?.nodeRef) return { health: 'down', detail: `its Machine is ${phase}, with no Node` };
   if (!kubernetesProblem && !node) return { health: 'down', detail: 'its Node is gone' };
-  if (node && !isReady(node)) return { health: 'down', detail: 'its Node is not Ready' };
+  if (node && !isReady(node)) return { health: 'down', detail: whyNotReady(node) };
   // A Machine that Drover's hook holds goes on serving, but an etcd member is removed as soon as its Machine is marked.
   if (deleting && annotationOf(object, PRE_DRAIN_HOOK) !== undefined && !roles.includes('etcd'))
     return { health: 'ready', detail: 'its Machine is marked for deletion, and held' };

@@ -188,7 +188,8 @@ export class SimMachines {
     after(this.readyMs / 3, () =>
       store.update(machine, ({ status }) => Object.assign(status, { phase: 'Running', nodeRef: { name } })),
     );
-    if (this.cluster.fateOf(life.image) !== 'never-ready') after(this.readyMs, () => kube.change(name, { ready: true }));
+    if (this.cluster.fateOf(life.image) !== 'never-ready')
+      after(this.readyMs, () => kube.change(name, { ready: true }));
   }
 
   private retire(machine: MachineObject, life: Life): void {

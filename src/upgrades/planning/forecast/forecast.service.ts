@@ -1,7 +1,7 @@
 import { Injectable } from '@nestjs/common';
 import { CalendarService } from '../../../calendar/calendar.service.js';
 import { lists, type CalendarSnapshot } from '../../../calendar/snapshot.js';
-import type { Timetable } from '../../../calendar/timetable.js';
+import { Timetable } from '../../../calendar/timetable.js';
 import type { Window } from '../../../contract/calendar.js';
 import { hasRole } from '../../../contract/caller.js';
 import { DroverError, invalidField } from '../../../contract/errors.js';
@@ -18,6 +18,7 @@ import { GateList } from '../../gates/gate-list.js';
 import { BEFORE_NEW_WORK, type GateResult, PASS } from '../../gates/gate.js';
 import { withReadings } from './checks.js';
 import { isVisible, type UpgradeState } from '../../domain/state.js';
+import { onlyRestores } from '../../domain/taken-down.js';
 import { type Outlook, PlanRules, type Proposal } from '../rules.js';
 import { UpgradeRepository } from '../../upgrade.repository.js';
 import { StepHistory } from './step-history.js';
@@ -112,7 +113,12 @@ export class ForecastService {
 
   async forecast(outlook: Outlook, now: number, line = 0): Promise<Estimate> {
     const { state } = outlook;
-    const timetable = await this.timetable(await (state ? this.calendar.glance() : this.calendar.read()), outlook);
+    // A node that has come back by itself makes its revert wait after all.
+    const isHeld = ['APPROVAL', 'WINDOW', 'FREEZE'].includes(state?.waiting?.reason ?? '');
+    const runsAtOnce = !isHeld && onlyRestores(outlook.steps, outlook.restores ?? state?.restores);
+    const timetable = runsAtOnce
+      ? new Timetable([])
+      : await this.timetable(await (state ? this.calendar.glance() : this.calendar.read()), outlook);
     const durations = await this.stepHistory.durations(outlook, state ? DISPLAY_MAX_AGE_MS : 0);
     const ready = await this.readyAt(outlook, now, line);
     const projection = project(outlook, timetable, durations, ready ?? earliest(outlook, now));

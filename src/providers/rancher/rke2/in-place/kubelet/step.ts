@@ -3,6 +3,7 @@ import { fail } from '../../../../kit/moves.js';
 import type { MoveOf, StepInputs } from '../../../../kit/strategy.js';
 import type { Hold, Restore, Step } from '../../../../port/index.js';
 import type { Machine } from '../../snapshot.js';
+import { conditionOf } from '../../../client/wire.js';
 import { type ApiWrite, mergePatch } from '../../../client/writes.js';
 import { sameList, showList } from '../flags.js';
 import {
@@ -78,16 +79,19 @@ function give(target: Target, machine: Machine): InPlaceMove {
   return write(`label ${stage ?? 'none'}`, summary, stageLabel(machine, stage), { disrupts: machine.id });
 }
 
-function awaitKubelet({ name }: Machine, { from, to }: Step, { notes, now }: Inputs): KubeletMove {
+function awaitKubelet(machine: Machine, { from, to }: Step, { snapshot, notes, now }: Inputs): KubeletMove {
+  const { name, object } = machine;
   const since = notes.probeFailsSince ?? now;
   if (now < since + KUBELET_STARTS_WITHIN_MS) {
     const message = `Waiting for ${name} to run with ${to} in place of ${from}: Rancher reports that its kubelet has not started.`;
     return { ...wait(message), notes: { probeFailsSince: since } };
   }
+  const said = conditionOf(object.status?.conditions, 'Reconciled')?.message;
+  const why = unready(snapshot, machine);
   const failure = fail(
     'NODE_FAILED',
-    `The kubelet of ${name} does not start with ${to} in place of ${from}: Rancher's probe of it has failed for ${formatDuration(KUBELET_STARTS_WITHIN_MS)}.`,
-    "Read the kubelet's log on the node. Revert, or supersede this upgrade with corrected flags. If it was only slow, retry.",
+    `The kubelet of ${name} does not start with ${to} in place of ${from}: Rancher has reported "${said}" for ${formatDuration(KUBELET_STARTS_WITHIN_MS)}${why ? `, and ${why}` : ''}.`,
+    "The kubelet's log on the node says what it objects to. An upgrade with corrected flags can supersede this one.",
   );
   return { ...failure, notes: { probeFailsSince: null } };
 }
