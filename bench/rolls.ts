@@ -1,15 +1,9 @@
-import { readFileSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { setTimeout } from 'node:timers/promises';
 import { eventually } from '../test/support/processes.js';
 import { PATCH } from '../test/support/world.js';
 import { addFleet, NODES, rollFigures } from './roll-figures.js';
-import { EMBEDDED, startStack, submitAll } from './support.js';
-
-function usage({ process: { child } }) {
-  const stat = readFileSync(`/proc/${child.pid}/stat`, 'utf8').split(') ')[1].split(' ');
-  const peakKb = /VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, 'utf8'))[1];
-  return { at: Date.now(), cpuMs: (Number(stat[11]) + Number(stat[12])) * 10, peakMb: peakKb / 1024 };
-}
+import { EMBEDDED, startStack, submitAll, usage } from './support.js';
 
 /** Start-up takes more memory than a small fleet does, so the peak is counted anew from the idle process. */
 const forgetPeak = ({ process: { child } }) => writeFileSync(`/proc/${child.pid}/clear_refs`, '5');

@@ -7,6 +7,7 @@ import { benchDeadProvider } from './dead-provider.js';
 import { benchDrain } from './drain.js';
 import { benchFleetModel } from './fleet-model.js';
 import { benchLargeCluster } from './large-cluster.js';
+import { benchLargeRoll } from './large-roll.js';
 import { benchRolls } from './rolls.js';
 import { benchTerraformPlan } from './terraform-plan.js';
 import { benchWakeUps } from './wake-ups.js';
@@ -20,6 +21,7 @@ const benchmarks = {
   'wake-ups': benchWakeUps,
   'dead-provider': benchDeadProvider,
   'large-cluster': benchLargeCluster,
+  'large-roll': benchLargeRoll,
   'fleet-model': benchFleetModel,
   rolls: benchRolls,
   'terraform-plan': benchTerraformPlan,

@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { Database } from '../src/platform/database/database.js';
 import { createLog } from '../src/platform/log.js';
 import { startDrover, startSimulator } from '../test/support/drover.js';
@@ -28,6 +29,13 @@ export async function startStack(scope, speed = 1) {
   const sql = (drover, statement) =>
     EMBEDDED ? queryEmbedded(drover, statement) : query(servers.DATABASE_URL, statement);
   return { ...simulator, start, sql };
+}
+
+/** The CPU time and the peak memory of a Drover process so far. */
+export function usage({ process: { child } }) {
+  const stat = readFileSync(`/proc/${child.pid}/stat`, 'utf8').split(') ')[1].split(' ');
+  const peakKb = /VmHWM:\s+(\d+)/.exec(readFileSync(`/proc/${child.pid}/status`, 'utf8'))[1];
+  return { at: Date.now(), cpuMs: (Number(stat[11]) + Number(stat[12])) * 10, peakMb: peakKb / 1024 };
 }
 
 /** Six at a time. */

@@ -11,7 +11,7 @@ const CONTROLLERS = 'disruption,replicaset,deployment,daemonset,statefulset,job'
 const MERGE = { 'content-type': 'application/merge-patch+json' };
 
 /** Starts a real API server on loopback, reached with a client certificate, as with IBM's admin kubeconfig. */
-export async function startKubernetes(scope, { controllers = CONTROLLERS } = {}) {
+export async function startKubernetes(scope, { controllers = CONTROLLERS, programs = {} } = {}) {
   const dir = scope.directory();
   const [etcdPort, peerPort, port] = [await freePort(), await freePort(), await freePort()];
   const [cert, key] = [join(dir, 'cert.pem'), join(dir, 'key.pem')];
@@ -28,7 +28,7 @@ export async function startKubernetes(scope, { controllers = CONTROLLERS } = {})
   ];
   const run = (program, flags) =>
     scope.spawn(
-      findProgram(program),
+      programs[program] ?? findProgram(program),
       Object.entries(flags).map(([name, value]) => `--${name}=${value}`),
       { env: {} },
     );
@@ -87,7 +87,7 @@ export async function startKubernetes(scope, { controllers = CONTROLLERS } = {})
   };
   /** Gives the objects whole, where the client keeps only the fields that Drover reads. */
   const list = async (path) => (await send('GET', path)).items;
-  return { client, send, list, server, tls, kubeconfig, kubeconfigFile };
+  return { client, send, list, server, etcd, tls, kubeconfig, kubeconfigFile };
 }
 
 export function startScheduler(scope, { kubeconfigFile }) {
