@@ -31,6 +31,8 @@ export class KubernetesError extends Error {
   }
 }
 
+export const NODES = '/api/v1/nodes';
+
 const PAGE_SIZE = 500;
 /** The limits of one list over all its pages. Kubernetes supports 150,000 pods, which are 300 pages. */
 const MAX_LIST_PAGES = 2000;
@@ -39,12 +41,19 @@ const MAX_LIST_BYTES = 1024 * MIB;
 interface Page<Item> {
   items: Item[];
   next: string | undefined;
+  /** A watch can go on from here. */
+  resourceVersion?: string;
 }
 
 // Reading an answer without `items` as an empty list would make a node look drained. Go writes an empty list as null.
-const pageSchema = wire({ metadata: wire({ continue: text }) }, { items: z.array(z.unknown()).nullable() }).transform(
-  ({ items, metadata }): Page<unknown> => ({ items: items ?? [], next: metadata?.continue }),
-);
+const pageSchema = wire(
+  { metadata: wire({ continue: text, resourceVersion: text }) },
+  { items: z.array(z.unknown()).nullable() },
+).transform(({ items, metadata }): Page<unknown> => ({
+  items: items ?? [],
+  next: metadata?.continue,
+  resourceVersion: metadata?.resourceVersion,
+}));
 
 function parse<Value>(schema: z.ZodType<Value>, value: unknown, path: string): Value {
   const what = `the answer to ${path.split('?')[0]}`;
@@ -64,7 +73,13 @@ export class KubernetesClient {
   constructor(
     private readonly transport: Transport,
     private readonly access: KubernetesAccess,
+    private readonly answers?: Map<z.ZodType, Map<string, Promise<unknown>>>,
   ) {}
+
+  /** A client for one reconcile. It makes each `get` and `list` once, however many steps ask for the same. */
+  remembering(): KubernetesClient {
+    return new KubernetesClient(this.transport, this.access, new Map());
+  }
 
   /** Sends one request and gives the answer, whatever its status. Throws `TransportError` when no answer came. */
   request(
@@ -100,8 +115,8 @@ export class KubernetesClient {
   /** An answer that does not fit the schema is a `KubernetesError`, as if none had come. */
   get(path: string): Promise<object>;
   get<Value>(path: string, schema: z.ZodType<Value>): Promise<Value>;
-  async get(path: string, schema: z.ZodType = anyObject): Promise<unknown> {
-    return parse(schema, parseJson(await this.text(path)), path);
+  get(path: string, schema: z.ZodType = anyObject): Promise<unknown> {
+    return this.once(schema, path, async () => parse(schema, parseJson(await this.text(path)), path));
   }
 
   list<Item>(
@@ -110,10 +125,15 @@ export class KubernetesClient {
     query: Record<string, string> = {},
     headers?: Record<string, string>,
   ): Promise<Item[]> {
-    return this.pages(path, pageSchema, itemSchema, { ...query, limit: String(PAGE_SIZE) }, headers);
+    return this.once(itemSchema, JSON.stringify([path, query, headers]), () =>
+      this.pages(path, pageSchema, itemSchema, { ...query, limit: String(PAGE_SIZE) }, headers),
+    );
   }
 
-  /** Reads a list to its end, by sending each page's token back as `continue`. */
+  versionedList<Item>(path: string, itemSchema: z.ZodType<Item>): Promise<Page<Item>> {
+    return this.joinPages(path, pageSchema, itemSchema, { limit: String(PAGE_SIZE) });
+  }
+
   async pages<Item>(
     path: string,
     schema: z.ZodType<Page<unknown>>,
@@ -121,6 +141,17 @@ export class KubernetesClient {
     query: Record<string, string> = {},
     headers?: Record<string, string>,
   ): Promise<Item[]> {
+    return (await this.joinPages(path, schema, itemSchema, query, headers)).items;
+  }
+
+  /** Reads a list to its end, by sending each page's token back as `continue`. */
+  private async joinPages<Item>(
+    path: string,
+    schema: z.ZodType<Page<unknown>>,
+    itemSchema: z.ZodType<Item>,
+    query: Record<string, string>,
+    headers?: Record<string, string>,
+  ): Promise<Page<Item>> {
     const items: Item[] = [];
     const tokens = new Set<string>();
     let next: string | undefined;
@@ -131,7 +162,7 @@ export class KubernetesClient {
       const page = parse(schema, parseJson(body), path);
       for (const item of page.items) items.push(parse(itemSchema, item, path));
       next = page.next;
-      if (!next) return items;
+      if (!next) return { ...page, items };
       if (tokens.has(next)) break;
       tokens.add(next);
     }
@@ -139,7 +170,7 @@ export class KubernetesClient {
   }
 
   nodes(): Promise<KubeNode[]> {
-    return this.list('/api/v1/nodes', nodeSchema);
+    return this.list(NODES, nodeSchema);
   }
 
   pods(onNode?: string): Promise<Pod[]> {
@@ -152,5 +183,12 @@ export class KubernetesClient {
 
   budgets(): Promise<DisruptionBudget[]> {
     return this.list('/apis/policy/v1/poddisruptionbudgets', budgetSchema);
+  }
+
+  private once<Answer>(schema: z.ZodType, question: string, ask: () => Promise<Answer>): Promise<Answer> {
+    const known = this.answers?.get(schema) ?? new Map<string, Promise<unknown>>();
+    this.answers?.set(schema, known);
+    if (!known.has(question)) known.set(question, ask());
+    return known.get(question) as Promise<Answer>;
   }
 }

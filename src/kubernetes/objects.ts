@@ -1,24 +1,21 @@
 // These schemas list only the fields of Kubernetes objects that Drover reads.
 import { z } from 'zod';
-import { anyObject, flag, number, text, textMap, wire } from '../platform/wire.js';
+import { anyObject, flag, number, text, textMap, wire, wireOnly } from '../platform/wire.js';
 
-const metadataSchema = wire(
-  {
-    namespace: text,
-    uid: text,
-    resourceVersion: text,
-    generation: number,
-    creationTimestamp: text,
-    deletionTimestamp: text,
-    labels: textMap,
-    annotations: textMap,
-    deletionGracePeriodSeconds: number,
-    finalizers: z.array(text),
-    ownerReferences: z.array(wire({ apiVersion: text, controller: flag }, { kind: text, name: text })),
-    managedFields: z.array(wire({ fieldsV1: wire({ 'f:spec': anyObject }) })),
-  },
-  { name: text.min(1) },
-);
+const metadataFields = {
+  namespace: text,
+  uid: text,
+  resourceVersion: text,
+  generation: number,
+  creationTimestamp: text,
+  deletionTimestamp: text,
+  labels: textMap,
+  annotations: textMap,
+  deletionGracePeriodSeconds: number,
+  finalizers: z.array(text),
+  ownerReferences: z.array(wire({ apiVersion: text, controller: flag }, { kind: text, name: text })),
+};
+const metadataSchema = wire(metadataFields, { name: text.min(1) });
 export type Metadata = z.infer<typeof metadataSchema>;
 
 /** The `exact` part of the schema of any object with a name. */
@@ -49,31 +46,44 @@ export type KubeNode = z.infer<typeof nodeSchema>;
 
 const requirements = z.array(wire({ values: z.array(text) }, { key: text, operator: text }));
 const nodeSelectorTerms = z.array(wire({ matchExpressions: requirements, matchFields: requirements }));
-const containerStatuses = z.array(wire({ state: wire({ waiting: wire({ reason: text, message: text }) }) }));
+const containerStatuses = z.array(wireOnly({ state: wireOnly({ waiting: wire({ reason: text, message: text }) }) }));
+const containerFields = { image: text, resources: wire({ requests: textMap }) };
 
-export const podSpecSchema = wire({
+const podSpecFields = {
   nodeName: text,
   restartPolicy: text,
-  volumes: z.array(
-    wire(
-      { emptyDir: anyObject, ephemeral: anyObject, persistentVolumeClaim: wire({}, { claimName: text }) },
-      { name: text },
-    ),
-  ),
   affinity: wire({
     nodeAffinity: wire({ requiredDuringSchedulingIgnoredDuringExecution: wire({ nodeSelectorTerms }) }),
   }),
-  containers: z.array(wire({ image: text, resources: wire({ requests: textMap }) })),
   nodeSelector: textMap,
   tolerations: z.array(wire({ key: text, operator: text, value: text, effect: text })),
+};
+const volumeFields = {
+  emptyDir: anyObject,
+  ephemeral: anyObject,
+  persistentVolumeClaim: wire({}, { claimName: text }),
+};
+
+/** A workload's template is kept whole, since any change in it is a new revision. */
+export const podSpecSchema = wire({
+  ...podSpecFields,
+  volumes: z.array(wire(volumeFields, { name: text })),
+  containers: z.array(wire(containerFields)),
 });
 
-export const podSchema = wire(
+const managedFields = z.array(wireOnly({ fieldsV1: wireOnly({ 'f:spec': wireOnly({ 'f:nodeName': anyObject }) }) }));
+
+/** A plan holds all the pods of a cluster at once, so a pod keeps only what is named here. */
+export const podSchema = wireOnly(
   {
-    spec: podSpecSchema,
-    status: wire({ phase: text, conditions, initContainerStatuses: containerStatuses, containerStatuses }),
+    spec: wireOnly({
+      ...podSpecFields,
+      volumes: z.array(wireOnly(volumeFields, { name: text })),
+      containers: z.array(wireOnly(containerFields)),
+    }),
+    status: wireOnly({ phase: text, conditions, initContainerStatuses: containerStatuses, containerStatuses }),
   },
-  named,
+  { metadata: wireOnly({ ...metadataFields, managedFields }, { name: text.min(1) }) },
 );
 export type Pod = z.infer<typeof podSchema>;
 

@@ -1,4 +1,4 @@
-// Building blocks for the schemas of what other servers answer. Every object keeps the fields that it does not name.
+// Building blocks for the schemas of what other servers answer. Unless told otherwise, an object keeps the fields that it does not name.
 import { z } from 'zod';
 
 /** A count makes Drover build as many entries, so an absurd one is nonsense. */
@@ -33,18 +33,27 @@ export const textMap = z
   .custom<Fields>(isTextMap, 'expected a map of strings')
   .transform((map) => withoutNulls(map, Object.keys(map)) as Record<string, string>);
 
-/** An object whose `optional` fields may be absent or null, which reads as absent. The `exact` ones must fit as they are. */
-export function wire<Of extends Shape, Exact extends Shape = Record<never, never>>(
+type Wire = <Of extends Shape, Exact extends Shape = Record<never, never>>(
   optional: Of,
   exact?: Exact,
-): z.ZodType<Flat<Optional<Of> & (keyof Exact extends never ? unknown : z.output<z.ZodObject<Exact>>)>>;
-export function wire(optional: Shape, exact: Shape = {}): z.ZodType {
-  const keys = Object.keys(optional);
-  return z.preprocess(
-    (value) => (isObject(value) ? withoutNulls(value, keys) : value),
-    z.looseObject(optional).partial().extend(exact),
-  );
+) => z.ZodType<Flat<Optional<Of> & (keyof Exact extends never ? unknown : z.output<z.ZodObject<Exact>>)>>;
+
+function wireOf(object: (shape: Shape) => z.ZodObject): Wire;
+function wireOf(object: (shape: Shape) => z.ZodObject): unknown {
+  return (optional: Shape, exact: Shape = {}) => {
+    const keys = Object.keys(optional);
+    return z.preprocess(
+      (value) => (isObject(value) ? withoutNulls(value, keys) : value),
+      object(optional).partial().extend(exact),
+    );
+  };
 }
+
+/** An object whose `optional` fields may be absent or null, which reads as absent. The `exact` ones must fit as they are. */
+export const wire = wireOf(z.looseObject);
+
+/** The same, but it drops the fields that it does not name. It is for objects that are read by the ten thousand. */
+export const wireOnly = wireOf(z.object);
 
 /** An object that Drover writes back or compares in a patch, so that a null in it has to stay a null. */
 export function wireWithNulls<Of extends Shape>(optional: Of): z.ZodType<Optional<Of, null>>;

@@ -17,6 +17,8 @@ import type { GateList } from './gates/gate-list.js';
 // Reconciles are spaced out on a busy process and for a large cluster, to spare the CPU and the cluster's API server.
 const REST_MS_PER_RECONCILE = 15;
 const REST_MS_PER_NODE = 2;
+/** A large cluster's Nodes are watched, and that takes a second of its own. */
+const LONGEST_REST_FOR_NODES_MS = 500;
 const LONGEST_REST_MS = 2000;
 const SLOW_ANSWER_MS = 1000;
 
@@ -54,8 +56,15 @@ export class LiveInputs implements ReconcileInputs {
     const nodes = this.seen?.observation.view.nodes.length ?? 0;
     return Math.min(
       LONGEST_REST_MS,
-      Math.max(this.reconcilesPerSecond * REST_MS_PER_RECONCILE, nodes * REST_MS_PER_NODE),
+      Math.max(
+        this.reconcilesPerSecond * REST_MS_PER_RECONCILE,
+        Math.min(LONGEST_REST_FOR_NODES_MS, nodes * REST_MS_PER_NODE),
+      ),
     );
+  }
+
+  get isCached(): boolean {
+    return this.seen?.observation.remembered === 'old';
   }
 
   /** From now on nothing about the cluster comes from a cache. */
@@ -80,7 +89,8 @@ export class LiveInputs implements ReconcileInputs {
         sentAt: lastSentAt(live),
         maxAgeMs: this.pollIntervalMs,
       };
-      const observation = await this.clusters.providerOf(cluster).observe(cluster, focus);
+      const observed = await this.clusters.providerOf(cluster).observe(cluster, focus);
+      const observation = { ...observed, kubernetes: observed.kubernetes?.remembering() };
       this.seen = { observation, at: this.now() };
       return observation;
     });

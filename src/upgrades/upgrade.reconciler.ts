@@ -5,6 +5,7 @@ import type { Wait } from '../contract/upgrade.js';
 import { KubernetesError } from '../kubernetes/client.js';
 import { evict, setCordon, setTaints } from '../kubernetes/drain.js';
 import { setSurge } from '../kubernetes/singletons.js';
+import { readEach } from '../kubernetes/workloads.js';
 import { iso } from '../platform/clock.js';
 import { Dispatcher, type Reconciler } from '../platform/queue/dispatcher.js';
 import { Runtime } from '../platform/runtime.js';
@@ -16,7 +17,7 @@ import type { Outcome } from '../providers/port/index.js';
 import { decideCommand } from './domain/commands.js';
 import { upgradeKind } from './domain/evolve.js';
 import { decide, stopFor } from './engine/decide.js';
-import type { Decision, Effect } from './engine/decision-builder.js';
+import { type Decision, type Effect, isNews } from './engine/decision-builder.js';
 import type { UpgradeState } from './domain/state.js';
 import { GateList } from './gates/gate-list.js';
 import { readOnlyGate } from './gates/read-only.gate.js';
@@ -28,10 +29,9 @@ import { UpgradeRepository } from './upgrade.repository.js';
 const SNAPSHOT_MAX_AGE_MS = 30_000;
 const LOAD_MEMORY_MS = 5000;
 
-/** A drain that is already on record evicts at every reconcile, so evictions alone are not news. Nor are taints. */
-const isNews = ({ events, effects }: Decision): boolean =>
-  events.some(({ type }) => type !== 'WaitChanged') ||
-  effects.some((effect) => effect.do !== 'evict' && effect.do !== 'taint');
+type Send = Extract<Effect, { do: 'send' }>;
+
+const isDrain = (effect: Effect): boolean => effect.do === 'cordon' || effect.do === 'evict';
 
 const sends = ({ effects }: Decision): boolean => effects.some((effect) => effect.do === 'send');
 
@@ -85,9 +85,7 @@ export class UpgradeReconciler implements Reconciler {
     }
     const commit = async (): Promise<void> => {
       const written = await this.repository.append(id, stream, decision.events, decision.wakeAt);
-      if (!written) return;
-      for (const effect of decision.effects)
-        if (effect.do === 'send' || !isOld()) await this.act(effect, state, inputs);
+      if (written) await this.actOn(decision.effects, state, inputs, isOld);
     };
     await (sends(decision) ? this.dispatcher.write(commit) : commit());
   }
@@ -133,8 +131,21 @@ export class UpgradeReconciler implements Reconciler {
     }
   }
 
-  private async act(effect: Effect, state: UpgradeState, inputs: LiveInputs): Promise<void> {
-    if (effect.do === 'send') return this.send(effect, state);
+  /** The writes leave together, and then the drains run side by side: a write has a deadline, and many evictions take long. */
+  private async actOn(effects: Effect[], state: UpgradeState, inputs: LiveInputs, isOld: () => boolean): Promise<void> {
+    const writes = effects.filter((effect) => effect.do === 'send');
+    const drainsFollow = effects.findLast((effect) => effect.do === 'send' || isDrain(effect));
+    const act = async (effect: Effect): Promise<void> => {
+      if (effect.do !== 'send' && !isOld()) await this.act(effect, state, inputs);
+    };
+    for (const effect of effects) {
+      if (effect === writes[0]) await this.send(writes, state);
+      else if (!isDrain(effect)) await act(effect);
+      if (effect === drainsFollow) await readEach(effects.filter(isDrain), act);
+    }
+  }
+
+  private async act(effect: Exclude<Effect, Send>, state: UpgradeState, inputs: LiveInputs): Promise<void> {
     if (effect.do === 'silence') return this.silencer?.apply(effect.action, effect.silence, state);
     if (effect.do === 'report') return state.parent ? this.onReport?.(state.parent, effect.fact) : undefined;
     if (effect.do === 'supersede') {
@@ -168,15 +179,15 @@ export class UpgradeReconciler implements Reconciler {
     }
   }
 
-  private async send(
-    { step, index, write, notAfter }: Extract<Effect, { do: 'send' }>,
-    { id, cluster }: UpgradeState,
-  ): Promise<void> {
-    const outcome: Outcome =
-      this.runtime.clock.now() > notAfter
-        ? { is: 'deferred', detail: 'its deadline passed before it could be sent' }
-        : await this.clusters.providerOf(cluster).send(cluster, write, notAfter);
-    const data = { step, index, notAfter: iso(notAfter), outcome };
-    await this.repository.update(id, SYSTEM, () => [{ type: 'WriteSettled', data }]);
+  /** The outcomes are recorded in one commit, since each commit writes the whole state. */
+  private async send(writes: Send[], { id, cluster }: UpgradeState): Promise<void> {
+    const settled = await readEach(writes, async ({ step, index, write, notAfter }) => {
+      const outcome: Outcome =
+        this.runtime.clock.now() > notAfter
+          ? { is: 'deferred', detail: 'its deadline passed before it could be sent' }
+          : await this.clusters.providerOf(cluster).send(cluster, write, notAfter);
+      return { type: 'WriteSettled', data: { step, index, notAfter: iso(notAfter), outcome } } as const;
+    });
+    await this.repository.update(id, SYSTEM, () => settled);
   }
 }

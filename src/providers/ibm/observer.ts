@@ -18,13 +18,13 @@ type IbmObservation = Observation<IbmWrite>;
 
 const observation = (
   snapshot: IbmSnapshot,
-  { client }: Nodes,
+  { client, watched }: Nodes,
   remembered: IbmObservation['remembered'],
 ): IbmObservation => ({
   view: toView(snapshot),
   kubernetes: client,
   strategy: (goal) => ibmStrategy(goal, snapshot),
-  remembered,
+  remembered: watched ? 'old' : remembered,
 });
 
 function haveSameWorkers(one: Records, other: Records): boolean {
@@ -32,7 +32,7 @@ function haveSameWorkers(one: Records, other: Records): boolean {
   return one.workers.length === ids.size && one.workers.every(({ id }) => ids.has(id));
 }
 
-/** Reads clusters with as few requests to IBM as the purpose allows. The Nodes are always read afresh. */
+/** Reads clusters with as few requests to IBM as the purpose allows. */
 export class Observer {
   private readonly caches: RecordCaches;
   private readonly records: RecordReader;
@@ -83,20 +83,26 @@ export class Observer {
     if (need === 'nothing' || (underWay && !(await budget.admit(need === 'partial' ? need : 'watch'))))
       return observation(snapshot, nodes, 'old');
     if (!underWay) await this.api.admit('start');
-    return this.readTracked(id, focus, need);
+    return this.readTracked(id, focus, need, nodes.watched ? nodes : undefined);
   }
 
-  private readTracked(id: string, focus: Focus, need: Need): Promise<IbmObservation> {
-    return this.outages.track(id, this.read(id, this.caches.get(id), focus, need));
+  private readTracked(id: string, focus: Focus, need: Need, watched?: Nodes): Promise<IbmObservation> {
+    return this.outages.track(id, this.read(id, this.caches.get(id), focus, need, watched));
   }
 
-  private async read(id: string, known: RecordCache | undefined, focus: Focus, need: Need): Promise<IbmObservation> {
+  private async read(
+    id: string,
+    known: RecordCache | undefined,
+    focus: Focus,
+    need: Need,
+    watched?: Nodes,
+  ): Promise<IbmObservation> {
     const { purpose, change } = focus;
     const { records, remembered } = await this.refresh(id, known, focus, need);
     const wantsAddons = purpose === 'plan' && change?.type === 'kubernetes-version';
     const addons = wantsAddons ? await this.records.addons(records.cluster) : undefined;
-    // The Nodes come last, since IBM's rate limit can delay the rest.
-    const nodes = await this.nodes.read(records.cluster, { renew: true });
+    // The Nodes come last, since IBM's rate limit can delay the rest. Watched ones will do beside cached records.
+    const nodes = (remembered && watched) ?? (await this.nodes.read(records.cluster, { renew: true }));
     const snapshot = toSnapshot({ ...records, addons }, nodes);
     const fault = contradictionIn(snapshot, nodes);
     // Records of different ages may disagree for a good reason, so all of them are read again.

@@ -66,7 +66,7 @@ export class RancherProvider implements Provider<RancherWrite> {
   async observe(cluster: ClusterRef, focus: Focus): Promise<Observation<RancherWrite>> {
     if (!RKE2_CLUSTER_TYPES.includes(cluster.provider)) return this.hosted.observe(cluster, focus);
     const records = await this.reader.read(cluster.id, !focus.change || focus.change.type === 'image');
-    const downstream = await this.api.nodes(cluster.id);
+    const downstream = await this.api.nodes(cluster.id, focus.purpose);
     const fault = contradictionIn(records, downstream);
     if (fault) throw contradiction(this.connection, cluster.name, fault);
     const snapshot = await this.inPlace.read(toSnapshot(records, downstream), focus);
@@ -76,6 +76,7 @@ export class RancherProvider implements Provider<RancherWrite> {
     return {
       view: completeView(snapshot, toView(snapshot), focus),
       kubernetes: downstream.client,
+      remembered: downstream.watched ? 'old' : undefined,
       leftovers: () => leftoversHold(snapshot),
       strategy(goal) {
         const own = strategyFor(RKE2_STRATEGIES, goal, snapshot);

@@ -4,18 +4,19 @@ import { json, type SimRequest } from '../world.js';
 import { appsObject } from './apps-objects.js';
 import { namespaceOf, type SimKubernetes, type SimNode, type SimPod } from './cluster.js';
 import { mergePatch } from './merge-patch.js';
+import { nodeChanges } from './node-changes.js';
 import { autoscalerObjects, claimObject, patchDeployment } from './scaling.js';
 import { attachmentObject, budgetObjects, podObject, volumeObject } from './workload-objects.js';
 
 export const failure = (code: number, reason: string, message: string): HttpAnswer =>
   json(code, { kind: 'Status', apiVersion: 'v1', status: 'Failure', reason, message, code });
 
-export function pagedList(items: unknown[], query: URLSearchParams): HttpAnswer {
+export function pagedList(items: unknown[], query: URLSearchParams, resourceVersion?: string): HttpAnswer {
   const start = Number(query.get('continue') ?? 0);
   const end = start + Number(query.get('limit') ?? items.length);
   return json(200, {
     kind: 'List',
-    metadata: end < items.length ? { continue: String(end) } : {},
+    metadata: { resourceVersion, ...(end < items.length && { continue: String(end) }) },
     items: items.slice(start, end),
   });
 }
@@ -25,6 +26,29 @@ export const nodeObject = ({ metadata, spec, nodeInfo, allocatable, ready }: Sim
   spec,
   status: { nodeInfo, allocatable, conditions: [{ type: 'Ready', status: ready ? 'True' : 'False' }] },
 });
+
+function listNodes(kube: SimKubernetes, query: URLSearchParams): HttpAnswer {
+  const onlyCordoned = query.get('fieldSelector') === 'spec.unschedulable=true';
+  const nodes = [...kube.nodes.values()].filter(({ spec }) => !onlyCordoned || spec.unschedulable);
+  return pagedList(nodes.map(nodeObject), query, nodeChanges(kube).at(-1)?.resourceVersion);
+}
+
+/** The watch ends at once, as if its time were up. A version that is too old gets an error event, under status 200. */
+function watchNodes(kube: SimKubernetes, query: URLSearchParams): HttpAnswer {
+  const changes = nodeChanges(kube);
+  const from = changes.findLastIndex(({ resourceVersion }) => resourceVersion === query.get('resourceVersion'));
+  const expired = { kind: 'Status', metadata: {}, status: 'Failure', reason: 'Expired', code: 410 };
+  const events =
+    from < 0
+      ? [{ type: 'ERROR', object: expired }]
+      : changes.slice(from + 1).flatMap<object>(({ type, name, resourceVersion }) => {
+          const node = kube.nodes.get(name);
+          if (type === 'DELETED') return { type, object: { metadata: { name, resourceVersion } } };
+          return node?.metadata.resourceVersion === resourceVersion ? { type, object: nodeObject(node) } : [];
+        });
+  const body = events.map((event) => `${JSON.stringify(event)}\n`).join('');
+  return { status: 200, headers: { 'content-type': 'application/json' }, body };
+}
 
 /** A change of Drover's own taint is recorded under a name of its own. */
 function patchName(before: SimNode['spec'], after: SimNode['spec']): string {
@@ -155,7 +179,9 @@ export function serveKubernetes(kube: SimKubernetes, path: string, request: SimR
     case 'GET /metrics':
       return { status: 200, headers: { 'content-type': 'text/plain' }, body: kube.metrics };
     case 'GET /api/v1/nodes':
-      return given('list nodes', () => pagedList([...kube.nodes.values()].map(nodeObject), query));
+      return query.has('watch')
+        ? given('watch nodes', () => watchNodes(kube, query))
+        : given('list nodes', () => listNodes(kube, query));
     case 'GET /api/v1/persistentvolumes': {
       const volumes = kube.volumes.filter(({ claim }) => named === undefined || named === `pv-${claim}`);
       return given('list persistentvolumes', () => pagedList(volumes.map(volumeObject), query));

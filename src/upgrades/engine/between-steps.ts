@@ -1,4 +1,4 @@
-import type { StrategyPlan } from '../../providers/port/index.js';
+import type { Step, StrategyPlan } from '../../providers/port/index.js';
 import { blockersIn, foreignHolds, weigh } from '../domain/findings.js';
 import { historyOf, inheritedSurges, liveSteps, type UpgradeState } from '../domain/state.js';
 import { waitFor } from '../gates/gate.js';
@@ -79,18 +79,29 @@ export async function betweenSteps(decision: DecisionBuilder, justFinished: bool
   await startStep(decision, choice);
 }
 
-/** With steps in flight: plans again, and starts another beside them if `maxUnavailable` allows it. */
-export async function besideSteps(decision: DecisionBuilder): Promise<void> {
+async function mayStartAnother(decision: DecisionBuilder): Promise<boolean> {
   const { pause, abort, failure } = decision.state;
-  if (pause || abort || failure || !parallelStep(decision) || !(await hasRoomForAnother(decision))) return;
+  if (pause || abort || failure || !parallelStep(decision)) return false;
+  return (await hasRoomForAnother(decision)) && !decision.cutsShort();
+}
+
+/** False if a gate or a pod holds the step back, or it was given up at once. */
+async function startBeside(decision: DecisionBuilder, step: Step): Promise<boolean> {
+  if (await defers(decision, step)) return false;
+  const shut = await runGates(decision, 'before-step', step);
+  if (!shut) await startStep(decision, step);
+  else if (shut.is === 'fail') decision.failStep(step.key, shut.problem);
+  return decision.state.active.some((active) => active.step.key === step.key);
+}
+
+/** With steps in flight: plans again, and starts as many beside them as `maxUnavailable` allows. */
+export async function besideSteps(decision: DecisionBuilder): Promise<void> {
+  if (!(await mayStartAnother(decision))) return;
   const plan = (await strategyOf(decision)).plan(historyOf(decision.state, decision.now));
   // A blocker halts the upgrade once the steps in flight are over, if it still stands then.
   if (blockersIn(weigh(plan.findings, decision.state.intent.accept)).length > 0) return;
   if (doubtAbout(decision, (await decision.inputs.cluster()).view, plan)) return;
   adoptPlan(decision, plan);
-  const step = parallelStep(decision);
-  if (!step || (await defers(decision, step))) return;
-  const shut = await runGates(decision, 'before-step', step);
-  if (!shut) await startStep(decision, step);
-  else if (shut.is === 'fail') decision.failStep(step.key, shut.problem);
+  for (let step = parallelStep(decision); step; step = parallelStep(decision))
+    if (!(await startBeside(decision, step)) || !(await mayStartAnother(decision))) return;
 }

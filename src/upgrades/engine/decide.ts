@@ -40,8 +40,11 @@ function dropStepsForAbort(decision: DecisionBuilder): void {
 }
 
 async function advanceSteps(decision: DecisionBuilder): Promise<void> {
-  for (const { step, proved } of liveSteps(decision.state)) if (!proved) await advanceStep(decision, step.key);
-  for (const { step, proved } of liveSteps(decision.state)) if (proved) await soak(decision, step.key);
+  const [first] = liveSteps(decision.state);
+  const isLeft = ({ step }: ActiveStep): boolean => step.key !== first?.step.key && decision.cutsShort();
+  for (const one of liveSteps(decision.state))
+    if (!one.proved && !isLeft(one)) await advanceStep(decision, one.step.key);
+  for (const one of liveSteps(decision.state)) if (one.proved && !isLeft(one)) await soak(decision, one.step.key);
   // An upkeep step is started anew whenever it is needed, so a failed one is not kept for a retry.
   for (const { step, failure } of decision.state.active) {
     if (failure && step.kind === 'idle') decision.record('StepAbandoned', { step: step.key, reason: failure.message });

@@ -30,6 +30,14 @@ export interface Decision {
   wakeAt: number | null;
 }
 
+/** A drain that is already on record evicts at every reconcile, so evictions alone are not news. Nor are taints. */
+export const isNews = ({ events, effects }: Omit<Decision, 'wakeAt'>): boolean =>
+  events.some(({ type }) => type !== 'WaitChanged') ||
+  effects.some((effect) => effect.do !== 'evict' && effect.do !== 'taint');
+
+/** Once a decision has news, it reads for further steps no longer than this. A write has only 10 s in which to leave. */
+const LONGEST_DELAY_MS = 3000;
+
 /** The gap between two reconciles is a share of the time already waited, within these bounds. */
 const PACES: Record<Pace, { share: number; shortestMs: number; longestMs: number }> = {
   drain: { share: 1 / 200, shortestMs: 150, longestMs: 5000 },
@@ -68,6 +76,17 @@ export class DecisionBuilder {
     return this.events.length > 0;
   }
 
+  /** Leaves the other steps to the next reconcile if what has been decided should not wait for them, and says whether it does. */
+  cutsShort(): boolean {
+    const { events, effects, inputs, now } = this;
+    const newsAt = events[0]?.at ?? now;
+    if (!isNews({ events, effects }) || (!inputs.isCached && now - newsAt < LONGEST_DELAY_MS)) return false;
+    // The gates that this reconcile did not reach have not passed, so their deadlines run on.
+    this.keepTimers();
+    this.wakeBy(now);
+    return true;
+  }
+
   record<Type extends EventType>(type: Type, data: DataOf<Type>): void {
     const event = { type, data, at: this.now, actor: SYSTEM } as Stamped<UpgradeEvent>;
     this.events.push(event);
@@ -85,6 +104,13 @@ export class DecisionBuilder {
   /** A second patch of the same Node would be refused, as each is guarded by the version that was read. */
   patchesNode({ metadata }: KubeNode): boolean {
     return this.effects.some((effect) => 'node' in effect && effect.node.metadata.name === metadata.name);
+  }
+
+  /** The pods that this decision evicts so far. */
+  evictedPods(): Pod[] {
+    return this.effects.flatMap((effect) =>
+      effect.do === 'evict' ? effect.pods : effect.do === 'cordon' ? effect.thenEvict : [],
+    );
   }
 
   active(key: string): ActiveStep {

@@ -1,4 +1,4 @@
-import { isReady, type Pod } from '../../kubernetes/objects.js';
+import { isReady, type Pod, qualifiedName } from '../../kubernetes/objects.js';
 import { evictionsAllowed, isStuckSince } from '../../kubernetes/pace.js';
 import {
   isServing,
@@ -9,6 +9,7 @@ import {
   type WorkloadSnapshot,
 } from '../../kubernetes/workload-health.js';
 import { belongsTo, WorkloadReader } from '../../kubernetes/workloads.js';
+import { iso } from '../../platform/clock.js';
 import type { NodeView } from '../../providers/port/index.js';
 import { movedBy } from '../domain/workloads.js';
 import type { DecisionBuilder } from './decision-builder.js';
@@ -19,6 +20,19 @@ export interface EvictionPace {
   kept: Map<Pod, WorkloadSnapshot>;
   /** The workloads with pods left on the node whose replacements have not been Ready for `workloadTimeout`. */
   stuck: UnhealthyWorkload[];
+}
+
+/** The drains of one reconcile all read before any of them evicts, so each has to count what the others will take. */
+function afterOtherDrains(decision: DecisionBuilder, snapshots: WorkloadSnapshot[]): WorkloadSnapshot[] {
+  const evicted = new Set(decision.evictedPods().map(qualifiedName));
+  const terminating = (pod: Pod): Pod => ({
+    ...pod,
+    metadata: { ...pod.metadata, deletionTimestamp: iso(decision.now) },
+  });
+  return snapshots.map((snapshot) => ({
+    ...snapshot,
+    pods: snapshot.pods.map((pod) => (evicted.has(qualifiedName(pod)) ? terminating(pod) : pod)),
+  }));
 }
 
 /** Says which of the pods that could be evicted must wait for their workloads. */
@@ -35,13 +49,13 @@ export async function paceEvictions(
   const concerned = movedBy(decision.state, [key]).filter((workload) =>
     leaving.some((pod) => belongsTo(pod, workload)),
   );
-  const snapshots = await snapshotWorkloads(new WorkloadReader(client), concerned, []);
+  const snapshots = afterOtherDrains(decision, await snapshotWorkloads(new WorkloadReader(client), concerned, []));
   const { nodes } = (await decision.inputs.cluster()).view;
   const isAlone = nodes.every(({ id, pool }) => id === node.id || pool !== node.pool);
   for (const snapshot of snapshots) {
     // What can run only on a pool's one node has to be down while that node is.
     if (isAlone && snapshot.pods.some(isUnschedulable)) continue;
-    // The workload's pods were read after the node's, so they know better which are Ready.
+    // The allowance is counted from the workload's own list, so that list also says which pods are Ready.
     const serving = new Set(snapshot.pods.filter(isServing).map(({ metadata }) => metadata.name));
     const ready = leaving.filter((pod) => belongsTo(pod, snapshot.before) && serving.has(pod.metadata.name));
     for (const pod of ready.slice(evictionsAllowed(snapshot))) kept.set(pod, snapshot);

@@ -17,6 +17,8 @@ export interface ReconcileInputs extends GateReads {
   readonly pollIntervalMs: number | undefined;
   /** The shortest gap between two reconciles that this process and this cluster can bear. */
   readonly shortestGapMs: number;
+  /** Whether the cluster was read from a cache, so that a decision with news will be made again. */
+  readonly isCached: boolean;
   /** Tries the evictions as a dry run, and gives the API's answer for each that would be refused. */
   evictionRefusals(pods: Pod[]): Promise<Map<Pod, Refusal>>;
   /** Tries the cordon as a dry run. */

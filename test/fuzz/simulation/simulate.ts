@@ -95,9 +95,10 @@ async function converge(world, subject) {
 
 async function judge(world, subject, freezes) {
   const { disruptions, undrained, violations } = world.record;
+  const { mostOut = 1 } = subject;
   assert.deepEqual(
     // A node that is already down needs no slot.
-    disruptions.filter(({ othersOut, wasDown }) => othersOut > 0 && !wasDown),
+    disruptions.filter(({ othersOut, wasDown }) => othersOut >= mostOut && !wasDown),
     [],
     'One at a time',
   );
@@ -114,7 +115,7 @@ async function judge(world, subject, freezes) {
   for (const { from, to } of freezes.spans) {
     // The simulator cannot see a step begin, so it allows for the one in flight. The events must show that it was.
     const inside = disruptions.filter(({ at, cordonedAt = at }) => cordonedAt > from && cordonedAt < to);
-    assert(inside.length <= 1, 'Inside the window');
+    assert(inside.length <= mostOut, 'Inside the window');
   }
   const events = (await Promise.all(streams.map(({ id }) => world.store.events(id)))).flat();
   const momentsOf = (wanted) => events.filter(({ type }) => type === wanted).map(({ at }) => Date.parse(at));
@@ -122,7 +123,7 @@ async function judge(world, subject, freezes) {
     !momentsOf('GatePassed').some((at) => freezes.spans.some(({ from, to }) => at > from && at < to)),
     'Inside the window',
   );
-  judgeWorkloads(world.record, momentsOf('ClusterTaken'));
+  judgeWorkloads(world.record, momentsOf('ClusterTaken'), mostOut);
   assert.deepEqual((await rebuild(world.store, STREAM_KINDS)).changed, [], 'The state follows from the events');
 }
 

@@ -26,12 +26,14 @@ export function mendPods(kube, code) {
 }
 
 /** `takenAt` has the times at which an upgrade took the cluster, since each answers for its own evictions alone. */
-export function judgeWorkloads({ outages, moves, disruptions }, takenAt) {
+export function judgeWorkloads({ outages, moves, disruptions }, takenAt, mostOut) {
   assert.deepEqual(
     outages.filter(({ cause }) => cause === 'eviction'),
     [],
     'Workloads stay up: a last Ready pod was evicted',
   );
+  // Drains that run side by side do not wait for each other's workloads.
+  if (mostOut > 1) return;
   const isAwaited = (move, { node, cordonedAt }) =>
     move.node !== node &&
     move.at < cordonedAt &&

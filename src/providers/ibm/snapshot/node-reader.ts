@@ -1,6 +1,7 @@
 import { rootCertificates } from 'node:tls';
 import { KubernetesClient, KubernetesError } from '../../../kubernetes/client.js';
 import { accessFromKubeconfig } from '../../../kubernetes/kubeconfig.js';
+import { NodeWatch } from '../../../kubernetes/node-watch.js';
 import { Cache } from '../../../platform/cache.js';
 import { text, wire } from '../../../platform/wire.js';
 import type { ProviderParts } from '../../port/index.js';
@@ -26,6 +27,7 @@ function problemOf(error: unknown): string {
 export class NodeReader {
   /** Each cluster has a client, or the reason why it has none. */
   private readonly clients: Cache<KubernetesClient | string>;
+  private readonly watch: NodeWatch;
   private readonly failing = new Set<string>();
 
   constructor(
@@ -34,6 +36,7 @@ export class NodeReader {
     private readonly parts: ProviderParts,
   ) {
     this.clients = new Cache(parts.clock);
+    this.watch = new NodeWatch(parts.clock);
   }
 
   /** With a cached kubeconfig the Nodes can be read without asking IBM. */
@@ -41,7 +44,7 @@ export class NodeReader {
     return this.clients.has(id);
   }
 
-  /** With `renew`, a kubeconfig that is old or has just failed is fetched again. */
+  /** With `renew`, a kubeconfig that is old or has just failed is fetched again, and the Nodes are always listed. */
   async read(cluster: WireCluster, { renew }: { renew: boolean }): Promise<Nodes> {
     const { id } = cluster;
     if (!isUpgradable(cluster)) return { nodes: [], problem: 'Drover does not connect to this kind of cluster' };
@@ -49,13 +52,13 @@ export class NodeReader {
     const client = await this.clients.get(id, maxAgeMs, () => this.connect(cluster).catch(problemOf));
     if (typeof client === 'string') return this.fail(id, client);
     const seen = await Promise.all([
-      client.nodes(),
+      this.watch.read(id, client, !renew),
       cluster.type === 'openshift' ? fetchClusterVersion(client) : undefined,
     ]).catch(problemOf);
     if (typeof seen === 'string') return this.fail(id, seen);
     this.failing.delete(id);
     const [nodes, clusterVersion] = seen;
-    return { nodes, clusterVersion, client };
+    return { ...nodes, clusterVersion, client };
   }
 
   private fail(id: string, problem: string): Nodes {

@@ -1,5 +1,6 @@
 import { minorOf } from '../../../contract/versions.js';
 import type { KubernetesClient } from '../../../kubernetes/client.js';
+import type { NodesRead } from '../../../kubernetes/node-watch.js';
 import type { KubeNode } from '../../../kubernetes/objects.js';
 import { compareVersions } from '../../kit/versions.js';
 import type { WireAddon, WireCluster, WirePool, WireVersions, WireWorker } from '../client/wire.js';
@@ -15,8 +16,7 @@ export interface Records {
   addons?: WireAddon[] | { problem: string };
 }
 
-export interface Nodes {
-  nodes: KubeNode[];
+export interface Nodes extends NodesRead {
   /** Only OpenShift has a ClusterVersion. */
   clusterVersion?: ClusterVersion;
   client?: KubernetesClient;

@@ -1,11 +1,11 @@
 import type { z } from 'zod';
 import { messageOf } from '../../../contract/errors.js';
 import { KubernetesClient, KubernetesError } from '../../../kubernetes/client.js';
-import type { KubeNode } from '../../../kubernetes/objects.js';
+import { type NodesRead, NodeWatch } from '../../../kubernetes/node-watch.js';
 import type { Clock } from '../../../platform/clock.js';
 import { redact } from '../../../platform/secrets.js';
 import { type Tls, TransportError } from '../../../platform/transport.js';
-import { type Outcome, ProviderError, type ProviderParts } from '../../port/index.js';
+import { type Focus, type Outcome, ProviderError, type ProviderParts } from '../../port/index.js';
 import { type ApiWrite, outcomeOf } from './writes.js';
 
 export interface RancherConnection {
@@ -17,8 +17,7 @@ export interface RancherConnection {
   readOnly: boolean;
 }
 
-export interface Downstream {
-  nodes: KubeNode[];
+export interface Downstream extends NodesRead {
   /** This is absent when there is a `problem`. */
   client?: KubernetesClient;
   problem?: string;
@@ -38,12 +37,14 @@ export class RancherApi {
   /** This reaches the management cluster. Wrap its requests in `read`. */
   readonly management: KubernetesClient;
   private readonly tls: Tls | undefined;
+  private readonly watch: NodeWatch;
 
   constructor(
     readonly connection: RancherConnection,
     private readonly parts: ProviderParts,
   ) {
     this.clock = parts.clock;
+    this.watch = new NodeWatch(parts.clock);
     this.tls = connection.ca ? { ca: connection.ca } : undefined;
     this.root = this.clientAt('');
     this.management = this.downstream('local');
@@ -54,10 +55,10 @@ export class RancherApi {
   }
 
   /** The tunnel to a cluster drops now and then, so a failure is returned as a `problem` and not thrown. */
-  async nodes(clusterId: string): Promise<Downstream> {
+  async nodes(clusterId: string, purpose: Focus['purpose']): Promise<Downstream> {
     const client = this.downstream(clusterId);
     try {
-      return { nodes: await client.nodes(), client };
+      return { ...(await this.watch.read(clusterId, client, purpose === 'watch')), client };
     } catch (error) {
       if (!(error instanceof KubernetesError)) throw error;
       return { nodes: [], problem: error.message };

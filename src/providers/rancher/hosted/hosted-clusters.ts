@@ -62,7 +62,7 @@ export class HostedClusters {
   }
 
   async observe(cluster: ClusterRef, { purpose, change }: Focus): Promise<Observation<HostedWrite>> {
-    const { snapshot, downstream } = await this.readChecked(cluster);
+    const { snapshot, downstream } = await this.readChecked(cluster, purpose);
     // A plan pins its versions, so an upgrade under way needs no catalogue.
     if (purpose === 'plan' || purpose === 'inventory') snapshot.offered = await this.offered(cluster, snapshot);
     if (downstream.client && (change?.type === 'kubernetes-version' || hidesPatch(snapshot)))
@@ -70,6 +70,7 @@ export class HostedClusters {
     return {
       view: viewOf(snapshot, downstream.problem),
       kubernetes: downstream.client,
+      remembered: downstream.watched ? 'old' : undefined,
       strategy: (goal) => hostedStrategy(goal, snapshot),
     };
   }
@@ -92,8 +93,8 @@ export class HostedClusters {
   }
 
   /** Rancher's count may trail a cluster that has shrunk, so a second list can overrule it. Its agent needs one Node, though. */
-  private async readChecked(cluster: ClusterRef): ReturnType<HostedClusters['read']> {
-    const first = await this.read(cluster);
+  private async readChecked(cluster: ClusterRef, purpose: Focus['purpose']): ReturnType<HostedClusters['read']> {
+    const first = await this.read(cluster, purpose);
     if (!lacksMostNodes(first.snapshot)) return first;
     const second = await this.read(cluster);
     const { nodes, nodeCount } = second.snapshot;
@@ -102,9 +103,12 @@ export class HostedClusters {
     return second;
   }
 
-  private async read(cluster: ClusterRef): Promise<{ snapshot: HostedSnapshot; downstream: Downstream }> {
+  private async read(
+    cluster: ClusterRef,
+    purpose: Focus['purpose'] = 'decide',
+  ): Promise<{ snapshot: HostedSnapshot; downstream: Downstream }> {
     // The Nodes come first, so that the object's version is as new as it can be when a write is tied to it.
-    const downstream = await this.api.nodes(cluster.id);
+    const downstream = await this.api.nodes(cluster.id, purpose);
     const object = await this.api.find(pathOf(cluster), hostedSchema);
     const cloud = object && cloudOf(object);
     if (!cloud) throw this.api.gone(cluster.name);
