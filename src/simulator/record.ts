@@ -49,6 +49,8 @@ export class Record {
   readonly moves: Move[] = [];
   /** Maps each cluster to the most nodes that were ever out at once. */
   readonly peakOut = new Map<string, number>();
+  /** Maps each `cluster/pool/zone` at IBM to the fewest workers that could ever take pods there. */
+  readonly leastSchedulable = new Map<string, number>();
   /** Each entry describes harm that no client should cause. */
   readonly violations: string[] = [];
 

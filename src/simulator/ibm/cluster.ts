@@ -4,6 +4,7 @@ import { hex, type World } from '../world.js';
 import { isOpenShift, kubeletVersionOf, minorOf, OPERATING_SYSTEMS, type Release, systemNamed } from './catalogue.js';
 import { SimEndpoints } from './endpoints.js';
 import { SimOperators } from './operators.js';
+import { PoolSizes } from './pool-sizes.js';
 import { Reimaging } from './reimaging.js';
 import type { IksSpec, MasterFate, SimPool, SimWorker, WorkerFate } from './spec.js';
 
@@ -16,6 +17,7 @@ export class SimIksCluster {
   readonly resourceGroup: string;
   readonly kube: SimKubernetes;
   readonly reimaging: Reimaging;
+  readonly sizes: PoolSizes;
   readonly endpoints = new SimEndpoints(this);
   /** Only OpenShift has cluster operators. */
   readonly operators: SimOperators | undefined;
@@ -66,6 +68,7 @@ export class SimIksCluster {
     this.supportedSystems = [...OPERATING_SYSTEMS[this.type]];
     this.operators = this.type === 'openshift' ? new SimOperators(this, spec.master, world) : undefined;
     this.reimaging = new Reimaging(this, world);
+    this.sizes = new PoolSizes(this, world);
     this.resourceGroup = hex(world, 32);
     this.kube = new SimKubernetes(spec.name, world);
     this.master = { version: spec.master, state: 'deployed', status: 'Ready', statusAt: world.timeline.now };
@@ -86,10 +89,17 @@ export class SimIksCluster {
     }
     this.kube.deployUsualApps();
     world.record.peakOut.set(this.name, 0);
+    this.sizes.recordSchedulable();
+    this.kube.operators.push(() => this.sizes.recordSchedulable());
   }
 
   get liveWorkers(): SimWorker[] {
     return this.workers.filter(({ state }) => state !== 'deleted');
+  }
+
+  /** Lists the workers of one zone that IBM is not removing. */
+  workersIn(pool: SimPool, zone: string): SimWorker[] {
+    return this.workers.filter((worker) => worker.pool === pool && worker.zone === zone && !worker.condemned);
   }
 
   newestWorker(minor = minorOf(this.master.version)): string {
@@ -142,16 +152,17 @@ export class SimIksCluster {
     const { timeline } = this.world;
     const minor = minorOf(toMasterMinor ? this.master.version : worker.desired);
     const system = this.systemFor(worker, minor);
+    const extra = worker.extra && !worker.actual;
     worker.condemned = true;
     this.disrupt(worker, worker.id);
     timeline.after(this.lagMs, () => (worker.state = 'deleting'));
     timeline.after(this.lagMs + 45 * SECOND, () => {
-      if (this.kube.nodes.has(worker.ip)) this.kube.vacancies += 1;
+      if (this.kube.nodes.has(worker.ip) && !extra) this.kube.vacancies += 1;
       this.kube.removeNode(worker.ip);
       timeline.after(this.overlap ? 2 * MINUTE : 0, () => (worker.state = 'deleted'));
       if (worker.pool.autobalance && this.releases.has(minor))
         timeline.after(40 * SECOND, () =>
-          this.build(this.order(worker.pool, worker.zone, this.newestWorker(minor), system)),
+          this.build(Object.assign(this.order(worker.pool, worker.zone, this.newestWorker(minor), system), { extra })),
         );
     });
   }
@@ -169,6 +180,11 @@ export class SimIksCluster {
     this.kube.vacancies += 1;
     this.build(worker);
     return worker;
+  }
+
+  /** Adds a worker as a resize does: on the master's minor and the pool's operating system. */
+  addExtraWorker(pool: SimPool, zone: string): void {
+    this.build(Object.assign(this.order(pool, zone, this.newestWorker()), { extra: true }));
   }
 
   /** Turns auto-rebalance back on, and fills the gaps. */
@@ -229,7 +245,7 @@ export class SimIksCluster {
     if (this.kube.nodes.has(worker.ip)) return;
     const index = this.workers.indexOf(worker) + 4;
     worker.ip = `10.0.${index >> 8}.${index & 255}`;
-    this.kube.vacancies = Math.max(0, this.kube.vacancies - 1);
+    if (!worker.extra) this.kube.vacancies = Math.max(0, this.kube.vacancies - 1);
     const labels = {
       'worker-id': worker.id,
       'worker-pool-id': worker.pool.id,
@@ -245,6 +261,7 @@ export class SimIksCluster {
       name: worker.ip,
       kubeletVersion: kubeletVersionOf(worker.desired),
       ready: false,
+      joining: worker.extra,
       providerID: `ibm://simulated///${this.id}/${worker.id}`,
       labels: {
         ...Object.fromEntries(Object.entries(labels).map(([key, value]) => [`ibm-cloud.kubernetes.io/${key}`, value])),

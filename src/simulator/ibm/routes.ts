@@ -122,6 +122,32 @@ const rebalance = (call: Call): HttpAnswer =>
     return NO_CONTENT;
   });
 
+const resize = (call: Call): HttpAnswer =>
+  withPool(call, 'resize', call.body.workerpool, (pool) => {
+    const { cluster, body } = call;
+    const { size } = body;
+    if (typeof size !== 'number' || !Number.isInteger(size) || size < 0)
+      return refusal(400, 'E7a18', 'That size is not valid.');
+    if (pool.autoscale) return refusal(409, 'E7a16', 'An autoscaled worker pool cannot be resized.');
+    const others = cluster.liveWorkers.filter((worker) => worker.pool !== pool).length;
+    if (others + size * pool.zones.length < (cluster.type === 'openshift' ? 2 : 1))
+      return refusal(400, 'E1437', 'The cluster would have too few workers.');
+    if (size > pool.perZone && !cluster.newestWorker())
+      return refusal(400, 'E7a11', 'That version is no longer supported.');
+    if (size > pool.perZone && !cluster.supports(pool.operatingSystem)) return unsupportedSystem();
+    cluster.sizes.resize(pool, size);
+    return { ...NO_CONTENT, status: 202 };
+  });
+
+function removeWorker(call: Call): HttpAnswer {
+  const worker = call.cluster.liveWorkers.find(({ id }) => id === call.body.workerID);
+  note(call, 'removeWorker', String(call.body.workerID));
+  if (!worker) return refusal(404, 'E0011', 'The specified worker could not be found.');
+  if (worker.condemned) return refusal(409, 'E7a03', 'The worker is being deleted.');
+  call.cluster.sizes.remove(worker);
+  return NO_CONTENT;
+}
+
 function listWorkers({ cluster, request: { query }, world }: Call): HttpAnswer {
   const pool = query.get('pool');
   const workers = (query.get('showDeleted') === 'true' ? cluster.workers : cluster.liveWorkers)
@@ -166,6 +192,8 @@ export const clusterRoutes: Partial<Record<string, (call: Call) => HttpAnswer>> 
   'GET /v1/clusters/{c}/addons': ({ cluster }) => json(200, cluster.addons),
   'POST /v2/setWorkerPoolOperatingSystem': setOperatingSystem,
   'POST /v2/rebalanceWorkerPool': rebalance,
+  'POST /v2/resizeWorkerPool': resize,
+  'POST /v2/removeWorker': removeWorker,
   'GET /v2/getKubeconfig': getKubeconfig,
   'GET /v2/getCACert': ({ cluster }) => json(200, { caCert: cluster.endpoints.caCert }),
   'PUT /v1/clusters/{c}': updateMaster,

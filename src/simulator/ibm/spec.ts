@@ -37,6 +37,8 @@ export interface SimWorker {
   operatingSystem: string;
   /** IBM has accepted its removal, although it may not show yet. */
   condemned: boolean;
+  /** It takes no other worker's place, so the cluster lacks nothing while it is built. */
+  extra?: boolean;
 }
 
 export type WorkerFate = 'ok' | 'provision_failed' | 'deploy_failed' | 'reloading_failed' | 'stuck';

@@ -1,6 +1,7 @@
 import { expect, it } from '@jest/globals';
 import { API_KEY } from '../../../src/simulator/ibm/iam.js';
 import { Simulator } from '../../../src/simulator/simulator.js';
+import { IKS } from '../../support/ibm.js';
 import { ORIGIN } from '../../support/world.js';
 
 const MINUTE = 60_000;
@@ -23,6 +24,33 @@ it('queues classic updates, and shows them in the arrow form', () => {
   expect(workers.map(({ state }) => state)).toEqual(['reloading', 'reload_pending', 'reload_pending']);
   expect(workers[0].kubeVersion).toBe('1.33.11_1558 --> 1.33.12_1563 (pending)');
   expect(JSON.parse(call(20 * MINUTE, 'GET', path).body).map(({ state }) => state)).toEqual(Array(3).fill('normal'));
+});
+
+it('shrinks a pool by its oldest version without a drain, and builds nothing after a removal until a resize', () => {
+  const { sim, call } = setUp();
+  const iks = sim.ibm.add({ name: 'one', ...IKS, pools: [{ name: 'default', zones: ['z1'], perZone: 2 }] });
+  const [first, second] = iks.workers;
+  const resize = (at, size) =>
+    call(at, 'POST', '/v2/resizeWorkerPool', { cluster: 'one', workerpool: 'default', size });
+  expect(resize(0, 3).status).toBe(202);
+  resize(10 * MINUTE, 2);
+  call(20 * MINUTE, 'POST', '/v2/removeWorker', { cluster: 'one', workerID: second.id });
+  sim.timeline.advanceTo(30 * MINUTE);
+  expect({
+    undrained: sim.record.undrained.map(({ node }) => node),
+    versions: iks.liveWorkers.map(({ actual }) => actual),
+    autobalance: iks.pools[0].autobalance,
+    least: sim.record.leastSchedulable.get('one/default/z1'),
+  }).toEqual({ undrained: [first.id, second.id], versions: [iks.newestWorker()], autobalance: false, least: 1 });
+  expect(JSON.parse(resize(30 * MINUTE, 0).body).code).toBe('E1437');
+  resize(30 * MINUTE, 2);
+  sim.timeline.advanceTo(40 * MINUTE);
+  expect({ workers: iks.liveWorkers.length, autobalance: iks.pools[0].autobalance }).toEqual({
+    workers: 2,
+    autobalance: true,
+  });
+  iks.pools[0].autoscale = true;
+  expect(resize(40 * MINUTE, 3).status).toBe(409);
 });
 
 it('refuses the classic update on VPC, and builds no replacement until a pool is rebalanced', () => {
