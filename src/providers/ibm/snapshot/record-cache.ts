@@ -15,15 +15,17 @@ const GAPS = {
   /** A Node is Ready, and IBM has yet to confirm it. */
   confirming: { normal: growing(1 / 10, 200, 30 * SECOND), tight: growing(1 / 2, SECOND, 2 * MINUTE) },
   /** The Nodes will show a success at once, so these reads only find a failure. */
-  building: { normal: growing(1 / 2, SECOND, MINUTE), tight: () => 8 * MINUTE },
+  building: { normal: () => MINUTE, tight: () => 8 * MINUTE },
   /** IBM is doing nothing for this step, as during a drain or a soak. */
   idle: { normal: () => 30 * SECOND, tight: () => 8 * MINUTE },
+  /** IBM is changing a pool or removing a worker, which takes from seconds to a minute. */
+  settling: { normal: growing(1, 2 * SECOND, 15 * SECOND), tight: growing(1, 2 * SECOND, 2 * MINUTE) },
   /** The Nodes do not show this kind of progress, so only IBM can report it. */
   waiting: { normal: growing(1 / 4, 200, 30 * SECOND), tight: growing(1 / 2, SECOND, 2 * MINUTE) },
 } satisfies Record<string, { normal: Gap; tight: Gap }>;
 
 const FULL_READ_EVERY_MS = 10 * MINUTE;
-const SETTINGS_LAST_MS = MINUTE;
+const SETTINGS_LAST_MS = { normal: 30 * SECOND, tight: MINUTE };
 const BRAND_NEW_MS = 5 * SECOND;
 
 /** Says how much to read from IBM. A partial read is one request, for the record that a write is changing. */
@@ -33,6 +35,11 @@ const bootsOf = (nodes: KubeNode[]): string[] => nodes.filter(isReady).map(bootO
 
 export const onlyStepsOf = (kind: 'node' | 'control-plane', { steps = [] }: Focus): boolean =>
   steps.length > 0 && steps.every((step) => step.kind === kind);
+
+/** Each step in flight has asked IBM for a worker, and the Nodes will show when that is there. */
+const awaitsWorkers = ({ steps = [], sentAt }: Focus): boolean =>
+  sentAt !== undefined &&
+  steps.every(({ kind, action }) => (kind === 'node' ? !action.startsWith('remove') : action === 'grow'));
 
 /** Holds one read of IBM's records, and the state of the Nodes at that time. */
 export interface CacheEntry {
@@ -89,17 +96,22 @@ export class RecordCache {
     this.trackNodes(nodes, now);
     const wholeAgeMs = now - this.entry.wholeReadAt;
     if (this.hasNewlyReadyNode || (!tight && wholeAgeMs >= (focus.maxAgeMs ?? Infinity) / 2)) return 'everything';
-    const nodesChanged = !tight && this.nodesChangedAt > this.readAt;
+    // While IBM builds a worker, Nodes are expected to go and come. Only one that the records do not know is news.
+    const isExpected = awaitsWorkers(focus) && snapshot.workers.filter(({ node }) => node).length === nodes.length;
+    const nodesChanged = !tight && !isExpected && this.nodesChangedAt > this.readAt;
     if (!nodesChanged && now - this.readAt < this.gapMs(snapshot, focus, tight, now)) return 'nothing';
-    const oneRecordIsEnough = onlyStepsOf('node', focus) || onlyStepsOf('control-plane', focus);
+    const oneRecordIsEnough = awaitsWorkers(focus) || onlyStepsOf('node', focus) || onlyStepsOf('control-plane', focus);
     return oneRecordIsEnough && focus.sentAt !== undefined && wholeAgeMs < FULL_READ_EVERY_MS
       ? 'partial'
       : 'everything';
   }
 
-  /** During a node's step, the records of the cluster and its pools may be a minute old. */
-  keepsSettings(focus: Focus, now: number): boolean {
-    return onlyStepsOf('node', focus) && now - this.entry.wholeReadAt < SETTINGS_LAST_MS;
+  /** The records of the cluster and its pools outlast a short drain, and under a tight budget any minute of a node's step. */
+  keepsSettings(focus: Focus, now: number, tight = true): boolean {
+    if (!onlyStepsOf('node', focus)) return false;
+    const ageMs = now - this.entry.wholeReadAt;
+    if (tight) return ageMs < SETTINGS_LAST_MS.tight;
+    return focus.sentAt === undefined && ageMs < Math.min(SETTINGS_LAST_MS.normal, focus.maxAgeMs ?? Infinity);
   }
 
   private gapMs({ workers, kubernetesProblem }: IbmSnapshot, focus: Focus, tight: boolean, now: number): number {
@@ -110,11 +122,15 @@ export class RecordCache {
         isReady(node) &&
         (phase === 'leaving' || (phase === 'deployed' && (isHealthy(health) || health === 'warning'))),
     );
-    if (onlyStepsOf('node', focus) && !kubernetesProblem) {
-      if (confirmed.length < this.boots.size) return GAPS.confirming[load](now - this.nodesChangedAt);
-      return focus.sentAt === undefined ? GAPS.idle[load]() : GAPS.building[load](now - focus.sentAt);
+    const isDraining = onlyStepsOf('node', focus) && focus.sentAt === undefined;
+    if ((isDraining || awaitsWorkers(focus)) && !kubernetesProblem) {
+      // A Node that is about to be reimaged stays Ready for a while after the write, and there is nothing to confirm then.
+      const hasChanged = this.nodesChangedAt > (focus.sentAt ?? 0);
+      if (hasChanged && confirmed.length < this.boots.size) return GAPS.confirming[load](now - this.nodesChangedAt);
+      return GAPS[isDraining ? 'idle' : 'building'][load]();
     }
-    return GAPS.waiting[load](now - Math.max(focus.sentAt ?? 0, this.nodesChangedAt));
+    const isSettling = focus.sentAt !== undefined && !kubernetesProblem && !onlyStepsOf('control-plane', focus);
+    return GAPS[isSettling ? 'settling' : 'waiting'][load](now - Math.max(focus.sentAt ?? 0, this.nodesChangedAt));
   }
 
   private trackNodes(nodes: KubeNode[], now: number): void {
