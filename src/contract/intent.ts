@@ -8,6 +8,7 @@ export const RISKS = [
   'UNMANAGED_PODS',
   'LOCAL_VOLUMES_LOST',
   'SINGLE_NODE_POOL',
+  'CANNOT_SURGE',
   'STORAGE_NEEDS_HOOK',
   'UNKNOWN_KUBELET_FLAG',
   'STALE_KUBELET_CHECKPOINT',
@@ -28,6 +29,9 @@ const countOrPercentage = z.union(
 const rolloutSchema = fields({
   maxUnavailable: optional(countOrPercentage).describe(
     'Nodes out at once, within one pool and zone: a count, or a percentage of the pool, rounded down to at least 1. Default 1.',
+  ),
+  maxSurge: optional(z.int().min(0).max(100)).describe(
+    'IKS and ROKS on VPC: spare workers in each zone while a pool rolls. Default 0.',
   ),
   drain: optional(z.enum(['evict', 'none'])).describe('Default evict.'),
   drainTimeout: optional(timeout).describe('Default 15m.'),

@@ -4,6 +4,8 @@ import type { Intent } from './intent.js';
 export interface Rollout {
   /** A count, or a percentage such as `10%`. `nodesAtOnce` resolves it. */
   maxUnavailable: number | string;
+  /** Absent for 0, so that the default is no part of an upgrade's fingerprint. */
+  maxSurge?: number;
   drain: 'evict' | 'none';
   drainTimeoutMs: number;
   nodeTimeoutMs: number;
@@ -29,6 +31,7 @@ export const nodesAtOnce = ({ maxUnavailable }: Rollout, poolSize: number): numb
 export function rolloutOf({ rollout }: Pick<Intent, 'rollout'>): Rollout {
   return {
     maxUnavailable: rollout?.maxUnavailable ?? 1,
+    ...(rollout?.maxSurge ? { maxSurge: rollout.maxSurge } : {}),
     drain: rollout?.drain ?? 'evict',
     drainTimeoutMs: durationMs(rollout?.drainTimeout ?? '15m'),
     nodeTimeoutMs: durationMs(rollout?.nodeTimeout ?? '60m'),

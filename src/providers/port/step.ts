@@ -20,6 +20,8 @@ export interface Step<Data = unknown> {
   zone?: string | null;
   /** May run beside others of its pool and zone, up to `maxUnavailable`. */
   parallel?: boolean;
+  /** So many spare nodes stand ready in its pool and zone. No more steps than that run at once. */
+  spares?: number;
   /** Its first commitment cannot be taken back, so the engine drains its node before that too. */
   drainFirst?: boolean;
   /** The provider may lift a cordon that a person had placed on the node; the engine then puts it back. */

@@ -70,7 +70,7 @@ export async function chooseStep(
 
 export async function hasRoomForAnother({ state, rollout, inputs }: DecisionBuilder): Promise<boolean> {
   const { active } = state;
-  if (!active.every(({ step }) => step.parallel)) return false;
+  if (!active.every(({ step }) => step.parallel && active.length < (step.spares ?? Infinity))) return false;
   // A step in flight stands for one node of the pool, whether the provider lists its old node, its new one, both or neither.
   const inFlight = new Set(active.flatMap(nodesOf));
   const { nodes } = (await inputs.cluster()).view;

@@ -21,7 +21,7 @@ import {
   uncordonedNode,
   unmanagedPod,
 } from './drain-obstacles.js';
-import { type ActiveStep, isCommitted } from '../domain/state.js';
+import { type ActiveStep, isCommitted, isHousekeeping } from '../domain/state.js';
 import { workloadsProblem } from '../domain/workloads.js';
 import { type EvictionPace, paceEvictions } from './pace-evictions.js';
 import { ifAllowed, recordWorkloads, workloadClient } from './record-workloads.js';
@@ -82,13 +82,14 @@ async function obstacles(
   return held.length > 0 ? held : asked.map((pod) => stayingPod(pod, undefined, budgets));
 }
 
-/** The node goes to the back of the plan. If the provider has already committed to it, the step fails instead. */
+/** The node goes to the back of the plan. A step that has committed to it, or is in no plan, fails instead. */
 function giveUp(decision: DecisionBuilder, key: string, node: NodeView, found: Obstacle[]): void {
   const causes = listSome(found.map(({ description }) => description));
   const detail = `${node.name} was not drained within ${formatDuration(decision.rollout.drainTimeoutMs)}: ${causes}.`;
   const blockage = { detail, hints: [...new Set(found.map(({ hint }) => hint))] };
   decision.record('DrainBlocked', { step: key, ...blockage });
-  if (isCommitted(decision.active(key)))
+  const active = decision.active(key);
+  if (isCommitted(active) || isHousekeeping(active.step))
     decision.record('StepFailed', { step: key, problem: drainProblem([blockage]) });
   else decision.record('StepAbandoned', { step: key, reason: 'Its drain is blocked.' });
 }

@@ -40,7 +40,9 @@ async function isCleared(decision: DecisionBuilder, key: string, request: Reques
   const own = [...(target ? [target] : []), ...nodesOf(active)];
   const node = view.nodes.find(({ id }) => id === target);
 
-  if (!active.gated) {
+  // Lifting the holds can take one node after another, and each has to pass the gates.
+  const takesAnother = step.kind === 'restore' && target !== undefined && target !== active.drain?.node;
+  if (!active.gated || takesAnother) {
     const shut = await runGates(decision, 'before-step', step, own);
     if (shut) return holdBack(decision, key, shut);
     decision.record('GatePassed', { step: key });

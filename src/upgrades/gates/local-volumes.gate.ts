@@ -13,7 +13,9 @@ export const localVolumesGate: Gate = {
   askOnce: true,
   async check(inputs) {
     const { cluster, intent } = inputs.state;
-    const erasesDisks = inputs.step && takesNodes(inputs.step) && traitsOf(cluster, intent.change.type).erasesDisks;
+    const { step, own } = inputs;
+    const takesAny = step && (takesNodes(step) || (step.kind === 'restore' && own.length > 0));
+    const erasesDisks = takesAny && traitsOf(cluster, intent.change.type).erasesDisks;
     const { kubernetes } = await inputs.read.cluster();
     if (!kubernetes || !erasesDisks || intent.accept?.includes(CODE)) return PASS;
     try {

@@ -15,6 +15,7 @@ const RISKS: Record<string, string> = {
   UNMANAGED_PODS: 'Evict pods that nothing will bring back',
   LOCAL_VOLUMES_LOST: 'Destroy the data in local volumes',
   SINGLE_NODE_POOL: 'Leave the pool without a node for a while',
+  CANNOT_SURGE: 'Roll the pool without spare workers',
   STORAGE_NEEDS_HOOK: 'Go on without a storage hook',
   UNKNOWN_KUBELET_FLAG: 'Set a flag that Drover does not know',
   STALE_KUBELET_CHECKPOINT: "Delete the kubelet's checkpoint file on each node yourself",

@@ -54,6 +54,7 @@ export const poolSchema = wire(
   {
     /** IBM counts the workers for each zone, not for the whole pool. */
     workerCount: count,
+    flavor: text,
     autoscaleEnabled: flag,
     operatingSystem: text,
     labels: textMap,

@@ -13,6 +13,9 @@ export type IbmWrite =
   | { call: 'replace-worker'; worker: string; toMasterMinor: boolean; peers: string[] }
   /** `update` brings the master's minor, and `reload` keeps the worker's own. */
   | { call: 'reimage-worker'; worker: string; action: 'update' | 'reload'; before: WorkerBefore; onVpc?: true }
+  | { call: 'remove-worker'; worker: string }
+  /** `size` counts for each zone. `peers` lists the workers that the pool had, to tell the new ones from them. */
+  | { call: 'resize-pool'; pool: string; size: number; peers: string[] }
   | { call: 'set-operating-system'; pool: string; operatingSystem: string };
 
 const RELOAD =
@@ -45,6 +48,14 @@ export function toCall(cluster: string, write: IbmWrite): IbmCall {
         path: '/v2/setWorkerPoolOperatingSystem',
         body: { cluster, workerPool: write.pool, operatingSystem: write.operatingSystem },
       };
+    case 'resize-pool':
+      return {
+        method: 'POST',
+        path: '/v2/resizeWorkerPool',
+        body: { cluster, workerpool: write.pool, size: write.size },
+      };
+    case 'remove-worker':
+      return { method: 'POST', path: '/v2/removeWorker', body: { cluster, workerID: write.worker } };
     case 'replace-worker':
       return {
         method: 'POST',

@@ -12,6 +12,9 @@ import { nextForMaster } from './master-step.js';
 import { planPatch } from './patch.js';
 import { nextForReimage } from './reimage-step.js';
 import { nextForReplace } from './replace-step.js';
+import { nextForSpares } from './spares/moves.js';
+import { withSpares } from './spares/plan.js';
+import { nextForShrink } from './spares/shrink-step.js';
 import { type IbmPlan, type IbmPlanInputs, type IbmTypes, isWorkerStep, stored } from './stored.js';
 import { isInPlace } from './worker-steps.js';
 
@@ -55,12 +58,17 @@ const defineIbmStrategy = <Type extends Change['type']>(
         return { steps: [], findings: [blocker('CLUSTER_NOT_READY', message, 'Wait until it is deployed.')] };
       }
       const planned = plan(master, inputs) ?? { steps: [], findings: [unsupportedChange(snapshot)] };
-      return { ...planned, findings: [...planned.findings, ...reviewSteps(planned.steps, master, snapshot, now)] };
+      const findings = [...planned.findings, ...reviewSteps(planned.steps, master, snapshot, now)];
+      return withSpares({ ...planned, findings }, master, inputs);
     },
     next(step, inputs) {
-      if (isWorkerStep(step)) return (isInPlace(step, inputs.snapshot) ? nextForReimage : nextForReplace)(step, inputs);
-      return (step.kind === 'control-plane' ? nextForMaster : nextForPool)(step, inputs);
+      if (!isWorkerStep(step)) return (step.kind === 'control-plane' ? nextForMaster : nextForPool)(step, inputs);
+      return (
+        nextForSpares(step, inputs) ??
+        (isInPlace(step, inputs.snapshot) ? nextForReimage : nextForReplace)(step, inputs)
+      );
     },
+    restore: (_reason, inputs) => nextForShrink(inputs.held, inputs),
   });
 
 const STRATEGIES = [

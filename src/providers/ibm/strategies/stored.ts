@@ -5,6 +5,7 @@ import type { MoveOf, PlanInputs, StepInputs, Strategy } from '../../kit/strateg
 import type { Step, StrategyPlan } from '../../port/index.js';
 import type { IbmWrite } from '../client/writes.js';
 import type { IbmSnapshot } from '../snapshot/snapshot.js';
+import { heldSpares, type Spares } from './spares/hold.js';
 
 /** It says what the worker must show in the end, and how it gets there. */
 const workerStepData = z.object({
@@ -45,11 +46,11 @@ export interface IbmTypes<OfChange extends Change = Change> {
   change: OfChange;
   snapshot: IbmSnapshot;
   write: IbmWrite;
-  /** The steps for the master and for a pool carry none. */
+  /** The steps for the master and for a pool's operating system carry none. */
   data: WorkerStepData | undefined;
   notes: z.infer<typeof notesSchema>;
-  /** IBM moves no worker by itself, so there is nothing to hold. */
-  held: undefined;
+  /** IBM moves no worker by itself, so spare workers are all there is to hold. */
+  held: Spares[];
   /** No call to IBM names a patch, so there is nothing to pin. */
   pinned: unknown;
 }
@@ -58,7 +59,7 @@ export const stored: Strategy<IbmTypes>['stored'] = {
   data: workerStepData.optional(),
   notes,
   pinned: z.unknown(),
-  held: () => undefined,
+  held: heldSpares,
 };
 
 export type IbmStep = Step<IbmTypes['data']>;

@@ -21,12 +21,12 @@ export interface Projection {
 /** Keeps one step of each batch that runs in parallel, since a batch takes the time of one step. */
 function rounds(steps: Step[], rollout: Rollout, poolSizes: Outlook['poolSizes']): Step[] {
   const seen = new Map<string, number>();
-  return steps.filter(({ parallel, stage, pool, zone }) => {
+  return steps.filter(({ parallel, spares = Infinity, stage, pool, zone }) => {
     if (!parallel) return true;
     const key = JSON.stringify([stage, pool, zone]);
     const before = seen.get(key) ?? 0;
     seen.set(key, before + 1);
-    return before % nodesAtOnce(rollout, poolSizes?.[pool ?? ''] ?? 0) === 0;
+    return before % Math.min(spares, nodesAtOnce(rollout, poolSizes?.[pool ?? ''] ?? 0)) === 0;
   });
 }
 

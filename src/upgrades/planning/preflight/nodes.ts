@@ -33,6 +33,9 @@ function cordoned({ nodes }: ClusterView): Finding[] {
 /** A strategy that surges reports autoscaled pools itself, since it has to park them. */
 function pools(proposal: Proposal): Finding[] {
   const touched = new Set(proposal.steps.flatMap(({ kind, pool }) => (kind === 'node' ? pool : [])));
+  const unspared = new Set(
+    proposal.steps.flatMap(({ kind, pool, spares }) => (kind === 'node' && !spares ? pool : [])),
+  );
   const { capacity, autoscalerHint } = proposal.traits;
   const { view } = proposal.observation;
   return view.pools.flatMap(({ name, size, autoscaled }) => {
@@ -42,7 +45,7 @@ function pools(proposal: Proposal): Finding[] {
     const alone = blocker(
       'SINGLE_NODE_POOL',
       `Pool "${name}" has one node, and no spare is built: what can run only there is down until it is back.`,
-      'Add a second node to the pool, or accept SINGLE_NODE_POOL.',
+      'Add a second node to the pool, set rollout.maxSurge on VPC, or accept SINGLE_NODE_POOL.',
     );
     const scaled = warning(
       'AUTOSCALED_POOL',
@@ -50,14 +53,20 @@ function pools(proposal: Proposal): Finding[] {
       autoscalerHint ?? 'Pause its autoscaling until the upgrade has ended.',
     );
     return [
-      ...(isSingle && capacity === 'delete-first' ? [alone] : []),
+      ...(isSingle && capacity === 'delete-first' && unspared.has(name) ? [alone] : []),
       ...(autoscaled && capacity !== 'surge' ? [scaled] : []),
     ];
   });
 }
 
+function idleSurge({ intent, traits }: Proposal): Finding[] {
+  if (!intent.rollout?.maxSurge || traits.capacity === 'delete-first') return [];
+  const message = 'rollout.maxSurge has no effect here: it is for IKS and ROKS on VPC.';
+  return [warning('SURGE_IGNORED', message, 'Leave it out.')];
+}
+
 /** The findings that need nothing but the provider's view. */
 export function reviewNodes(proposal: Proposal): Finding[] {
   const { view } = proposal.observation;
-  return [...pools(proposal), ...controlPlane(view), ...unhealthy(view), ...cordoned(view)];
+  return [...pools(proposal), ...idleSurge(proposal), ...controlPlane(view), ...unhealthy(view), ...cordoned(view)];
 }

@@ -108,6 +108,8 @@ export async function reviewWorkloads(
   // A cloud that drains its own node group knows nothing of Drover's annotation or of a second replica.
   const isOurDrain = drainedNodes(proposal).some((node) => nodes.includes(node));
   const surges = isOurDrain && proposal.intent.rollout?.singletons === 'surge';
+  const spared = new Set(proposal.steps.flatMap(({ node, spares }) => (spares ? node : [])));
+  const unspared = nodes.filter(({ id }) => !spared.has(id));
   const singletons = await reviewSingletons(kubernetes, leaving, pods.value, surges);
   return [
     ...unmanaged(leaving),
@@ -115,7 +117,7 @@ export async function reviewWorkloads(
     ...(known.status === 'fulfilled'
       ? budgets(leaving, known.value, singletons.surged)
       : skipped('The disruption budgets', known.reason)),
-    ...(proposal.traits.capacity === 'surge' ? [] : reviewRoom(nodes, proposal.observation.view.nodes, pods.value)),
+    ...(proposal.traits.capacity === 'surge' ? [] : reviewRoom(unspared, proposal.observation.view.nodes, pods.value)),
     ...(waitsForWorkloads ? await reviewBrokenWorkloads(kubernetes, hosted, pods.value) : []),
     ...returning(leaving),
     ...localData(leaving),
