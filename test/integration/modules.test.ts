@@ -3,6 +3,7 @@ import { NestFactory } from '@nestjs/core';
 import { AppModule } from '../../src/app/app.module.js';
 import { Database } from '../../src/platform/database/database.js';
 import { GATE_ORDER } from '../../src/upgrades/gates/gate.js';
+import { dataDirectory } from '../support/data-directory.js';
 import { Scope } from '../support/processes.js';
 import { World } from '../support/world.js';
 
@@ -24,7 +25,7 @@ it.each(['all', 'api', 'worker'])(
   'gives the role %s the same gates, reviews and reconcilers as the simulation',
   async (role) => {
     const { core, runtime } = new World();
-    const settings = { ...runtime.settings, role, dataDir: scope.directory() };
+    const settings = { ...runtime.settings, role, dataDir: await dataDirectory(scope) };
     const database = await Database.open(settings, runtime.log);
     scope.defer(() => database.close());
     const root = await AppModule.forRoot(settings, runtime.config, database, runtime.log);

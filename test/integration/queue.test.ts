@@ -8,6 +8,7 @@ import { Dispatcher } from '../../src/platform/queue/dispatcher.js';
 import { ReconcileQueue, HORIZON_MS } from '../../src/platform/queue/reconcile-queue.js';
 import { QueueModule } from '../../src/platform/queue/queue.module.js';
 import { StreamRepository, SYSTEM } from '../../src/platform/store/stream-repository.js';
+import { dataDirectory } from '../support/data-directory.js';
 import { MemoryStore } from '../support/memory-store.js';
 import { Store } from '../../src/platform/store/store.js';
 import { eventually, Scope } from '../support/processes.js';
@@ -48,7 +49,7 @@ it('keeps the wake-up of an unknown kind of stream for a process that knows it',
 
 it('runs what is due on the embedded database ahead of a wake-up that is queued for later', async () => {
   const [log, store, clock] = [createLog('silent'), new MemoryStore(), { now: Date.now }];
-  const database = await Database.open({ dataDir: scope.directory() }, log);
+  const database = await Database.open({ dataDir: await dataDirectory(scope) }, log);
   scope.defer(() => database.close());
   const reconcileQueue = new ReconcileQueue(log);
   const { dispatcher, reconciled } = dispatcherOfNotes(store, clock);

@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { listen } from '../../src/simulator/server.js';
 import { Simulator } from '../../src/simulator/simulator.js';
+import { dataDirectory } from './data-directory.js';
 import { eventually, freePort } from './processes.js';
 
 export const BIN = fileURLToPath(new URL('../../bin/drover.js', import.meta.url));
@@ -26,7 +27,7 @@ export async function runCli(scope, args, env = {}, input = '') {
 
 /** Starts a real `drover serve` process. */
 export async function startDrover(scope, env = {}, args = []) {
-  const [port, dataDir] = [await freePort(), scope.directory()];
+  const [port, dataDir] = [await freePort(), await dataDirectory(scope)];
   const drover = {
     url: `http://127.0.0.1:${port}`,
     dataDir,
