@@ -21,10 +21,23 @@ export function pagedList(items: unknown[], query: URLSearchParams, resourceVers
   });
 }
 
-export const nodeObject = ({ metadata, spec, nodeInfo, allocatable, ready }: SimNode): object => ({
+/** A kubelet that is starting says so itself. Of one that has gone silent, the node controller speaks. */
+function readyCondition(ready: boolean, joining: boolean): object {
+  if (ready) return { type: 'Ready', status: 'True' };
+  return joining
+    ? { type: 'Ready', status: 'False', reason: 'KubeletNotReady', message: 'container runtime network not ready' }
+    : {
+        type: 'Ready',
+        status: 'Unknown',
+        reason: 'NodeStatusUnknown',
+        message: 'Kubelet stopped posting node status.',
+      };
+}
+
+export const nodeObject = ({ metadata, spec, nodeInfo, allocatable, ready, joining }: SimNode): object => ({
   metadata,
   spec,
-  status: { nodeInfo, allocatable, conditions: [{ type: 'Ready', status: ready ? 'True' : 'False' }] },
+  status: { nodeInfo, allocatable, conditions: [readyCondition(ready, joining)] },
 });
 
 function listNodes(kube: SimKubernetes, query: URLSearchParams): HttpAnswer {

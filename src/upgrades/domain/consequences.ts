@@ -39,8 +39,9 @@ function whatComesBack(change: Change): string {
   }
 }
 
-export function revertConsequence({ intent, ended, touched }: UpgradeState): string {
-  if (!ended && !touched) return 'No node has changed yet, so this does no more than an abort, under a new upgrade.';
+export function revertConsequence({ intent, ended, touched, active }: UpgradeState): string {
+  if (!ended && !touched && !active.some(isCommitted))
+    return 'No node has changed yet, so this does no more than an abort, under a new upgrade.';
   const starts = ended ? 'Starts' : 'Ends this upgrade between two steps, and starts';
-  return `${starts} a new upgrade that gives the changed nodes ${whatComesBack(intent.change)} that they had before. That disrupts them again, one step at a time.`;
+  return `${starts} a new upgrade that gives the changed nodes ${whatComesBack(intent.change)} that they had before. That disrupts them again, one step at a time. A node that it left down is brought back at once.`;
 }

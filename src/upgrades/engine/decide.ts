@@ -22,6 +22,7 @@ import { requestSilences, tendSilences } from './silences.js';
 import { soak } from './soak.js';
 import { advanceStep, startStep } from './step.js';
 import { ChangeRefused, nextMove, strategyOf } from './strategy.js';
+import { abortSuperseded } from './supersede.js';
 import { releaseSurges } from './surge-singletons.js';
 import { taintsBeforeRest, tendTaints } from './taints.js';
 
@@ -80,13 +81,6 @@ async function reconcileResting(decision: DecisionBuilder): Promise<void> {
   if (liveSteps(decision.state).length > 0) return;
   if (!decision.state.halt) decision.haltOnFailure();
   await startUpkeep(decision);
-}
-
-async function abortSuperseded(decision: DecisionBuilder): Promise<void> {
-  const { intent, tenure, abort, needsApproval } = decision.state;
-  if (!intent.supersedes || tenure || abort || needsApproval) return;
-  const other = await decision.inputs.upgrade(intent.supersedes);
-  if (other && !other.ended && (!other.abort || other.halt)) decision.act({ do: 'supersede', id: other.id });
 }
 
 /** Takes back what no step needs any more. While some of it is still there, it says what. */

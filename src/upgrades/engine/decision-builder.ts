@@ -5,6 +5,7 @@ import type { TaintChange } from '../../kubernetes/drain.js';
 import type { KubeNode, Pod } from '../../kubernetes/objects.js';
 import type { Workload } from '../../kubernetes/workloads.js';
 import { type Fact, type Stamped, SYSTEM } from '../../platform/store/stream-repository.js';
+import { withAdvice } from '../domain/advice.js';
 import type { DataOf, EventType, NodeRef, Silence, UpgradeEvent } from '../domain/events.js';
 import { evolve } from '../domain/evolve.js';
 import type { ReconcileInputs } from './reconcile-inputs.js';
@@ -120,7 +121,7 @@ export class DecisionBuilder {
   }
 
   halt(problem: Problem, culprits: NodeRef[] = []): void {
-    this.record('UpgradeHalted', { problem, culprits });
+    this.record('UpgradeHalted', { problem: withAdvice(this.state, problem), culprits });
   }
 
   failStep(key: string, problem: Problem): void {
