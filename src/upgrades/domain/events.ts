@@ -134,7 +134,7 @@ interface EventData {
   RetryRequested: { reason?: string };
   NodeSkipped: { node: NodeRef; reason?: string };
   AbortRequested: { reason?: string; supersededBy?: string };
-  UpgradeEnded: { status: Ending };
+  UpgradeEnded: { status: Ending; unknowns?: Finding[] };
 }
 
 export type EventType = keyof EventData;

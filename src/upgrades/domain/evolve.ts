@@ -1,3 +1,4 @@
+import { STATE_UNKNOWN } from '../../contract/problem.js';
 import { workloadName } from '../../kubernetes/workloads.js';
 import { iso } from '../../platform/clock.js';
 import type { Stamped, StreamKind } from '../../platform/store/stream-repository.js';
@@ -232,7 +233,9 @@ export function evolve(state: UpgradeState | undefined, event: Stamped<UpgradeEv
       return { ...unhalted(state), pause: undefined, abort: { supersededBy: event.data.supersededBy } };
     case 'UpgradeEnded': {
       const closed = state.active.reduce((folded, one) => abandon(folded, one, at), state);
-      return { ...unhalted(closed), pause: undefined, ended: { status: event.data.status, at } };
+      const { status, unknowns = [] } = event.data;
+      const findings = [...state.findings.filter(({ code }) => code !== STATE_UNKNOWN), ...unknowns];
+      return { ...unhalted(closed), pause: undefined, findings, ended: { status, at } };
     }
     default:
       return stepped;

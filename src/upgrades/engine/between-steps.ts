@@ -1,3 +1,4 @@
+import { unknownsIn } from '../../contract/problem.js';
 import type { Step, StrategyPlan } from '../../providers/port/index.js';
 import { blockersIn, foreignHolds, weigh } from '../domain/findings.js';
 import { historyOf, inheritedSurges, liveSteps, type UpgradeState } from '../domain/state.js';
@@ -60,7 +61,7 @@ export async function betweenSteps(decision: DecisionBuilder, justFinished: bool
     const shut = await runGates(decision, 'before-end');
     if (shut) return waitOrHalt(decision, shut);
     if (plan.adoptsHolds && holds.length > 0) takeCluster(decision, last, plan.undo);
-    return conclude(decision);
+    return conclude(decision, unknownsIn(plan.findings));
   }
   if (decision.state.pause) return decision.record('UpgradePaused', {});
   if ('is' in choice)

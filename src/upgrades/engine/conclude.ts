@@ -1,3 +1,4 @@
+import type { Finding } from '../../contract/problem.js';
 import type { Ending } from '../../contract/status.js';
 import { hiddenStep, type Restore } from '../../providers/port/index.js';
 import { isVisible, type UpgradeState } from '../domain/state.js';
@@ -10,14 +11,21 @@ function restoreReason(state: UpgradeState): Restore['reason'] {
   return isWhole && (state.touched || !state.abort) ? 'complete' : state.touched ? 'midway' : 'untouched';
 }
 
-const endingOf = ({ abort, finished }: UpgradeState): Ending =>
-  abort ? 'aborted' : finished.some(({ status }) => status === 'skipped') ? 'partial' : 'succeeded';
+const endingOf = ({ abort, finished }: UpgradeState, unknowns: Finding[]): Ending =>
+  abort
+    ? 'aborted'
+    : unknowns.length > 0 || finished.some(({ status }) => status === 'skipped')
+      ? 'partial'
+      : 'succeeded';
 
-/** Lifts the holds that are safe to lift, and then ends the upgrade. */
-export async function conclude(decision: DecisionBuilder): Promise<void> {
+/** Lifts the holds that are safe to lift, and then ends the upgrade. `unknowns` is what its last plan could not tell. */
+export async function conclude(decision: DecisionBuilder, unknowns: Finding[] = []): Promise<void> {
   const { state } = decision;
   const reason = restoreReason(state);
   if (state.restoreBegun || !state.holds.some(({ brake }) => !brake || reason !== 'midway'))
-    return decision.record('UpgradeEnded', { status: endingOf(state) });
+    return decision.record('UpgradeEnded', {
+      status: endingOf(state, unknowns),
+      ...(unknowns.length > 0 && { unknowns }),
+    });
   await startStep(decision, { ...hiddenStep('restore', 'restore', 'Lifting the holds'), data: { reason } });
 }

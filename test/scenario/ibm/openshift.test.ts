@@ -2,7 +2,7 @@ import { describe, expect, it } from '@jest/globals';
 import { API_KEY } from '../../../src/simulator/ibm/iam.js';
 import { badGateway, lostAnswer } from '../../../src/simulator/simulator.js';
 import { json } from '../../../src/simulator/world.js';
-import { brokenPromises, PATCH, version } from '../../support/world.js';
+import { ADMIN, brokenPromises, PATCH, version } from '../../support/world.js';
 import { image, oneCluster, ROKS } from '../../support/ibm.js';
 
 const ACK = { reason: 'AdminAckRequired', message: 'Kubernetes 1.34 removes several APIs.' };
@@ -49,6 +49,28 @@ describe('the cluster operators', () => {
     const { world, findings } = oneCluster(ROKS);
     world.sim.fault = ({ path }, serve) => (path.includes('clusterversions') ? json(404, {}) : serve());
     expect(await findings(PATCH)).toMatchObject([{ severity: 'warning', code: 'CHECK_SKIPPED' }]);
+  });
+});
+
+describe("a patch of workers on an older minor than the master's", () => {
+  const ahead = { ...ROKS, master: '4.21.9_1520_openshift' };
+
+  it('is unknown in the plan, the upgrade and the campaign, where IBM shows nothing newer', async () => {
+    const { world, plan, roll } = oneCluster(ahead);
+    const unknown = expect.arrayContaining([expect.objectContaining({ code: 'STATE_UNKNOWN' })]);
+    expect(await plan(PATCH)).toMatchObject({ steps: [], findings: unknown });
+    expect(await roll(PATCH)).toMatchObject({ status: 'partial', findings: unknown });
+    const { campaigns } = world.core;
+    await campaigns.put('c', { intent: { change: PATCH }, waves: [{ name: 'all', clusters: ['one'] }] }, ADMIN);
+    await world.runFor('10m');
+    expect(await campaigns.get('c', ADMIN)).toMatchObject({ status: 'partial' });
+    expect(world.record.writes).toEqual([]);
+  });
+
+  it('succeeds where the workers are rebuilt', async () => {
+    const { iks, roll } = oneCluster({ ...ahead, workers: '4.20.20_1540_openshift' });
+    expect(await roll(PATCH)).toMatchObject({ status: 'succeeded' });
+    expect(iks.liveWorkers.map(({ actual }) => actual)).toEqual(['4.20.24_1553_openshift', '4.20.24_1553_openshift']);
   });
 });
 
