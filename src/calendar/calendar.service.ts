@@ -3,7 +3,6 @@ import { z } from 'zod';
 import { ClustersService } from '../clusters/clusters.service.js';
 import {
   calendarName,
-  cronWarnings,
   type Freeze,
   type FreezeAnswer,
   type FreezeDocument,
@@ -11,20 +10,21 @@ import {
   type WindowAnswer,
   type WindowDocument,
 } from '../contract/calendar.js';
-import { type Caller, hasRole, roleRefusal } from '../contract/caller.js';
+import { type Caller, roleRefusal } from '../contract/caller.js';
+import type { Apply, DocumentPlan, SetMember } from '../contract/diff.js';
 import { DroverError, invalidField } from '../contract/errors.js';
 import { shown } from '../contract/fields.js';
 import { listSome } from '../contract/nearest.js';
-import { warning } from '../contract/problem.js';
 import { validate } from '../contract/validate.js';
 import { Cache } from '../platform/cache.js';
 import { type Clock, iso } from '../platform/clock.js';
-import { canonicalJson } from '../platform/json.js';
+import { requireInSet } from '../platform/diff.js';
 import { Runtime } from '../platform/runtime.js';
-import { nextOccurrence, occurrencesOf, type Span } from './occurrences.js';
+import { occurrencesOf, type Span } from './occurrences.js';
 import { presentFreeze, presentWindow } from './present.js';
 import { reachRefusal, requireReach, type Sight, sightOf, unmatched } from './reach.js';
 import { Register } from './register.js';
+import { type GivenFreeze, type Saving, savingFreeze, savingWindow } from './saving.js';
 import { CalendarSnapshot } from './snapshot.js';
 import { type Entry, freezeKind, windowKind } from './streams.js';
 
@@ -36,12 +36,9 @@ function checkName(name: string, inDocument: string | undefined): void {
     throw invalidField('INVALID_INPUT', '/name', `${shown(inDocument)} differs from ${shown(name)} in the URL.`);
 }
 
-/** A freeze without `from` begins now. Saved again it keeps its beginning, unless it was over and is to stand anew. */
-function beginningOf({ to }: FreezeDocument, standing: Entry<Freeze> | undefined, now: number): string {
-  const earlier = standing?.document;
-  if (!earlier || Date.parse(earlier.from) > now) return iso(now);
-  const wasOver = earlier.to !== undefined && Date.parse(earlier.to) <= now;
-  return wasOver && to !== earlier.to ? iso(now) : earlier.from;
+function permitted<Document>({ document, diff: { refusal } }: Saving<Document>): Document {
+  if (refusal) throw new DroverError('forbidden', 'FORBIDDEN', refusal);
+  return document;
 }
 
 /** Maintenance windows and freezes. */
@@ -79,7 +76,33 @@ export class CalendarService {
 
   /** Like `readable`, but it may miss what another process changed in the last second. */
   glance(): Promise<CalendarSnapshot> {
+    if (this.windows.isAssuming) return this.read();
     return this.glances.get('all', GLANCE_MAX_AGE_MS, () => this.readable());
+  }
+
+  /** Runs a plan under the calendar that applying these changes would make. */
+  assuming<Result>(apply: Apply, { actor }: Caller, plan: () => Promise<Result>): Promise<Result> {
+    const now = this.clock.now();
+    const stamp = { deleted: false, updatedAt: now, updatedBy: actor };
+    const windows = apply.windows.map((document) => ({ ...stamp, document }));
+    const freezes = apply.freezes.map((freeze) => ({
+      ...stamp,
+      document: { ...freeze, from: freeze.from ?? iso(now) },
+    }));
+    return this.windows.assuming({ saved: windows, deleted: apply.deletedWindows }, () =>
+      this.freezes.assuming({ saved: freezes, deleted: apply.deletedFreezes }, plan),
+    );
+  }
+
+  /** Lists the windows and freezes of a set that lie within the caller's clusters. */
+  async membersOf(set: string, caller: Caller): Promise<Omit<SetMember, 'diff'>[]> {
+    const isMember = (one: Window | Freeze): boolean => one.set === set && !reachRefusal(caller, '', one.clusters);
+    const members: Omit<SetMember, 'diff'>[] = [];
+    for (const { document } of await this.windows.all(isMember))
+      members.push({ kind: 'Window', name: document.name, usedBy: await this.usersOf(document) });
+    for (const { document } of await this.freezes.all(isMember))
+      members.push({ kind: 'Freeze', name: document.name, usedBy: [] });
+    return members;
   }
 
   async listWindows(caller?: Caller): Promise<WindowAnswer[]> {
@@ -97,26 +120,34 @@ export class CalendarService {
     return occurrencesOf(await this.getWindow(name, caller), from ?? this.clock.now(), count);
   }
 
-  async putWindow(name: string, { kind: _kind, ...given }: WindowDocument, caller: Caller): Promise<WindowAnswer> {
+  async planWindow(
+    { kind: _kind, ...given }: WindowDocument & Window,
+    caller: Caller,
+    set?: string,
+  ): Promise<DocumentPlan> {
+    const standing = await this.windows.find(given.name);
+    return this.planOf(savingWindow({ ...given, set }, standing?.document, caller, this.clock.now()), caller);
+  }
+
+  async putWindow(
+    name: string,
+    { kind: _kind, ...given }: WindowDocument,
+    caller: Caller,
+    set?: string,
+  ): Promise<WindowAnswer> {
     checkName(name, given.name);
-    const window = { ...given, name };
-    if (!nextOccurrence(window, this.clock.now())) {
-      const message = `${shown(window.cron)} matches no date in the weeks of ${shown(window.every)}, so the window would never open.`;
-      throw invalidField('INVALID_INPUT', '/every', message);
-    }
-    const entry = await this.windows.save(name, caller.actor, (standing) => {
-      for (const { clusters } of [window, standing?.document ?? window])
-        requireReach(caller, `Window ${name}`, clusters);
-      return window;
-    });
-    const findings = [...cronWarnings(window), ...(await unmatched(window, caller, this.clusters))];
+    const saving = (standing?: Entry<Window>): Saving<Window> =>
+      savingWindow({ ...given, name, set }, standing?.document, caller, this.clock.now());
+    const entry = await this.windows.save(name, caller.actor, (standing) => permitted(saving(standing)));
+    const { findings } = await this.planOf(saving(entry), caller);
     return { ...presentWindow(entry, this.clock.now()), findings };
   }
 
-  async deleteWindow(name: string, caller: Caller): Promise<WindowAnswer> {
+  async deleteWindow(name: string, caller: Caller, set?: string): Promise<WindowAnswer> {
     const entry = await this.windows.delete(name, caller.actor, async (window) => {
       requireReach(caller, `Window ${name}`, window.clusters);
-      const users = (await Promise.all(this.windowUsers.map((usersOf) => usersOf(window)))).flat();
+      requireInSet('Window', window, set);
+      const users = await this.usersOf(window);
       if (users.length === 0) return;
       const message = `Window ${name} is in use by ${listSome(users)}. End or change that first, or change the window.`;
       throw new DroverError('conflict', 'WINDOW_IN_USE', message);
@@ -134,34 +165,44 @@ export class CalendarService {
     return this.showFreeze(await this.freezes.require(name, sight.sees), sight, caller);
   }
 
-  async putFreeze(name: string, { kind: _kind, ...given }: FreezeDocument, caller: Caller): Promise<FreezeAnswer> {
-    checkName(name, given.name);
-    const entry = await this.freezes.save(name, caller.actor, (standing) => {
-      for (const { clusters } of [given, standing?.document ?? given]) requireReach(caller, `Freeze ${name}`, clusters);
-      const from = given.from ?? beginningOf(given, standing, this.clock.now());
-      if (given.to && Date.parse(given.to) <= Date.parse(from))
-        throw invalidField('INVALID_INPUT', '/to', `${given.to} has already passed, so nothing would be frozen.`);
-      const freeze = { ...given, name, from };
-      // Shortening a freeze overrides it, just as accepting FROZEN does.
-      if (standing && !hasRole(caller, 'admin') && canonicalJson(freeze) !== canonicalJson(standing.document))
-        throw new DroverError(
-          'forbidden',
-          'FORBIDDEN',
-          `Freeze ${name} exists, and changing it needs the role admin. Use another name.`,
-        );
-      return freeze;
-    });
-    const answer = presentFreeze(entry, this.clock.now());
-    // Only now, so that a provider that is slow to answer never delays a freeze.
-    const findings = await unmatched(given, caller, this.clusters);
-    if (answer.status === 'over')
-      findings.push(warning('FREEZE_OVER', `Freeze ${name} ended at ${answer.to}.`, 'Check its dates, or delete it.'));
-    return { ...answer, findings };
+  async planFreeze(
+    { kind: _kind, ...given }: FreezeDocument & GivenFreeze,
+    caller: Caller,
+    set?: string,
+  ): Promise<DocumentPlan> {
+    const standing = await this.freezes.find(given.name);
+    return this.planOf(savingFreeze({ ...given, set }, standing?.document, caller, this.clock.now()), caller);
   }
 
-  async deleteFreeze(name: string, caller: Caller): Promise<FreezeAnswer> {
-    const check = ({ clusters }: Freeze): void => requireReach(caller, `Freeze ${name}`, clusters);
+  async putFreeze(
+    name: string,
+    { kind: _kind, ...given }: FreezeDocument,
+    caller: Caller,
+    set?: string,
+  ): Promise<FreezeAnswer> {
+    checkName(name, given.name);
+    const saving = (standing?: Entry<Freeze>): Saving<Freeze> =>
+      savingFreeze({ ...given, name, set }, standing?.document, caller, this.clock.now());
+    const entry = await this.freezes.save(name, caller.actor, (standing) => permitted(saving(standing)));
+    // Only now, so that a provider that is slow to answer never delays a freeze.
+    const { findings } = await this.planOf(saving(entry), caller);
+    return { ...presentFreeze(entry, this.clock.now()), findings };
+  }
+
+  async deleteFreeze(name: string, caller: Caller, set?: string): Promise<FreezeAnswer> {
+    const check = (freeze: Freeze): void => {
+      requireReach(caller, `Freeze ${name}`, freeze.clusters);
+      requireInSet('Freeze', freeze, set);
+    };
     return presentFreeze(await this.freezes.delete(name, caller.actor, check), this.clock.now());
+  }
+
+  private async planOf({ document, diff, findings }: Saving<Window | Freeze>, caller: Caller): Promise<DocumentPlan> {
+    return { diff, findings: [...findings, ...(await unmatched(document, caller, this.clusters))] };
+  }
+
+  private async usersOf(window: Window): Promise<string[]> {
+    return (await Promise.all(this.windowUsers.map((usersOf) => usersOf(window)))).flat();
   }
 
   private showFreeze(entry: Entry<Freeze>, { narrow }: Sight, caller?: Caller): FreezeAnswer {

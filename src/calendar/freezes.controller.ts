@@ -2,6 +2,7 @@ import { Controller, Delete, Get, Param, Put } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { type FreezeAnswer, freezeAnswerSchema, type FreezeDocument, freezeSchema } from '../contract/calendar.js';
 import type { Caller } from '../contract/caller.js';
+import { type SetQuery, setQuerySchema } from '../contract/diff.js';
 import { fields } from '../contract/fields.js';
 import { type Page, pageFields, pageOf, type PageQuery, slicePage } from '../contract/page.js';
 import { Route, ValidBody, ValidQuery, Who } from '../platform/http/route.js';
@@ -28,18 +29,29 @@ export class FreezesController {
   }
 
   @Put(':name')
-  @Route({ summary: 'Create a freeze; changing one needs an admin', access: 'operator', body: freezeSchema, answer })
+  @Route({
+    summary: 'Create a freeze; changing one needs an admin',
+    access: 'operator',
+    body: freezeSchema,
+    query: setQuerySchema,
+    answer,
+  })
   put(
     @Param('name') name: string,
     @ValidBody(freezeSchema) freeze: FreezeDocument,
+    @ValidQuery(setQuerySchema) { set }: SetQuery,
     @Who() caller: Caller,
   ): Promise<FreezeAnswer> {
-    return this.calendar.putFreeze(name, freeze, caller);
+    return this.calendar.putFreeze(name, freeze, caller, set);
   }
 
   @Delete(':name')
-  @Route({ summary: 'Delete a freeze, and wake what waited for it', access: 'admin', answer })
-  delete(@Param('name') name: string, @Who() caller: Caller): Promise<FreezeAnswer> {
-    return this.calendar.deleteFreeze(name, caller);
+  @Route({ summary: 'Delete a freeze, and wake what waited for it', access: 'admin', query: setQuerySchema, answer })
+  delete(
+    @Param('name') name: string,
+    @ValidQuery(setQuerySchema) { set }: SetQuery,
+    @Who() caller: Caller,
+  ): Promise<FreezeAnswer> {
+    return this.calendar.deleteFreeze(name, caller, set);
   }
 }

@@ -19,8 +19,8 @@ export function presentWindow({ document, updatedAt, updatedBy }: Entry<Window>,
 }
 
 export function presentFreeze({ document, updatedAt, updatedBy }: Entry<Freeze>, now: number): FreezeAnswer {
-  const { name, from, to = null, clusters = ['*'], reason } = document;
+  const { name, from, to = null, clusters = ['*'], reason, set } = document;
   const { start, end } = spanOf(document);
   const status = now >= end ? 'over' : now >= start ? 'active' : 'upcoming';
-  return { kind: 'Freeze', name, from, to, clusters, reason, status, updatedAt: iso(updatedAt), updatedBy };
+  return { kind: 'Freeze', name, from, to, clusters, reason, set, status, updatedAt: iso(updatedAt), updatedBy };
 }

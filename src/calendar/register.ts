@@ -1,3 +1,4 @@
+import { AsyncLocalStorage } from 'node:async_hooks';
 import { calendarName } from '../contract/calendar.js';
 import { DroverError } from '../contract/errors.js';
 import type { Actor } from '../contract/event.js';
@@ -8,9 +9,16 @@ import type { Runtime } from '../platform/runtime.js';
 import { StreamRepository } from '../platform/store/stream-repository.js';
 import type { Entry, EntryEvent, EntryKind } from './streams.js';
 
+/** Holds changes that a plan takes as made. */
+interface Draft<Document> {
+  saved: Entry<Document>[];
+  deleted: string[];
+}
+
 /** Stores the windows, or the freezes, by name. Each change queues a reconcile, which wakes the work that waits. */
 export class Register<Document extends { name: string }> {
   private readonly repository: StreamRepository<Entry<Document>, EntryEvent<Document>>;
+  private readonly drafts = new AsyncLocalStorage<Draft<Document>>();
 
   constructor(
     private readonly title: 'Window' | 'Freeze',
@@ -21,9 +29,18 @@ export class Register<Document extends { name: string }> {
     this.repository = new StreamRepository(kind, runtime);
   }
 
+  get isAssuming(): boolean {
+    return this.drafts.getStore() !== undefined;
+  }
+
+  /** Within `work`, and for nobody else, `allOrNone`, `find` and `require` answer as if the draft had been applied. */
+  assuming<Result>(draft: Draft<Document>, work: () => Promise<Result>): Promise<Result> {
+    return this.drafts.run(draft, work);
+  }
+
   /** Throws `UnreadableStream` where `all` leaves one out: a freeze that cannot be read must not count as lifted. */
   async allOrNone(): Promise<Entry<Document>[]> {
-    return (await this.repository.find({ ended: false })).map(({ state }) => state);
+    return this.withDraft((await this.repository.find({ ended: false })).map(({ state }) => state));
   }
 
   async all(isVisible: (document: Document) => boolean = () => true): Promise<Entry<Document>[]> {
@@ -34,10 +51,17 @@ export class Register<Document extends { name: string }> {
       .sort((a, b) => a.document.name.localeCompare(b.document.name));
   }
 
-  async require(name: string, isVisible: (document: Document) => boolean = () => true): Promise<Entry<Document>> {
+  async find(name: string): Promise<Entry<Document> | undefined> {
     const stream = calendarName.safeParse(name).success ? await this.repository.load(this.idOf(name)) : undefined;
-    if (stream && !stream.state.deleted && isVisible(stream.state.document)) return stream.state;
-    const known = (await this.all(isVisible)).map(({ document }) => document.name);
+    return this.withDraft(stream && !stream.state.deleted ? [stream.state] : []).find(
+      ({ document }) => document.name === name,
+    );
+  }
+
+  async require(name: string, isVisible: (document: Document) => boolean = () => true): Promise<Entry<Document>> {
+    const entry = await this.find(name);
+    if (entry && isVisible(entry.document)) return entry;
+    const known = this.withDraft(await this.all(isVisible)).map(({ document }) => document.name);
     const message = `There is no ${this.kind.name} ${shown(name)}. ${suggest(name, known)}`;
     throw new DroverError('not-found', `UNKNOWN_${this.title.toUpperCase()}`, message);
   }
@@ -74,6 +98,12 @@ export class Register<Document extends { name: string }> {
     const stream = await this.repository.update(this.idOf(name), actor, decide, { wake: true });
     this.onChange();
     return stream?.state;
+  }
+
+  private withDraft(stored: Entry<Document>[]): Entry<Document>[] {
+    const { saved = [], deleted = [] } = this.drafts.getStore() ?? {};
+    const replaced = new Set([...deleted, ...saved.map(({ document }) => document.name)]);
+    return [...stored.filter(({ document }) => !replaced.has(document.name)), ...saved];
   }
 
   private idOf(name: string): string {

@@ -11,6 +11,7 @@ import {
   windowSchema,
 } from '../contract/calendar.js';
 import type { Caller } from '../contract/caller.js';
+import { type SetQuery, setQuerySchema } from '../contract/diff.js';
 import { fields } from '../contract/fields.js';
 import { type Page, pageFields, pageOf, type PageQuery, slicePage } from '../contract/page.js';
 import { Route, ValidBody, ValidQuery, Who } from '../platform/http/route.js';
@@ -54,18 +55,29 @@ export class WindowsController {
   }
 
   @Put(':name')
-  @Route({ summary: 'Create or change a window', access: 'admin', body: windowSchema, answer })
+  @Route({
+    summary: 'Save a window; creating or changing one needs an admin',
+    access: 'operator',
+    body: windowSchema,
+    query: setQuerySchema,
+    answer,
+  })
   put(
     @Param('name') name: string,
     @ValidBody(windowSchema) window: WindowDocument,
+    @ValidQuery(setQuerySchema) { set }: SetQuery,
     @Who() caller: Caller,
   ): Promise<WindowAnswer> {
-    return this.calendar.putWindow(name, window, caller);
+    return this.calendar.putWindow(name, window, caller, set);
   }
 
   @Delete(':name')
-  @Route({ summary: 'Delete a window that is not in use', access: 'admin', answer })
-  delete(@Param('name') name: string, @Who() caller: Caller): Promise<WindowAnswer> {
-    return this.calendar.deleteWindow(name, caller);
+  @Route({ summary: 'Delete a window that is not in use', access: 'admin', query: setQuerySchema, answer })
+  delete(
+    @Param('name') name: string,
+    @ValidQuery(setQuerySchema) { set }: SetQuery,
+    @Who() caller: Caller,
+  ): Promise<WindowAnswer> {
+    return this.calendar.deleteWindow(name, caller, set);
   }
 }

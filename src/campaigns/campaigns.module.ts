@@ -9,6 +9,8 @@ import { CampaignsService } from './campaigns.service.js';
 import { CampaignsController } from './http/campaigns.controller.js';
 import { PlansController } from './http/plans.controller.js';
 import { SchedulesController } from './http/schedules.controller.js';
+import { SetsController } from './http/sets.controller.js';
+import { PlansService } from './plans.service.js';
 import { ScheduleReconciler } from './schedule.reconciler.js';
 import { ScheduleRepository } from './schedule.repository.js';
 import { SchedulesService } from './schedules.service.js';
@@ -21,16 +23,17 @@ import { SchedulesService } from './schedules.service.js';
     CampaignPlannerService,
     CampaignsService,
     SchedulesService,
+    PlansService,
     CampaignReconciler,
     ScheduleReconciler,
   ],
-  exports: [CampaignsService, SchedulesService, ScheduleReconciler],
+  exports: [PlansService, CampaignsService, SchedulesService, ScheduleReconciler],
 })
 export class CampaignsModule {}
 
 @Module({
-  imports: [CampaignsModule, UpgradesModule],
-  controllers: [PlansController, CampaignsController, SchedulesController],
+  imports: [CalendarModule, CampaignsModule, UpgradesModule],
+  controllers: [PlansController, SetsController, CampaignsController, SchedulesController],
 })
 export class CampaignsApiModule {
   constructor(upgrades: UpgradesService, campaigns: CampaignsService) {

@@ -3,9 +3,11 @@ import { CalendarService } from '../calendar/calendar.service.js';
 import type { CalendarSnapshot } from '../calendar/snapshot.js';
 import type { Caller } from '../contract/caller.js';
 import type { CampaignPlan, Schedule, ScheduleDocument, SharedIntent } from '../contract/campaign.js';
+import type { Diff } from '../contract/diff.js';
 import { DroverError } from '../contract/errors.js';
 import { shown } from '../contract/fields.js';
 import { Clock, iso } from '../platform/clock.js';
+import { diffOf, requireInSet, setAfterSaving } from '../platform/diff.js';
 import { canonicalJson } from '../platform/json.js';
 import { asField } from '../upgrades/planning/planner.service.js';
 import { CampaignPlannerService, type Waves } from './campaign-planner.service.js';
@@ -33,6 +35,18 @@ export const campaignOf = ({ window, intent, waves }: Terms): Waves => ({
 const maySee = ({ clusters }: Caller, { caller, deleted }: ScheduleState): boolean =>
   !deleted && (!clusters || canonicalJson(clusters.toSorted()) === canonicalJson(caller.clusters?.toSorted()));
 
+type Saved = Omit<ScheduleTerms, 'caller'>;
+
+/** Gives the schedule as it stands, if it does, and as it would be saved. */
+function savingOf(wanted: Saved, state: ScheduleState | undefined, caller: Caller): { standing?: Saved; saved: Saved } {
+  if (!state || state.deleted) return { saved: wanted };
+  const { name, window, intent, waves, set } = state;
+  if (!maySee(caller, state))
+    throw new DroverError('conflict', 'SCHEDULE_EXISTS', `The name ${shown(name)} is taken. Choose another.`);
+  const standing = { name, window, intent, waves, set };
+  return { standing, saved: { ...wanted, set: setAfterSaving('Schedule', standing, wanted) } };
+}
+
 /** Saves, reads and deletes schedules on behalf of a caller. */
 @Injectable()
 export class SchedulesService {
@@ -53,16 +67,20 @@ export class SchedulesService {
     return this.campaigns.preview(campaignOf(termsOf(document)), caller);
   }
 
-  async put(name: string, document: ScheduleDocument, caller: Caller): Promise<Schedule> {
+  async diff(document: ScheduleDocument, caller: Caller, set?: string): Promise<Pick<Diff, 'action' | 'fields'>> {
+    const { name = '' } = document;
+    const stream = await this.repository.load(scheduleId(name));
+    const { standing, saved } = savingOf({ name, ...termsOf(document), set }, stream?.state, caller);
+    return diffOf(standing, saved);
+  }
+
+  async put(name: string, document: ScheduleDocument, caller: Caller, set?: string): Promise<Schedule> {
     checkName(name, document.name);
     const { actor, role, clusters } = caller;
-    const data = { name, ...termsOf(document), caller: { actor, role, clusters } };
     const save = async (state: ScheduleState | undefined): Promise<ScheduleEvent[]> => {
-      if (state && !state.deleted) {
-        if (!maySee(caller, state))
-          throw new DroverError('conflict', 'SCHEDULE_EXISTS', `The name ${shown(name)} is taken. Choose another.`);
-        if (canonicalJson({ ...state, ...data }) === canonicalJson(state)) return [];
-      }
+      const { standing, saved } = savingOf({ name, ...termsOf(document), set }, state, caller);
+      const data = { ...saved, caller: { actor, role, clusters } };
+      if (standing && canonicalJson({ ...state, ...data }) === canonicalJson(state)) return [];
       await asField('/window', this.calendar.getWindow(data.window));
       refuseBlocked((await this.planner.plan(campaignOf(data), caller)).findings);
       return [{ type: 'ScheduleSaved', data }];
@@ -84,10 +102,10 @@ export class SchedulesService {
   }
 
   /** A campaign that it has started goes on. */
-  async delete(name: string, caller: Caller): Promise<Schedule> {
+  async delete(name: string, caller: Caller, set?: string): Promise<Schedule> {
     const last = await this.get(name, caller);
     await this.repository.update(scheduleId(name), caller.actor, (state) => {
-      this.require(name, state, caller);
+      requireInSet('Schedule', this.require(name, state, caller), set);
       return [{ type: 'ScheduleDeleted', data: {} }];
     });
     return { ...last, nextRun: null };
@@ -120,6 +138,7 @@ export class SchedulesService {
       window: state.window,
       intent,
       waves,
+      set: state.set,
       nextRun: next ? iso(next.start) : null,
       problem: delay?.problem ?? null,
       runs,

@@ -1,16 +1,14 @@
-import type { Campaign, CampaignPlan, CampaignWave, Schedule } from '../contract/campaign.js';
-import type { Estimate } from '../contract/plan.js';
+import type { Campaign, CampaignWave, Schedule } from '../contract/campaign.js';
 import type { Finding } from '../contract/problem.js';
 import { shortId } from '../contract/short-id.js';
 import { type Client, itemPath } from './client.js';
-import { counted, indent, table, tell } from './output.js';
-import { passedChecks } from './render.js';
+import { indent, table, tell } from './output.js';
 import { poll } from './poll.js';
-import { roughly, shortTime } from './render-parts.js';
+import { shortTime } from './render-parts.js';
 
 type Wave = Pick<CampaignWave, 'name' | 'summary' | 'concurrency' | 'soak' | 'approval' | 'leftOut'>;
 
-function waveTitle({ name, summary, concurrency, soak, approval }: Wave): string {
+export function waveTitle({ name, summary, concurrency, soak, approval }: Wave): string {
   const terms = [
     summary,
     `${concurrency} at once`,
@@ -26,41 +24,8 @@ const leftOutLines = ({ leftOut }: Wave): string[] =>
     `  ${reason.hint}`,
   ]);
 
-const findingLines = (findings: Finding[], prefix = ''): string[] =>
-  findings.flatMap(({ severity, code, message, hint }) => [`${prefix}${severity} ${code}: ${message}`, `  ${hint}`]);
-
-const work = ({ seconds }: Estimate): string => roughly(seconds);
-
-function forecastLine(estimate: Estimate): string {
-  const { start, end, windows } = estimate;
-  const when = start && end ? `from ${shortTime(start)} to about ${shortTime(end)}` : 'with no end in sight';
-  const openings = windows ? `, in ${counted(windows, 'window')}` : '';
-  return `Forecast: ${work(estimate)} of work, ${when}${openings}.`;
-}
-
-/** Renders the plan of a Campaign or a Schedule. */
-export function renderCampaignPlan({ waves, findings, estimate }: CampaignPlan): string[] {
-  const waveLines = waves.flatMap((wave) => {
-    const rows = wave.clusters.map((plan) => [
-      plan.cluster.name,
-      plan.cluster.provider,
-      String(plan.steps.length),
-      plan.steps.at(-1)?.to ?? '',
-      work(plan.estimate),
-    ]);
-    return [
-      `${waveTitle(wave)}:`,
-      ...indent([
-        ...(rows.length > 0 ? table(['CLUSTER', 'PROVIDER', 'STEPS', 'TO', 'WORK'], rows) : []),
-        ...wave.clusters.flatMap((plan) => passedChecks(plan).map((line) => `${plan.cluster.name}: ${line}`)),
-        ...wave.clusters.flatMap((plan) => findingLines(plan.findings, `${plan.cluster.name}: `)),
-        ...leftOutLines(wave),
-      ]),
-      '',
-    ];
-  });
-  return [...waveLines, ...findingLines(findings), forecastLine(estimate)];
-}
+const findingLines = (findings: Finding[]): string[] =>
+  findings.flatMap(({ severity, code, message, hint }) => [`${severity} ${code}: ${message}`, `  ${hint}`]);
 
 export const campaignHeadline = ({ name, summary, status, progress }: Campaign): string =>
   `Campaign ${name} (${summary}): ${status}, ${progress.done} of ${progress.total} clusters done`;

@@ -1,14 +1,13 @@
 import { z } from 'zod';
 import { calendarName, freezeSchema, windowSchema } from '../contract/calendar.js';
 import { campaignName, campaignSchema, scheduleSchema } from '../contract/campaign.js';
-import { LARGEST_FILE_BYTES, readDocuments, type UserDocument } from '../contract/documents.js';
+import { MOST_DOCUMENTS, readDocuments, type UserDocument } from '../contract/documents.js';
 import { DroverError } from '../contract/errors.js';
 import { optional } from '../contract/fields.js';
 import { intentSchema } from '../contract/intent.js';
 import type { FieldError } from '../contract/problem.js';
 import { validate } from '../contract/validate.js';
-import { refusedInput } from './failure.js';
-import { readBytes, sourceOf } from './input.js';
+import { ApiError, refusedInput } from './failure.js';
 
 const MOST_FAULTS = 40;
 
@@ -38,31 +37,51 @@ export interface FileDocument {
   /** An upgrade has no name, so its cluster stands here. */
   name: string;
   body: Record<string, unknown>;
+  source: string;
   /** Returns the `file:line` of a field, or of the document. */
   placeOf: (pointer?: string) => string;
 }
 
-export const faultsAt = (placeOf: FileDocument['placeOf'], errors: FieldError[]): string[] =>
+export interface InputFile {
+  source: string;
+  bytes: Uint8Array;
+}
+
+const faultsAt = (placeOf: FileDocument['placeOf'], errors: FieldError[]): string[] =>
   errors.map(({ pointer, message }) =>
     [placeOf(pointer), pointer.slice(1).replaceAll('/', '.'), message].filter(Boolean).join(': '),
   );
 
-function checked(document: UserDocument, placeOf: FileDocument['placeOf']): FileDocument {
+/** Puts the file's lines into a refusal that the server made. */
+export async function located<Answer>({ placeOf }: FileDocument, work: Promise<Answer>): Promise<Answer> {
+  return work.catch((error: unknown) => {
+    if (error instanceof ApiError && !error.problem.findings?.length && error.problem.status !== 401) {
+      const { errors, detail } = error.problem;
+      error.message = faultsAt(placeOf, errors?.length ? errors : [{ pointer: '', message: detail }]).join(' ');
+    }
+    throw error;
+  });
+}
+
+function checked(document: UserDocument, source: string, placeOf: FileDocument['placeOf']): FileDocument {
   const { kind = 'Upgrade' } = validate(kindSchema, document.value);
   const body = document.valueFor(FILE_SCHEMAS[kind]) as Record<string, unknown>;
   validate(FILE_SCHEMAS[kind], body);
-  return { kind, name: String(kind === 'Upgrade' ? body.cluster : body.name), body, placeOf };
+  return { kind, name: String(kind === 'Upgrade' ? body.cluster : body.name), body, source, placeOf };
 }
 
-/** Throws one error that names every fault of the file, a line each. */
-export function parseDocumentFile(bytes: Uint8Array, source: string): FileDocument[] {
+/** Throws one error that names every fault of the files, a line each. */
+export function parseDocumentFiles(files: InputFile[]): FileDocument[] {
   const documents: FileDocument[] = [];
   const faults: string[] = [];
   const errors: FieldError[] = [];
-  for (const given of readDocuments(bytes, source)) {
+  const all = files.flatMap(({ bytes, source }) => readDocuments(bytes, source).map((given) => ({ given, source })));
+  if (all.length > MOST_DOCUMENTS)
+    throw refusedInput(`The files hold more than the limit of ${MOST_DOCUMENTS} documents.`);
+  for (const { given, source } of all) {
     const placeOf = (pointer = ''): string => `${source}:${given.lineOf(pointer)}`;
     try {
-      const document = checked(given, placeOf);
+      const document = checked(given, source, placeOf);
       const { kind, name } = document;
       const twin = kind !== 'Upgrade' && documents.find((other) => other.kind === kind && other.name === name);
       if (twin) faults.push(`${placeOf('/name')}: ${kind} "${name}" is already defined at ${twin.placeOf()}.`);
@@ -75,9 +94,11 @@ export function parseDocumentFile(bytes: Uint8Array, source: string): FileDocume
   }
   if (faults.length > 0)
     throw new DroverError('invalid', 'INVALID_INPUT', faults.slice(0, MOST_FAULTS).join('\n'), { errors });
-  if (documents.length === 0) throw refusedInput(`${source} holds no document.`);
   return documents;
 }
 
-export const readDocumentFile = async (file: string): Promise<FileDocument[]> =>
-  parseDocumentFile(await readBytes(file, LARGEST_FILE_BYTES), sourceOf(file));
+export function parseDocumentFile(bytes: Uint8Array, source: string): FileDocument[] {
+  const documents = parseDocumentFiles([{ bytes, source }]);
+  if (documents.length === 0) throw refusedInput(`${source} holds no document.`);
+  return documents;
+}

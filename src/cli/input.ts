@@ -10,6 +10,11 @@ const READ_FAULTS: Record<string, string> = {
 
 export const sourceOf = (file: string): string => (file === '-' ? 'stdin' : file);
 
+export function cannotRead(path: string, error: unknown): Error {
+  const cause = READ_FAULTS[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
+  return refusedInput(`Cannot read ${path}: ${cause}.`);
+}
+
 /** Stops one byte past the limit, so that an endless input is refused too. */
 export async function readBytes(file: string, limit: number): Promise<Buffer> {
   const chunks: Buffer[] = [];
@@ -21,8 +26,7 @@ export async function readBytes(file: string, limit: number): Promise<Buffer> {
       if (size > limit) break;
     }
   } catch (error) {
-    const cause = READ_FAULTS[(error as NodeJS.ErrnoException).code ?? ''] ?? messageOf(error);
-    throw refusedInput(`Cannot read ${file}: ${cause}.`);
+    throw cannotRead(file, error);
   }
   return Buffer.concat(chunks);
 }

@@ -1,89 +1,75 @@
-import { cronWarnings, type FreezeDocument, type WindowAnswer, type WindowDocument } from '../contract/calendar.js';
-import type { CampaignPlan, ScheduleDocument } from '../contract/campaign.js';
-import type { ClusterRef } from '../contract/cluster.js';
+import type { CampaignPlan } from '../contract/campaign.js';
+import type { Diff, DocumentPlan, SetMember } from '../contract/diff.js';
+import { listSome } from '../contract/nearest.js';
 import type { Plan } from '../contract/plan.js';
-import { matchesCluster } from '../platform/patterns.js';
-import { renderCampaignPlan } from './campaign-view.js';
-import { type Client, timeoutFor } from './client.js';
-import type { FileDocument } from './document-file.js';
-import { indent } from './output.js';
-import { renderFindings } from './render-parts.js';
-import { blockersOf, renderPlan } from './render.js';
+import { blocker, type Finding } from '../contract/problem.js';
+import { type Client, itemPath, timeoutFor } from './client.js';
+import { type FileDocument, located } from './document-file.js';
+import { counted } from './output.js';
 
-/** Describes what one document would do. */
+export interface SetOptions {
+  set?: string;
+  prune?: boolean;
+  strict?: boolean;
+}
+
+/** Describes what applying would do with one document, or with one that the files no longer hold. */
 export interface Preview {
-  answer: unknown;
-  lines: string[];
-  blocked: boolean;
-  /** Only the preview of an upgrade has these. */
-  upgrade?: { plan: Plan; notes: string[] };
+  kind: FileDocument['kind'];
+  name: string;
+  document?: FileDocument;
+  plan: (Plan | CampaignPlan | Pick<DocumentPlan, 'findings'>) & { diff?: Diff };
 }
 
-/** Describes the windows that a file defines. */
-interface FileWindows {
-  /** The server does not know the windows with these names yet. */
-  unsaved: string[];
-  list(cluster: ClusterRef): boolean;
+export const isBlocked = ({ plan }: Preview): boolean => plan.findings.some(({ severity }) => severity === 'blocker');
+
+export const isCalendar = ({ kind }: Pick<Preview, 'kind'>): boolean => kind === 'Window' || kind === 'Freeze';
+
+async function deletions(client: Client, documents: FileDocument[], set: string): Promise<Preview[]> {
+  const { items } = await client.all<SetMember>(itemPath('sets', set));
+  const gone = items.filter(({ kind, name }) => !documents.some((one) => one.kind === kind && one.name === name));
+  // A schedule of the files that still names the window is refused by its own plan.
+  const released = [...items, ...documents].flatMap(({ kind, name }) =>
+    kind === 'Schedule' ? `schedule ${name}` : [],
+  );
+  return gone.map(({ kind, name, usedBy, diff }) => {
+    const users = usedBy.filter((user) => !released.includes(user));
+    const message = `Window ${name} is in use by ${listSome(users)}.`;
+    const inUse = blocker('WINDOW_IN_USE', message, 'Keep it in the files until that has ended.');
+    return { kind, name, plan: { diff, findings: users.length > 0 ? [inUse] : [] } };
+  });
 }
 
-export async function windowsOf(client: Client, documents: FileDocument[]): Promise<FileWindows> {
-  const defined = documents.filter(({ kind }) => kind === 'Window');
-  const saved = defined.length > 0 ? (await client.all<WindowAnswer>('/v1/windows')).items : [];
-  return {
-    unsaved: defined.map(({ name }) => name).filter((name) => !saved.some((window) => window.name === name)),
-    list: (cluster) => defined.some(({ body }) => matchesCluster((body as WindowDocument).clusters ?? [], cluster)),
+function strictFindings({ waves }: CampaignPlan): Finding[] {
+  const { length } = waves.flatMap(({ leftOut }) => leftOut.filter(({ cause }) => cause === 'blocked'));
+  const message = `Blockers leave out ${counted(length, 'cluster')}, which --strict does not allow.`;
+  return length > 0
+    ? [blocker('CLUSTERS_LEFT_OUT', message, 'Settle them, or take the clusters out with "!NAME".')]
+    : [];
+}
+
+/** Plans the windows and freezes first, and then the work under the calendar that they will make. Deletions are listed last. */
+export async function previewAll(client: Client, documents: FileDocument[], options: SetOptions): Promise<Preview[]> {
+  const { set, prune, strict } = options;
+  const previews = new Map<FileDocument, Preview>();
+  const add = async (document: FileDocument, apply: object): Promise<void> => {
+    const { kind, name, body } = document;
+    const request = client.send<Preview['plan']>('POST', '/v1/plans', { ...body, apply }, timeoutFor(kind));
+    const plan = await located(document, request);
+    if (strict && 'waves' in plan) plan.findings.push(...strictFindings(plan));
+    previews.set(document, { kind, name, document, plan });
   };
-}
-
-/** The server cannot plan with a window that it does not know, so it plans the same work without it. */
-function withoutWindows({ kind, name, body }: FileDocument, windows: string[]): { body: object; dropped: string[] } {
-  const dropped = new Set<string>();
-  const without = <Holder extends { window?: string }>(holder: Holder | undefined): Holder | undefined => {
-    if (!holder?.window || !windows.includes(holder.window)) return holder;
-    dropped.add(holder.window);
-    return { ...holder, window: undefined };
+  for (const document of documents.filter(isCalendar)) await add(document, { set });
+  const deleted = prune && set !== undefined ? await deletions(client, documents, set) : [];
+  const saved = [...previews.values()].filter(({ plan }) => plan.diff?.action !== 'unchanged');
+  const ofKind = (all: Preview[], kind: string): Preview[] => all.filter((one) => one.kind === kind);
+  const apply = {
+    set,
+    windows: ofKind(saved, 'Window').map(({ document }) => document?.body),
+    freezes: ofKind(saved, 'Freeze').map(({ document }) => document?.body),
+    deletedWindows: ofKind(deleted, 'Window').map(({ name }) => name),
+    deletedFreezes: ofKind(deleted, 'Freeze').map(({ name }) => name),
   };
-  if (kind === 'Upgrade') return { body: { ...without(body) }, dropped: [...dropped] };
-  const rest = { ...without(body as Partial<ScheduleDocument>) };
-  rest.intent = without(rest.intent);
-  rest.waves = rest.waves?.map((wave) => ({ ...wave, intent: without(wave.intent) }));
-  if (kind === 'Campaign' || rest.window) return { body: rest, dropped: [...dropped] };
-  const waves = rest.waves ?? [{ name: 'all', clusters: rest.clusters }];
-  return { body: { kind: 'Campaign', name, intent: rest.intent, waves }, dropped: [...dropped] };
-}
-
-/** A policy that requires a window is met once the file's own windows are saved, so it blocks nothing. */
-function withoutWindowBlocker<Answer extends Plan | CampaignPlan>(
-  plan: Answer,
-  getsWindow: FileWindows['list'],
-): Answer {
-  const without = (code: string): Answer => ({ ...plan, findings: plan.findings.filter((one) => one.code !== code) });
-  if (!('waves' in plan)) return getsWindow(plan.cluster) ? without('WINDOW_REQUIRED') : plan;
-  const leftOut = plan.waves.flatMap((wave) => wave.leftOut);
-  return leftOut.some(({ cluster, reason }) => reason.code === 'WINDOW_REQUIRED' && getsWindow(cluster))
-    ? without('NO_CLUSTERS')
-    : plan;
-}
-
-function previewOfEntry({ kind, name, body }: FileDocument): Preview {
-  const { kind: _kind, name: _name, ...settings } = body as WindowDocument | FreezeDocument;
-  const lines = Object.entries(settings).map(([field, value]) => `${field} = ${JSON.stringify(value)}`);
-  const findings = cronWarnings(body);
-  return {
-    answer: findings.length > 0 ? { ...body, findings } : body,
-    lines: [`${kind} ${name} will be saved as:`, ...indent(lines), ...renderFindings(findings)],
-    blocked: false,
-  };
-}
-
-export async function preview(client: Client, document: FileDocument, windows: FileWindows): Promise<Preview> {
-  const { kind, name } = document;
-  if (kind === 'Window' || kind === 'Freeze') return previewOfEntry(document);
-  const { body, dropped } = withoutWindows(document, windows.unsaved);
-  const plan = await client.send<Plan | CampaignPlan>('POST', '/v1/plans', body, timeoutFor(kind));
-  const answer = withoutWindowBlocker(plan, (cluster) => dropped.length > 0 || windows.list(cluster));
-  const lines = 'waves' in answer ? [`Plan for ${kind} ${name}`, ...renderCampaignPlan(answer)] : renderPlan(answer);
-  const notes = dropped.map((window) => `This plan leaves out window "${window}", which is not saved yet.`);
-  const upgrade = 'waves' in answer ? undefined : { plan: answer, notes };
-  return { answer, lines: [...lines, ...notes], blocked: blockersOf(answer.findings).length > 0, upgrade };
+  for (const document of documents) if (!isCalendar(document)) await add(document, apply);
+  return [...documents.flatMap((document) => previews.get(document) ?? []), ...deleted];
 }

@@ -123,7 +123,7 @@ export const windowSchema = fields({
   if (window.start?.startsWith('24')) refuse('start', `${shown(window.start)} ends a day. Write "00:00" of the next.`);
 });
 export type WindowDocument = z.output<typeof windowSchema>;
-export type Window = Omit<WindowDocument, 'kind' | 'name'> & { name: string };
+export type Window = Omit<WindowDocument, 'kind' | 'name'> & { name: string; set?: string };
 
 export const freezeSchema = fields({
   kind: optional(z.literal('Freeze')),
@@ -137,7 +137,7 @@ export const freezeSchema = fields({
     context.addIssue({ code: 'custom', path: ['to'], message: `${to} is not later than from, ${from}.` });
 });
 export type FreezeDocument = z.output<typeof freezeSchema>;
-export type Freeze = Omit<FreezeDocument, 'kind' | 'name' | 'from'> & { name: string; from: string };
+export type Freeze = Omit<FreezeDocument, 'kind' | 'name' | 'from'> & { name: string; from: string; set?: string };
 
 export const occurrenceSchema = z.object({ start: z.string(), end: z.string() });
 export type Occurrence = z.infer<typeof occurrenceSchema>;
@@ -150,6 +150,7 @@ export type OccurrenceQuery = z.output<typeof occurrenceQuerySchema>;
 
 const savedSchema = z.object({
   name: z.string(),
+  set: z.string().optional().describe('The set of files that it belongs to.'),
   updatedAt: z.string(),
   updatedBy: actorSchema,
   findings: z.array(findingSchema).optional().describe('Warnings, in the answer to a PUT.'),

@@ -162,6 +162,7 @@ export const scheduleAnswerSchema = z.object({
   window: z.string(),
   intent: sharedIntentSchema,
   waves: z.array(waveSchema),
+  set: z.string().optional().describe('The set of files that it belongs to.'),
   nextRun: z.string().nullable().describe('The next opening that it has not dealt with.'),
   problem: problemSchema.nullable().describe('What keeps it from starting a campaign now.'),
   runs: z.array(runSchema).describe('The last 20 openings, newest first.'),

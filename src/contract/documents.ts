@@ -23,7 +23,7 @@ import { shown } from './fields.js';
 export const LARGEST_FILE_BYTES = 1024 * 1024;
 const DEEPEST_NESTING = 32;
 const MOST_ALIASES = 1000;
-const MOST_DOCUMENTS = 1000;
+export const MOST_DOCUMENTS = 1000;
 const QUOTE_IT = 'If it is meant as text, put it in quotes.';
 
 export interface UserDocument {

@@ -65,13 +65,7 @@ export class SubmissionsService {
     const fingerprint = fingerprintOf(intent, cluster, options);
     const earlier = await this.earlier(fingerprint, options, caller);
     if (earlier) return earlier;
-    if (intent.notAfter && Date.parse(intent.notAfter) <= this.runtime.clock.now()) {
-      throw invalidField(
-        'NOT_AFTER_PASSED',
-        '/notAfter',
-        `${intent.notAfter} has already passed. Give a later instant, or leave the field out.`,
-      );
-    }
+    this.refuseExpired(intent);
 
     const {
       steps,
@@ -104,6 +98,18 @@ export class SubmissionsService {
       },
       caller,
     );
+  }
+
+  /** Finds the open upgrade that submitting this intent would answer with, in place of a new one. */
+  async twinOf(given: Intent, cluster: ClusterRef, caller: Caller): Promise<UpgradeState | undefined> {
+    const fingerprint = fingerprintOf(await this.withFullIds(given, cluster, caller), cluster, {});
+    return (await this.earlier(fingerprint, {}, caller))?.state;
+  }
+
+  refuseExpired({ notAfter }: Intent): void {
+    if (!notAfter || Date.parse(notAfter) > this.runtime.clock.now()) return;
+    const message = `${notAfter} has already passed. Give a later instant, or leave the field out.`;
+    throw invalidField('NOT_AFTER_PASSED', '/notAfter', message);
   }
 
   async revert(id: string, caller: Caller, body: RevertBody = {}): Promise<Submitted> {

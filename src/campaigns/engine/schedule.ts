@@ -13,6 +13,7 @@ export interface ScheduleTerms {
   window: string;
   intent: SharedIntent;
   waves: WaveDocument[];
+  set?: string;
   /** Its campaigns are submitted as this caller. */
   caller: Caller;
 }

@@ -1,22 +1,31 @@
 import { Body, Controller, Post } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import { z } from 'zod';
+import { CalendarService } from '../../calendar/calendar.service.js';
 import type { Caller } from '../../contract/caller.js';
-import { type CampaignPlan, campaignPlanSchema, campaignSchema, scheduleSchema } from '../../contract/campaign.js';
+import { campaignPlanSchema, campaignSchema, scheduleSchema } from '../../contract/campaign.js';
+import {
+  type Apply,
+  applySchema,
+  type DocumentPlan,
+  documentPlanSchema,
+  namedFreezeSchema,
+  namedWindowSchema,
+} from '../../contract/diff.js';
 import { optional } from '../../contract/fields.js';
 import { intentSchema } from '../../contract/intent.js';
-import { type Plan, planSchema } from '../../contract/plan.js';
+import { planSchema } from '../../contract/plan.js';
 import { validate } from '../../contract/validate.js';
 import { Route, Who } from '../../platform/http/route.js';
-import { PlannerService } from '../../upgrades/planning/planner.service.js';
-import { CampaignsService } from '../campaigns.service.js';
-import { SchedulesService } from '../schedules.service.js';
+import { PlansService } from '../plans.service.js';
 
-const kindSchema = z.looseObject({ kind: optional(z.enum(['Upgrade', 'Campaign', 'Schedule'])) });
+const KINDS = ['Upgrade', 'Campaign', 'Schedule', 'Window', 'Freeze'] as const;
+const DOCUMENTS: z.ZodObject[] = [intentSchema, campaignSchema, scheduleSchema, namedWindowSchema, namedFreezeSchema];
+const applyField = { apply: optional(applySchema) };
+const requestSchema = z.looseObject({ kind: optional(z.enum(KINDS)), ...applyField });
 
-/** The kind may be left out, as on the other routes. */
-function kindOf(body: unknown): 'Upgrade' | 'Campaign' | 'Schedule' {
-  const { kind, cluster, waves, intent, window } = validate(kindSchema, body);
+/** The kind of an upgrade, a campaign or a schedule may be left out, as on the other routes. */
+function kindOf({ kind, cluster, waves, intent, window }: z.output<typeof requestSchema>): (typeof KINDS)[number] {
   if (kind ?? cluster ?? !(waves ?? intent)) return kind ?? 'Upgrade';
   return window ? 'Schedule' : 'Campaign';
 }
@@ -25,26 +34,44 @@ function kindOf(body: unknown): 'Upgrade' | 'Campaign' | 'Schedule' {
 @Controller('v1/plans')
 export class PlansController {
   constructor(
-    private readonly planner: PlannerService,
-    private readonly campaigns: CampaignsService,
-    private readonly schedules: SchedulesService,
+    private readonly plans: PlansService,
+    private readonly calendar: CalendarService,
   ) {}
 
   @Post()
   @Route({
-    summary: 'Plan an intent, a campaign or the next run of a schedule, and write nothing',
+    summary: 'Show what applying a document would do, and write nothing',
     access: 'viewer',
-    body: z.union([intentSchema, campaignSchema, scheduleSchema]),
-    answer: z.union([planSchema, campaignPlanSchema]),
+    body: z.union(DOCUMENTS.map(({ shape }) => z.strictObject({ ...shape, ...applyField }))),
+    answer: z.union([
+      planSchema.extend(documentPlanSchema.shape),
+      campaignPlanSchema.extend(documentPlanSchema.shape),
+      documentPlanSchema,
+    ]),
   })
-  plan(@Body() body: unknown = {}, @Who() caller: Caller): Promise<Plan | CampaignPlan> {
-    switch (kindOf(body)) {
+  plan(@Body() body: unknown = {}, @Who() caller: Caller): Promise<DocumentPlan> {
+    const { apply, ...document } = validate(requestSchema, body);
+    const plan = (): Promise<DocumentPlan> => this.planOf(kindOf(document), document, caller, apply);
+    return apply ? this.calendar.assuming(apply, caller, plan) : plan();
+  }
+
+  private planOf(
+    kind: (typeof KINDS)[number],
+    document: unknown,
+    caller: Caller,
+    apply?: Apply,
+  ): Promise<DocumentPlan> {
+    switch (kind) {
       case 'Upgrade':
-        return this.planner.preview(validate(intentSchema, body), caller);
+        return this.plans.upgrade(validate(intentSchema, document), caller, apply);
       case 'Campaign':
-        return this.campaigns.preview(validate(campaignSchema, body), caller);
+        return this.plans.campaign(validate(campaignSchema, document), caller, apply);
       case 'Schedule':
-        return this.schedules.preview(validate(scheduleSchema, body), caller);
+        return this.plans.schedule(validate(scheduleSchema, document), caller, apply);
+      case 'Window':
+        return this.calendar.planWindow(validate(namedWindowSchema, document), caller, apply?.set);
+      case 'Freeze':
+        return this.calendar.planFreeze(validate(namedFreezeSchema, document), caller, apply?.set);
     }
   }
 }

@@ -2,6 +2,7 @@ import { Controller, Delete, Get, Param, Put } from '@nestjs/common';
 import { ApiTags } from '@nestjs/swagger';
 import type { Caller } from '../../contract/caller.js';
 import { type Schedule, scheduleAnswerSchema, type ScheduleDocument, scheduleSchema } from '../../contract/campaign.js';
+import { type SetQuery, setQuerySchema } from '../../contract/diff.js';
 import { fields } from '../../contract/fields.js';
 import { type Page, pageFields, pageOf, type PageQuery, slicePage } from '../../contract/page.js';
 import { Route, ValidBody, ValidQuery, Who } from '../../platform/http/route.js';
@@ -28,18 +29,34 @@ export class SchedulesController {
   }
 
   @Put(':name')
-  @Route({ summary: 'Create or replace a schedule', access: 'operator', body: scheduleSchema, answer })
+  @Route({
+    summary: 'Create or replace a schedule',
+    access: 'operator',
+    body: scheduleSchema,
+    query: setQuerySchema,
+    answer,
+  })
   put(
     @Param('name') name: string,
     @ValidBody(scheduleSchema) document: ScheduleDocument,
+    @ValidQuery(setQuerySchema) { set }: SetQuery,
     @Who() caller: Caller,
   ): Promise<Schedule> {
-    return this.schedules.put(name, document, caller);
+    return this.schedules.put(name, document, caller, set);
   }
 
   @Delete(':name')
-  @Route({ summary: 'Delete a schedule; a campaign that it has started goes on', access: 'operator', answer })
-  delete(@Param('name') name: string, @Who() caller: Caller): Promise<Schedule> {
-    return this.schedules.delete(name, caller);
+  @Route({
+    summary: 'Delete a schedule; a campaign that it has started goes on',
+    access: 'operator',
+    query: setQuerySchema,
+    answer,
+  })
+  delete(
+    @Param('name') name: string,
+    @ValidQuery(setQuerySchema) { set }: SetQuery,
+    @Who() caller: Caller,
+  ): Promise<Schedule> {
+    return this.schedules.delete(name, caller, set);
   }
 }

@@ -2,18 +2,17 @@ import type { Command } from 'commander';
 import { addCommand, formatOption } from '../command.js';
 import type { FormatOption } from '../output.js';
 import type { UpgradeFlags } from '../run/upgrade.js';
-import { refusedInput } from '../failure.js';
+import type { FileOptions } from '../run/file.js';
 import type { WaitOption } from '../watch.js';
 
-const FILE = '-f, --file <file>';
-const ABOUT_FILE = 'YAML or JSON, with one or more documents; - reads standard input';
 const ABOUT_WAIT = 'follow the work until it ends or halts';
 
-function onlyFile(file: string, earlier: string | undefined): string {
-  if (earlier !== undefined)
-    throw refusedInput('Give -f once. One file can hold several documents, with "---" between.');
-  return file;
-}
+const withFiles = (command: Command): Command =>
+  command
+    .requiredOption('-f, --file <path...>', 'YAML or JSON files, or directories of them; - reads standard input')
+    .option('--set <name>', "mark the windows, freezes and schedules as this set's")
+    .option('--prune', 'with --set: delete those of the set that the files no longer hold')
+    .option('--strict', 'refuse a campaign or a schedule if a blocker leaves a cluster out');
 
 // The schemas and the YAML parser are loaded only by the commands that read a file, which keeps the others quick.
 export function addIntentCommands(program: Command): void {
@@ -42,23 +41,19 @@ export function addIntentCommands(program: Command): void {
     .action(async (cluster: string, flags: UpgradeFlags) =>
       (await import('../run/upgrade.js')).runUpgrade(cluster, flags),
     );
-  addCommand(program, 'plan', 'Show what a file would do, and change nothing', [
+  const plan = addCommand(program, 'plan', 'Show what applying files would do, and change nothing', [
     'drover plan -f upgrade.yaml',
-    'drover plan -f upgrade.yaml --format markdown > comment.md',
+    'drover plan -f fleet/ --set fleet --prune --strict --format markdown > comment.md',
     'drover plan -f - --json < upgrade.json',
-  ])
-    .requiredOption(FILE, ABOUT_FILE, onlyFile)
+  ]);
+  withFiles(plan)
     .addOption(formatOption('markdown gives a pull-request comment'))
-    .action(async (options: FormatOption & { file: string }) =>
-      (await import('../run/file.js')).planFile(options.file, options),
-    );
-  addCommand(program, 'apply', 'Check a whole file, then submit its documents', [
-    'drover apply -f windows.yaml',
-    'drover apply -f upgrade.yaml --wait',
-  ])
-    .requiredOption(FILE, ABOUT_FILE, onlyFile)
+    .action(async (options: FileOptions & FormatOption) => (await import('../run/file.js')).planFiles(options));
+  const apply = addCommand(program, 'apply', 'Check all the files, then submit their documents', [
+    'drover apply -f windows.yaml -f upgrade.yaml --wait',
+    'drover apply -f fleet/ --set fleet --prune --strict',
+  ]);
+  withFiles(apply)
     .option('--wait', ABOUT_WAIT)
-    .action(async (options: WaitOption & { file: string }) =>
-      (await import('../run/file.js')).applyFile(options.file, options),
-    );
+    .action(async (options: FileOptions & WaitOption) => (await import('../run/file.js')).applyFiles(options));
 }
