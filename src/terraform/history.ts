@@ -1,5 +1,6 @@
 import type { Cluster } from '../contract/cluster.js';
 import { parseFlag } from '../contract/node-changes.js';
+import { partOf } from '../contract/parts.js';
 import type { SourceChange } from '../contract/plan.js';
 import { shortId } from '../contract/short-id.js';
 import type { Upgrade } from '../contract/upgrade.js';
@@ -41,15 +42,18 @@ function settingsOf({ resource, attribute, from, to }: SourceChange, { nodes }: 
 }
 
 /** The intent says which machines got the flags, whichever lists Drover wrote for that. */
-function flagsChangedBy({ id, intent: { change, pools }, sourceChanges }: Upgrade): Changed[] {
-  if (change.type !== 'kubelet-args') return [];
+function flagsChangedBy({ id, intent, sourceChanges }: Upgrade): Changed[] {
+  const { pools } = intent;
+  const change = partOf(intent.change, 'kubelet-args');
+  if (!change) return [];
   const wanted: Values = {
     ...Object.fromEntries((change.remove ?? []).map((name) => [name, undefined])),
     ...Object.fromEntries((change.set ?? []).map(parseFlag).map(({ name, value }) => [name, value])),
   };
   const reaches = ({ pool = '', labels }: Setting): boolean =>
     (pools?.includes(pool) ?? true) && selects({ matchLabels: change.machineSelector }, labels);
-  return sourceChanges.flatMap(({ from }) =>
+  const lists = sourceChanges.filter(({ attribute }) => attribute.endsWith('kubelet-arg'));
+  return lists.flatMap(({ from }) =>
     Object.entries(wanted)
       .map(([key, to]) => ({ key, to, from: flagsOf(from)[key], fromAnything: from === null }))
       .filter((flag) => flag.fromAnything || flag.from !== flag.to)

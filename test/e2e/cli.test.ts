@@ -32,7 +32,7 @@ const spawnCli = (args, url = drover.url) =>
 describe('what is refused starts nothing', () => {
   it.each([
     ['upgrade iks-vpc --patch', 'Pass --yes'],
-    ['upgrade iks-vpc --patch --image x --yes', 'exactly one of'],
+    ['upgrade iks-vpc --yes', 'one or more of'],
     ['upgrade iks-vpc --version 1.34 --yes', "unknown option '--version'"],
     ['upgrade iks-vpc --kube-version 1.20 --yes', 'Blocker '],
     ['status ffffffff', 'ffffffff'],

@@ -21,8 +21,9 @@ export function addIntentCommands(program: Command): void {
     'drover upgrade prod-eu --patch --pool edge --window weekend --ticket CHG-1234',
     'drover upgrade dc1 --image /dc1/vm/ubuntu-24.04 --yes --wait',
     'drover upgrade dc1 --kubelet-arg max-pods=150 --kubelet-arg v=2',
+    'drover upgrade prod-eu --kube-version 1.35 --image UBUNTU_24_64',
   ])
-    .optionsGroup('The change (give one):')
+    .optionsGroup('The change (several make one roll):')
     .option('--kube-version <version>', 'the control plane, then the nodes, run this version')
     .option('--patch', 'every node has the newest patch of its minor')
     .option('--image <image>', 'every node is built from this image')

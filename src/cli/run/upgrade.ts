@@ -24,14 +24,15 @@ export interface UpgradeFlags extends WaitOption {
 }
 
 function changeOf({ kubeVersion, patch, image, kubeletArg }: UpgradeFlags): object {
-  const [change, another] = [
+  const changes = [
     kubeVersion !== undefined && { type: 'kubernetes-version', version: kubeVersion },
     patch && { type: 'patch' },
     image !== undefined && { type: 'image', image },
     kubeletArg && { type: 'kubelet-args', set: kubeletArg },
   ].filter(Boolean);
-  if (!change || another) throw refusedInput('Give exactly one of --kube-version, --patch, --image and --kubelet-arg.');
-  return change;
+  const [change, another] = changes;
+  if (!change) throw refusedInput('Give one or more of --kube-version, --patch, --image and --kubelet-arg.');
+  return another ? { type: 'combined', changes } : change;
 }
 
 const rolloutOf = ({ maxUnavailable: given }: UpgradeFlags): object | undefined =>

@@ -1,3 +1,4 @@
+import { partOf } from '../../contract/parts.js';
 import { contradiction } from '../kit/contradictions.js';
 import type { Focus, Observation, ProviderParts } from '../port/index.js';
 import type { IbmApi } from './client/api.js';
@@ -99,7 +100,7 @@ export class Observer {
   ): Promise<IbmObservation> {
     const { purpose, change } = focus;
     const { records, remembered } = await this.refresh(id, known, focus, need);
-    const wantsAddons = purpose === 'plan' && change?.type === 'kubernetes-version';
+    const wantsAddons = purpose === 'plan' && partOf(change, 'kubernetes-version') !== undefined;
     const addons = wantsAddons ? await this.records.addons(records.cluster) : undefined;
     // The Nodes come last, since IBM's rate limit can delay the rest. Watched ones will do beside cached records.
     const nodes = (remembered && watched) ?? (await this.nodes.read(records.cluster, { renew: true }));

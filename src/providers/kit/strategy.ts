@@ -14,6 +14,7 @@ import {
   type StoredNotes,
   type StrategyPlan,
 } from '../port/index.js';
+import { fail } from './moves.js';
 
 /** The types that one strategy works with. */
 export interface StrategyTypes {
@@ -113,6 +114,12 @@ export function defineStrategy<Types extends StrategyTypes>(
     );
   };
 }
+
+/** Turns a refusal into a strategy whose plan has that finding, so that other findings can join it. */
+export const orRefusing = <Write>(given: BoundStrategy<Write> | Finding): BoundStrategy<Write> =>
+  'plan' in given
+    ? given
+    : { plan: () => ({ steps: [], findings: [given] }), next: () => fail(given.code, given.message, given.hint) };
 
 /** The first of a provider's strategies that handles the goal's change. */
 export function strategyFor<Snapshot, Write>(

@@ -50,7 +50,7 @@ export interface StrategyPlan<Data = unknown, Pinned = unknown> {
   /** JSON that is fixed at submission and comes back in every later `Goal`, such as a resolved version. */
   pinned?: Pinned;
   /** The change that a revert would make. It is kept from the last plan before the first write. */
-  undo?: { change: Change; pools?: string[]; pinned?: Pinned };
+  undo?: { change: Change; pools?: string[]; pinned?: unknown };
   /** Set when the strategy knows every hold in `History` and takes them over. Otherwise holds block the upgrade. */
   adoptsHolds?: boolean;
 }

@@ -1,4 +1,5 @@
 import type { ClusterRef } from '../../contract/cluster.js';
+import { partOf } from '../../contract/parts.js';
 import { contradiction } from '../kit/contradictions.js';
 import { type StrategyEntry, strategyFor } from '../kit/strategy.js';
 import type {
@@ -11,11 +12,12 @@ import type {
   ProviderParts,
 } from '../port/index.js';
 import { RancherApi, type RancherConnection } from './client/api.js';
-import type { ApiWrite } from './client/writes.js';
 import { HostedClusters } from './hosted/hosted-clusters.js';
 import type { HostedWrite } from './hosted/writes.js';
+import type { Rke2Write } from './rke2/combined/machines.js';
+import { withCombined } from './rke2/combined/strategy.js';
 import { contradictionIn } from './rke2/contradictions.js';
-import { type CloneWrite, sendClone } from './rke2/image/clone.js';
+import { sendClone } from './rke2/image/clone.js';
 import { imagePatchesCluster, imageStrategyEntry } from './rke2/image/strategy.js';
 import { kubeletStrategy } from './rke2/in-place/kubelet/strategy.js';
 import { metadataStrategy } from './rke2/in-place/metadata/strategy.js';
@@ -30,7 +32,6 @@ import { RecordReader } from './rke2/records.js';
 import { RKE2_CLUSTER_TYPES } from './rke2/traits.js';
 import { quantityOf, stateOf, toView } from './rke2/view.js';
 
-type Rke2Write = ApiWrite | CloneWrite;
 type RancherWrite = Rke2Write | HostedWrite;
 
 /** A new kind of change on RKE2 and K3s is one more entry here. */
@@ -65,7 +66,7 @@ export class RancherProvider implements Provider<RancherWrite> {
 
   async observe(cluster: ClusterRef, focus: Focus): Promise<Observation<RancherWrite>> {
     if (!RKE2_CLUSTER_TYPES.includes(cluster.provider)) return this.hosted.observe(cluster, focus);
-    const records = await this.reader.read(cluster.id, !focus.change || focus.change.type === 'image');
+    const records = await this.reader.read(cluster.id, !focus.change || partOf(focus.change, 'image') !== undefined);
     const downstream = await this.api.nodes(cluster.id, focus.purpose);
     const fault = contradictionIn(records, downstream);
     if (fault) throw contradiction(this.connection, cluster.name, fault);
@@ -79,8 +80,7 @@ export class RancherProvider implements Provider<RancherWrite> {
       remembered: downstream.watched ? 'old' : undefined,
       leftovers: () => leftoversHold(snapshot),
       strategy(goal) {
-        const own = strategyFor(RKE2_STRATEGIES, goal, snapshot);
-        if (!own) throw new Error(`No RKE2 strategy handles a change of type ${goal.change.type}.`);
+        const own = withCombined(strategyFor(RKE2_STRATEGIES, goal, snapshot), goal, snapshot);
         const strategy = withLeftovers(own, goal.change, snapshot, handshakes);
         if (!('plan' in strategy)) return strategy;
         return watchingPodSecurity(strategy, snapshot, ({ steps }, history) =>

@@ -1,6 +1,6 @@
 import { KubernetesError } from '../../kubernetes/client.js';
 import { describeLocalVolumes } from '../../kubernetes/local-volumes.js';
-import { traitsOf } from '../../providers/catalog.js';
+import { traitsOfSteps } from '../../providers/catalog.js';
 import { takesNodes } from '../domain/state.js';
 import { fail, type Gate, nodesOfStep, PASS } from './gate.js';
 
@@ -15,7 +15,7 @@ export const localVolumesGate: Gate = {
     const { cluster, intent } = inputs.state;
     const { step, own } = inputs;
     const takesAny = step && (takesNodes(step) || (step.kind === 'restore' && own.length > 0));
-    const erasesDisks = takesAny && traitsOf(cluster, intent.change.type).erasesDisks;
+    const erasesDisks = takesAny && traitsOfSteps(cluster, intent.change.type, [step]).erasesDisks;
     const { kubernetes } = await inputs.read.cluster();
     if (!kubernetes || !erasesDisks || intent.accept?.includes(CODE)) return PASS;
     try {

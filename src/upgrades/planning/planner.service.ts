@@ -17,22 +17,27 @@ import { stepsForDown } from '../domain/taken-down.js';
 import { HooksService } from '../hooks.service.js';
 import { presentSteps } from '../http/present.js';
 import { lockHolderFindings } from './lock-holder.js';
+import { fitParts, notReverted } from './parts.js';
 import { preflight } from './preflight/preflight.js';
 import { withRestoring } from './restoring.js';
 import { PlanRules } from './rules.js';
 import { UpgradeRepository } from '../upgrade.repository.js';
-import { traitsOf } from '../../providers/catalog.js';
+import { traitsOfSteps } from '../../providers/catalog.js';
 import { ForecastService } from './forecast/forecast.service.js';
 
 export interface Planned extends StrategyPlan {
   cluster: ClusterRef;
+  /** Set if a campaign's intent has lost the parts that are not meant for this cluster. */
+  fitted?: Intent;
   needsApproval: boolean;
   restores?: NodeId[];
   poolSizes?: Record<string, number>;
 }
 
-/** What a revert brings to its plan. */
+/** What a revert or a campaign brings to its plan. */
 export interface Origin {
+  /** The id of the campaign. */
+  parent?: string;
   pinned?: unknown;
   reverts?: string;
   /** The nodes that the reverted upgrade took out of service. */
@@ -78,13 +83,14 @@ export class PlannerService {
   }
 
   async plan(
-    intent: Intent,
+    given: Intent,
     cluster: ClusterRef,
     caller: Caller,
-    { pinned, reverts, takenDown = [] }: Origin = {},
+    { parent, pinned, reverts, takenDown = [] }: Origin = {},
   ): Promise<Planned> {
     const provider = this.clusters.providerOf(cluster);
-    const observation = await provider.observe(cluster, { purpose: 'plan', change: intent.change });
+    const observation = await provider.observe(cluster, { purpose: 'plan', change: given.change });
+    const { intent, dropped } = parent ? fitParts(given, cluster, observation.view) : { intent: given, dropped: [] };
     checkPools(intent, cluster, observation);
     const lockHolder = await this.repository.lockHolder(cluster);
     const holds = lockHolder?.holds ?? [];
@@ -107,10 +113,12 @@ export class PlannerService {
       steps: plan.steps,
       poolSizes,
       drain,
-      traits: traitsOf(cluster, intent.change.type),
+      traits: traitsOfSteps(cluster, intent.change.type, plan.steps),
       isChecked: this.hooks.hooksOf(cluster).length > 0,
     };
     const findings = [...plan.findings, ...lockHolderFindings(plan, intent, lockHolder, reverts)];
+    const reverted = reverts ? await this.repository.load(reverts) : undefined;
+    findings.push(...dropped, ...notReverted(reverted?.state.intent.change, intent.change));
     const refusal = plan.steps.length > 0 ? readOnlyProblem(provider) : undefined;
     if (refusal) findings.push(blocker(refusal.code, refusal.message, refusal.hint));
     findings.push(...(await this.rules.review(proposal)));
@@ -119,6 +127,7 @@ export class PlannerService {
     const needsApproval = this.rules.approvals.some((needs) => needs(proposal));
     return {
       ...plan,
+      ...(dropped.length > 0 && { fitted: intent }),
       pinned: plan.pinned ?? pinned,
       cluster,
       findings: withRestoring(weigh(findings, intent.accept), plan.steps, restores),

@@ -1,4 +1,5 @@
 import { PATCH, version } from '../../support/world.js';
+import { combinedOnIbm, combinedOnRke2 } from './combined.js';
 import { hosted } from './hosted.js';
 import { imageSwap } from './image-swap.js';
 import { makeAwkward } from './in-place.js';
@@ -133,4 +134,9 @@ export const scenarios = [
       }),
   },
   { name: 'hosted', build: hosted },
+  {
+    name: 'iks-combined',
+    build: (world, dice) => combinedOnIbm(world, ibm(world, dice, dice.pick(['vpc-gen2', 'classic']))),
+  },
+  { name: 'rke2-combined', build: combinedOnRke2 },
 ];

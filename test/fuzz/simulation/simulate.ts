@@ -108,7 +108,7 @@ async function judge(world, subject, freezes) {
   const timesOf = (node) => disruptions.filter((other) => other.node === node).length;
   const lockHolders = streams.filter(({ state }) => state.tenure).length;
   assert.deepEqual(
-    disruptions.filter(({ node }) => timesOf(node) > (subject.inPlace ? lockHolders : 1)),
+    disruptions.filter(({ node }) => timesOf(node) > (subject.inPlace ? lockHolders * (subject.phases ?? 1) : 1)),
     [],
     'Nothing twice',
   );

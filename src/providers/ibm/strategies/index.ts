@@ -5,6 +5,7 @@ import type { BoundStrategy, Goal } from '../../port/index.js';
 import type { IbmWrite } from '../client/writes.js';
 import { type IbmSnapshot, isUpgradable } from '../snapshot/snapshot.js';
 import type { Version } from '../version.js';
+import { planCombined } from './combined.js';
 import { reviewSteps } from './findings.js';
 import { nextForPool, planImage } from './image.js';
 import { planVersion } from './kubernetes-version.js';
@@ -75,6 +76,7 @@ const STRATEGIES = [
   defineIbmStrategy<'kubernetes-version'>('ibm-version', ['kubernetes-version'], planVersion),
   defineIbmStrategy<'patch'>('ibm-patch', ['patch'], planPatch),
   defineIbmStrategy<'image'>('ibm-image', ['image'], planImage),
+  defineIbmStrategy<'combined'>('ibm-combined', ['combined'], planCombined),
   // The refusal comes as a plan, so that it also carries the warnings about the cluster's support.
   defineIbmStrategy<'kubelet-args' | 'node-metadata'>(
     'ibm-unsupported',

@@ -1,3 +1,4 @@
+import { partOf } from '../../../contract/parts.js';
 import { z } from 'zod';
 import type { ClusterRef } from '../../../contract/cluster.js';
 import { KubernetesError } from '../../../kubernetes/client.js';
@@ -65,7 +66,7 @@ export class HostedClusters {
     const { snapshot, downstream } = await this.readChecked(cluster, purpose);
     // A plan pins its versions, so an upgrade under way needs no catalogue.
     if (purpose === 'plan' || purpose === 'inventory') snapshot.offered = await this.offered(cluster, snapshot);
-    if (downstream.client && (change?.type === 'kubernetes-version' || hidesPatch(snapshot)))
+    if (downstream.client && (partOf(change, 'kubernetes-version') !== undefined || hidesPatch(snapshot)))
       snapshot.serverVersion = (await optional(downstream.client.get('/version', versionSchema)))?.gitVersion;
     return {
       view: viewOf(snapshot, downstream.problem),

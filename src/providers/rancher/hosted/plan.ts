@@ -1,4 +1,5 @@
 import type { Change } from '../../../contract/changes.js';
+import { partsOf } from '../../../contract/parts.js';
 import type { SourceChange } from '../../../contract/plan.js';
 import { blocker, type Finding } from '../../../contract/problem.js';
 import type { Step } from '../../port/index.js';
@@ -68,9 +69,8 @@ export function planHosted<Inputs extends HostedPlanInputs, Pinned>(
   planChange: (inputs: Inputs) => ChangePlan<Pinned>,
 ): ChangePlan<Pinned> {
   const { goal, snapshot } = inputs;
-  const refusal = changesOf(snapshot.cloud).includes(goal.change.type)
-    ? notRead(snapshot)
-    : unsupportedChange(goal.change, snapshot);
+  const unsupported = partsOf(goal.change).find(({ type }) => !changesOf(snapshot.cloud).includes(type));
+  const refusal = unsupported ? unsupportedChange(unsupported, snapshot) : notRead(snapshot);
   const plan = refusal ? refuse(refusal) : planChange(inputs);
   const { steps } = plan;
   const findings = [...plan.findings];

@@ -8,6 +8,7 @@ import { groupTarget } from './group-target.js';
 import { groupNamed } from './groups.js';
 import { isHeld, nextForHolds } from './holds.js';
 import { followCloud } from './moves.js';
+import { type CombinedTypes, planCombined } from './plan-combined.js';
 import { type ImageTypes, planImage, revertPinSchema } from './plan-image.js';
 import { planVersion, versionPinSchema, type VersionTypes } from './plan-version.js';
 import { planHosted, unsupportedChange } from './plan.js';
@@ -31,7 +32,7 @@ function nextForGroup(step: Step, edit: Edit, inputs: HostedInputs): HostedMove 
 
 const stored = { data: editSchema.optional(), notes: notesSchema, held: hostedHolds };
 
-/** The two strategies plan different steps, and run them alike. */
+/** The strategies plan different steps, and run them alike. */
 const moves: Pick<Strategy<HostedTypes>, 'next' | 'restore' | 'upkeep'> = {
   next: (step, inputs) =>
     step.data
@@ -63,6 +64,13 @@ const STRATEGIES = [
     changes: ['image'],
     stored: { ...stored, pinned: revertPinSchema },
     plan: (inputs) => planHosted(inputs, planImage),
+    ...moves,
+  }),
+  defineStrategy<CombinedTypes>({
+    id: 'hosted-combined',
+    changes: ['combined'],
+    stored: { ...stored, pinned: versionPinSchema },
+    plan: (inputs) => planHosted(inputs, planCombined),
     ...moves,
   }),
 ];

@@ -1,4 +1,5 @@
 import { listSome } from '../../../contract/nearest.js';
+import { partOf } from '../../../contract/parts.js';
 import { type Finding, warning } from '../../../contract/problem.js';
 import type { KubernetesClient } from '../../../kubernetes/client.js';
 import type { Proposal } from '../rules.js';
@@ -30,8 +31,9 @@ export async function reviewRemovedApis(
   kubernetes: KubernetesClient,
   { intent, observation }: Proposal,
 ): Promise<Finding[]> {
-  if (intent.change.type !== 'kubernetes-version') return [];
-  const minor = kubernetesMinor(intent.change.version);
+  const change = partOf(intent.change, 'kubernetes-version');
+  if (!change) return [];
+  const minor = kubernetesMinor(change.version);
   if (minor <= kubernetesMinor(observation.view.version)) return [];
   try {
     const apis = removedBy(await kubernetes.text('/metrics', { accept: 'text/plain' }), minor);

@@ -1,3 +1,4 @@
+import { traitsOfSteps } from '../../../providers/catalog.js';
 import type { NodeView, Step } from '../../../providers/port/index.js';
 import type { Proposal } from '../rules.js';
 
@@ -17,5 +18,8 @@ export const drainedNodes = (proposal: Proposal): NodeView[] =>
 export const groupNodes = (proposal: Proposal): NodeView[] => nodesOf(proposal, 'group');
 
 /** The nodes that lose their disks, whether or not they are drained. */
-export const erasedNodes = (proposal: Proposal): NodeView[] =>
-  proposal.traits.erasesDisks ? [...nodesOf(proposal, 'node'), ...groupNodes(proposal)] : [];
+export function erasedNodes(proposal: Proposal): NodeView[] {
+  const { cluster, intent } = proposal;
+  const steps = proposal.steps.filter((step) => traitsOfSteps(cluster, intent.change.type, [step]).erasesDisks);
+  return [...nodesOf({ ...proposal, steps }, 'node'), ...groupNodes({ ...proposal, steps })];
+}

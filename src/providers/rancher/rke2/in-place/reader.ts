@@ -1,9 +1,13 @@
+import { partOf } from '../../../../contract/parts.js';
 import { Cache } from '../../../../platform/cache.js';
-import { type Focus, ProviderError } from '../../../port/index.js';
+import { type Focus, ProviderError, restoreOf } from '../../../port/index.js';
 import type { RancherApi } from '../../client/api.js';
+import { OURS } from '../../client/wire.js';
 import type { Machine, Rke2Snapshot } from '../snapshot.js';
 import { drainsForSnapshots, hasServerDrain } from './etcd-snapshot.js';
 import { type PlanSecrets, readPlanSecrets } from './planner/handshake.js';
+import { pauseOf, upgradeStrategyOf } from './planner/roll.js';
+import { hasAnyHook } from './planner/upgrade-strategy.js';
 import { readReleases } from './releases.js';
 
 const RELEASES_LAST_MS = 10 * 60_000;
@@ -15,6 +19,16 @@ export interface InPlaceSnapshot extends Rke2Snapshot {
   /** The Machine that an etcd snapshot would take out of service. */
   drainedBySnapshot: Machine | undefined;
   releases: string[];
+}
+
+/** Kubelet flags go through the planner only when they take over from a combined change. */
+function mayUsePlanner(snapshot: Rke2Snapshot, { change, steps }: Focus): boolean {
+  if (partOf(change, 'kubernetes-version', 'patch', 'node-metadata')) return true;
+  const isHeld = hasAnyHook(upgradeStrategyOf(snapshot)) || pauseOf(snapshot) === OURS;
+  return (
+    partOf(change, 'kubelet-args') !== undefined &&
+    (isHeld || !!steps?.some((step) => restoreOf(step)?.reason === 'hand-back'))
+  );
 }
 
 /** Adds to a snapshot what the changes that restart a node in place need to know. */
@@ -37,11 +51,10 @@ export class InPlaceReader {
 
   private async plannerFacts(
     snapshot: Rke2Snapshot,
-    { change }: Focus,
+    focus: Focus,
   ): Promise<Pick<InPlaceSnapshot, 'secrets' | 'drainedBySnapshot'>> {
-    const isVersion = change?.type === 'kubernetes-version' || change?.type === 'patch';
-    const secrets =
-      isVersion || change?.type === 'node-metadata' ? await readPlanSecrets(this.api, snapshot) : undefined;
+    const isVersion = partOf(focus.change, 'kubernetes-version', 'patch') !== undefined;
+    const secrets = mayUsePlanner(snapshot, focus) ? await readPlanSecrets(this.api, snapshot) : undefined;
     const drains =
       isVersion &&
       hasServerDrain(snapshot) &&
@@ -51,7 +64,7 @@ export class InPlaceReader {
   }
 
   private async releasesFor({ distribution }: Rke2Snapshot, { change, purpose }: Focus): Promise<string[]> {
-    if (change && change.type !== 'kubernetes-version' && change.type !== 'patch') return [];
+    if (change && !partOf(change, 'kubernetes-version', 'patch')) return [];
     const maxAgeMs = purpose === 'plan' ? 0 : RELEASES_LAST_MS;
     try {
       return await this.releases.get(distribution, maxAgeMs, () => readReleases(this.api, distribution));

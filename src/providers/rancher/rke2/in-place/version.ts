@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { ChangeOf } from '../../../../contract/changes.js';
 import { listSome } from '../../../../contract/nearest.js';
 import { blocker, type Finding, warning } from '../../../../contract/problem.js';
 import type { PlanInputs } from '../../../kit/strategy.js';
@@ -44,6 +45,12 @@ function scopeFault({ pools, change }: VersionGoal, { name, distribution }: Rke2
 const runningVersions = (snapshot: Rke2Snapshot): string[] =>
   joined(snapshot).map(versionOf).filter(Boolean).sort(compareVersions);
 
+export function belowFloor({ atLeast }: ChangeOf<'patch'>, { name }: Rke2Snapshot, target: string): Finding[] {
+  if (!atLeast || compareVersions(target, atLeast) >= 0) return [];
+  const message = `The newest patch for ${name} is ${target}, which is older than ${atLeast}.`;
+  return [blocker('PATCH_UNAVAILABLE', message, 'Wait until Rancher lists it, or upgrade to its minor.')];
+}
+
 function pathFindings({ change }: VersionGoal, snapshot: Rke2Snapshot, target: string, current: string): Finding[] {
   const running = runningVersions(snapshot);
   const [oldest = current, newest = current] = [running[0], running.at(-1)];
@@ -59,9 +66,7 @@ function pathFindings({ change }: VersionGoal, snapshot: Rke2Snapshot, target: s
     const message = `${snapshot.name} is part of the way from ${minorOf(oldest)} to ${minorOf(target)}. A patch would finish that move, which has no way back.`;
     return [blocker('MINOR_UNDER_WAY', message, `Finish the upgrade to ${minorOf(target)} first.`)];
   }
-  if (change.type !== 'patch' || !change.atLeast || compareVersions(target, change.atLeast) >= 0) return [];
-  const message = `The newest patch for ${snapshot.name} is ${target}, which is older than ${change.atLeast}.`;
-  return [blocker('PATCH_UNAVAILABLE', message, 'Wait until Rancher lists it, or upgrade to its minor.')];
+  return change.type === 'patch' ? belowFloor(change, snapshot, target) : [];
 }
 
 function flagFindings(snapshot: Rke2Snapshot, target: string): Finding[] {
@@ -106,7 +111,7 @@ function specChange({ cluster, controlPlane }: Rke2Snapshot, target: string, fro
 }
 
 /** `release` is undefined if Rancher lists none for the version that was `asked` for. */
-function resolve(
+export function resolveVersion(
   { change, pinned }: VersionGoal,
   snapshot: InPlaceSnapshot,
 ): Record<'current' | 'asked' | 'pinKey', string> & { release?: string } {
@@ -123,18 +128,18 @@ function resolve(
   return { current, asked, pinKey, release: resolveRelease(change, base, snapshot.releases, fixed) };
 }
 
-function refusal(goal: VersionGoal, snapshot: InPlaceSnapshot): Finding | undefined {
-  const { current, asked, release } = resolve(goal, snapshot);
+export function versionRefusal(goal: VersionGoal, snapshot: InPlaceSnapshot): Finding | undefined {
+  const { current, asked, release } = resolveVersion(goal, snapshot);
   return scopeFault(goal, snapshot) ?? (release ? undefined : unlisted(snapshot, asked, current, snapshot.releases));
 }
 
-function changeFor(
+export function versionChange(
   inputs: PlanInputs<PlannerTypes<VersionChange, string, VersionPin>>,
 ): PlannedChange<string, VersionPin> {
   const { goal, snapshot, held, holds, completed } = inputs;
   const { releases, drainedBySnapshot } = snapshot;
   // A goal without a release has been refused before this.
-  const { current, pinKey, release: target = current } = resolve(goal, snapshot);
+  const { current, pinKey, release: target = current } = resolveVersion(goal, snapshot);
   const from = held?.before ?? current;
   const change = specChange(snapshot, target, from);
   return {
@@ -182,6 +187,6 @@ export const versionStrategy = definePlannerStrategy<VersionChange, string, Vers
   changes: ['kubernetes-version', 'patch'],
   holdId: HOLD,
   stored: { before: z.string(), pinned: versionPinSchema },
-  refusal,
-  changeFor,
+  refusal: versionRefusal,
+  changeFor: versionChange,
 });

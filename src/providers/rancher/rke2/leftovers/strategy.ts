@@ -1,6 +1,6 @@
 import type { Change } from '../../../../contract/changes.js';
 import { blocker, type Finding, warning } from '../../../../contract/problem.js';
-import { fail } from '../../../kit/moves.js';
+import { orRefusing } from '../../../kit/strategy.js';
 import { type BoundStrategy, type Hold, restoreOf, type Step, type StrategyPlan } from '../../../port/index.js';
 import type { ApiWrite } from '../../client/writes.js';
 import { type InPlaceMove, wait, write } from '../in-place/nodes.js';
@@ -47,11 +47,6 @@ function liftNext(snapshot: Rke2Snapshot, holds: Hold[], handshakes: Handshake[]
     : wait(PASSING_ON);
 }
 
-const refusing = (finding: Finding): BoundStrategy<ApiWrite> => ({
-  plan: () => ({ steps: [], findings: [finding] }),
-  next: () => fail(finding.code, finding.message, finding.hint),
-});
-
 /** Makes a strategy name leftovers in its plans, and lift them in a hand-back. `handshakes` are read only during one. */
 export function withLeftovers<Write>(
   given: BoundStrategy<Write | ApiWrite> | Finding,
@@ -61,7 +56,7 @@ export function withLeftovers<Write>(
 ): BoundStrategy<Write | ApiWrite> | Finding {
   // A hand-back has to work on a cluster that cannot take the change of its intent.
   if (!('plan' in given) && !handshakes && !leftoversHold(snapshot)) return given;
-  const strategy: BoundStrategy<Write | ApiWrite> = 'plan' in given ? given : refusing(given);
+  const strategy = orRefusing(given);
   return {
     ...strategy,
     plan(history) {

@@ -163,13 +163,12 @@ export function appendEntry(settings: RkeSettings, selector: LabelSelector, to: 
     : { op: 'add', path: ENTRIES, value: [value] };
 }
 
-/** Drops Drover's entries and makes the edits. `bare` is what the field was before it had any entry. */
-export function operationsFor(settings: RkeSettings, edits: Edit[], bare: [] | null | undefined): PatchOperation[] {
-  const all = settings.machineSelectorConfig ?? [];
-  const users = all.filter((entry) => stageOf(entry) === undefined);
-  const drops = all.flatMap((entry, place): PatchOperation[] =>
-    users.includes(entry) ? [] : [{ op: 'remove', path: `${ENTRIES}/${place}` }],
-  );
+const usersEntries = ({ machineSelectorConfig }: RkeSettings): SelectorConfig[] =>
+  (machineSelectorConfig ?? []).filter((entry) => stageOf(entry) === undefined);
+
+/** Makes the edits, provided that no entry of Drover's stands before one of the user's. */
+export function editOperations(settings: RkeSettings, edits: Edit[]): PatchOperation[] {
+  const users = usersEntries(settings);
   const changes = edits.map((edit): PatchOperation => {
     const { place, entry, to } = edit;
     const config =
@@ -181,12 +180,21 @@ export function operationsFor(settings: RkeSettings, edits: Edit[], bare: [] | n
       ? { op: 'add', path: `${config}/${KUBELET_ARG}`, value: to }
       : { op: 'add', path: config, value: { [KUBELET_ARG]: to } };
   });
+  const opens = !settings.machineSelectorConfig && edits.some(({ entry }) => entry === 'insert');
+  return opens ? [{ op: 'add', path: ENTRIES, value: [] }, ...changes] : changes;
+}
+
+/** Drops Drover's entries and makes the edits. `bare` is what the field was before it had any entry. */
+export function operationsFor(settings: RkeSettings, edits: Edit[], bare: [] | null | undefined): PatchOperation[] {
+  const all = settings.machineSelectorConfig ?? [];
+  const users = usersEntries(settings);
+  const drops = all.flatMap((entry, place): PatchOperation[] =>
+    users.includes(entry) ? [] : [{ op: 'remove', path: `${ENTRIES}/${place}` }],
+  );
   const left = afterEdits({ global: undefined, entries: users }, edits).entries.length;
-  const opening: PatchOperation[] =
-    left > 0 && !settings.machineSelectorConfig ? [{ op: 'add', path: ENTRIES, value: [] }] : [];
   const emptied: PatchOperation =
     bare === undefined ? { op: 'remove', path: ENTRIES } : { op: 'add', path: ENTRIES, value: bare };
-  return [...opening, ...drops.reverse(), ...changes, ...(left === 0 && all.length > 0 ? [emptied] : [])];
+  return [...drops.reverse(), ...editOperations(settings, edits), ...(left === 0 && all.length > 0 ? [emptied] : [])];
 }
 
 export function sourceChangeOf(resource: string, { place, selector, from, to }: Edit): SourceChange {

@@ -1,5 +1,6 @@
 import { blocker, type Finding } from '../../../../../contract/problem.js';
 import { type LabelSelector, selects } from '../../../../../kubernetes/objects.js';
+import { sha256 } from '../../../../../platform/json.js';
 import type { Machine, Rke2Snapshot } from '../../snapshot.js';
 import type { RkeSettings, SelectorConfig } from '../../../client/wire.js';
 import { isShredded, listOf } from '../flags.js';
@@ -23,6 +24,8 @@ export const listsOf = (settings: RkeSettings | null | undefined): Lists => ({
 });
 
 export const labelsOf = ({ object }: Machine): Labels => object.metadata.labels ?? {};
+
+export const stageName = (list: string[]): string => sha256(JSON.stringify(list)).slice(0, 12);
 
 export const stageOf = (entry: SelectorConfig): string | undefined =>
   entry.machineLabelSelector?.matchLabels?.[STAGE_LABEL];

@@ -3,13 +3,13 @@ import { blocker, type Finding, warning } from '../../../../../contract/problem.
 import { selects } from '../../../../../kubernetes/objects.js';
 import type { PlanInputs } from '../../../../kit/strategy.js';
 import { minorNumber } from '../../../../kit/versions.js';
-import type { History, StrategyPlan } from '../../../../port/index.js';
+import type { History, Step, StrategyPlan } from '../../../../port/index.js';
 import { isServer, type Machine } from '../../snapshot.js';
 import { checkFlags } from '../flag-checks.js';
-import { flagsBetween, nameOf, sameList, showList, valuesOf } from '../flags.js';
+import { sameList, showList, valuesOf } from '../flags.js';
 import { isReconciled, joined, namesOf, nodeStep, restartFindings, terraformResource } from '../nodes.js';
 import { checkpointFindings } from './checkpoints.js';
-import { fingerprintOf, sourceChangeOf } from './edits.js';
+import { sourceChangeOf } from './edits.js';
 import { effective, labelsOf, shreddedLists, STAGE_LABEL } from './lists.js';
 import { unknownRemovals } from './removals.js';
 import { type KubeletTypes, STAGES_HOLD } from './stored.js';
@@ -56,7 +56,7 @@ function maxPodsFindings(target: Target, machines: Machine[]): Finding[] {
   return [warning('MAX_PODS_EXCEEDS_CIDR', message, hint)];
 }
 
-function driftFindings(target: Target, { proved, holds }: History): Finding[] {
+function driftFindings(target: Target, { proved, holds, held }: PlanInputs<KubeletTypes>): Finding[] {
   if (target.overtaken) {
     const message =
       'A kubelet-arg list that the upgrade wrote has been changed since, so it cannot be put back as it was.';
@@ -76,7 +76,7 @@ function driftFindings(target: Target, { proved, holds }: History): Finding[] {
   const halfway = target
     .differing()
     .filter((machine) => !sameList(target.configured(machine), effective(target.users, labelsOf(machine))));
-  if (target.takeBack || halfway.length === 0 || holds.length === 0) return [];
+  if (target.takeBack || held?.back || halfway.length === 0 || holds.length === 0) return [];
   const message = `An unfinished change has given ${namesOf(halfway)} other flags. This one takes its place, starting from the cluster's own lists.`;
   return [warning('REPLACES_UNFINISHED_CHANGE', message, 'To keep those flags, name them in this intent too.')];
 }
@@ -94,18 +94,15 @@ function unappliedFindings(target: Target, todo: Machine[], { holds }: History):
   ];
 }
 
-function undoOf(target: Target, changed: Machine[]): KubeletPlan['undo'] {
-  const backs = changed.map((machine) =>
-    flagsBetween(target.wanted(machine), effective(target.users, labelsOf(machine))),
-  );
-  const set = [...valuesOf(backs.flatMap((back) => back.set))].map((pair) => pair.join('='));
-  const remove = [...new Set(backs.flatMap((back) => back.remove))].filter((name) => !set.map(nameOf).includes(name));
-  const pinned = { takeBack: { edits: target.edits, before: fingerprintOf(target.users) } };
-  if (set.length + remove.length === 0) return undefined;
-  return { change: { ...target.goal.change, set, remove }, pools: target.goal.pools, pinned };
+function undoOf(target: Target, { held }: PlanInputs<KubeletTypes>): KubeletPlan['undo'] {
+  const back = target.wayBack() ?? held?.back;
+  if (!back) return undefined;
+  const { set, remove, takeBack } = back;
+  return { change: { ...target.goal.change, set, remove }, pools: target.goal.pools, pinned: { takeBack } };
 }
 
-export function planKubeletArgs(inputs: PlanInputs<KubeletTypes>): KubeletPlan {
+/** The machines that are `replaced` by another part of the change need no restart. */
+export function planKubeletArgs(inputs: PlanInputs<KubeletTypes>, replaced: Step[] = []): KubeletPlan {
   const { goal, snapshot, holds, proved } = inputs;
   const target = new Target(goal, snapshot);
   const scope = scopeOf(goal);
@@ -115,10 +112,10 @@ export function planKubeletArgs(inputs: PlanInputs<KubeletTypes>): KubeletPlan {
     machine.node !== undefined &&
     !proved.includes(machine.id) &&
     (!target.shows(machine, target.namesFor(machine)) || (STAGE_LABEL in labelsOf(machine) && !isReconciled(machine)));
+  const changing = joined(snapshot).filter((machine) => target.differs(machine) || isUnproved(machine));
+  const leaving = new Set(replaced.map(({ node }) => node));
   // Workers go first, so that a flag which stops the kubelet costs no etcd member.
-  const todo = joined(snapshot)
-    .filter((machine) => target.differs(machine) || isUnproved(machine))
-    .sort((a, b) => Number(isServer(a)) - Number(isServer(b)));
+  const todo = changing.filter(({ id }) => !leaving.has(id)).sort((a, b) => Number(isServer(a)) - Number(isServer(b)));
   const steps = todo.map((machine) =>
     nodeStep(machine, {
       action: 'restart',
@@ -138,7 +135,7 @@ export function planKubeletArgs(inputs: PlanInputs<KubeletTypes>): KubeletPlan {
       ...(target.takeBack ? [] : checkFlags(goal.change.set ?? [], minor)),
       ...unknownRemovals(target, inputs),
       ...checkpointFindings(target, todo, inputs),
-      ...maxPodsFindings(target, todo),
+      ...maxPodsFindings(target, changing),
       ...unappliedFindings(target, todo, inputs),
       ...driftFindings(target, inputs),
       ...restartFindings(goal, snapshot, inputs, todo),
@@ -147,7 +144,7 @@ export function planKubeletArgs(inputs: PlanInputs<KubeletTypes>): KubeletPlan {
       target.differing().length > 0 || ownHolds
         ? target.edits.map((edit) => sourceChangeOf(terraformResource(snapshot), edit))
         : [],
-    undo: undoOf(target, joined(snapshot)),
+    undo: undoOf(target, inputs),
     adoptsHolds: ownHolds,
   };
 }

@@ -22,8 +22,8 @@ import {
   write,
 } from '../nodes.js';
 import { appendEntry, operationsFor } from './edits.js';
-import { effective, labelsOf, listsOf, meaningOf, STAGE_LABEL, stageOf } from './lists.js';
-import { type KubeletTypes, STAGES_HOLD } from './stored.js';
+import { effective, labelsOf, STAGE_LABEL, stageOf } from './lists.js';
+import { type KubeletTypes, STAGES_HOLD, type WayBack } from './stored.js';
 import { Target } from './target.js';
 
 type Inputs = StepInputs<KubeletTypes>;
@@ -34,14 +34,14 @@ const RESTART_BEGINS_WITHIN_MS = 30_000;
 /** Rancher reports a failing probe during an ordinary restart too, so only one that lasts this long is a failure. */
 const KUBELET_STARTS_WITHIN_MS = 3 * 60_000;
 
-function stagesHold({ snapshot }: Target): Hold {
+export function stagesHold({ snapshot }: Target, back?: WayBack): Hold {
   const entries = snapshot.cluster.spec.rkeConfig?.machineSelectorConfig;
   const data: KubeletTypes['held'] = entries?.length === 0 ? { bare: [] } : entries === null ? { bare: null } : {};
   return {
     id: STAGES_HOLD,
     description: `Machines with the label ${STAGE_LABEL} get their kubelet flags from entries that Drover added to machineSelectorConfig.`,
     brake: true,
-    data,
+    data: { ...data, ...(back && { back }) },
   };
 }
 
@@ -51,21 +51,23 @@ export const stageLabel = ({ path }: Machine, stage: string | undefined): ApiWri
 const unlabel = (machine: Machine): InPlaceMove =>
   write(`unlabel ${machine.id}`, `remove Drover's label from Machine ${machine.id}`, stageLabel(machine, undefined));
 
-const isPassedOn = ({ snapshot, current }: Target): boolean =>
-  meaningOf(listsOf(snapshot.controlPlane?.spec)) === meaningOf(current);
+export const PASSING_ON = 'Waiting for Rancher to pass the kubelet-arg lists on to its planner.';
 
-const PASSING_ON = 'Waiting for Rancher to pass the kubelet-arg lists on to its planner.';
-
-/** An entry of Drover's restarts nothing until a Machine has its label. */
-function give(target: Target, machine: Machine): InPlaceMove {
+/** Gives undefined once the entry is there. An entry of Drover's restarts nothing until a Machine has its label. */
+export function addStage(target: Target, stage: string, list: string[]): InPlaceMove | undefined {
   const { snapshot, current } = target;
+  if (current.entries.some((entry) => stageOf(entry) === stage)) return undefined;
+  const leftover = target.labelled().find((other) => labelsOf(other)[STAGE_LABEL] === stage);
+  if (leftover) return unlabel(leftover);
+  const entry = appendEntry(snapshot.cluster.spec.rkeConfig ?? {}, { matchLabels: { [STAGE_LABEL]: stage } }, list);
+  return write(`entry ${stage}`, `add a selector entry with ${showList(list)}`, patchSpec(snapshot, [entry]));
+}
+
+function give(target: Target, machine: Machine): InPlaceMove {
+  const { current } = target;
   const [stage, wanted] = [target.stageFor(machine), target.wanted(machine)];
-  if (stage !== undefined && !current.entries.some((entry) => stageOf(entry) === stage)) {
-    const leftover = target.labelled().find((other) => labelsOf(other)[STAGE_LABEL] === stage);
-    if (leftover) return unlabel(leftover);
-    const entry = appendEntry(snapshot.cluster.spec.rkeConfig ?? {}, { matchLabels: { [STAGE_LABEL]: stage } }, wanted);
-    return write(`entry ${stage}`, `add a selector entry with ${showList(wanted)}`, patchSpec(snapshot, [entry]));
-  }
+  const adding = stage === undefined ? undefined : addStage(target, stage, wanted);
+  if (adding) return adding;
   if (stage !== undefined && !sameList(effective(current, { ...labelsOf(machine), [STAGE_LABEL]: stage }), wanted)) {
     const message = `Someone has edited machineSelectorConfig, and Drover's entry would no longer give ${machine.name} its flags.`;
     return fail(
@@ -74,7 +76,7 @@ function give(target: Target, machine: Machine): InPlaceMove {
       `Move the entries that select ${STAGE_LABEL} back to the end of the list, then retry.`,
     );
   }
-  if (!isPassedOn(target)) return wait(PASSING_ON);
+  if (!target.isPassedOn()) return wait(PASSING_ON);
   const summary = `restart ${machine.name} with ${showList(wanted)} in place of ${showList(target.configured(machine))}`;
   return write(`label ${stage ?? 'none'}`, summary, stageLabel(machine, stage), { disrupts: machine.id });
 }
@@ -137,8 +139,10 @@ export function nextForNode(step: Step<string[]>, context: Inputs): KubeletMove 
 /** One patch moves the lists to the user's entries and drops Drover's, so no node's list changes and none restarts. */
 export function restoreLists(reason: Restore['reason'], { goal, snapshot, held }: Inputs): InPlaceMove {
   if (!held) return { do: 'done', proved: [] };
-  const target = new Target(goal, snapshot);
-  const late = reason === 'complete' ? target.differing() : [];
+  // Lists that were written for new machines have to go back, or the old ones would restart with them.
+  const takeBack = reason === 'untouched' ? held.back?.takeBack : undefined;
+  const target = new Target(takeBack ? { ...goal, pinned: { takeBack } } : goal, snapshot);
+  const late = reason === 'complete' || takeBack ? target.differing() : [];
   if (late.length > 0) {
     const message = `${namesOf(late)} joined or changed after the last step, and would restart undrained.`;
     return fail(
@@ -147,13 +151,13 @@ export function restoreLists(reason: Restore['reason'], { goal, snapshot, held }
       'Abort, and submit the intent again. It takes over, and does only what is left.',
     );
   }
-  const edits = reason === 'untouched' ? [] : target.edits;
+  const edits = reason === 'untouched' && !takeBack ? [] : target.edits;
   const operations = operationsFor(snapshot.cluster.spec.rkeConfig ?? {}, edits, held.bare);
   if (operations.length > 0) {
     const summary = `${edits.length > 0 ? "write the cluster's kubelet-arg lists, and " : ''}remove Drover's selector entries`;
     return write('lists', summary, patchSpec(snapshot, operations));
   }
-  if (!isPassedOn(target)) return wait(PASSING_ON);
+  if (!target.isPassedOn()) return wait(PASSING_ON);
   const [labelled] = target.labelled();
   return labelled ? unlabel(labelled) : { do: 'done', proved: [], lifted: [STAGES_HOLD] };
 }

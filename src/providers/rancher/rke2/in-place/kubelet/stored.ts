@@ -8,8 +8,22 @@ import { takeBackSchema } from './edits.js';
 
 export const STAGES_HOLD = 'kubelet-args';
 
-/** `bare` is what `machineSelectorConfig` was, if it had no entry and was not absent. */
-const holdSchema = z.object({ bare: z.tuple([]).nullish() }).optional();
+/** The flags and the edits that take a change back. */
+export const wayBackSchema = z.object({
+  set: z.array(z.string()),
+  remove: z.array(z.string()),
+  takeBack: takeBackSchema,
+});
+export type WayBack = z.infer<typeof wayBackSchema>;
+
+const holdSchema = z
+  .object({
+    /** What `machineSelectorConfig` was, if it had no entry and was not absent. */
+    bare: z.tuple([]).nullish(),
+    /** Set if the user's lists are written at the start, for new machines, and so no longer show what they were. */
+    back: wayBackSchema.optional(),
+  })
+  .optional();
 
 export const stored = {
   /** A step carries the names of the flags that its Node has to show. */

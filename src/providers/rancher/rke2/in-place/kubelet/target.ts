@@ -1,13 +1,22 @@
 import type { LabelSelector } from '../../../../../kubernetes/objects.js';
-import { sha256 } from '../../../../../platform/json.js';
 import type { Goal } from '../../../../port/index.js';
 import type { Machine, Rke2Snapshot } from '../../snapshot.js';
 import { POOL_LABEL } from '../../../client/wire.js';
-import { flagsBetween, sameList, valuesOf } from '../flags.js';
+import { flagsBetween, nameOf, sameList, valuesOf } from '../flags.js';
 import { joined, startedWith } from '../nodes.js';
-import { afterEdits, type Edit, editsBack, editsFor, type TakeBack } from './edits.js';
-import { effective, KUBELET_ARG, labelsOf, type Lists, listsOf, STAGE_LABEL, withoutStages } from './lists.js';
-import type { KubeletTypes } from './stored.js';
+import { afterEdits, type Edit, editsBack, editsFor, fingerprintOf, type TakeBack } from './edits.js';
+import {
+  effective,
+  KUBELET_ARG,
+  labelsOf,
+  type Lists,
+  listsOf,
+  meaningOf,
+  STAGE_LABEL,
+  stageName,
+  withoutStages,
+} from './lists.js';
+import type { KubeletTypes, WayBack } from './stored.js';
 
 type KubeletGoal = Goal<KubeletTypes['change'], KubeletTypes['pinned']>;
 
@@ -67,7 +76,23 @@ export class Target {
   stageFor(machine: Machine): string | undefined {
     const wanted = this.wanted(machine);
     if (sameList(wanted, effective(this.users, labelsOf(machine)))) return undefined;
-    return sha256(JSON.stringify(wanted)).slice(0, 12);
+    return stageName(wanted);
+  }
+
+  /** Rancher has copied the Cluster's present lists to where its planner reads them. */
+  isPassedOn(): boolean {
+    return meaningOf(listsOf(this.snapshot.controlPlane?.spec)) === meaningOf(this.current);
+  }
+
+  /** Gives undefined if the edits change no node's flags. */
+  wayBack(): WayBack | undefined {
+    const backs = joined(this.snapshot).map((machine) =>
+      flagsBetween(this.wanted(machine), effective(this.users, labelsOf(machine))),
+    );
+    const set = [...valuesOf(backs.flatMap((back) => back.set))].map((pair) => pair.join('='));
+    const remove = [...new Set(backs.flatMap((back) => back.remove))].filter((name) => !set.map(nameOf).includes(name));
+    const takeBack = { edits: this.edits, before: fingerprintOf(this.users) };
+    return set.length + remove.length > 0 ? { set, remove, takeBack } : undefined;
   }
 
   labelled(): Machine[] {

@@ -9,7 +9,7 @@ import type { Request, Step, StrategyPlan } from '../../../../port/index.js';
 import type { Machine, MachinePool, Rke2Snapshot } from '../../snapshot.js';
 import { annotationOf } from '../../../client/wire.js';
 import { sameList, showList } from '../flags.js';
-import { configuredFlags, effective, labelsOf, listsOf } from '../kubelet/lists.js';
+import { configuredFlags, effective, type Labels, labelsOf, listsOf } from '../kubelet/lists.js';
 import {
   asChange,
   hasMarks,
@@ -29,7 +29,7 @@ import { poolOperations, poolSourceChanges } from './pools.js';
 
 const byName = z.array(z.tuple([z.string(), wantedMarksSchema]));
 /** The values from before the change, by pool, and by Machine for the nodes that differed from their pool. */
-const formerSchema = z.object({ pools: byName, nodes: byName });
+export const formerSchema = z.object({ pools: byName, nodes: byName });
 type Former = z.infer<typeof formerSchema>;
 
 /** A revert carries the values that it puts back. */
@@ -48,7 +48,7 @@ const copiedMarksSchema = z.object({
 const marksOfNode = ({ node }: Machine): Marks => ({ labels: node?.metadata.labels, taints: node?.spec?.taints });
 
 /** Changing a pool restarts its nodes, but neither adds a taint nor removes anything, so each Node is patched too. */
-class MetadataChange implements PlannedChange<Former, Pin> {
+export class MetadataChange implements PlannedChange<Former, Pin> {
   readonly change: SpecChange<Former>;
   private readonly pools: Map<string, WantedMarks>;
   private readonly nodes: Map<string, WantedMarks>;
@@ -118,6 +118,12 @@ class MetadataChange implements PlannedChange<Former, Pin> {
       this.patch(machine, this.evicts(machine) ? { disrupts: machine.id } : 'commits') ??
       (why ? wait(`Waiting for ${machine.name}: ${why}.`) : { do: 'done', proved: [machine.id] })
     );
+  }
+
+  /** The labels of its Machine once Rancher has copied those of the pool. */
+  labelsAfter(machine: Machine): Labels {
+    const wanted = this.pools.get(machine.pool);
+    return wanted ? withMarks({ labels: labelsOf(machine) }, wanted).labels : labelsOf(machine);
   }
 
   private poolOf(machine: Machine): MachinePool | undefined {
@@ -209,11 +215,7 @@ class MetadataChange implements PlannedChange<Former, Pin> {
       );
     }
     const lists = listsOf(snapshot.cluster.spec.rkeConfig);
-    const flagsAfter = (machine: Machine): string[] =>
-      effective(
-        lists,
-        withMarks({ labels: labelsOf(machine) }, this.pools.get(machine.pool) ?? this.wantedOn(machine)).labels,
-      );
+    const flagsAfter = (machine: Machine): string[] => effective(lists, this.labelsAfter(machine));
     const reflagged = chosen.filter((machine) => !sameList(configuredFlags(snapshot, machine), flagsAfter(machine)));
     if (reflagged[0]) {
       const flags = `${showList(configuredFlags(snapshot, reflagged[0]))} to ${showList(flagsAfter(reflagged[0]))}`;
@@ -224,16 +226,18 @@ class MetadataChange implements PlannedChange<Former, Pin> {
   }
 }
 
+export function metadataRefusal({ name, pools }: Rke2Snapshot): Finding | undefined {
+  if (pools.length > 0) return undefined;
+  const message = `${name} is a custom cluster: it has no pools, and its labels and taints come from each machine's registration.`;
+  const hint = 'Use kubectl label and kubectl taint, and change the registration command.';
+  return blocker('UNSUPPORTED_CHANGE', message, hint);
+}
+
 export const metadataStrategy = definePlannerStrategy<ChangeOf<'node-metadata'>, Former, Pin>({
   id: 'rke2-node-metadata',
   changes: ['node-metadata'],
   holdId: 'planner: labels and taints',
   stored: { before: formerSchema, pinned: pinSchema },
-  refusal(_goal, { name, pools }) {
-    if (pools.length > 0) return undefined;
-    const message = `${name} is a custom cluster: it has no pools, and its labels and taints come from each machine's registration.`;
-    const hint = 'Use kubectl label and kubectl taint, and change the registration command.';
-    return blocker('UNSUPPORTED_CHANGE', message, hint);
-  },
+  refusal: (_goal, snapshot) => metadataRefusal(snapshot),
   changeFor: (inputs) => new MetadataChange(inputs),
 });

@@ -121,7 +121,7 @@ function planRoll<Pinned>(
   const { change } = planned;
   const adoptsHolds = holds.length > 0 && planned.adopts();
   const open = adoptsHolds ? roll.handshakes : [];
-  const willRestart = adoptsHolds || change.operations.length > 0;
+  const willRestart = roll.held !== undefined || change.operations.length > 0;
   const isDue = (machine: Machine): boolean =>
     (willRestart && change.isDue(machine) && (machine.node !== undefined || !proved.includes(machine.id))) ||
     open.some((one) => one.machine === machine.id);
@@ -178,7 +178,11 @@ export function definePlannerStrategy<OfChange extends Change, Before, Pinned>(
       if (step.key === 'write') return withRoll(inputs, (roll) => arm(roll, inputs));
       return strategy.changeFor(inputs).next(step, inputs);
     },
-    restore: (reason, inputs) => withRoll(inputs, (roll) => disarm(roll, reason)),
+    restore(reason, inputs) {
+      // Once the hooks are off, Rancher asks nothing more, unless a hand-back has left a request unanswered.
+      const isUnhooked = reason !== 'hand-back' && !hasAnyHook(upgradeStrategyOf(inputs.snapshot));
+      return isUnhooked ? disarm(rollOf(inputs), reason) : withRoll(inputs, (roll) => disarm(roll, reason));
+    },
     upkeep: {
       step: (inputs) =>
         inputs.snapshot.secrets && inputs.held && upkeepMove(rollOf(inputs))
