@@ -207,7 +207,9 @@ export class CalendarService {
 
   private showFreeze(entry: Entry<Freeze>, { narrow }: Sight, caller?: Caller): FreezeAnswer {
     const deleteRefusal =
-      caller && (roleRefusal(caller, 'admin', 'Lifting it') ?? reachRefusal(caller, 'It', entry.document.clusters));
+      caller &&
+      (roleRefusal(caller, 'admin', 'Lifting it') ??
+        reachRefusal(caller, 'You cannot lift it, since it', entry.document.clusters));
     return { ...narrow(presentFreeze(entry, this.clock.now())), deleteRefusal };
   }
 }

@@ -11,21 +11,10 @@ import { CampaignsScreen } from './campaigns/campaigns-screen.js';
 import { FleetScreen } from './fleet/fleet-screen.js';
 import { NewUpgradeScreen } from './new-upgrade/new-upgrade-screen.js';
 import { SignIn } from './sign-in.js';
-import { Empty, Heading } from './ui/layout.js';
+import { Missing } from './ui/layout.js';
 import { Loaded } from './ui/loaded.js';
 import { UpgradeScreen } from './upgrades/upgrade-screen.js';
 import { UpgradesScreen } from './upgrades/upgrades-screen.js';
-
-function NotFound(): ReactNode {
-  return (
-    <>
-      <Heading title="No such page" />
-      <Empty title="Nothing is at this address">
-        <Link to="/">Go to the fleet</Link>
-      </Empty>
-    </>
-  );
-}
 
 /** The server lists these paths too, in console.module.ts. */
 function Screens(): ReactNode {
@@ -39,7 +28,7 @@ function Screens(): ReactNode {
       <Route path="/calendar" element={<CalendarScreen />} />
       <Route path="/campaigns" element={<CampaignsScreen />} />
       <Route path="/campaigns/:name" element={<CampaignScreen />} />
-      <Route path="*" element={<NotFound />} />
+      <Route path="*" element={<Missing noun="page" to="/" link="Go to the fleet" />} />
     </Routes>
   );
 }

@@ -101,7 +101,7 @@ describeWith('chromium')('the console', () => {
     expect(await page.locator('[data-status=pending]').count()).toBe(3);
     expect(await page.getByRole('definition').last().innerText()).toBe(MARKUP);
 
-    expect(await command('Pause', 'Lunch')).toContain('starts nothing until it is resumed');
+    expect(await command('Pause', 'Lunch')).toContain('No step is in flight');
     await seeStatus('Paused');
     await card('Events').getByText('Lunch').waitFor();
     await drover.api('DELETE', '/v1/freezes/wait');

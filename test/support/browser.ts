@@ -11,13 +11,13 @@ const FLAGS = [
 ];
 
 /** Opens one tab of Chromium. `faults` gathers script errors, broken policies and requests to anywhere but `origin`. */
-export async function openBrowser(scope, origin) {
+export async function openBrowser(scope, origin, timezoneId = 'Asia/Tokyo') {
   const browser = await chromium.launch({ executablePath: findProgram('chromium'), args: FLAGS });
   scope.defer(() => browser.close());
   const page = await browser.newPage({
     baseURL: origin,
     locale: 'en-GB',
-    timezoneId: 'Asia/Tokyo',
+    timezoneId,
     reducedMotion: 'reduce',
   });
   page.setDefaultTimeout(60_000);

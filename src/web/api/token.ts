@@ -27,7 +27,12 @@ export const currentToken = (): string | null => login.token;
 export const useLogin = (): Login => useSyncExternalStore(subscribe, () => login);
 export const signIn = (token: string, remember = false): void =>
   change({ token }, remember ? localStorage : sessionStorage);
-export const signOut = (notice?: string): void => change({ token: null, notice });
+
+export function signOut(notice?: string): void {
+  // A form's draft is not for the next person at this tab.
+  sessionStorage.clear();
+  change({ token: null, notice });
+}
 
 /** A signed-in link carries its token in the fragment, which no server sees. It leaves the address bar at once. */
 export function takeTokenFromLink(): void {

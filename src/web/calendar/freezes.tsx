@@ -1,16 +1,21 @@
 import type { ReactNode } from 'react';
 import type { FreezeAnswer } from '../../contract/calendar.js';
+import { listSome } from '../../contract/nearest.js';
 import { itemPath, send } from '../api/client.js';
 import { useMay, useMe } from '../api/me.js';
 import { type Command, Commands } from '../ui/confirm.js';
 import { Notice } from '../ui/notice.js';
 import { When } from '../ui/time.js';
 
-export const scopeOf = (patterns: string[]): string =>
-  patterns.join() === '*' ? 'every cluster' : patterns.join(', ');
+export const scopeOf = (patterns: string[]): string => {
+  const wanted = patterns.filter((pattern) => !pattern.startsWith('!'));
+  const leftOut = patterns.filter((pattern) => pattern.startsWith('!')).map((pattern) => pattern.slice(1));
+  const scope = leftOut.length === patterns.length || wanted.includes('*') ? 'every cluster' : listSome(wanted, 20);
+  return leftOut.length > 0 ? `${scope} but ${listSome(leftOut, 20)}` : scope;
+};
 
 export function LiftFreeze({
-  freeze: { name, clusters },
+  freeze: { name, clusters, deleteRefusal },
   onChange,
 }: {
   freeze: FreezeAnswer;
@@ -20,9 +25,10 @@ export function LiftFreeze({
     label: 'Lift',
     question: `Lift the freeze ${name}?`,
     consequence: `Deletes it. Upgrades of ${scopeOf(clusters)} that waited for it go on at once, within their windows.`,
+    refusal: deleteRefusal,
     run: () => send('DELETE', itemPath('freezes', name)).finally(onChange),
   };
-  return <Commands commands={useMay('admin') ? [lift] : []} />;
+  return <Commands commands={[lift]} />;
 }
 
 export function EmergencyStop({ onChange }: { onChange: () => void }): ReactNode {
@@ -35,7 +41,8 @@ export function EmergencyStop({ onChange }: { onChange: () => void }): ReactNode
     look: 'danger',
     reason: 'required',
     run: ({ reason }) => {
-      const name = `stop-${new Date().toISOString().replace(/[-:]|\.\d+/g, '')}`;
+      // With its milliseconds, two people who press at once each get a freeze of their own.
+      const name = `stop-${new Date().toISOString().replace(/[-:]/g, '')}`;
       return send('PUT', itemPath('freezes', name), { reason, clusters }).finally(onChange);
     },
   };
@@ -47,7 +54,7 @@ export const FreezeNotices = ({ freezes }: { freezes: FreezeAnswer[] }): ReactNo
     .filter(({ status }) => status === 'active')
     .map(({ name, reason, clusters, to, updatedBy }) => (
       <Notice key={name} tone="warn" icon="freeze" title={`Frozen: ${reason}`} code={name}>
-        No disruption starts on {scopeOf(clusters)} until {to ? <When at={to} /> : 'an admin lifts the freeze'}. Set by{' '}
-        {updatedBy.name}.
+        It covers {scopeOf(clusters)}. No disruption starts there until{' '}
+        {to ? <When at={to} /> : 'an admin lifts the freeze'}. Set by {updatedBy.name}.
       </Notice>
     ));

@@ -9,10 +9,13 @@ import { Icon } from '../ui/icon.js';
 import { Card, Empty } from '../ui/layout.js';
 import { Loaded } from '../ui/loaded.js';
 import { formatDay, useNow } from '../ui/time.js';
-import { describeSpan, openingsOf, spanOf, spanOfFreeze } from './read-calendar.js';
+import { plural } from '../ui/words.js';
+import { describeSpan, openingsOf, overlap, spanOf, spanOfFreeze } from './read-calendar.js';
 
 const DAYS = 7;
 const MOST_WEEKS_AWAY = 520;
+/** A longer list of times is folded. */
+const MOST_UNFOLDED = 14;
 
 /** Days are counted in the viewer's zone, so that a day with a clock change is as long as it really is. */
 function midnight(daysFromToday: number): number {
@@ -36,6 +39,34 @@ function forecastLane({ id, cluster, estimate }: Upgrade): Lane {
   };
 }
 
+/** Spells out a lane of the chart, whose bars only a mouse can ask. */
+function Times({ lane: { label, note, bars } }: { lane: Lane }): ReactNode {
+  const list = (
+    <ul className="times">
+      {bars.map((bar) => (
+        <li key={bar.start}>{describeSpan(bar)}</li>
+      ))}
+      {bars.length === 0 && <li className="muted">It does not open in these seven days.</li>}
+    </ul>
+  );
+  return (
+    <div className="pool lane-times">
+      <h3>
+        {label}
+        <small>{note}</small>
+      </h3>
+      {bars.length > MOST_UNFOLDED ? (
+        <details>
+          <summary>{plural(bars.length, 'opening')}</summary>
+          {list}
+        </details>
+      ) : (
+        list
+      )}
+    </div>
+  );
+}
+
 interface WeekProps {
   windows: WindowAnswer[];
   freezes: FreezeAnswer[];
@@ -57,7 +88,7 @@ export function Week({ windows, freezes, upgrades }: WeekProps): ReactNode {
           key: `window ${window.name}`,
           label: <span>{window.name}</span>,
           note: 'window',
-          bars: (await openingsOf(window, span.start)).map((opening) => barOf('window', window.name, opening)),
+          bars: (await openingsOf(window, span)).map((opening) => barOf('window', window.name, opening)),
         })),
       ),
     300_000,
@@ -70,7 +101,7 @@ export function Week({ windows, freezes, upgrades }: WeekProps): ReactNode {
       bars: [barOf('freeze', freeze.name, spanOfFreeze(freeze))],
     })),
     ...upgrades.map(forecastLane),
-  ].filter(({ bars }) => bars.some(({ start, end }) => end > span.start && start < span.end));
+  ].filter(({ bars }) => bars.some((bar) => overlap(bar, span)));
   const go = (to: number): void => setParams(to === 0 ? {} : { week: String(to) });
   const aside = (
     <>
@@ -92,9 +123,14 @@ export function Week({ windows, freezes, upgrades }: WeekProps): ReactNode {
       <Loaded live={windowLanes}>
         {(lanes) =>
           lanes.length + others.length > 0 ? (
-            <div className="week">
-              <Chart span={span} ticks={ticks} lanes={[...lanes, ...others]} now={now} />
-            </div>
+            <>
+              <div className="week">
+                <Chart span={span} ticks={ticks} lanes={[...lanes, ...others]} now={now} />
+              </div>
+              {[...lanes, ...others].map((lane) => (
+                <Times key={lane.key} lane={lane} />
+              ))}
+            </>
           ) : (
             <Empty title="Nothing in these seven days" />
           )

@@ -2,11 +2,10 @@ import type { ReactNode } from 'react';
 import { Link, useParams } from 'react-router';
 import type { Campaign, CampaignWave } from '../../contract/campaign.js';
 import { get, itemPath, send } from '../api/client.js';
-import { useMay } from '../api/me.js';
 import { useLive } from '../api/use-live.js';
 import { clusterAddress } from '../fleet/cluster-address.js';
 import { commandOf, Commands } from '../ui/confirm.js';
-import { Card, Facts, Heading } from '../ui/layout.js';
+import { Card, Facts, Heading, Missing } from '../ui/layout.js';
 import { Loaded } from '../ui/loaded.js';
 import { Findings, Situation } from '../ui/notice.js';
 import { lookOf, Progress, Status } from '../ui/status.js';
@@ -73,7 +72,7 @@ function Wave({ wave, number }: { wave: CampaignWave; number: number }): ReactNo
 export function CampaignScreen(): ReactNode {
   const path = itemPath('campaigns', useParams().name ?? '');
   const live = useLive(path, () => get<Campaign>(path), 2000);
-  const mayOperate = useMay('operator');
+  if (live.error?.status === 404) return <Missing noun="campaign" to="/campaigns" link="See all campaigns" />;
   return (
     <>
       {!live.data && live.error && <Heading title="Campaign" about={<Link to="/campaigns">See all campaigns</Link>} />}
@@ -86,7 +85,7 @@ export function CampaignScreen(): ReactNode {
               about={`Campaign · ${sentence(campaign.summary)}`}
             >
               <Commands
-                commands={(mayOperate ? campaign.actions : []).map((action) =>
+                commands={campaign.actions.map((action) =>
                   commandOf(action, `campaign ${campaign.name}`, (body) =>
                     send('POST', `${path}/${action.name}`, body).finally(live.refresh),
                   ),

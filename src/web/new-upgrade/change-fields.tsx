@@ -4,6 +4,7 @@ import type { Cluster } from '../../contract/cluster.js';
 import { minorOf } from '../../contract/versions.js';
 import { LinesField, SelectField, TextField } from '../ui/fields.js';
 import type { Bind } from './form-values.js';
+import type { Offers } from './offers.js';
 
 const KINDS: Record<Part['type'], [name: string, meaning: string]> = {
   'kubernetes-version': ['Version', 'The control plane, then the nodes'],
@@ -12,6 +13,8 @@ const KINDS: Record<Part['type'], [name: string, meaning: string]> = {
   'kubelet-args': ['Kubelet flags', 'Set or remove flags'],
   'node-metadata': ['Labels and taints', 'On the pool and its nodes'],
 };
+
+const SCOPES = { '': 'Control plane and nodes', 'control-plane': 'Control plane only' };
 
 interface KindsProps {
   offered: string[];
@@ -43,10 +46,12 @@ export function ChangeKinds({ offered, value, onChange }: KindsProps): ReactNode
 export function ChangeFields({
   type,
   cluster,
+  offered,
   bind,
 }: {
   type: Part['type'];
   cluster: Cluster;
+  offered: Offers;
   bind: Bind;
 }): ReactNode {
   switch (type) {
@@ -72,14 +77,15 @@ export function ChangeFields({
               {...bind('version')}
             />
           )}
-          <SelectField
-            label="Scope"
-            options={[
-              ['', 'Control plane and nodes'],
-              ['control-plane', 'Control plane only'],
-            ]}
-            {...bind('scope')}
-          />
+          {offered.scopes.length > 0 && (
+            <SelectField
+              label="Scope"
+              hint={offered.scopes.includes('') ? undefined : 'None of its pools takes a version from Drover.'}
+              options={offered.scopes.map((scope) => [scope, SCOPES[scope]])}
+              {...bind('scope')}
+              value={offered.scope}
+            />
+          )}
         </div>
       );
     }
@@ -94,13 +100,15 @@ export function ChangeFields({
     case 'image': {
       const images = [...new Set([...cluster.pools, ...cluster.nodes].flatMap(({ image }) => image ?? []))].slice(0, 3);
       const hint = `Exactly as the provider names it.${images.length > 0 ? ` In use: ${images.join(', ')}` : ''}`;
-      const takesTemplate = cluster.traits.image?.takesLaunchTemplate;
       return (
         <>
-          <TextField label="Image" hint={hint} required={!takesTemplate} {...bind('image')} />
-          {takesTemplate && (
+          {offered.image && (
+            <TextField label="Image" hint={hint} required={!offered.launchTemplate} {...bind('image')} />
+          )}
+          {offered.launchTemplate && (
             <TextField
-              label="Or a launch template version"
+              label={offered.image ? 'Or a launch template version' : 'Launch template version'}
+              required={!offered.image}
               hint="For node groups on a launch template of your own."
               type="number"
               min={1}

@@ -1,6 +1,7 @@
 import type { Part } from '../../contract/changes.js';
 import type { Cluster } from '../../contract/cluster.js';
 import { minorOf } from '../../contract/versions.js';
+import { type Offers, offersFor } from './offers.js';
 
 const TEXTS = [
   'version',
@@ -36,7 +37,7 @@ type TextName = (typeof TEXTS)[number];
 export type FormValues = Record<TextName, string> & { type: Part['type']; pools: string[]; accept: string[] };
 
 /** Returns the props that tie a field to one of the form's values. */
-export type Bind = (name: TextName) => { value: string; onChange: (value: string) => void };
+export type Bind = (name: TextName) => { value: string; fault?: string; onChange: (value: string) => void };
 
 export const initialValues = ({ changes, availableVersions, pools, version }: Cluster): FormValues => ({
   ...(Object.fromEntries(TEXTS.map((name) => [name, ''])) as Record<TextName, string>),
@@ -51,18 +52,16 @@ export const toggled = (list: string[], item: string, on: boolean): string[] => 
   ...(on ? [item] : []),
 ];
 
-/** Says which of the optional settings apply to this cluster and change. */
-export function settingsFor(
-  { traits }: Cluster,
-  { type, scope }: FormValues,
-): Record<'pools' | 'parallel' | 'drains' | 'noDrain', boolean> {
-  const pools = !(type === 'kubernetes-version' && scope === 'control-plane');
-  return {
-    pools,
-    parallel: pools && traits[type]?.parallel === true,
-    drains: traits[type]?.drain !== 'cloud',
-    noDrain: traits[type]?.drain === 'optional',
-  };
+/** These are accepted in the form itself, and the other risks in a plan. */
+export const OVERRIDES = {
+  OUTSIDE_WINDOW: 'Start outside the windows',
+  FROZEN: 'Start despite the freezes that exist now',
+};
+
+/** A risk is accepted for the plan that showed it, so an edit takes the acceptance back. */
+export function edited(values: FormValues, change: Partial<FormValues>): FormValues {
+  const next = { ...values, ...change };
+  return { ...next, accept: next.accept.filter((code) => code in OVERRIDES) };
 }
 
 const text = (typed: string): string | undefined => typed.trim() || undefined;
@@ -98,10 +97,10 @@ export function repeatedLabel({ type, setLabels, machineSelector }: FormValues):
 const unlessEmpty = (fields: object): object | undefined =>
   Object.values(fields).some((value) => value !== undefined) ? fields : undefined;
 
-function changeFields(values: FormValues): object {
+function changeFields(values: FormValues, offered: Offers): object {
   switch (values.type) {
     case 'kubernetes-version':
-      return { version: values.version, scope: text(values.scope) };
+      return { version: values.version, scope: text(offered.scope) };
     case 'patch':
       return { atLeast: text(values.atLeast) };
     case 'image':
@@ -122,12 +121,12 @@ function changeFields(values: FormValues): object {
 
 /** Builds the document that a person would write, without the fields that are empty or hidden. */
 export function intentOf(values: FormValues, cluster: Cluster, address: string): object {
-  const offered = settingsFor(cluster, values);
-  const everyPool = cluster.pools.every(({ name }) => values.pools.includes(name));
+  const offered = offersFor(cluster, values);
+  const pools = offered.pools?.map(({ name }) => name).filter((name) => values.pools.includes(name));
   return {
     cluster: address,
-    change: { type: values.type, ...changeFields(values) },
-    pools: offered.pools && !everyPool ? values.pools : undefined,
+    change: { type: values.type, ...changeFields(values, offered) },
+    pools: pools?.length === cluster.pools.length ? undefined : pools,
     ticket: text(values.ticket),
     reason: text(values.reason),
     window: text(values.window),

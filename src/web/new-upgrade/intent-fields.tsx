@@ -1,51 +1,66 @@
 import type { ReactNode } from 'react';
 import type { WindowAnswer } from '../../contract/calendar.js';
-import type { Cluster } from '../../contract/cluster.js';
+import type { Cluster, Pool } from '../../contract/cluster.js';
+import { listSome } from '../../contract/nearest.js';
 import { shortId } from '../../contract/short-id.js';
 import { useMay } from '../api/me.js';
-import { Check, SelectField, TextField } from '../ui/fields.js';
+import { Check, Fault, SelectField, TextField } from '../ui/fields.js';
 import { viewerZone } from '../ui/time.js';
 import { plural } from '../ui/words.js';
 import { ChangeFields, ChangeKinds } from './change-fields.js';
-import { type Bind, type FormValues, settingsFor, toggled } from './form-values.js';
-
-const OVERRIDES = { OUTSIDE_WINDOW: 'Start outside the windows', FROZEN: 'Start despite the freezes that exist now' };
+import type { Faults } from './faults.js';
+import { type Bind, type FormValues, OVERRIDES, toggled } from './form-values.js';
+import { changesFor, offersFor } from './offers.js';
 
 interface IntentFieldsProps {
   cluster: Cluster;
   windows: WindowAnswer[];
   values: FormValues;
+  faults: Faults;
   edit: (change: Partial<FormValues>) => void;
 }
 
-export function IntentFields({ cluster, windows, values, edit }: IntentFieldsProps): ReactNode {
+function Pools({ cluster, values, faults, edit, offered }: IntentFieldsProps & { offered: Pool[] }): ReactNode {
+  const others = cluster.pools.filter((pool) => !offered.includes(pool)).map(({ name }) => name);
+  return (
+    <fieldset>
+      <legend>Pools</legend>
+      <div className="row wide">
+        {offered.map(({ name, size }) => (
+          <Check
+            key={name}
+            label={
+              <>
+                {name} <span className="muted">{plural(size, 'node')}</span>
+              </>
+            }
+            checked={values.pools.includes(name)}
+            invalid={faults.pools !== undefined}
+            onChange={(on) => edit({ pools: toggled(values.pools, name, on) })}
+          />
+        ))}
+      </div>
+      <Fault text={faults.pools} />
+      {others.length > 0 && <small>This change is not possible for {listSome(others)}.</small>}
+    </fieldset>
+  );
+}
+
+export function IntentFields(props: IntentFieldsProps): ReactNode {
+  const { cluster, windows, values, faults, edit } = props;
   const isAdmin = useMay('admin');
-  const bind: Bind = (name) => ({ value: values[name], onChange: (value) => edit({ [name]: value }) });
-  const offered = settingsFor(cluster, values);
+  const bind: Bind = (name) => ({
+    value: values[name],
+    fault: faults[name],
+    onChange: (value) => edit({ [name]: value }),
+  });
+  const offered = offersFor(cluster, values);
   const current = cluster.upgrade?.id ?? values.supersedes;
   return (
     <>
-      <ChangeKinds offered={cluster.changes} value={values.type} onChange={(type) => edit({ type, accept: [] })} />
-      <ChangeFields key={values.type} type={values.type} cluster={cluster} bind={bind} />
-      {offered.pools && cluster.pools.length > 0 && (
-        <fieldset>
-          <legend>Pools</legend>
-          <div className="row wide">
-            {cluster.pools.map(({ name, size }) => (
-              <Check
-                key={name}
-                label={
-                  <>
-                    {name} <span className="muted">{plural(size, 'node')}</span>
-                  </>
-                }
-                checked={values.pools.includes(name)}
-                onChange={(on) => edit({ pools: toggled(values.pools, name, on) })}
-              />
-            ))}
-          </div>
-        </fieldset>
-      )}
+      <ChangeKinds offered={changesFor(cluster)} value={values.type} onChange={(type) => edit({ type })} />
+      <ChangeFields key={values.type} type={values.type} cluster={cluster} offered={offered} bind={bind} />
+      {offered.pools && cluster.pools.length > 0 && <Pools {...props} offered={offered.pools} />}
       <div className="pair">
         <SelectField
           label="Window"

@@ -70,11 +70,13 @@ export function PlanView({ plan, accepted, onAccept }: PlanViewProps): ReactNode
       ))}
       {steps.length > 0 && (
         <ol className="steps" aria-label="Steps" tabIndex={0}>
-          {steps.map(({ name, action, pool, zone, from, to }, index) => (
+          {steps.map(({ kind, name, action, pool, zone, from, to }, index) => (
             <li key={index}>
               <div>
-                {name}
-                <small>{[sentence(action), pool, zone, `${from} → ${to}`].filter(Boolean).join(' · ')}</small>
+                {kind === 'group' ? `Node group ${name}` : name}
+                <small>
+                  {[sentence(action), kind !== 'group' && pool, zone, `${from} → ${to}`].filter(Boolean).join(' · ')}
+                </small>
               </div>
             </li>
           ))}

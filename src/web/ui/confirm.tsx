@@ -8,6 +8,8 @@ export interface Command {
   label: string;
   question: string;
   consequence: string;
+  /** The API's reason why this user may not give it. It is shown in place of the button. */
+  refusal?: string;
   look?: 'primary' | 'danger';
   reason?: 'optional' | 'required';
   /** The user chooses among these where the API cannot tell which node is meant. */
@@ -83,13 +85,17 @@ function Confirmation({ command, onClose }: { command: Command; onClose: () => v
 /** Shows a button for each command. The confirmation outlives its button, so that a refusal can still be read. */
 export function Commands({ commands }: { commands: Command[] }): ReactNode {
   const [chosen, setChosen] = useState<Command>();
+  const refusals = new Set(commands.flatMap(({ refusal }) => refusal ?? []));
   return (
     <>
-      {commands.map((command) => (
-        <button key={command.label} className={command.look} onClick={() => setChosen(command)}>
-          {command.label}
-        </button>
-      ))}
+      {refusals.size > 0 && <small className="refusal">{[...refusals].join(' ')}</small>}
+      {commands
+        .filter(({ refusal }) => !refusal)
+        .map((command) => (
+          <button key={command.label} className={command.look} onClick={() => setChosen(command)}>
+            {command.label}
+          </button>
+        ))}
       {chosen && (
         <Confirmation
           command={commands.find(({ label }) => label === chosen.label) ?? chosen}
@@ -109,10 +115,10 @@ const LOOKS: Record<string, Command['look']> = {
 
 /** Makes a command of one of the `actions` that the API offers for an upgrade or a campaign. */
 export function commandOf(
-  { name, consequence }: { name: string; consequence: string },
+  { name, consequence, refusal }: { name: string; consequence: string; refusal?: string },
   subject: string,
   run: Command['run'],
 ): Command {
   const label = sentence(name);
-  return { label, question: `${label} ${subject}?`, consequence, look: LOOKS[name], reason: 'optional', run };
+  return { label, question: `${label} ${subject}?`, consequence, refusal, look: LOOKS[name], reason: 'optional', run };
 }

@@ -3,6 +3,8 @@ import { type InputHTMLAttributes, type ReactNode, useId } from 'react';
 interface FieldProps {
   label: string;
   hint?: string;
+  /** Says why the value was refused. */
+  fault?: string;
   value: string;
   onChange: (value: string) => void;
 }
@@ -10,13 +12,22 @@ interface FieldProps {
 interface ControlProps {
   id: string;
   'aria-describedby': string | undefined;
+  'aria-invalid': boolean;
   value: string;
   onChange: (event: { target: { value: string } }) => void;
 }
 
+export const Fault = ({ id, text }: { id?: string; text?: string }): ReactNode =>
+  text && (
+    <small id={id} className="fault" role="alert">
+      {text}
+    </small>
+  );
+
 function Field({
   label,
   hint,
+  fault,
   value,
   onChange,
   control,
@@ -27,10 +38,12 @@ function Field({
       <label htmlFor={id}>{label}</label>
       {control({
         id,
-        'aria-describedby': hint && `${id}-hint`,
+        'aria-describedby': fault ? `${id}-fault` : hint && `${id}-hint`,
+        'aria-invalid': Boolean(fault),
         value,
         onChange: ({ target }) => onChange(target.value),
       })}
+      <Fault id={`${id}-fault`} text={fault} />
       {hint && <small id={`${id}-hint`}>{hint}</small>}
     </div>
   );
@@ -38,10 +51,10 @@ function Field({
 
 type InputProps = Omit<InputHTMLAttributes<HTMLInputElement>, keyof FieldProps>;
 
-export function TextField({ label, hint, value, onChange, ...input }: FieldProps & InputProps): ReactNode {
+export function TextField({ label, hint, fault, value, onChange, ...input }: FieldProps & InputProps): ReactNode {
   return (
     <Field
-      {...{ label, hint, value, onChange }}
+      {...{ label, hint, fault, value, onChange }}
       control={(props) => <input autoComplete="off" {...input} {...props} />}
     />
   );
@@ -76,13 +89,19 @@ export function SelectField({
 interface CheckProps {
   label: ReactNode;
   checked: boolean;
+  invalid?: boolean;
   onChange: (checked: boolean) => void;
 }
 
-export function Check({ label, checked, onChange }: CheckProps): ReactNode {
+export function Check({ label, checked, invalid, onChange }: CheckProps): ReactNode {
   return (
     <label className="check">
-      <input type="checkbox" checked={checked} onChange={({ target }) => onChange(target.checked)} />
+      <input
+        type="checkbox"
+        checked={checked}
+        aria-invalid={invalid}
+        onChange={({ target }) => onChange(target.checked)}
+      />
       <span>{label}</span>
     </label>
   );

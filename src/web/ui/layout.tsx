@@ -49,6 +49,18 @@ export function Empty({ title, children }: { title: string; children?: ReactNode
   );
 }
 
+/** The whole screen for an address that leads to nothing that this user can see. */
+export function Missing({ noun, to, link }: { noun: string; to: string; link: string }): ReactNode {
+  return (
+    <>
+      <Heading title={`No such ${noun}`} />
+      <Empty title="Nothing that you can see is at this address">
+        <Link to={to}>{link}</Link>
+      </Empty>
+    </>
+  );
+}
+
 /** Facts with no value are left out. */
 export function Facts({ facts }: { facts: Record<string, ReactNode> }): ReactNode {
   return (

@@ -5,9 +5,18 @@ export const MINUTE = 60_000;
 export const HOUR = 60 * MINUTE;
 export const DAY = 24 * HOUR;
 
+const offsetAt = (at: number): number => new Date(at).getTimezoneOffset();
+
+/** Within a day of a clock change a time of day carries its offset, since the same one may come twice. */
 const formatter = (options: Intl.DateTimeFormatOptions): ((at: number | string) => string) => {
-  const format = new Intl.DateTimeFormat(undefined, { hourCycle: 'h23', ...options });
-  return (at) => format.format(new Date(at));
+  const plain = new Intl.DateTimeFormat(undefined, { hourCycle: 'h23', ...options });
+  const exact = options.hour
+    ? new Intl.DateTimeFormat(undefined, { hourCycle: 'h23', ...options, timeZoneName: 'shortOffset' })
+    : plain;
+  return (at) => {
+    const ms = new Date(at).getTime();
+    return (offsetAt(ms - DAY) === offsetAt(ms + DAY) ? plain : exact).format(ms);
+  };
 };
 const DATE = { weekday: 'short', day: 'numeric', month: 'short' } as const;
 const TIME = { hour: '2-digit', minute: '2-digit' } as const;

@@ -1,8 +1,13 @@
 import type { ReactNode } from 'react';
-import type { UpgradeNode } from '../../contract/upgrade.js';
+import type { Cluster } from '../../contract/cluster.js';
+import type { Upgrade, UpgradeNode } from '../../contract/upgrade.js';
+import { get, itemPath } from '../api/client.js';
+import { useLive } from '../api/use-live.js';
+import { clusterAddress } from '../fleet/cluster-address.js';
 import { Card, Empty } from '../ui/layout.js';
 import { NodeName } from '../ui/node-name.js';
 import { lookOf, Status } from '../ui/status.js';
+import { plural } from '../ui/words.js';
 import type { StepHistory } from './steps.js';
 
 /** Above this many nodes the tiles leave out the versions. */
@@ -64,13 +69,71 @@ function Pool({
   );
 }
 
-export function NodeMap({ nodes, controlPlane }: { nodes: UpgradeNode[]; controlPlane: StepHistory[] }): ReactNode {
+/** A group has a step for each minor that it passes. Its `members` are undefined while they are not known. */
+function Group({
+  name,
+  steps,
+  members,
+}: {
+  name: string;
+  steps: UpgradeNode[];
+  members?: Cluster['nodes'];
+}): ReactNode {
+  return (
+    <div className="pool" role="group" aria-label={`Node group ${name}`}>
+      <h3>
+        {name}
+        <small>{members ? `${plural(members.length, 'node')} now` : 'node group'}</small>
+      </h3>
+      <div className="stack tight">
+        <ul className="tiles">
+          {steps.map((step, index) => (
+            <Tile key={index} {...step} name={`Node group ${name}`} />
+          ))}
+        </ul>
+        <ul className="tiles members" aria-label="Its nodes now">
+          {members?.map(({ id, name: node, version, image, ready, cordoned }) => (
+            <li key={id}>
+              <NodeName name={node} />
+              <small>
+                {[version, image, !ready && 'not Ready', cordoned && 'cordoned'].filter(Boolean).join(' · ')}
+              </small>
+            </li>
+          ))}
+        </ul>
+      </div>
+    </div>
+  );
+}
+
+/** The cloud replaces a group's nodes, so the upgrade does not list them and the cluster is asked. */
+function Groups({ upgrade: { cluster, endedAt }, steps }: { upgrade: Upgrade; steps: UpgradeNode[] }): ReactNode {
+  const path = itemPath('clusters', clusterAddress(cluster));
+  const { nodes = [] } = useLive(path, () => get<Cluster>(path), endedAt ? 300_000 : 10_000).data ?? {};
+  return distinct(steps.map(({ name }) => name))
+    .sort()
+    .map((name) => (
+      <Group
+        key={name}
+        name={name}
+        steps={steps.filter((step) => step.name === name)}
+        members={nodes.length > 0 ? nodes.filter(({ pool }) => pool === name) : undefined}
+      />
+    ));
+}
+
+export function NodeMap({ upgrade, controlPlane }: { upgrade: Upgrade; controlPlane: StepHistory[] }): ReactNode {
+  const nodes = upgrade.nodes.filter(({ kind }) => kind === 'node');
+  const groups = upgrade.nodes.filter(({ kind }) => kind === 'group');
   const zones = distinct(nodes.map(({ zone }) => zone)).sort();
-  const summary = distinct(nodes.map(({ status }) => status))
-    .map((status) => `${nodes.filter((node) => node.status === status).length} ${status}`)
+  const summary = distinct(upgrade.nodes.map(({ status }) => status))
+    .map((status) => `${upgrade.nodes.filter((node) => node.status === status).length} ${status}`)
     .join(' · ');
   return (
-    <Card title="Nodes" aside={nodes.length > 0 && <span className="muted">{summary}</span>}>
+    <Card
+      title={groups.length > 0 ? 'Node groups' : 'Nodes'}
+      aside={summary && <span className="muted">{summary}</span>}
+    >
       <div className={nodes.length > MANY ? 'map dense' : 'map'}>
         {controlPlane.length > 0 && (
           <div className="pool">
@@ -87,8 +150,9 @@ export function NodeMap({ nodes, controlPlane }: { nodes: UpgradeNode[]; control
           .map((pool) => (
             <Pool key={pool} name={pool} nodes={nodes.filter((node) => node.pool === pool)} zones={zones} />
           ))}
+        {groups.length > 0 && <Groups upgrade={upgrade} steps={groups} />}
       </div>
-      {nodes.length + controlPlane.length === 0 && <Empty title="No node has to change" />}
+      {upgrade.nodes.length + controlPlane.length === 0 && <Empty title="No node has to change" />}
     </Card>
   );
 }

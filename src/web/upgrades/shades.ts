@@ -4,6 +4,7 @@ import { matchesCluster } from '../../platform/patterns.js';
 import { getAll } from '../api/client.js';
 import { describeSpan, openingsOf, spanOfFreeze } from '../calendar/read-calendar.js';
 import type { Bar, Span } from '../ui/chart.js';
+import { HOUR } from '../ui/time.js';
 
 const overlaps = (these: Span[], those: Span[]): Span[] =>
   these
@@ -11,7 +12,11 @@ const overlaps = (these: Span[], those: Span[]): Span[] =>
     .filter(({ start, end }) => start < end);
 
 /** Finds when this upgrade's windows are open and its cluster is frozen, by the calendar as it stands. */
-export async function readShades({ cluster, intent, submittedAt }: Upgrade): Promise<Bar[]> {
+export async function readShades({ cluster, intent, submittedAt, endedAt, estimate }: Upgrade): Promise<Bar[]> {
+  const start = Date.parse(submittedAt);
+  const last = endedAt ? Date.parse(endedAt) : Math.max(Date.now(), Date.parse(estimate?.end ?? submittedAt));
+  // The timeline runs a little past the last thing on it, and grows until the next read.
+  const shown = { start, end: last + (last - start) / 10 + HOUR };
   const [windows, freezes] = await Promise.all([getAll<WindowAnswer>('/windows'), getAll<FreezeAnswer>('/freezes')]);
   // The intent's window must be open, and so must one of those that list the cluster.
   const conditions = [
@@ -19,9 +24,7 @@ export async function readShades({ cluster, intent, submittedAt }: Upgrade): Pro
     windows.filter(({ clusters = [] }) => matchesCluster(clusters, cluster)),
   ].filter((group) => group.length > 0);
   const [first = [], second] = await Promise.all(
-    conditions.map(async (group) =>
-      (await Promise.all(group.map((one) => openingsOf(one, Date.parse(submittedAt))))).flat(),
-    ),
+    conditions.map(async (group) => (await Promise.all(group.map((one) => openingsOf(one, shown)))).flat()),
   );
   return [
     ...(second ? overlaps(first, second) : first).map((span) => ({

@@ -2,13 +2,11 @@ import type { ReactNode } from 'react';
 import { useNavigate } from 'react-router';
 import type { Action, Upgrade } from '../../contract/upgrade.js';
 import { itemPath, send } from '../api/client.js';
-import { useMay } from '../api/me.js';
 import { type Command, commandOf, Commands } from '../ui/confirm.js';
 
-/** Offers the commands that the upgrade's status and the user's role allow. */
+/** Offers the commands that the API lists for the upgrade. */
 export function UpgradeCommands({ upgrade, onChange }: { upgrade: Upgrade; onChange: () => void }): ReactNode {
   const navigate = useNavigate();
-  const mayOperate = useMay('operator');
   const namesOf = (status: string): string[] =>
     upgrade.nodes.filter((node) => node.status === status).map(({ name }) => name);
 
@@ -24,8 +22,9 @@ export function UpgradeCommands({ upgrade, onChange }: { upgrade: Upgrade; onCha
       return commandOf(action, `the wait for the workloads of ${upgrade.cluster.name}`, run);
     const failed = namesOf('failed');
     const nodes = { names: [...failed, ...namesOf('pending')], askAtOnce: failed.length > 1 };
-    return { ...commandOf(action, `a node of ${upgrade.cluster.name}`, run), nodes };
+    const unit = upgrade.nodes.some(({ kind }) => kind === 'group') ? 'node group' : 'node';
+    return { ...commandOf(action, `a ${unit} of ${upgrade.cluster.name}`, run), nodes };
   }
 
-  return <Commands commands={mayOperate ? upgrade.actions.map(command) : []} />;
+  return <Commands commands={upgrade.actions.map(command)} />;
 }

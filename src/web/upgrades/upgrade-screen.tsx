@@ -5,7 +5,7 @@ import type { Upgrade } from '../../contract/upgrade.js';
 import { shortId } from '../../contract/short-id.js';
 import { get, getAll, itemPath } from '../api/client.js';
 import { useLive } from '../api/use-live.js';
-import { Card, Facts, Heading } from '../ui/layout.js';
+import { Card, Facts, Heading, Missing } from '../ui/layout.js';
 import { Loaded } from '../ui/loaded.js';
 import { Findings, Notice, Situation } from '../ui/notice.js';
 import { SourceChanges } from '../ui/source-changes.js';
@@ -38,6 +38,7 @@ function factsOf({
   estimate,
   intent,
   campaign,
+  campaignRefusal,
   reverts,
   revertedBy,
   submittedAt,
@@ -57,7 +58,15 @@ function factsOf({
     ),
     Ended: endedAt && <When at={endedAt} />,
     Window: intent.window && <Link to="/calendar">{intent.window}</Link>,
-    Campaign: campaign && <Link to={itemPath('campaigns', campaign)}>{campaign}</Link>,
+    Campaign:
+      campaign &&
+      (campaignRefusal ? (
+        <>
+          {campaign} <small className="refusal">{campaignRefusal}</small>
+        </>
+      ) : (
+        <Link to={itemPath('campaigns', campaign)}>{campaign}</Link>
+      )),
     Reverts: reverts && <Link to={itemPath('upgrades', reverts)}>{shortId(reverts)}</Link>,
     'Reverted by': revertedBy && <Link to={itemPath('upgrades', revertedBy)}>{shortId(revertedBy)}</Link>,
     Ticket: intent.ticket,
@@ -66,7 +75,7 @@ function factsOf({
 }
 
 function UpgradeView({ upgrade, events, onChange }: Story & { onChange: () => void }): ReactNode {
-  const { id, cluster, summary, status, nodes, holds, findings, sourceChanges, endedAt } = upgrade;
+  const { id, cluster, summary, status, holds, findings, sourceChanges, endedAt } = upgrade;
   const steps = useMemo(() => stepsOf(events), [events]);
   const visible = [...steps.values()].filter(({ kind }) => ['control-plane', 'node', 'group'].includes(kind));
   const about = `${sentence(summary)} · ${providerName(cluster.provider)} on ${cluster.connection} · ${shortId(id)}`;
@@ -101,7 +110,7 @@ function UpgradeView({ upgrade, events, onChange }: Story & { onChange: () => vo
       <div className="card">
         <Facts facts={factsOf(upgrade)} />
       </div>
-      <NodeMap nodes={nodes} controlPlane={visible.filter(({ kind }) => kind === 'control-plane')} />
+      <NodeMap upgrade={upgrade} controlPlane={visible.filter(({ kind }) => kind === 'control-plane')} />
       <Timeline upgrade={upgrade} steps={visible} />
       <EventLog events={events} steps={steps} />
       {findings.length > 0 && (
@@ -123,6 +132,7 @@ function UpgradeView({ upgrade, events, onChange }: Story & { onChange: () => vo
 export function UpgradeScreen(): ReactNode {
   const path = itemPath('upgrades', useParams().id ?? '');
   const live = useLive<Story>(path, (last) => readStory(path, last?.events), 1000);
+  if (live.error?.status === 404) return <Missing noun="upgrade" to="/upgrades" link="See all upgrades" />;
   return (
     <>
       {!live.data && live.error && <Heading title="Upgrade" about={<Link to="/upgrades">See all upgrades</Link>} />}

@@ -23,12 +23,13 @@ const THROUGH_THE_PLANNER: Traits = {
 };
 
 const BY_CHANGE: Record<Change['type'], Partial<Traits>> = {
-  'kubernetes-version': { sharePin },
-  patch: { sharePin },
+  'kubernetes-version': { sharePin, clusterWide: true },
+  patch: { sharePin, clusterWide: true },
   'node-metadata': {},
   combined: {
     sharePin,
-    holdsMean: "Rancher's planner stays paused, or a pool stays parked, so other changes to the cluster do not roll out",
+    holdsMean:
+      "Rancher's planner stays paused, or a pool stays parked, so other changes to the cluster do not roll out",
   },
   'kubelet-args': {
     parallel: true,

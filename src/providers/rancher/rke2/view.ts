@@ -70,6 +70,8 @@ function vacanciesOf(pool: MachinePool): ClusterView['vacancies'] {
   return Array.from({ length: Math.max(0, wanted - pool.machines.length) }, () => ({ pool: pool.name, zone: null }));
 }
 
+const NO_IMAGE: Pool['takes'] = ['version'];
+
 function poolsOf({ pools, machines }: Rke2Snapshot): Pool[] {
   const loose = machines.filter(({ pool }) => !pools.some(({ name }) => name === pool));
   return [
@@ -80,6 +82,7 @@ function poolsOf({ pools, machines }: Rke2Snapshot): Pool[] {
       image: configuredImage(pool) || undefined,
       roles: pool.roles,
       autoscaled: isAutoscaled(pool),
+      takes: driverOf(pool.spec.machineConfigRef?.kind) ? undefined : NO_IMAGE,
     })),
     ...[...new Map(loose.map(({ pool, roles }) => [pool, roles]))].map(([name, roles]) => ({
       name,
@@ -87,6 +90,7 @@ function poolsOf({ pools, machines }: Rke2Snapshot): Pool[] {
       kind: 'custom',
       roles,
       autoscaled: false,
+      takes: NO_IMAGE,
     })),
   ];
 }
