@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { fields, optional, shown, text } from './fields.js';
+import { duration, fields, name, optional, shown, text } from './fields.js';
 import { suggest } from './nearest.js';
 import { kubeletArgsChange, nodeMetadataChange } from './node-changes.js';
 
@@ -39,6 +39,16 @@ const changes = [
   }),
   kubeletArgsChange,
   nodeMetadataChange,
+  fields({
+    type: z.literal('recycle'),
+    olderThan: optional(duration).describe('The nodes that are this old at submission.'),
+    nodes: optional(z.array(name).min(1, 'An empty list names no node. Name the nodes, or give olderThan.').max(1000)),
+  })
+    .refine(({ olderThan, nodes }) => (olderThan === undefined) !== (nodes === undefined), {
+      path: ['olderThan'],
+      error: 'Give either olderThan or nodes.',
+    })
+    .describe('These nodes are built anew.'),
 ] as const;
 
 function unknownType(input: unknown, types: string[]): string {

@@ -1,4 +1,5 @@
 import type { Change } from './changes.js';
+import { listSome } from './nearest.js';
 
 export function describeChange(change: Change): string {
   switch (change.type) {
@@ -14,6 +15,8 @@ export function describeChange(change: Change): string {
       return 'kubelet flags';
     case 'node-metadata':
       return 'labels and taints';
+    case 'recycle':
+      return change.nodes ? `recycle ${listSome(change.nodes, 3)}` : `recycle nodes older than ${change.olderThan}`;
     case 'combined':
       return change.changes.map(describeChange).join(', ');
   }

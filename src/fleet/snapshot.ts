@@ -40,7 +40,7 @@ export function detailsOf(view: ClusterView, at: number): Details {
 }
 
 /** A reading holds when each node was created, so its age is worked out when it is shown. */
-export function withAge(node: Node, reimaged: Reimaged, now: number): Node {
+export function withAge(node: Node, reimaged: Reimaged | undefined, now: number): Node {
   const builtAt = builtAtOf({ id: node.id, createdAt: node.builtAt }, reimaged);
   if (builtAt === undefined) return node;
   return { ...node, builtAt: iso(builtAt), ageSeconds: Math.max(0, Math.floor((now - builtAt) / 1000)) };

@@ -9,6 +9,6 @@ export const ibmTraits = (clusterType: string, change: Change['type']): Traits =
   erasesDisks: true,
   drain: 'required',
   parallel: true,
-  installsNewestPatch: ['patch', 'kubernetes-version', 'combined'].includes(change),
+  installsNewestPatch: ['patch', 'kubernetes-version', 'recycle', 'combined'].includes(change),
   autoscalerHint: 'IBM advises disabling the pool in ConfigMap kube-system/iks-ca-configmap and rebalancing it first.',
 });

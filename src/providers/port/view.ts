@@ -37,6 +37,8 @@ export interface NodeView {
   kubeletArgs?: string[];
   /** Changes when the node has been through a disruption. */
   incarnation: string;
+  /** Changes at each boot. It is set where a disruption can leave `incarnation` as it was. */
+  boot?: string;
   /** When the provider created the machine, where it says so. Otherwise the age is that of its Node. */
   createdAt?: string;
   kube?: KubeNode;

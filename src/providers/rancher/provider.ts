@@ -12,6 +12,7 @@ import type {
   ProviderParts,
 } from '../port/index.js';
 import { RancherApi, type RancherConnection } from './client/api.js';
+import type { ApiWrites } from './client/writes.js';
 import { HostedClusters } from './hosted/hosted-clusters.js';
 import type { HostedWrite } from './hosted/writes.js';
 import type { Rke2Write } from './rke2/combined/machines.js';
@@ -29,6 +30,7 @@ import { isHandBack, leftoversHold, withLeftovers } from './rke2/leftovers/strat
 import { watchingPodSecurity } from './rke2/pod-security.js';
 import { distributionOf, poolsOf, toSnapshot } from './rke2/snapshot.js';
 import { RecordReader } from './rke2/records.js';
+import { recycleStrategy } from './rke2/recycle/strategy.js';
 import { RKE2_CLUSTER_TYPES } from './rke2/traits.js';
 import { quantityOf, stateOf, toView } from './rke2/view.js';
 
@@ -40,6 +42,7 @@ const RKE2_STRATEGIES: StrategyEntry<InPlaceSnapshot, Rke2Write>[] = [
   kubeletStrategy,
   metadataStrategy,
   versionStrategy,
+  recycleStrategy,
 ];
 
 /** One Rancher server: the clusters that it provisioned, and the hosted ones that it manages. */
@@ -66,7 +69,10 @@ export class RancherProvider implements Provider<RancherWrite> {
 
   async observe(cluster: ClusterRef, focus: Focus): Promise<Observation<RancherWrite>> {
     if (!RKE2_CLUSTER_TYPES.includes(cluster.provider)) return this.hosted.observe(cluster, focus);
-    const records = await this.reader.read(cluster.id, !focus.change || partOf(focus.change, 'image') !== undefined);
+    const records = await this.reader.read(
+      cluster.id,
+      !focus.change || partOf(focus.change, 'image', 'recycle') !== undefined,
+    );
     const downstream = await this.api.nodes(cluster.id, focus.purpose);
     const fault = contradictionIn(records, downstream);
     if (fault) throw contradiction(this.connection, cluster.name, fault);
@@ -92,7 +98,13 @@ export class RancherProvider implements Provider<RancherWrite> {
 
   send(cluster: ClusterRef, write: RancherWrite, notAfter: number): Promise<Outcome> {
     if ('cloneOf' in write) return sendClone(this.api, write, notAfter);
+    if ('each' in write) return this.sendEach(write, notAfter);
     return 'method' in write ? this.api.send(write, notAfter) : this.hosted.send(cluster, write, notAfter);
+  }
+
+  private async sendEach({ each }: ApiWrites, notAfter: number): Promise<Outcome> {
+    const outcomes = await Promise.all(each.map((write) => this.api.send(write, notAfter)));
+    return outcomes.find(({ is }) => is !== 'accepted') ?? { is: 'accepted' };
   }
 
   private async listProvisioned(): Promise<ListedCluster[]> {

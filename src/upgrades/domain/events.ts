@@ -6,7 +6,7 @@ import type { Ending } from '../../contract/status.js';
 import type { Wait } from '../../contract/upgrade.js';
 import type { RecordedWorkload } from '../../kubernetes/workload-health.js';
 import type { WorkloadRef } from '../../kubernetes/workloads.js';
-import type { Hold, StrategyPlan, NodeId, Outcome, Request, Step } from '../../providers/port/index.js';
+import type { Hold, StrategyPlan, NodeId, Reimaged, Outcome, Request, Step } from '../../providers/port/index.js';
 import type { Sighting } from './checks.js';
 
 /** The nodes whose alerts are silenced for one step. */
@@ -28,6 +28,7 @@ export interface NodeRef {
 /** A node that an upgrade took out and did not see back. */
 export interface Slot extends NodeRef {
   incarnation: string;
+  boot?: string;
 }
 
 export interface PlacedHold extends Hold {
@@ -83,6 +84,7 @@ interface EventData {
     cordons: NodeId[];
     tainted?: boolean;
     surges?: Surge[];
+    reimaged?: Reimaged;
     undo?: StrategyPlan['undo'];
   };
   /** `timers` names the waits whose deadlines are running. Each runs from the first event that names it. */

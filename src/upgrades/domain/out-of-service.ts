@@ -16,7 +16,9 @@ export const refOfNode = ({ id, name, pool, zone }: NodeRef): NodeRef => ({ id, 
 /** Once a node is gone, its vacancy or its replacement counts as out in its place. */
 export function isBack(slot: Slot, view: ClusterView): boolean {
   const node = view.nodes.find(({ id }) => id === slot.id);
-  return !node || (node.incarnation !== slot.incarnation && node.health === 'ready');
+  if (!node) return true;
+  const hasRebooted = !!slot.boot && !!node.boot && node.boot !== slot.boot;
+  return (node.incarnation !== slot.incarnation || hasRebooted) && node.health === 'ready';
 }
 
 function whyOut(node: NodeView, slots: Slot[]): string | undefined {

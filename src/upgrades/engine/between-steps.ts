@@ -1,6 +1,7 @@
 import { unknownsIn } from '../../contract/problem.js';
 import type { Step, StrategyPlan } from '../../providers/port/index.js';
 import { blockersIn, foreignHolds, weigh } from '../domain/findings.js';
+import { reimagedOf } from '../domain/reimaged.js';
 import { historyOf, inheritedSurges, liveSteps, type UpgradeState } from '../domain/state.js';
 import { waitFor } from '../gates/gate.js';
 import { adoptPlan, chooseStep, hasRoomForAnother, parallelStep } from './choose-step.js';
@@ -28,6 +29,7 @@ function takeCluster(decision: DecisionBuilder, last: UpgradeState | undefined, 
     cordons,
     tainted,
     surges: inheritedSurges(last),
+    reimaged: reimagedOf(last),
     undo,
   });
 }
@@ -47,7 +49,10 @@ export async function betweenSteps(decision: DecisionBuilder, justFinished: bool
 
   const { view } = await decision.inputs.cluster();
   const { holds, slots } = last ?? decision.state;
-  const plan = (await strategyOf(decision)).plan(historyOf(decision.state, decision.now, holds));
+  const plan = (await strategyOf(decision)).plan({
+    ...historyOf(decision.state, decision.now, holds),
+    reimaged: reimagedOf(last ?? decision.state),
+  });
   const doubt = doubtAbout(decision, view, plan);
   const findings = [...plan.findings, ...(last ? foreignHolds(plan, holds, last.id) : [])];
   const [blocker] = blockersIn(weigh(findings, decision.state.intent.accept));
@@ -98,7 +103,10 @@ async function startBeside(decision: DecisionBuilder, step: Step): Promise<boole
 /** With steps in flight: plans again, and starts as many beside them as `maxUnavailable` allows. */
 export async function besideSteps(decision: DecisionBuilder): Promise<void> {
   if (!(await mayStartAnother(decision))) return;
-  const plan = (await strategyOf(decision)).plan(historyOf(decision.state, decision.now));
+  const plan = (await strategyOf(decision)).plan({
+    ...historyOf(decision.state, decision.now),
+    reimaged: reimagedOf(decision.state),
+  });
   // A blocker halts the upgrade once the steps in flight are over, if it still stands then.
   if (blockersIn(weigh(plan.findings, decision.state.intent.accept)).length > 0) return;
   if (doubtAbout(decision, (await decision.inputs.cluster()).view, plan)) return;

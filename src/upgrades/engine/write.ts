@@ -88,7 +88,7 @@ export async function write(decision: DecisionBuilder, key: string, request: Req
   const { nodes } = (await decision.inputs.cluster()).view;
   const node = typeof effect === 'object' ? nodes.find(({ id }) => id === effect.disrupts) : undefined;
   const notAfter = decision.now + SEND_WITHIN_MS;
-  const slot = node && { ...refOfNode(node), incarnation: node.incarnation };
+  const slot = node && { ...refOfNode(node), incarnation: node.incarnation, boot: node.boot };
   decision.record('WriteRecorded', { step: key, request, notAfter: iso(notAfter), slot });
   decision.act({ do: 'send', step: key, index: active.sent.length, write: request.write, notAfter });
   decision.wait(waitFor('PROVIDER', asked, deadlineOf(decision, decision.active(key))), 'later');

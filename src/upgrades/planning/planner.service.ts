@@ -12,6 +12,7 @@ import { blocker } from '../../contract/problem.js';
 import { Clock } from '../../platform/clock.js';
 import type { NodeId, Observation, StrategyPlan } from '../../providers/port/index.js';
 import { weigh } from '../domain/findings.js';
+import { reimagedOf } from '../domain/reimaged.js';
 import { goalOf } from '../domain/state.js';
 import { stepsForDown } from '../domain/taken-down.js';
 import { HooksService } from '../hooks.service.js';
@@ -97,7 +98,14 @@ export class PlannerService {
     const strategy = observation.strategy(goalOf({ intent, pinned }));
     const plan: StrategyPlan =
       'plan' in strategy
-        ? strategy.plan({ holds, proved: [], skipped: [], completed: [], now: this.clock.now() })
+        ? strategy.plan({
+            holds,
+            proved: [],
+            skipped: [],
+            completed: [],
+            reimaged: reimagedOf(lockHolder),
+            now: this.clock.now(),
+          })
         : { steps: [], findings: [strategy] };
 
     const drain = intent.rollout?.drain ?? ('plan' in strategy ? strategy.defaultDrain : undefined) ?? 'evict';

@@ -1,12 +1,11 @@
 import type { ReactNode } from 'react';
-import type { Part } from '../../contract/changes.js';
 import type { Cluster } from '../../contract/cluster.js';
 import { minorOf } from '../../contract/versions.js';
 import { LinesField, SelectField, TextField } from '../ui/fields.js';
-import type { Bind } from './form-values.js';
+import type { Bind, FormChange } from './form-values.js';
 import type { Offers } from './offers.js';
 
-const KINDS: Record<Part['type'], [name: string, meaning: string]> = {
+const KINDS: Record<FormChange, [name: string, meaning: string]> = {
   'kubernetes-version': ['Version', 'The control plane, then the nodes'],
   patch: ['Newest patch', 'Each node, within its own minor'],
   image: ['Node image', 'A template, an AMI or an OS'],
@@ -18,8 +17,8 @@ const SCOPES = { '': 'Control plane and nodes', 'control-plane': 'Control plane 
 
 interface KindsProps {
   offered: string[];
-  value: Part['type'];
-  onChange: (type: Part['type']) => void;
+  value: FormChange;
+  onChange: (type: FormChange) => void;
 }
 
 export function ChangeKinds({ offered, value, onChange }: KindsProps): ReactNode {
@@ -27,7 +26,7 @@ export function ChangeKinds({ offered, value, onChange }: KindsProps): ReactNode
     <fieldset>
       <legend>Change</legend>
       <div className="choices">
-        {(Object.keys(KINDS) as Part['type'][])
+        {(Object.keys(KINDS) as FormChange[])
           .filter((type) => offered.includes(type))
           .map((type) => (
             <label key={type}>
@@ -49,7 +48,7 @@ export function ChangeFields({
   offered,
   bind,
 }: {
-  type: Part['type'];
+  type: FormChange;
   cluster: Cluster;
   offered: Offers;
   bind: Bind;

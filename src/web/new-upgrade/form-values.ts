@@ -33,15 +33,18 @@ const TEXTS = [
 ] as const;
 type TextName = (typeof TEXTS)[number];
 
+/** The kinds of change that the form has fields for. */
+export type FormChange = Exclude<Part['type'], 'recycle'>;
+
 /** Holds the form as it was typed, since the API decides what is valid. */
-export type FormValues = Record<TextName, string> & { type: Part['type']; pools: string[]; accept: string[] };
+export type FormValues = Record<TextName, string> & { type: FormChange; pools: string[]; accept: string[] };
 
 /** Returns the props that tie a field to one of the form's values. */
 export type Bind = (name: TextName) => { value: string; fault?: string; onChange: (value: string) => void };
 
 export const initialValues = ({ changes, availableVersions, pools, version }: Cluster): FormValues => ({
   ...(Object.fromEntries(TEXTS.map((name) => [name, ''])) as Record<TextName, string>),
-  type: (changes.includes('kubernetes-version') ? 'kubernetes-version' : changes[0]) as Part['type'],
+  type: (changes.includes('kubernetes-version') ? 'kubernetes-version' : changes[0]) as FormChange,
   version: availableVersions.find((one) => minorOf(one) !== minorOf(version)) ?? availableVersions[0] ?? '',
   pools: pools.map(({ name }) => name),
   accept: [],

@@ -4,6 +4,7 @@ import { hosted } from './hosted.js';
 import { imageSwap } from './image-swap.js';
 import { makeAwkward } from './in-place.js';
 import { largeCluster } from './large-cluster.js';
+import { recycleIbm, recycleRke2 } from './recycle.js';
 import { addAwkwardPods } from './workloads.js';
 
 const name = 'subject';
@@ -133,6 +134,12 @@ export const scenarios = [
         reverts: false,
       }),
   },
+  {
+    name: 'ibm-recycle',
+    build: (world, dice) =>
+      recycleIbm(world, ibm(world, dice, dice.pick(['vpc-gen2', 'classic']), dice.pick([IKS, ROKS]))),
+  },
+  { name: 'rke2-recycle', build: recycleRke2 },
   { name: 'hosted', build: hosted },
   {
     name: 'iks-combined',

@@ -71,7 +71,7 @@ export function toView(snapshot: IbmSnapshot): ClusterView {
     kubernetesProblem,
     availableVersions: minorsAhead(snapshot),
     endOfSupport: offerFor(snapshot, master.version)?.endOfSupport ?? dateOf(cluster.versionEOS),
-    changes: isUpgradable(cluster) ? ['kubernetes-version', 'patch', 'image'] : [],
+    changes: isUpgradable(cluster) ? ['kubernetes-version', 'patch', 'image', 'recycle'] : [],
     pools: pools.map((pool) => ({
       name: pool.poolName,
       kind: cluster.provider ?? undefined,
@@ -89,6 +89,7 @@ export function toView(snapshot: IbmSnapshot): ClusterView {
       newest: newerPatch(snapshot, worker)?.text,
       image: worker.operatingSystem || undefined,
       incarnation: `${worker.actual?.text} ${worker.operatingSystem}`,
+      boot: worker.node?.status?.nodeInfo?.bootID,
       kube: worker.node,
     })),
     vacancies: vacanciesOf(snapshot),

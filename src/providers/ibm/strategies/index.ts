@@ -11,6 +11,7 @@ import { nextForPool, planImage } from './image.js';
 import { planVersion } from './kubernetes-version.js';
 import { nextForMaster } from './master-step.js';
 import { planPatch } from './patch.js';
+import { planRecycle } from './recycle.js';
 import { nextForReimage } from './reimage-step.js';
 import { nextForReplace } from './replace-step.js';
 import { nextForSpares } from './spares/moves.js';
@@ -37,7 +38,7 @@ const unsupportedChange = ({ cluster }: IbmSnapshot): Finding =>
   blocker(
     'UNSUPPORTED_CHANGE',
     `IBM Cloud offers no way to make this change on cluster ${cluster.name}.`,
-    'Use kubernetes-version, patch, or image with the name of an operating system.',
+    'Use kubernetes-version, patch, recycle, or image with the name of an operating system.',
   );
 
 /** IBM's strategies differ only in the steps that they plan. `plan` gives undefined for a change that IBM cannot make. */
@@ -77,6 +78,7 @@ const STRATEGIES = [
   defineIbmStrategy<'patch'>('ibm-patch', ['patch'], planPatch),
   defineIbmStrategy<'image'>('ibm-image', ['image'], planImage),
   defineIbmStrategy<'combined'>('ibm-combined', ['combined'], planCombined),
+  defineIbmStrategy<'recycle'>('ibm-recycle', ['recycle'], planRecycle),
   // The refusal comes as a plan, so that it also carries the warnings about the cluster's support.
   defineIbmStrategy<'kubelet-args' | 'node-metadata'>(
     'ibm-unsupported',

@@ -18,6 +18,11 @@ export interface ApiWrite {
   body: unknown;
 }
 
+/** Requests that are independent of each other, recorded as one write. */
+export interface ApiWrites {
+  each: ApiWrite[];
+}
+
 /** Builds a JSON pointer from its keys. */
 export const pointer = (...keys: (string | number)[]): string =>
   keys.map((key) => `/${String(key).replaceAll('~', '~0').replaceAll('/', '~1')}`).join('');

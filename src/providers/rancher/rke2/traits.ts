@@ -35,6 +35,11 @@ const BY_CHANGE: Record<Change['type'], Partial<Traits>> = {
     parallel: true,
     holdsMean: "a selector entry of Drover's stays in the cluster's spec, and a Terraform apply would remove it",
   },
+  recycle: {
+    capacity: 'surge',
+    erasesDisks: true,
+    drain: 'required',
+  },
   image: {
     capacity: 'surge',
     erasesDisks: true,

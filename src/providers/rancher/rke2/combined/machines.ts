@@ -3,7 +3,7 @@ import { partOf } from '../../../../contract/parts.js';
 import { mergePlans } from '../../../kit/combined.js';
 import { orRefusing } from '../../../kit/strategy.js';
 import type { BoundStrategy, Goal, History, Hold, Move, Step, StepContext } from '../../../port/index.js';
-import type { ApiWrite } from '../../client/writes.js';
+import type { ApiWrite, ApiWrites } from '../../client/writes.js';
 import type { CloneWrite } from '../image/clone.js';
 import { poolOfHold } from '../image/holds.js';
 import { imageStrategyEntry } from '../image/strategy.js';
@@ -16,7 +16,7 @@ import type { Rke2Snapshot } from '../snapshot.js';
 import { healthOf } from '../view.js';
 import { awaitFlags, pinFlags } from './pin-flags.js';
 
-export type Rke2Write = ApiWrite | CloneWrite;
+export type Rke2Write = ApiWrite | ApiWrites | CloneWrite;
 type Bound = BoundStrategy<Rke2Write>;
 
 const isOnPool = (hold: Hold): boolean => poolOfHold(hold) !== undefined;

@@ -40,7 +40,7 @@ function incarnationOf(snapshot: InPlaceSnapshot, machine: Machine): string {
 
 export function completeView(snapshot: InPlaceSnapshot, view: ClusterView, { change }: Focus): ClusterView {
   const { releases } = snapshot;
-  const inPlace = change !== undefined && change.type !== 'image';
+  const inPlace = change !== undefined && change.type !== 'image' && change.type !== 'recycle';
   const machines = new Map(snapshot.machines.map((machine) => [machine.id, machine]));
   // A machine that cannot join until the roll goes on has never served, and must not stop the roll as a node that is out.
   // A new etcd member does count: it may stand in for a lost one, and then the quorum is at stake.
@@ -60,7 +60,7 @@ export function completeView(snapshot: InPlaceSnapshot, view: ClusterView, { cha
       'patch',
       ...view.changes,
       'kubelet-args',
-      ...(snapshot.pools.length > 0 ? (['node-metadata'] as const) : []),
+      ...(snapshot.pools.length > 0 ? (['node-metadata', 'recycle'] as const) : []),
     ],
     nodes: view.nodes
       .filter(({ id }) => !notYetNodes.includes(id))

@@ -9,6 +9,7 @@ import { STAGES_HOLD } from '../in-place/kubelet/stored.js';
 import { patchSpec } from '../in-place/nodes.js';
 import { type Handshake, POST_DRAIN_HOOK, PRE_DRAIN_HOOK } from '../in-place/planner/handshake.js';
 import { hasAnyHook } from '../in-place/planner/upgrade-strategy.js';
+import { heldPools as recycledPools, recycledPool } from '../recycle/stored.js';
 import { type Machine, pathOf, pluralOf, type Rke2Snapshot } from '../snapshot.js';
 import { DEPLOYMENT_LABEL, PAUSED, PRE_DRAIN_HOOK as MACHINE_HOOK, type RkeSettings } from '../../client/wire.js';
 import { annotate, type ApiWrite, type PatchOperation, pointer } from '../../client/writes.js';
@@ -94,8 +95,12 @@ function onPools({ capi, namespace, machines, sets, deployments }: Rke2Snapshot,
     what: `the pause of ${kind} ${name}`,
     writes: [annotate(pathOf(capi, namespace, pluralOf(kind), name), { [PAUSED]: null })],
   });
+  const recycled = recycledPools(holds);
   const hooked = machines.filter(
-    (machine) => !pools.has(machine.pool) && (isHooked(machine) || (isChosen(machine) && !machine.deleting)),
+    (machine) =>
+      !pools.has(machine.pool) &&
+      !recycled.has(machine.pool) &&
+      (isHooked(machine) || (isChosen(machine) && !machine.deleting)),
   );
   const hooks: Leftover = {
     kind: 'pool',
@@ -119,7 +124,9 @@ function onPools({ capi, namespace, machines, sets, deployments }: Rke2Snapshot,
 export function findLeftovers(snapshot: Rke2Snapshot, holds: Hold[], handshakes: Handshake[] = []): Leftover[] {
   const holdsSelectors = holds.some(({ id }) => id === STAGES_HOLD);
   // Each strategy that uses the planner has a hold id of its own, so any other hold is one of theirs.
-  const holdsPlanner = holds.some((hold) => ![STAGES_HOLD, LEFTOVERS_HOLD].includes(hold.id) && !poolOfHold(hold));
+  const holdsPlanner = holds.some(
+    (hold) => ![STAGES_HOLD, LEFTOVERS_HOLD].includes(hold.id) && !poolOfHold(hold) && !recycledPool(hold),
+  );
   return [
     ...(holdsSelectors ? [] : onSelectors(snapshot)),
     ...(holdsPlanner ? [] : onPlanner(snapshot, handshakes)),

@@ -30,7 +30,9 @@ function findingsFor(snapshot: Rke2Snapshot, holds: Hold[], { type }: Change, { 
   const leftovers = standing(snapshot, holds);
   if (leftovers.length === 0) return [];
   // A paused planner lets no machine join or restart. The drain hooks stop only a restart.
-  const stalls = leftovers.some(({ kind }) => kind === 'planner-pause' || (kind === 'drain-hooks' && type !== 'image'));
+  // An image change takes a parked pool over, but a recycle needs it to scale.
+  const stalling = ['planner-pause', ...(type === 'recycle' ? ['pool'] : type === 'image' ? [] : ['drain-hooks'])];
+  const stalls = leftovers.some(({ kind }) => stalling.includes(kind));
   const hint = `Restoring a snapshot from mid-roll brings them back. If no other Drover is at work on this cluster, lift them with "drover hand-back ${snapshot.name}".`;
   return [(stalls && steps.length > 0 ? blocker : warning)('LEFTOVERS', describe(snapshot, leftovers), hint)];
 }
