@@ -1,4 +1,5 @@
 import { afterAll, afterEach, beforeAll, beforeEach, expect, it } from '@jest/globals';
+import { NodeWatch } from '../../src/kubernetes/node-watch.js';
 import { nodeObject } from '../../src/simulator/kubernetes/api.js';
 import { startDrover, startSimulator } from '../support/drover.js';
 import { describeWith, eventually, freePort, Scope } from '../support/processes.js';
@@ -23,6 +24,20 @@ describeWith(...KUBERNETES_PROGRAMS, 'kube-scheduler')('with a real kube-apiserv
     await clear(real);
   });
   afterAll(() => servers.close());
+
+  it('follows the Nodes of a large cluster with a watch', async () => {
+    const add = (name) => real.send('POST', '/api/v1/nodes', { metadata: { name } });
+    for (let index = 0; index < 100; index += 1) await add(`n${index}`);
+    const watch = new NodeWatch({ now: () => 0 });
+    await watch.read('real', real.client, true);
+    await real.send('DELETE', '/api/v1/nodes/n0');
+    await real.send('PATCH', '/api/v1/nodes/n1', { spec: { unschedulable: true } });
+    await add('new');
+    expect(await watch.read('real', real.client, true)).toEqual({
+      nodes: (await real.client.nodes()).map((node) => expect.objectContaining(node)),
+      watched: true,
+    });
+  });
 
   it('drains each worker within its budget, and leaves the one that a budget protects', async () => {
     const { sim, record, variables } = await startSimulator(scope);
