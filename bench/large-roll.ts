@@ -7,8 +7,8 @@ import { median, startStack, usage } from './support.js';
 
 const NODES = Number(process.env.BENCH_NODES ?? 1000);
 const OUTDATED = Number(process.env.BENCH_OUTDATED ?? NODES);
-/** The simulated IBM takes 6 minutes to replace a worker, unless it is sped up. */
-const REPLACE_MS = Number(process.env.BENCH_REPLACE_SECONDS ?? 360) * 1000;
+/** At IBM's own 360 s the roll takes two hours. */
+const REPLACE_MS = Number(process.env.BENCH_REPLACE_SECONDS ?? 4) * 1000;
 const AT_ONCE = NODES / 20;
 
 /** The API server's own count of the reads of Nodes. Each watch comes with one list of the cordoned Nodes. */

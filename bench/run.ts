@@ -21,10 +21,10 @@ const benchmarks = {
   'wake-ups': benchWakeUps,
   'dead-provider': benchDeadProvider,
   'large-cluster': benchLargeCluster,
-  'large-roll': benchLargeRoll,
   'fleet-model': benchFleetModel,
   rolls: benchRolls,
   'terraform-plan': benchTerraformPlan,
+  'large-roll': benchLargeRoll,
 };
 const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks);
 const unknown = names.find((name) => !(name in benchmarks));
