@@ -63,7 +63,7 @@ function rancherSubject(cluster: SimRancherCluster): Subject {
       };
     },
     'bad-flag'() {
-      planner.onlyFlags = [...kube.nodes.keys()].flatMap((node) => planner.kubeletArgs(node) ?? []);
+      planner.onlyFlags = new Map([...kube.nodes.keys()].map((node) => [node, planner.kubeletArgs(node) ?? []]));
       return () => (planner.onlyFlags = undefined);
     },
   };

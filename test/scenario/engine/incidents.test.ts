@@ -24,7 +24,7 @@ async function badNight(good) {
   const id = await world.submit({ cluster: 'prod', change: flags(['v=2']), ticket: 'CHG-1' }, OPERATOR);
   await world.command(id, 'approve', {}, SECOND);
   await world.runUntil(async () => (await world.get(id)).progress.done === good);
-  cluster.planner.fatalFlags.add('v=2');
+  world.sim.drills.start('bad-flag');
   const halted = await world.settle(id);
   await world.runFor('2h');
   const revert = async (body, caller = OPERATOR) => (await world.core.submissions.revert(id, caller, body)).state.id;

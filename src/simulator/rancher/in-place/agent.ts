@@ -73,7 +73,7 @@ export class SimAgent {
     this.state = 'restarting';
     kube.disrupt(this.name);
     // RKE2 writes its arguments to the Node before it starts the kubelet, and lives on if that fails.
-    if (this.node && this.plan.version.includes('rke2') && stopsKubelet(this.plan, planner))
+    if (this.node && this.plan.version.includes('rke2') && stopsKubelet(this.name, this.plan, planner))
       Object.assign(this.node.metadata.annotations, nodeArgsAnnotation(this.plan));
     timeline.after(planner.staleReadyMs, () => {
       kube.change(this.name, { ready: false });
@@ -90,7 +90,7 @@ export class SimAgent {
     if (planner.heldStarts) return void planner.heldStarts.push(() => this.start());
     const { node, name, plan } = this;
     const isStale = this.checkpoints !== undefined && this.checkpoints !== policiesOf(plan);
-    this.state = isStale || stopsKubelet(plan, planner) ? 'stopped' : 'applied';
+    this.state = isStale || stopsKubelet(name, plan, planner) ? 'stopped' : 'applied';
     this.cluster.poke();
     if (!node || this.state === 'stopped') return;
     this.checkpoints = policiesOf(plan);

@@ -54,11 +54,13 @@ export function settingsOf(spec: ControlPlaneSpec, machine: MachineObject): Sett
 /** A plain string is one argument. */
 export const kubeletArgsOf = ({ config }: Settings): string[] => [config['kubelet-arg'] ?? []].flat().map(String);
 
-export function stopsKubelet(settings: Settings, { fatalFlags, onlyFlags }: PlannerSwitches): boolean {
+export function stopsKubelet(node: string, settings: Settings, { fatalFlags, onlyFlags }: PlannerSwitches): boolean {
   const minor = Number(settings.version.split('.')[1]);
   return kubeletArgsOf(settings).some((item) => {
     const [name = ''] = item.replace(/^--/, '').replaceAll('_', '-').split('=');
-    return fatalFlags.has(item) || onlyFlags?.includes(item) === false || (LAST_MINORS.get(name) ?? 0) < minor;
+    return (
+      fatalFlags.has(item) || onlyFlags?.get(node)?.includes(item) === false || (LAST_MINORS.get(name) ?? 0) < minor
+    );
   });
 }
 

@@ -11,8 +11,8 @@ export class PlannerSwitches {
   taintsExistingNodes = false;
   /** These items of kubelet-arg stop a kubelet although it knows their names. */
   readonly fatalFlags = new Set<string>();
-  /** If this is set, every other item of kubelet-arg stops a kubelet. */
-  onlyFlags: string[] | undefined;
+  /** On these nodes, every other item of kubelet-arg stops the kubelet. */
+  onlyFlags: Map<string, string[]> | undefined;
   /** If this is set, a node that has gone down for a restart stays down, and its start is put here. */
   heldStarts: (() => void)[] | undefined;
   /** These nodes restart and report success, but keep their old values. */
