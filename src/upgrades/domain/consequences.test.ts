@@ -2,6 +2,7 @@ import { expect, it } from '@jest/globals';
 import { pauseConsequence, revertConsequence } from './consequences.js';
 
 const failure = { code: 'NODE_TIMEOUT', message: 'Too slow.', hint: 'Retry.' };
+const intent = { change: { type: 'image', image: 'new' } };
 
 it.each([
   { state: { active: [] }, says: 'No step is in flight, so it pauses now' },
@@ -16,5 +17,5 @@ it.each([
   { state: { touched: true }, says: 'Ends this upgrade between two steps' },
   { state: { touched: true, ended: {} }, says: 'Starts a new upgrade that gives the changed nodes the image' },
 ])('says of a revert: $says', ({ state, says }) => {
-  expect(revertConsequence({ ...state, intent: { change: { type: 'image', image: 'new' } } })).toContain(says);
+  expect(revertConsequence({ ...state, active: [], intent })).toContain(says);
 });
