@@ -8,7 +8,7 @@ import { annotationOf, conditionOf, OURS, PAUSED, PRE_DRAIN_HOOK, type WireClust
 
 const AUTOSCALER_MAX = 'cluster.provisioning.cattle.io/autoscaler-max-size';
 
-export const isAutoscaled = ({ spec }: Pick<MachinePool, 'spec'>): boolean =>
+const isAutoscaled = ({ spec }: Pick<MachinePool, 'spec'>): boolean =>
   typeof spec.autoscalingMaxSize === 'number' || spec.machineDeploymentAnnotations?.[AUTOSCALER_MAX] !== undefined;
 
 export const quantityOf = ({ spec }: Pick<MachinePool, 'spec'>): number => spec.quantity ?? 1;
