@@ -17,6 +17,11 @@ export function UpgradeCommands({ upgrade, onChange }: { upgrade: Upgrade; onCha
       );
       if (id !== upgrade.id) await navigate(itemPath('upgrades', id));
     };
+    // After a halt the command that fits comes first, and only that one stands out.
+    if (action.name === 'revert' || action.name === 'retry') {
+      const look = upgrade.problem && action === upgrade.actions[0] ? 'primary' : undefined;
+      return { ...commandOf(action, `the upgrade of ${upgrade.cluster.name}`, run), look };
+    }
     if (action.name !== 'skip') return commandOf(action, `the upgrade of ${upgrade.cluster.name}`, run);
     if (upgrade.problem?.code === 'WORKLOADS_UNHEALTHY')
       return commandOf(action, `the wait for the workloads of ${upgrade.cluster.name}`, run);
