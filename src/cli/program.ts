@@ -1,0 +1,64 @@
+import { Command } from 'commander';
+import { VERSION } from '../platform/version.js';
+import { addCheckCommands } from './commands/check.js';
+import { addClusterCommands } from './commands/clusters.js';
+import { addIntentCommands } from './commands/intents.js';
+import { addServerCommands } from './commands/server.js';
+import { addUpgradeCommands } from './commands/upgrades.js';
+import { addCalendarCommands } from './commands/calendar.js';
+import { addCampaignCommands } from './commands/campaigns.js';
+import { addTokenCommands } from './commands/tokens.js';
+import { addAuditCommands } from './commands/audit.js';
+import { addDoctorCommands } from './commands/doctor.js';
+import { addRebuildCommands } from './commands/rebuild.js';
+import { addSteeringCommands } from './commands/steering.js';
+import { tell } from './output.js';
+
+const AFTER_HELP = `
+Examples:
+  drover demo
+  drover upgrade prod-eu --kube-version 1.35 --dry-run
+  drover apply -f upgrade.yaml --wait
+
+DROVER_URL and DROVER_TOKEN name the server. Unset, they mean the local one.
+
+Exit status:
+  0  done
+  2  the input was refused, or the plan is blocked
+  3  the awaited upgrade did not succeed, or check found a blocker, a roll or a hold
+  1  anything else`;
+
+const GROUPS = {
+  'Plan and start:': [addIntentCommands],
+  'Follow and steer:': [addUpgradeCommands, addSteeringCommands],
+  'Clusters:': [addClusterCommands, addCheckCommands],
+  'Calendar and campaigns:': [addCalendarCommands, addCampaignCommands],
+  'Run the service:': [addServerCommands, addDoctorCommands, addTokenCommands, addAuditCommands, addRebuildCommands],
+};
+
+export const program = new Command('drover')
+  .description('Upgrades Kubernetes nodes one at a time, with every step on record.')
+  .version(VERSION)
+  // Otherwise "drover upgrade prod --version 1.35" would print Drover's version and exit with 0.
+  .enablePositionalOptions()
+  .configureOutput({
+    outputError: (text) =>
+      tell(
+        ...text
+          .trimEnd()
+          .replace(/^error/, 'Error')
+          .split('\n'),
+      ),
+  })
+  .configureHelp({
+    subcommandTerm: (command) => `${command.name()} ${command.usage().replace('[options]', '').trim()}`,
+  })
+  .showHelpAfterError('Add --help for the options and examples.')
+  .addHelpText('after', AFTER_HELP)
+  .exitOverride();
+
+for (const [heading, adders] of Object.entries(GROUPS)) {
+  program.commandsGroup(heading);
+  for (const add of adders) add(program);
+}
+program.commandsGroup('Help:').helpCommand('help [command]', 'Show the options and examples of a command');
