@@ -33,6 +33,10 @@ type Send = Extract<Effect, { do: 'send' }>;
 
 const isDrain = (effect: Effect): boolean => effect.do === 'cordon' || effect.do === 'evict';
 
+/** Which node replaces which holds however old the read is, so noting it is not worth another. */
+const needsFreshRead = ({ events, effects }: Decision): boolean =>
+  isNews({ events: events.filter(({ type }) => type !== 'ReplacementSeen'), effects });
+
 const sends = ({ effects }: Decision): boolean => effects.some((effect) => effect.do === 'send');
 
 /** Reconciles one upgrade: it reads, decides, appends the events, and only then acts. */
@@ -79,7 +83,7 @@ export class UpgradeReconciler implements Reconciler {
     inputs.onSlowAnswer = undefined;
     const isOld = (): boolean => inputs.seen !== undefined && inputs.now() - inputs.seen.at > SNAPSHOT_MAX_AGE_MS;
     const remembered = isOld() ? 'old' : inputs.seen?.observation.remembered;
-    if (remembered === 'old' ? isNews(decision) : remembered === 'recent' && sends(decision)) {
+    if (remembered === 'old' ? needsFreshRead(decision) : remembered === 'recent' && sends(decision)) {
       inputs.bypassCaches();
       decision = await this.decide(stream.state, inputs);
     }

@@ -23,15 +23,19 @@ function submitFleet(world, size, fields = {}) {
 }
 
 describe('one cluster', () => {
-  it('costs fewer than 30 requests a node, and loses no time by that', async () => {
-    const world = new World();
-    const requests = listen(world);
-    await world.roll({ cluster: 'iks-vpc', change: PATCH });
-    const nodes = world.record.disruptions;
-    const readyToCordonMs = nodes.slice(1).map(({ cordonedAt }, index) => cordonedAt - nodes[index].at - 360_000);
-    expect(requests.length / nodes.length).toBeLessThan(30);
-    expect(Math.max(...readyToCordonMs)).toBeLessThan(2000);
-  });
+  it.each(['iks-vpc', 'roks-vpc', 'three'])(
+    'costs at most 15 requests a node, and loses no time by that: %s',
+    async (cluster) => {
+      const world = new World();
+      addCluster(world.sim, 'three');
+      const requests = listen(world);
+      await world.roll({ cluster, change: PATCH });
+      const nodes = world.record.disruptions;
+      const readyToCordonMs = nodes.slice(1).map(({ cordonedAt }, index) => cordonedAt - nodes[index].at - 360_000);
+      expect(requests.length / nodes.length).toBeLessThanOrEqual(15);
+      expect(Math.max(...readyToCordonMs)).toBeLessThan(1000);
+    },
+  );
 
   it('is asked for its own record alone while the control plane updates', async () => {
     const world = new World();

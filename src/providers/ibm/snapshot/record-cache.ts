@@ -14,6 +14,8 @@ const growing =
 const GAPS = {
   /** A Node is Ready, and IBM has yet to confirm it. */
   confirming: { normal: growing(1 / 10, 200, 30 * SECOND), tight: growing(1 / 2, SECOND, 2 * MINUTE) },
+  /** IBM deletes a worker before it orders the next, so for this long there is no build that could fail. */
+  deleting: { normal: () => 2 * MINUTE, tight: () => 8 * MINUTE },
   /** The Nodes will show a success at once, so these reads only find a failure. */
   building: { normal: () => MINUTE, tight: () => 8 * MINUTE },
   /** IBM is doing nothing for this step, as during a drain or a soak. */
@@ -25,7 +27,7 @@ const GAPS = {
 } satisfies Record<string, { normal: Gap; tight: Gap }>;
 
 const FULL_READ_EVERY_MS = 10 * MINUTE;
-const SETTINGS_LAST_MS = { normal: 30 * SECOND, tight: MINUTE };
+const SETTINGS_LAST_MS = MINUTE;
 const BRAND_NEW_MS = 5 * SECOND;
 
 /** Says how much to read from IBM. A partial read is one request, for the record that a write is changing. */
@@ -106,12 +108,10 @@ export class RecordCache {
       : 'everything';
   }
 
-  /** The records of the cluster and its pools outlast a short drain, and under a tight budget any minute of a node's step. */
-  keepsSettings(focus: Focus, now: number, tight = true): boolean {
-    if (!onlyStepsOf('node', focus)) return false;
-    const ageMs = now - this.entry.wholeReadAt;
-    if (tight) return ageMs < SETTINGS_LAST_MS.tight;
-    return focus.sentAt === undefined && ageMs < Math.min(SETTINGS_LAST_MS.normal, focus.maxAgeMs ?? Infinity);
+  /** During a node's step, the records of the cluster and its pools may be a minute old. A removal changes its pool's. */
+  keepsSettings(focus: Focus, now: number): boolean {
+    const isRemoving = focus.sentAt !== undefined && !awaitsWorkers(focus);
+    return onlyStepsOf('node', focus) && !isRemoving && now - this.entry.wholeReadAt < SETTINGS_LAST_MS;
   }
 
   private gapMs({ workers, kubernetesProblem }: IbmSnapshot, focus: Focus, tight: boolean, now: number): number {
@@ -127,7 +127,10 @@ export class RecordCache {
       // A Node that is about to be reimaged stays Ready for a while after the write, and there is nothing to confirm then.
       const hasChanged = this.nodesChangedAt > (focus.sentAt ?? 0);
       if (hasChanged && confirmed.length < this.boots.size) return GAPS.confirming[load](now - this.nodesChangedAt);
-      return GAPS[isDraining ? 'idle' : 'building'][load]();
+      if (isDraining) return GAPS.idle[load]();
+      const isFirstRead = this.readAt <= (focus.sentAt ?? 0);
+      const isDeleting = isFirstRead && focus.steps?.every(({ action }) => action === 'replace');
+      return GAPS[isDeleting ? 'deleting' : 'building'][load]();
     }
     const isSettling = focus.sentAt !== undefined && !kubernetesProblem && !onlyStepsOf('control-plane', focus);
     return GAPS[isSettling ? 'settling' : 'waiting'][load](now - Math.max(focus.sentAt ?? 0, this.nodesChangedAt));
