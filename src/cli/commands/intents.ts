@@ -31,6 +31,7 @@ export function addIntentCommands(program: Command): void {
     .optionsGroup('Options:')
     .option('--pool <name...>', 'only these pools (default: all)')
     .option('--max-unavailable <count|percent>', 'nodes out at once, such as 3 or 10% of the pool (default: 1)')
+    .option('--max-surge <count>', 'IKS and ROKS on VPC: spare workers in each zone (default: 0)')
     .option('--window <name>', 'start nodes only inside this window')
     .option('--ticket <ticket>', 'the change ticket')
     .option('--reason <text>', 'why, for the record')

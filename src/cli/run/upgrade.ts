@@ -14,6 +14,7 @@ export interface UpgradeFlags extends WaitOption {
   kubeletArg?: string[];
   pool?: string[];
   maxUnavailable?: string;
+  maxSurge?: string;
   window?: string;
   ticket?: string;
   reason?: string;
@@ -35,8 +36,14 @@ function changeOf({ kubeVersion, patch, image, kubeletArg }: UpgradeFlags): obje
   return another ? { type: 'combined', changes } : change;
 }
 
-const rolloutOf = ({ maxUnavailable: given }: UpgradeFlags): object | undefined =>
-  given === undefined ? undefined : { maxUnavailable: /^\d+$/.test(given) ? Number(given) : given };
+/** Anything but a count is passed on as text, for the server to take or to refuse. */
+const countOf = (given: string | undefined): number | string | undefined =>
+  given !== undefined && /^\d+$/.test(given) ? Number(given) : given;
+
+const rolloutOf = ({ maxUnavailable, maxSurge }: UpgradeFlags): object | undefined =>
+  (maxUnavailable ?? maxSurge) === undefined
+    ? undefined
+    : { maxUnavailable: countOf(maxUnavailable), maxSurge: countOf(maxSurge) };
 
 export async function runUpgrade(cluster: string, flags: UpgradeFlags): Promise<void> {
   const { pool: pools, window, ticket, reason, accept, supersedes, json, yes } = flags;
