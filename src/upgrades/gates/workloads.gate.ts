@@ -4,6 +4,7 @@ import { isCordoned } from '../../kubernetes/drain.js';
 import { isReady } from '../../kubernetes/objects.js';
 import {
   isUnschedulable,
+  type RecordedWorkload,
   snapshotWorkloads,
   type UnhealthyWorkload,
   unhealthyWorkloads,
@@ -34,6 +35,12 @@ function scopeOf({ moment, state, step, own }: GateInputs): { steps: string[]; n
   };
 }
 
+/** An abort stops waiting for what its steps moved, so a node that is taken to lift a hold waits for all of it. */
+function awaitedBy({ moment, state, step, own }: GateInputs, steps: string[]): RecordedWorkload[] {
+  const takesNodeToLift = moment === 'before-step' && step?.kind === 'restore' && own.length > 0;
+  return takesNodeToLift ? Object.values(state.workloads ?? {}) : movedBy(state, steps);
+}
+
 /** No time runs out while another node is out, since the pods may be waiting for that node. */
 function deadlineOf(
   { moment, state, step, rollout }: GateInputs,
@@ -41,7 +48,7 @@ function deadlineOf(
 ): GateWait['deadline'] {
   const ms = rollout.workloadTimeoutMs;
   const then = { is: 'fail', problem: workloadsProblem(unhealthy, ms) } as const;
-  if (moment !== 'after-proof') return state.active.length > 0 ? undefined : { ms, then };
+  if (moment !== 'after-proof') return state.active.length > 0 && step?.kind !== 'restore' ? undefined : { ms, then };
   if (liveSteps(state).some(({ proved }) => !proved)) return undefined;
   // A retry sets the step's clock anew.
   const { clockFrom = 0, soakFrom = 0 } = state.active.find((one) => one.step.key === step?.key) ?? {};
@@ -62,7 +69,7 @@ export const workloadsGate: Gate = {
   async check(inputs) {
     const { moment, state, read } = inputs;
     const scope = scopeOf(inputs);
-    const recorded = movedBy(state, scope.steps);
+    const recorded = awaitedBy(inputs, scope.steps);
     if (recorded.length === 0) return PASS;
     const { kubernetes, view } = await read.cluster();
     if (!kubernetes || view.kubernetesProblem) {

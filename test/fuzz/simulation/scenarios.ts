@@ -5,6 +5,7 @@ import { imageSwap } from './image-swap.js';
 import { makeAwkward } from './in-place.js';
 import { largeCluster } from './large-cluster.js';
 import { recycleIbm, recycleRke2 } from './recycle.js';
+import { spareWorkers } from './spare-workers.js';
 import { addAwkwardPods } from './workloads.js';
 
 const name = 'subject';
@@ -102,10 +103,12 @@ const work = (change) => ({ change, pools: ['work'] });
 /**
  * What a seed can pick. `build` makes the cluster and returns its intents, whether the nodes really match one, what
  * others may do to it meanwhile, and `mend`: whether a halt is true, after doing what a person would do about it.
- * `mostOut` is how many nodes its intents allow out at once, if that is more than one.
+ * `mostOut` is how many nodes its intents allow out at once, if that is more than one. `judge` checks promises of its own, given the
+ * holds that stand in the end.
  */
 export const scenarios = [
   { name: 'iks-vpc', build: (world, dice) => ibm(world, dice, 'vpc-gen2') },
+  { name: 'iks-spares', build: spareWorkers },
   { name: 'iks-classic', build: (world, dice) => ibm(world, dice, 'classic') },
   { name: 'roks', build: (world, dice) => ibm(world, dice, dice.pick(['vpc-gen2', 'vpc-gen2', 'classic']), ROKS) },
   { name: 'large-cluster', build: largeCluster },

@@ -179,6 +179,7 @@ export async function simulate(seed, only) {
         'Whatever is changed is put back',
       );
     }
+    subject.judge?.(last?.state.holds ?? []);
     await judge(world, subject, freezes);
     return {
       scenario: scenario.name,

@@ -38,6 +38,12 @@ describe('a roll with spare workers', () => {
       { pool: { perZone: 2, operatingSystem: 'UBUNTU_22_64' } },
       ({ operatingSystem }) => operatingSystem === 'UBUNTU_24_64',
     ],
+    [
+      'a version with an operating system',
+      { type: 'combined', changes: [version('1.34'), image('UBUNTU_22_64')] },
+      {},
+      ({ actual, operatingSystem }) => actual.startsWith('1.34.') && operatingSystem === 'UBUNTU_22_64',
+    ],
   ])('keeps every zone at its size, and builds no worker twice: %s', async (_name, change, spec, shows, rounds = 1) => {
     const { world, iks, intent, faults } = surging(spec, { lagMs: 60_000 });
     const { status, holds, nodes } = await world.roll(intent({ change }));
@@ -90,6 +96,16 @@ describe('a roll with spare workers', () => {
       status: 'succeeded',
       faults: [],
       kept: [originals[1]],
+    });
+  });
+
+  it('recycles a named worker, and no other', async () => {
+    const { world, iks, intent, faults, originals } = surging();
+    const { status } = await world.roll(intent({ change: { type: 'recycle', nodes: [originals[0]] } }));
+    expect({ status, faults: faults(), kept: idsOf(iks).filter((id) => originals.includes(id)) }).toEqual({
+      status: 'succeeded',
+      faults: [],
+      kept: originals.slice(1),
     });
   });
 
@@ -220,6 +236,20 @@ describe('stopping', () => {
       faults: faults(),
       kept: idsOf(iks).filter((one) => originals.includes(one)).length,
     }).toEqual({ status: 'aborted', holds: [], faults: [], kept });
+  });
+
+  it('an abort drains no spare until the pods of the one before are Ready', async () => {
+    const { world, iks, calls, intent, faults } = surging();
+    const id = await world.submit(intent());
+    await world.runUntil(() => calls('resize').length > 0);
+    await world.command(id, 'abort');
+    await world.runUntil(() => iks.kube.nodes.size === 6);
+    iks.kube.deploy({ name: 'api', on: iks.workers.map(({ ip }) => ip) });
+    iks.kube.podStartMs = 300_000;
+    const { holds } = await world.settle(id);
+    const { moves, disruptions } = world.record;
+    expect({ holds, faults: faults() }).toEqual({ holds: [], faults: [] });
+    expect(disruptions[1].cordonedAt).toBeGreaterThanOrEqual(moves[0].recoveredAt);
   });
 
   /** Aborts a roll whose spare runs a pod that no drain can move. */

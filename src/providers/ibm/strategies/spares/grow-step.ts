@@ -54,7 +54,7 @@ export function nextForGrow(step: WorkerStep, inputs: IbmStepInputs): IbmMove {
     return {
       do: 'write',
       key: 'grow',
-      summary: `Resize pool ${pool.poolName} to ${size} workers in each zone`,
+      summary: `Resize pool ${pool.poolName} to ${size} per zone`,
       write: { call: 'resize-pool', pool: poolId, size, peers: workers },
       effect: 'commits',
       repeatable: true,

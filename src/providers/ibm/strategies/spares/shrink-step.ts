@@ -31,13 +31,13 @@ function removeSurplus(grown: Grown[], inputs: IbmStepInputs): IbmMove | undefin
 function resizeBack({ spares, pool }: Grown, { snapshot }: IbmStepInputs): IbmMove {
   const crowded = zonesOf(pool).find((zone) => surplusIn(zone, spares, snapshot) > 0);
   if (crowded) {
-    const message = `Pool "${pool.poolName}" has more than ${spares.size} workers in ${crowded}, and none that Drover may remove.`;
+    const message = `Pool "${pool.poolName}" has a worker too many in ${crowded}, and none that Drover may remove.`;
     return fail('SPARE_LEFT', message, 'Drain and remove a worker of that zone, then retry.');
   }
   return {
     do: 'write',
     key: `shrink ${pool.id}`,
-    summary: `Resize pool ${pool.poolName} back to ${spares.size} workers in each zone`,
+    summary: `Resize pool ${pool.poolName} back to ${spares.size} per zone`,
     write: { call: 'resize-pool', pool: pool.id, size: spares.size, peers: [] },
     effect: 'harmless',
     repeatable: true,
