@@ -21,6 +21,7 @@ export function addIntentCommands(program: Command): void {
     'drover upgrade prod-eu --patch --pool edge --window weekend --ticket CHG-1234',
     'drover upgrade dc1 --image /dc1/vm/ubuntu-24.04 --yes --wait',
     'drover upgrade dc1 --kubelet-arg max-pods=150 --kubelet-arg v=2',
+    'drover upgrade prod-eu --older-than 30d',
     'drover upgrade prod-eu --kube-version 1.35 --image UBUNTU_24_64',
   ])
     .optionsGroup('The change (several make one roll):')
@@ -28,6 +29,8 @@ export function addIntentCommands(program: Command): void {
     .option('--patch', 'every node has the newest patch of its minor')
     .option('--image <image>', 'every node is built from this image')
     .option('--kubelet-arg <name=value...>', 'every kubelet runs with these flags')
+    .option('--older-than <duration>', 'the nodes of this age or more are built anew')
+    .option('--node <name...>', 'these nodes are built anew')
     .optionsGroup('Options:')
     .option('--pool <name...>', 'only these pools (default: all)')
     .option('--max-unavailable <count|percent>', 'nodes out at once, such as 3 or 10% of the pool (default: 1)')

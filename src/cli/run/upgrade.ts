@@ -12,6 +12,8 @@ export interface UpgradeFlags extends WaitOption {
   patch?: boolean;
   image?: string;
   kubeletArg?: string[];
+  olderThan?: string;
+  node?: string[];
   pool?: string[];
   maxUnavailable?: string;
   maxSurge?: string;
@@ -24,15 +26,18 @@ export interface UpgradeFlags extends WaitOption {
   yes?: boolean;
 }
 
-function changeOf({ kubeVersion, patch, image, kubeletArg }: UpgradeFlags): object {
+function changeOf({ kubeVersion, patch, image, kubeletArg, olderThan, node }: UpgradeFlags): object {
+  if (olderThan !== undefined && node) throw refusedInput('Give either --older-than or --node.');
   const changes = [
     kubeVersion !== undefined && { type: 'kubernetes-version', version: kubeVersion },
     patch && { type: 'patch' },
     image !== undefined && { type: 'image', image },
     kubeletArg && { type: 'kubelet-args', set: kubeletArg },
+    (olderThan ?? node) !== undefined && { type: 'recycle', olderThan, nodes: node },
   ].filter(Boolean);
   const [change, another] = changes;
-  if (!change) throw refusedInput('Give one or more of --kube-version, --patch, --image and --kubelet-arg.');
+  if (!change)
+    throw refusedInput('Give one or more of --kube-version, --patch, --image, --kubelet-arg, --older-than and --node.');
   return another ? { type: 'combined', changes } : change;
 }
 
