@@ -3,6 +3,7 @@ import { cpus, totalmem } from 'node:os';
 import { providePrograms } from '../scripts/lib/programs.js';
 import { Scope } from '../test/support/processes.js';
 import { benchCli, benchReads } from './reads.js';
+import { benchCampaign } from './campaign.js';
 import { benchDeadProvider } from './dead-provider.js';
 import { benchDrain } from './drain.js';
 import { benchFleetModel } from './fleet-model.js';
@@ -23,6 +24,7 @@ const benchmarks = {
   'large-cluster': benchLargeCluster,
   'fleet-model': benchFleetModel,
   rolls: benchRolls,
+  campaign: benchCampaign,
   'terraform-plan': benchTerraformPlan,
   'large-roll': benchLargeRoll,
 };

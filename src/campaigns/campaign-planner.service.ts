@@ -3,7 +3,7 @@ import { CalendarService } from '../calendar/calendar.service.js';
 import { clusterKey, refOf } from '../clusters/cluster-ref.js';
 import { ClustersService, HOW_TO_CONNECT } from '../clusters/clusters.service.js';
 import { type Caller, namesOf } from '../contract/caller.js';
-import type { CampaignDocument, SharedIntent, WaveDocument } from '../contract/campaign.js';
+import type { CampaignDocument, WaveDocument } from '../contract/campaign.js';
 import type { ClusterRef } from '../contract/cluster.js';
 import { DroverError, invalidField } from '../contract/errors.js';
 import { blocker, type Finding, type Problem, warning } from '../contract/problem.js';
@@ -13,20 +13,24 @@ import { mayReach } from '../platform/patterns.js';
 import { blockersIn } from '../upgrades/domain/findings.js';
 import { asField, type Planned, PlannerService } from '../upgrades/planning/planner.service.js';
 import { UpgradeRepository } from '../upgrades/upgrade.repository.js';
-import type { PlannedWave } from './engine/events.js';
+import type { PlannedBatch, PlannedMember, PlannedWave } from './engine/events.js';
+import { nothingToDo, untestedWaves, withBatch } from './engine/planned.js';
 import { causeOf } from './engine/shortfall.js';
-import { intentOf } from './engine/state.js';
+import { type CampaignState, intentOf } from './engine/state.js';
 import { assignWaves, isName, mergeIntents } from './engine/waves.js';
 import { traitsOf } from '../providers/catalog.js';
 
 /** Clusters that are read at once. */
 const LANES = 4;
 
-export type Waves = Pick<CampaignDocument, 'intent' | 'waves'>;
+export type Waves = Pick<CampaignDocument, 'after' | 'intent' | 'waves'>;
 
-export interface PlannedCampaign {
+interface AssignedCampaign {
   waves: PlannedWave[];
   findings: Finding[];
+}
+
+export interface PlannedCampaign extends AssignedCampaign {
   /** By cluster key. */
   plans: Map<string, Planned>;
 }
@@ -37,16 +41,28 @@ export function reasonOf(blockers: Problem[]): Problem {
   return { code: blockers[0]?.code ?? 'PLAN_BLOCKED', message: all('message'), hint: all('hint') };
 }
 
-/** The releases that the first plan to name them resolved, for each change. */
-class Pins {
-  private readonly shared = new Map<string, unknown>();
-
-  add({ change }: SharedIntent, { cluster, pinned }: Planned): unknown {
-    const key = canonicalJson(change);
-    const pin = change && traitsOf(cluster, change.type).sharePin?.(pinned, this.shared.get(key));
-    if (pin) this.shared.set(key, pin);
-    return pin;
+/** Sorts the plans into members and clusters that are left out. `waves` hold the releases that earlier plans resolved. */
+function batchOf(waves: PlannedWave[], { intent }: PlannedWave, plans: Planned[]): PlannedBatch {
+  const batch: PlannedBatch = { members: [], leftOut: [], needsApproval: false };
+  // Each pin holds the releases of those before it.
+  let shared = waves
+    .filter((wave) => canonicalJson(wave.intent.change) === canonicalJson(intent.change))
+    .flatMap(({ members }) => members)
+    .findLast(({ pinned }) => pinned)?.pinned;
+  for (const { cluster, findings, sourceChanges, needsApproval, ...plan } of plans) {
+    const blockers = blockersIn(findings);
+    if (blockers.length > 0) {
+      // What else blocks a change that does not apply is of no interest.
+      const inapplicable = blockers.filter((one) => causeOf(one, intent) === 'not-applicable');
+      batch.leftOut.push({ cluster, reason: reasonOf(inapplicable.length > 0 ? inapplicable : blockers) });
+      continue;
+    }
+    const pinned = traitsOf(cluster, intent.change.type).sharePin?.(plan.pinned, shared);
+    shared = pinned ?? shared;
+    batch.members.push({ cluster, key: clusterKey(cluster), pinned, sourceChanges });
+    batch.needsApproval ||= needsApproval;
   }
+  return batch;
 }
 
 /** Fixes the clusters of each wave, and plans each cluster. It writes nothing anywhere. */
@@ -60,35 +76,46 @@ export class CampaignPlannerService {
     private readonly clock: Clock,
   ) {}
 
-  async plan(document: Waves, caller: Caller, { lenient = false } = {}): Promise<PlannedCampaign> {
+  /** Gives each wave its clusters, which takes only the providers' lists. */
+  async assign(document: Waves, caller: Caller, { lenient = false } = {}): Promise<AssignedCampaign> {
     await this.checkReferences(document, caller);
     const { fleet, unlisted } = await this.fleet(document.waves, caller);
     const { clusters, findings } = assignWaves(document.waves, fleet, lenient);
-    findings.push(...unlisted);
-    const result: PlannedCampaign = { waves: [], findings, plans: new Map() };
-    const pins = new Pins();
-    for (const [index, { name, concurrency = 1, soak = '0s', approval, intent: own }] of document.waves.entries()) {
-      const intent = mergeIntents(document.intent, own);
-      const wave: PlannedWave = { name, intent, concurrency, soak, members: [], leftOut: [] };
-      if (approval === 'required') wave.approval = 'asked';
-      for (const plan of await this.planAll(wave, clusters[index] ?? [], caller)) {
-        const { cluster } = plan;
-        const blockers = blockersIn(plan.findings);
-        if (blockers.length > 0) {
-          // What else blocks a change that does not apply is of no interest.
-          const inapplicable = blockers.filter((one) => causeOf(one) === 'not-applicable');
-          wave.leftOut.push({ cluster, reason: reasonOf(inapplicable.length > 0 ? inapplicable : blockers) });
-          continue;
-        }
-        wave.members.push({ cluster, key: clusterKey(cluster), pinned: pins.add(intent, plan) });
-        result.plans.set(clusterKey(cluster), plan);
-        if (plan.needsApproval) wave.approval = 'policy';
-      }
-      this.guardUntested(result, wave);
-      result.waves.push(wave);
+    const waves = document.waves.map(
+      ({ name, concurrency = 1, soak = '0s', approval, tolerate, intent }, index): PlannedWave => ({
+        name,
+        intent: mergeIntents(document.intent, intent),
+        concurrency,
+        soak,
+        approval: approval === 'required' ? 'asked' : undefined,
+        tolerate,
+        members: (clusters[index] ?? []).map((cluster) => ({ cluster, key: clusterKey(cluster) })),
+        leftOut: [],
+      }),
+    );
+    return { waves, findings: [...findings, ...unlisted] };
+  }
+
+  async plan(document: Waves, caller: Caller, options: { lenient?: boolean } = {}): Promise<PlannedCampaign> {
+    const { waves, findings } = await this.assign(document, caller, options);
+    const plans = new Map<string, Planned>();
+    for (const [index, wave] of waves.entries()) {
+      const planned = await this.planAll(wave, wave.members, caller);
+      for (const plan of planned) plans.set(clusterKey(plan.cluster), plan);
+      waves[index] = withBatch(wave, batchOf(waves, wave, planned));
     }
-    if (result.plans.size === 0 && blockersIn(findings).length === 0) findings.push(this.nothingToDo(result));
-    return result;
+    for (const { wave, finding } of untestedWaves(waves)) {
+      wave.approval ??= 'untested';
+      findings.push(finding);
+    }
+    const nothing = nothingToDo(waves, this.clusters.providers.length > 0 ? undefined : HOW_TO_CONNECT);
+    if (nothing && blockersIn(findings).length === 0) findings.push(nothing);
+    return { waves, findings, plans };
+  }
+
+  /** Plans some clusters of a campaign that was accepted without a plan. */
+  async planSome({ waves, caller }: CampaignState, wave: PlannedWave, members: PlannedMember[]): Promise<PlannedBatch> {
+    return batchOf(waves, wave, await this.planAll(wave, members, caller));
   }
 
   /** Refuses what would be wrong for every cluster. */
@@ -126,11 +153,11 @@ export class CampaignPlannerService {
     return { fleet: fleet.map(refOf), unlisted };
   }
 
-  private async planAll(wave: PlannedWave, clusters: ClusterRef[], caller: Caller): Promise<Planned[]> {
+  private async planAll(wave: PlannedWave, members: PlannedMember[], caller: Caller): Promise<Planned[]> {
     const plans: Planned[] = [];
-    for (let from = 0; from < clusters.length; from += LANES) {
-      const batch = clusters.slice(from, from + LANES);
-      plans.push(...(await Promise.all(batch.map((cluster) => this.planOne(wave, cluster, caller)))));
+    for (let from = 0; from < members.length; from += LANES) {
+      const batch = members.slice(from, from + LANES);
+      plans.push(...(await Promise.all(batch.map(({ cluster }) => this.planOne(wave, cluster, caller)))));
     }
     return plans;
   }
@@ -146,20 +173,5 @@ export class CampaignPlannerService {
           : blocker(error.code, error.message, 'Give this cluster a wave with its own intent, or leave it out.');
       return { cluster, steps: [], findings: error.details.findings ?? [finding], needsApproval: false };
     }
-  }
-
-  private guardUntested({ waves, findings }: PlannedCampaign, wave: PlannedWave): void {
-    const before = waves.at(-1);
-    if (!before || before.members.length > 0 || wave.members.length === 0) return;
-    wave.approval ??= 'untested';
-    const message = `Wave ${before.name} has no cluster to test the change on, so wave ${wave.name} waits for approval.`;
-    findings.push(warning('UNTESTED', message, `Give wave ${before.name} a cluster that can take the change.`));
-  }
-
-  private nothingToDo({ waves }: PlannedCampaign): Finding {
-    const [first] = waves.flatMap(({ leftOut }) => leftOut);
-    const example = first ? ` ${first.cluster.name}: ${first.reason.message}` : '';
-    const hint = first?.reason.hint ?? (this.clusters.providers.length > 0 ? 'Check the patterns.' : HOW_TO_CONNECT);
-    return blocker('NO_CLUSTERS', `No cluster can take the change.${example}`, hint);
   }
 }

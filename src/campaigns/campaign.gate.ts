@@ -18,6 +18,8 @@ export const campaignGate = (campaigns: Pick<CampaignRepository, 'load'>): Gate 
     if (!campaign) return PASS;
     const { name } = campaign;
     if (campaign.abortedBy) return wait('CAMPAIGN_ABORTED', `Campaign ${name} was aborted. Abort this upgrade too.`);
+    // An upgrade whose halt was tolerated can be retried after the end.
+    if (campaign.ended) return PASS;
     if (isPaused(campaign)) return wait('CAMPAIGN_PAUSED', `Campaign ${name} is paused.`);
     if (campaign.halt && !tenure) return wait('CAMPAIGN_HALTED', `Campaign ${name} has halted.`);
     if (step?.kind !== 'node' || !cannotPin(cluster, intent.change)) return PASS;

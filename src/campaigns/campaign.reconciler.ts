@@ -17,13 +17,21 @@ import { UpgradeReconciler } from '../upgrades/upgrade.reconciler.js';
 import { UpgradeRepository } from '../upgrades/upgrade.repository.js';
 import { campaignGate } from './campaign.gate.js';
 import { CampaignRepository } from './campaign.repository.js';
-import { reasonOf } from './campaign-planner.service.js';
+import { CampaignPlannerService, reasonOf } from './campaign-planner.service.js';
 import { decide, stopFor } from './engine/decide.js';
-import type { DecisionBuilder, Relayed } from './engine/decision-builder.js';
+import type { DecisionBuilder, Effect, Relayed } from './engine/decision-builder.js';
 import type { CampaignEvent, MovedPatch } from './engine/events.js';
 import { campaignKind } from './engine/evolve.js';
 import type { ReconcileInputs } from './engine/reconcile-inputs.js';
-import { campaignId, type CampaignState, intentOf, type Member, memberOf, type Wave } from './engine/state.js';
+import {
+  approverOf,
+  campaignId,
+  type CampaignState,
+  intentOf,
+  type Member,
+  memberOf,
+  type Wave,
+} from './engine/state.js';
 import { cannotPin, movedPatch, releaseOf, testedOn } from './engine/tested.js';
 import { problemOf } from './fault.js';
 
@@ -38,6 +46,7 @@ export class CampaignReconciler implements Reconciler {
     private readonly upgrades: UpgradeRepository,
     private readonly clusters: ClustersService,
     private readonly planner: PlannerService,
+    private readonly campaignPlanner: CampaignPlannerService,
     private readonly submissions: SubmissionsService,
     private readonly runtime: Runtime,
     upgradeReconciler: UpgradeReconciler,
@@ -57,12 +66,14 @@ export class CampaignReconciler implements Reconciler {
       now: clock.now(),
       pollIntervalMs: settings.pollIntervalMs,
       upgrade: async (id) => (await this.upgrades.load(id))?.state,
+      campaign: async (name) => (await this.campaigns.load(campaignId(name)))?.state,
+      plan: (wave, members) => this.campaignPlanner.planSome(stream.state, wave, members),
       observe: (cluster) => this.observe(cluster),
       readings: (cluster) => this.gates.readings(cluster),
     });
     if (!(await this.campaigns.append(stream.id, stream, events, wakeAt))) return;
     for (const effect of effects) {
-      if (effect.do === 'start') await this.start(state, effect.wave, effect.member);
+      if (effect.do === 'start') await this.start(state, effect);
       else await this.relay(state, effect.command, effect.upgrade, effect.actor);
     }
     // A command clears the wait.
@@ -110,12 +121,16 @@ export class CampaignReconciler implements Reconciler {
     );
   }
 
-  private async start(state: CampaignState, wave: Wave, member: Member): Promise<void> {
-    const outcome = await this.submit(state, wave, member).catch((error: unknown) => this.failure(member, error));
+  private async start(state: CampaignState, { wave, member, isLastTry }: Effect & { do: 'start' }): Promise<void> {
+    const outcome = await this.submit(state, wave, member).catch((error: unknown) =>
+      this.failure(member, error, isLastTry),
+    );
     const isNews = (now: CampaignState): boolean => {
-      const { upgrade, deferred, skipped } = memberOf(now, member.key) ?? member;
+      const { upgrade, deferred, skipped, tolerated } = memberOf(now, member.key) ?? member;
       if (now.ended ?? upgrade) return false;
-      return outcome.type === 'ClusterStarted' || !(skipped ?? (outcome.type === 'ClusterDeferred' && deferred));
+      return (
+        outcome.type === 'ClusterStarted' || !(skipped ?? tolerated ?? (outcome.type === 'ClusterDeferred' && deferred))
+      );
     };
     const record = (now = state): CampaignEvent[] => (isNews(now) ? [outcome] : []);
     const written = await this.campaigns.update(campaignId(state.name), SYSTEM, record, { wake: true });
@@ -126,11 +141,21 @@ export class CampaignReconciler implements Reconciler {
 
   /** The key makes every repeat, after a crash or in another process, find the same upgrade. */
   private async submit(state: CampaignState, wave: Wave, member: Member): Promise<CampaignEvent> {
+    const holder = wave.tolerate ? await this.upgrades.lockHolder(member.cluster) : undefined;
+    // A halt that an earlier campaign tolerated would otherwise hold this one up for good.
+    if (holder?.halt && !holder.ended && holder.parent !== campaignId(state.name)) {
+      const message = `Upgrade ${holder.id} has the cluster, and has halted.`;
+      const problem = { code: 'CLUSTER_BUSY', message, hint: `See "drover status ${holder.id}".` };
+      return { type: 'ClusterRefused', data: { cluster: member.key, problem } };
+    }
     const moved = await this.moved(state, wave, member);
     if (moved) return { type: 'PatchMoved', data: moved };
     const parent = campaignId(state.name);
     const options = { parent, idempotencyKey: `${parent}/${member.key}`, pinned: member.pinned };
-    const submitted = await this.submissions.submit(intentOf(state.name, wave, member), state.caller, options);
+    const submitted = await this.submissions.submit(intentOf(state.name, wave, member), state.caller, {
+      ...options,
+      approvedBy: approverOf(state, member.key),
+    });
     return { type: 'ClusterStarted', data: { cluster: member.key, upgrade: submitted.state.id } };
   }
 
@@ -141,14 +166,18 @@ export class CampaignReconciler implements Reconciler {
     return movedPatch(state, cluster.provider, steps.flatMap(releaseOf));
   }
 
-  private failure({ key: cluster }: Member, error: unknown): CampaignEvent {
+  private failure({ key: cluster }: Member, error: unknown, isLastTry: boolean): CampaignEvent {
     if (!(error instanceof DroverError)) {
       this.runtime.log.error({ cluster, err: error }, 'A campaign met a fault');
       return { type: 'ClusterRefused', data: { cluster, problem: problemOf(error, '') } };
     }
     const { kind, code, message, details } = error;
     if (kind === 'unavailable') throw error;
-    if (kind === 'provider' && code !== 'CLUSTER_GONE') return { type: 'ClusterDeferred', data: { cluster, message } };
+    if (kind === 'provider' && code !== 'CLUSTER_GONE') {
+      if (!isLastTry) return { type: 'ClusterDeferred', data: { cluster, message } };
+      const problem = { code: 'PROVIDER_UNREACHABLE', message, hint: 'Restore access to it.' };
+      return { type: 'ClusterRefused', data: { cluster, problem } };
+    }
     const problem = reasonOf(details.findings ? blockersIn(details.findings) : [{ code, message, hint: 'Mend that.' }]);
     return { type: 'ClusterRefused', data: { cluster, problem } };
   }

@@ -12,9 +12,7 @@ import { diffOf, needing } from '../platform/diff.js';
 import { blockersIn } from '../upgrades/domain/findings.js';
 import { PlannerService } from '../upgrades/planning/planner.service.js';
 import { SubmissionsService } from '../upgrades/submissions.service.js';
-import { CampaignRepository } from './campaign.repository.js';
 import { CampaignsService } from './campaigns.service.js';
-import { campaignId } from './engine/state.js';
 import { SchedulesService } from './schedules.service.js';
 
 export type WithDiff<Answer> = Answer & { diff: Diff };
@@ -43,7 +41,6 @@ export class PlansService {
     private readonly planner: PlannerService,
     private readonly submissions: SubmissionsService,
     private readonly campaigns: CampaignsService,
-    private readonly repository: CampaignRepository,
     private readonly schedules: SchedulesService,
     private readonly calendar: CalendarService,
   ) {}
@@ -67,7 +64,7 @@ export class PlansService {
   async campaign(given: CampaignDocument, caller: Caller, apply?: Apply): Promise<WithDiff<CampaignPlan>> {
     const { kind: _kind, name, ...document } = given;
     const rights = rightsFor(intentsOf(given), caller);
-    const standing = name === undefined ? undefined : (await this.repository.load(campaignId(name)))?.state;
+    const standing = name === undefined ? undefined : await this.campaigns.findStanding(name, caller);
     // A campaign that exists is not planned again when it is applied.
     const plan = standing && apply ? NOTHING_STARTS : await this.campaigns.preview(given, caller);
     if (!standing) return { ...plan, diff: { action: 'new', fields: [], ...rights } };

@@ -84,7 +84,9 @@ export class ScheduleReconciler implements Reconciler {
       for (const check of this.callerChecks) await check(state.caller);
       const [going] = await this.repository.find({ parent: scheduleId(state.name), ended: false });
       if (!going)
-        await this.campaigns.submit(runName(state.name, opening.start), campaignOf(state), state.caller, state.name);
+        await this.campaigns.submit(runName(state.name, opening.start), campaignOf(state), state.caller, {
+          schedule: state.name,
+        });
       const message = `${going ? `Campaign ${going.state.name}` : 'The last campaign'} was still going.`;
       const hint = 'Its upgrades go on in this opening. The first opening after its end starts a new campaign.';
       return await this.close(state, opening, now, { code: 'STILL_GOING', message, hint });

@@ -12,7 +12,7 @@ import { canonicalJson } from '../platform/json.js';
 import { asField } from '../upgrades/planning/planner.service.js';
 import { CampaignPlannerService, type Waves } from './campaign-planner.service.js';
 import { CampaignRepository } from './campaign.repository.js';
-import { CampaignsService, checkName, refuseBlocked } from './campaigns.service.js';
+import { CampaignsService, checkName, checkOverrides, refuseBlocked } from './campaigns.service.js';
 import { nextOpening, type ScheduleEvent, type ScheduleState, type ScheduleTerms } from './engine/schedule.js';
 import { scheduleId } from './engine/state.js';
 import { ScheduleRepository } from './schedule.repository.js';
@@ -81,6 +81,7 @@ export class SchedulesService {
       const { standing, saved } = savingOf({ name, ...termsOf(document), set }, state, caller);
       const data = { ...saved, caller: { actor, role, clusters } };
       if (standing && canonicalJson({ ...state, ...data }) === canonicalJson(state)) return [];
+      checkOverrides(data, caller);
       await asField('/window', this.calendar.getWindow(data.window));
       refuseBlocked((await this.planner.plan(campaignOf(data), caller)).findings);
       return [{ type: 'ScheduleSaved', data }];

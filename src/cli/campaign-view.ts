@@ -1,18 +1,22 @@
 import type { Campaign, CampaignWave, Schedule } from '../contract/campaign.js';
 import type { Finding } from '../contract/problem.js';
+import { describeShortfall, sizeOfShortfall } from '../contract/shortfall.js';
 import { shortId } from '../contract/short-id.js';
 import { type Client, itemPath } from './client.js';
-import { indent, table, tell } from './output.js';
+import { counted, indent, table, tell } from './output.js';
 import { poll } from './poll.js';
 import { shortTime } from './render-parts.js';
+import { renderTerraformEdits } from './terraform-edits.js';
 
-type Wave = Pick<CampaignWave, 'name' | 'summary' | 'concurrency' | 'soak' | 'approval' | 'leftOut'>;
+type Wave = Pick<CampaignWave, 'name' | 'summary' | 'concurrency' | 'soak' | 'approval' | 'tolerate' | 'leftOut'> &
+  Partial<Pick<CampaignWave, 'approvedBy'>>;
 
-export function waveTitle({ name, summary, concurrency, soak, approval }: Wave): string {
+export function waveTitle({ name, summary, concurrency, soak, approval, approvedBy, tolerate }: Wave): string {
   const terms = [
     summary,
     `${concurrency} at once`,
-    ...(approval === 'required' ? ['needs approval'] : []),
+    ...(tolerate > 0 ? [`tolerates ${counted(tolerate, 'failure')}`] : []),
+    ...(approvedBy ? [`approved by ${approvedBy.name}`] : approval === 'required' ? ['needs approval'] : []),
     ...(soak === '0s' ? [] : [`then soaks ${soak}`]),
   ];
   return `Wave ${name} (${terms.join(', ')})`;
@@ -27,11 +31,16 @@ const leftOutLines = ({ leftOut }: Wave): string[] =>
 const findingLines = (findings: Finding[]): string[] =>
   findings.flatMap(({ severity, code, message, hint }) => [`${severity} ${code}: ${message}`, `  ${hint}`]);
 
-export const campaignHeadline = ({ name, summary, status, progress }: Campaign): string =>
-  `Campaign ${name} (${summary}): ${status}, ${progress.done} of ${progress.total} clusters done`;
+export function campaignHeadline({ name, summary, status, progress, shortfall }: Campaign): string {
+  const missed = shortfall.length > 0 ? `, ${sizeOfShortfall(shortfall)} not upgraded` : '';
+  return `Campaign ${name} (${summary}): ${status}, ${progress.done} of ${progress.total} clusters done${missed}`;
+}
+
+/** A wave's name is free text, and the command is there to be pasted into a shell. */
+const asWord = (text: string): string => (/^\w[\w.-]*$/.test(text) ? text : `'${text.replaceAll("'", "'\\''")}'`);
 
 export function renderCampaign(campaign: Campaign): string[] {
-  const { name, waitingOn, problem, waves, findings, actions } = campaign;
+  const { name, waitingOn, problem, waves, findings, actions, shortfall, sourceChanges } = campaign;
   const waveLines = waves.flatMap((wave) => {
     const rows = wave.clusters.map(({ cluster, status, upgrade, progress }) => [
       cluster.name,
@@ -40,15 +49,29 @@ export function renderCampaign(campaign: Campaign): string[] {
       shortId(upgrade ?? ''),
     ]);
     const members = rows.length > 0 ? table(['CLUSTER', 'STATUS', 'STEPS', 'UPGRADE'], rows) : [];
-    return ['', `${waveTitle(wave)}: ${wave.status}`, ...indent([...members, ...leftOutLines(wave)])];
+    const failures = wave.clusters.flatMap(({ cluster, tolerated }) =>
+      tolerated ? [`Tolerated: ${cluster.name}. ${tolerated.code}: ${tolerated.message}`, `  ${tolerated.hint}`] : [],
+    );
+    return ['', `${waveTitle(wave)}: ${wave.status}`, ...indent([...members, ...failures, ...leftOutLines(wave)])];
   });
-  const offers = actions.map((action) => [`drover campaigns ${action.name} ${name}`, action.consequence]);
+  const current = waves.find(({ status }) => status !== 'done');
+  const offers = [
+    ...actions.map((action) => [`drover campaigns ${action.name} ${name}`, action.consequence]),
+    ...waves
+      .filter((wave) => wave.approvable && wave !== current)
+      .map((wave) => [
+        `drover campaigns approve ${name} --wave ${asWord(wave.name)}`,
+        `Lets wave ${wave.name} start when its turn comes.`,
+      ]),
+  ];
   return [
     campaignHeadline(campaign),
+    ...(shortfall.length > 0 ? [`${describeShortfall(shortfall)}.`] : []),
     ...(waitingOn ? [waitingOn.message + (waitingOn.until ? ` Until ${shortTime(waitingOn.until)}.` : '')] : []),
     ...(problem ? [`${problem.code}: ${problem.message}`, problem.hint] : []),
     ...findingLines(findings),
     ...waveLines,
+    ...(sourceChanges.length > 0 ? ['', ...renderTerraformEdits(sourceChanges)] : []),
     ...(offers.length > 0 ? ['', ...table(['YOU CAN', 'WHICH'], offers)] : []),
   ];
 }

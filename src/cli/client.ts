@@ -73,8 +73,14 @@ export class Client {
     }
   }
 
-  async send<Answer>(method: string, path: string, body?: unknown, timeoutMs?: number): Promise<Answer> {
-    return (await this.read(await this.open(method, path, body, timeoutMs))) as Answer;
+  async send<Answer>(
+    method: string,
+    path: string,
+    body?: unknown,
+    timeoutMs?: number,
+    prefer?: string,
+  ): Promise<Answer> {
+    return (await this.read(await this.open(method, path, body, timeoutMs, prefer))) as Answer;
   }
 
   /** Copies an answer that is not JSON to `out`, as it comes. */
@@ -103,10 +109,17 @@ export class Client {
     return answer;
   }
 
-  private async open(method: string, path: string, body?: unknown, timeout = TIMEOUT_MS): Promise<IncomingMessage> {
+  private async open(
+    method: string,
+    path: string,
+    body?: unknown,
+    timeout = TIMEOUT_MS,
+    prefer?: string,
+  ): Promise<IncomingMessage> {
     const { request } = await (this.url.startsWith('https') ? import('node:https') : import('node:http'));
     const headers = {
       'content-type': 'application/json',
+      ...(prefer && { prefer }),
       ...(this.token && { authorization: `Bearer ${this.token}` }),
     };
     return new Promise((resolve, reject) => {

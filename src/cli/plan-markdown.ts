@@ -20,6 +20,7 @@ import {
 import type { Preview } from './preview.js';
 import { renderSourceChanges } from './render-parts.js';
 import { passedChecks, planVerdict } from './render.js';
+import { plannedEdits, renderTerraformEdits } from './terraform-edits.js';
 
 const MOST_ROWS = 100;
 
@@ -63,6 +64,7 @@ const campaignBlocks = (plan: CampaignPlan): string[][] => [
     [`#### ${escaped(waveTitle(wave))}`],
     ...tableBlocks(WAVE_COLUMNS, waveRows(wave), 'cluster'),
   ]),
+  codeBlock('text', renderTerraformEdits(plannedEdits(plan))),
 ];
 
 function previewBlocks(preview: Preview, pooled: boolean): string[][] {

@@ -8,6 +8,7 @@ import { counted, indent, paragraphs, table } from './output.js';
 import { isBlocked, isCalendar, type Preview } from './preview.js';
 import { renderFindings, roughly, shortTime } from './render-parts.js';
 import { blockersOf, renderPlan } from './render.js';
+import { plannedEdits, renderTerraformEdits } from './terraform-edits.js';
 
 const ACTIONS: Record<Diff['action'], { sign: string; words: string }> = {
   new: { sign: '+', words: 'new' },
@@ -120,7 +121,13 @@ function renderCampaignPlan(plan: CampaignPlan): string[] {
     `${waveTitle(wave)}:`,
     ...indent(wave.clusters.length > 0 ? table(header, waveRows(wave)) : ['No cluster.']),
   ]);
-  return paragraphs(...campaignGroups(plan).map(renderGroup), ...waves, campaignChecks(plan), campaignVerdict(plan));
+  return paragraphs(
+    ...campaignGroups(plan).map(renderGroup),
+    ...waves,
+    renderTerraformEdits(plannedEdits(plan)),
+    campaignChecks(plan),
+    campaignVerdict(plan),
+  );
 }
 
 function renderPreview(preview: Preview, pooled: boolean): string[] {

@@ -15,10 +15,14 @@ function doing(upgrade: Upgrade): string {
   return renderWait(upgrade)[0] ?? upgrade.status;
 }
 
-function bar({ progress: { done, total }, estimate }: Upgrade): string {
+export function progressBar({ done, total }: Upgrade['progress']): string {
   const filled = '█'.repeat(total > 0 ? Math.round((BAR_WIDTH * done) / total) : 0);
+  return `${filled.padEnd(BAR_WIDTH, '░')} ${done} of ${total}`;
+}
+
+function bar({ progress, estimate }: Upgrade): string {
   const left = estimate?.seconds ? `, about ${roughly(estimate.seconds)} of work left` : '';
-  return `${filled.padEnd(BAR_WIDTH, '░')} ${done} of ${total}${left}`;
+  return progressBar(progress) + left;
 }
 
 /** Shows as many rows as fit, around the node that is being upgraded. */

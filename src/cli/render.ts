@@ -98,6 +98,7 @@ function renderFacts(upgrade: Upgrade): string[] {
   const { submittedBy, submittedAt, endedAt, intent, campaign, estimate, reverts, revertedBy } = upgrade;
   const facts = {
     Submitted: `${shortTime(submittedAt)} by ${submittedBy.name}`,
+    Approved: upgrade.approvedBy && `by ${upgrade.approvedBy.name}`,
     Ended: endedAt && shortTime(endedAt),
     'Work left': estimate?.seconds && `about ${roughly(estimate.seconds)}`,
     Ticket: intent.ticket,

@@ -6,11 +6,11 @@ import { actorSchema } from './event.js';
 import { duration, fields, name, optional, shown, text } from './fields.js';
 import { intentFields } from './intent.js';
 import { pageFields } from './page.js';
-import { estimateSchema, planSchema } from './plan.js';
+import { estimateSchema, planSchema, sourceChangeSchema } from './plan.js';
 import { findingSchema, problemSchema } from './problem.js';
 import { shortfallSchema } from './shortfall.js';
 import { STATUSES } from './status.js';
-import { actionFields, waitSchema } from './upgrade.js';
+import { actionFields, commandBodySchema, waitSchema } from './upgrade.js';
 
 /** A name may hold no "@", which is kept for the campaigns that schedules start. */
 export const campaignName = calendarName;
@@ -25,12 +25,19 @@ const patterns = z
   .max(1000)
   .describe('Names or globs; a leading ! leaves out. A cluster belongs to the first wave that matches it.');
 
+const TOLERATE = 'Give a number of clusters from 0 to 1000, such as 2, or a percentage of the wave, such as 5%.';
+const tolerance = z.union(
+  [z.int(TOLERATE).min(0, TOLERATE).max(1000, TOLERATE), z.string().regex(/^(100|\d{1,2}(\.\d{1,2})?)%$/, TOLERATE)],
+  TOLERATE,
+);
+
 const waveSchema = fields({
   name: text(100),
   clusters: patterns,
   concurrency: optional(z.int().min(1).max(100)).describe('Clusters at once. Default 1.'),
   soak: optional(duration).describe('Unbroken healthy time of its clusters after the wave. Default 0s.'),
   approval: optional(z.enum(['required', 'none'])).describe('Whether a person lets the wave start. Default none.'),
+  tolerate: optional(tolerance).describe('Clusters that may fail: a count, or a percentage rounded down. Default 0.'),
   intent: optional(sharedIntentSchema).describe("Overrides the campaign's intent, field by field."),
 });
 export type WaveDocument = z.output<typeof waveSchema>;
@@ -58,6 +65,7 @@ function checkWaves(document: { intent?: SharedIntent; waves?: WaveDocument[] },
 export const campaignSchema = fields({
   kind: optional(z.literal('Campaign')),
   name: optional(campaignName),
+  after: optional(name).describe('It is planned and starts once the campaign of this name has succeeded.'),
   intent,
   waves,
 }).superRefine(checkWaves);
@@ -100,6 +108,7 @@ const waveFields = {
   concurrency: z.number(),
   soak: z.string(),
   approval: z.enum(['required', 'none']),
+  tolerate: z.number().describe('How many of its clusters may fail.'),
   leftOut: z.array(leftOutSchema).describe('The clusters that cannot take the change.'),
 };
 
@@ -113,6 +122,11 @@ export type CampaignPlan = z.infer<typeof campaignPlanSchema>;
 const CAMPAIGN_COMMANDS = ['approve', 'pause', 'resume', 'retry', 'skip', 'abort'] as const;
 export type CampaignCommandName = (typeof CAMPAIGN_COMMANDS)[number];
 
+export const approveBodySchema = fields({
+  ...commandBodySchema.shape,
+  wave: optional(text(100)).describe('Approves this wave, also ahead of its turn. Default: the wave whose turn it is.'),
+});
+
 const progressSchema = z.object({ done: z.number(), total: z.number() });
 
 const memberSchema = z.object({
@@ -120,6 +134,7 @@ const memberSchema = z.object({
   status: z.enum(['pending', 'skipped', ...STATUSES]).describe("Its upgrade's, once it has one."),
   upgrade: z.string().nullable(),
   progress: progressSchema.nullable(),
+  tolerated: problemSchema.nullable().describe('The failure that its wave went on in spite of.'),
 });
 export type CampaignMember = z.infer<typeof memberSchema>;
 
@@ -127,6 +142,7 @@ const waveAnswerSchema = z.object({
   ...waveFields,
   status: z.enum(['pending', 'running', 'soaking', 'done', 'aborted']),
   approvedBy: actorSchema.nullable(),
+  approvable: z.boolean().describe('It lacks an approval, which can be given now by naming the wave.'),
   clusters: z.array(memberSchema),
 });
 export type CampaignWave = z.infer<typeof waveAnswerSchema>;
@@ -134,15 +150,18 @@ export type CampaignWave = z.infer<typeof waveAnswerSchema>;
 export const campaignAnswerSchema = z.object({
   name: z.string(),
   schedule: z.string().nullable().describe('The schedule that started it.'),
+  after: z.string().nullable().describe('The campaign that has to succeed first.'),
   intent: sharedIntentSchema,
   summary: z.string(),
   status: z.enum(STATUSES),
   waitingOn: waitSchema.nullable(),
-  problem: problemSchema.nullable(),
+  problem: problemSchema.nullable().describe('Why it has halted. On an aborted campaign, why planning refused it.'),
+  planning: progressSchema.nullable().describe('The clusters that have been planned, until all have.'),
   progress: progressSchema.describe('Counted in clusters.'),
   shortfall: shortfallSchema,
   waves: z.array(waveAnswerSchema),
   findings: z.array(findingSchema),
+  sourceChanges: z.array(sourceChangeSchema.extend({ cluster: z.string() })).describe('The edits for your Terraform.'),
   actions: z.array(z.object({ name: z.enum(CAMPAIGN_COMMANDS), ...actionFields })),
   submittedBy: actorSchema,
   submittedAt: z.string(),

@@ -55,6 +55,7 @@ export const upgradeSchema = z.object({
   reverts: z.string().nullable().describe('The id of the upgrade that this one undoes.'),
   revertedBy: z.string().nullable().describe('The id of its latest revert that was not aborted.'),
   submittedBy: actorSchema,
+  approvedBy: actorSchema.nullable(),
   submittedAt: z.string(),
   endedAt: z.string().nullable(),
 });

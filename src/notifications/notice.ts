@@ -3,6 +3,7 @@ import type { ClusterRef } from '../contract/cluster.js';
 import { describeChange } from '../contract/describe-change.js';
 import type { Actor, StoredEvent } from '../contract/event.js';
 import type { Problem } from '../contract/problem.js';
+import { describeShortfall, type Shortfall } from '../contract/shortfall.js';
 import type { Ending, Status } from '../contract/status.js';
 import type { Submission, UpgradeEvent } from '../upgrades/domain/events.js';
 import { onlyRestores } from '../upgrades/domain/taken-down.js';
@@ -25,7 +26,14 @@ type Subject = { id: string; ticket: string | null; reason: string | null } & (
 export interface Notice {
   type: (typeof NOTICE_TYPES)[number];
   timestamp: string;
-  data: Subject & { message: string; submittedBy: Actor; status: Status; problem: Problem | null; url?: string };
+  data: Subject & {
+    message: string;
+    submittedBy: Actor;
+    status: Status;
+    problem: Problem | null;
+    shortfall?: Shortfall;
+    url?: string;
+  };
 }
 
 interface News {
@@ -34,6 +42,7 @@ interface News {
   /** The end of a sentence about the upgrade or campaign. */
   what: string;
   problem?: Problem;
+  shortfall?: Shortfall;
 }
 
 const ENDINGS: Record<Ending, string> = {
@@ -65,12 +74,13 @@ function newsOf({ type, data }: UpgradeEvent | CampaignEvent): News | undefined 
       return { type: type === 'UpgradeHalted' ? 'upgrade.halted' : 'campaign.halted', status: 'halted', problem, what };
     }
     case 'UpgradeEnded':
-    case 'CampaignEnded':
-      return {
-        type: type === 'UpgradeEnded' ? 'upgrade.ended' : 'campaign.ended',
-        status: data.status,
-        what: ENDINGS[data.status],
-      };
+      return { type: 'upgrade.ended', status: data.status, what: ENDINGS[data.status] };
+    case 'CampaignEnded': {
+      const { status, shortfall, refusal } = data;
+      if (refusal) return { type: 'campaign.ended', status, problem: refusal, what: `was refused. ${refusal.message}` };
+      const what = shortfall ? `has ended in part, with ${describeShortfall(shortfall)}.` : ENDINGS[status];
+      return { type: 'campaign.ended', status, shortfall, what };
+    }
     default:
       return undefined;
   }
@@ -83,23 +93,24 @@ function upgradeSubject({ id, cluster, intent, purpose }: Submission): [title: s
 }
 
 function campaignSubject({ name, document, waves }: CampaignSubmission): [title: string, Subject] {
-  const clusters = waves.flatMap(({ members }) => members.map(({ cluster }) => cluster));
+  // Those who watch a cluster that was left out have to hear of that.
+  const clusters = waves.flatMap(({ members, leftOut }) => [...members, ...leftOut].map(({ cluster }) => cluster));
   const { ticket = null, reason = null } = document.intent ?? {};
   return [`Campaign ${name}`, { id: name, clusters, ticket, reason }];
 }
 
-/** `first` is the first event of the same stream. */
+/** `first` is the submission that the event belongs to. */
 export function noticeOf(event: StoredEvent, first: StoredEvent): Notice | undefined {
   const news = newsOf(event as unknown as UpgradeEvent | CampaignEvent);
   if (!news) return undefined;
-  const { type, status, what, problem = null } = news;
+  const { type, status, what, problem = null, shortfall } = news;
   const [title, subject] = type.startsWith('campaign.')
     ? campaignSubject(first.data as unknown as CampaignSubmission)
     : upgradeSubject(first.data as unknown as Submission);
   return {
     type,
     timestamp: event.at,
-    data: { ...subject, message: `${title} ${what}`, submittedBy: first.actor, status, problem },
+    data: { ...subject, message: `${title} ${what}`, submittedBy: first.actor, status, problem, shortfall },
   };
 }
 

@@ -1,4 +1,5 @@
 import { messageOf } from '../contract/errors.js';
+import type { StoredEvent } from '../contract/event.js';
 import { backoffMs } from '../platform/clock.js';
 import type { Runtime } from '../platform/runtime.js';
 import { retryAfterMs, succeeded } from '../platform/transport.js';
@@ -25,17 +26,25 @@ export class NotificationSender {
 
   /** Stops at the first failure, so that a target that is down gets only one request per run. */
   async sendDue(): Promise<void> {
-    const { clock, settings, store } = this.runtime;
+    const { clock, settings } = this.runtime;
     for (const end = clock.now() + LONGEST_RUN_MS; clock.now() >= this.quietUntil && clock.now() < end;) {
       const delivery = await this.outbox.claim(this.target.name, LEASE_MS);
       if (!delivery) return;
-      const [first] = await store.events(delivery.event.streamId, 0, 1);
+      const first = await this.submissionOf(delivery.event);
       const notice = first && noticeOf(delivery.event, first);
       const isWanted =
         notice && this.target.hears(notice.type, clustersOf(notice)) && !repeatsAPage(delivery.event, this.target);
       if (isWanted && !(await this.send(delivery, withLink(notice, settings)))) return;
       await this.outbox.remove(delivery);
     }
+  }
+
+  /** A campaign that planning refused can be submitted again, and so its stream may hold several submissions. */
+  private async submissionOf({ streamId, sequence }: StoredEvent): Promise<StoredEvent | undefined> {
+    const { store } = this.runtime;
+    const [first] = await store.events(streamId, 0, 1);
+    if (first?.type !== 'CampaignSubmitted' || !('unplanned' in first.data)) return first;
+    return (await store.events(streamId, 0, sequence)).findLast(({ type }) => type === first.type);
   }
 
   private async send(delivery: Delivery, notice: Notice): Promise<boolean> {

@@ -4,6 +4,7 @@ import { ClustersService } from '../clusters/clusters.service.js';
 import type { Caller } from '../contract/caller.js';
 import type { ClusterRef } from '../contract/cluster.js';
 import { DroverError, invalidField } from '../contract/errors.js';
+import type { Actor } from '../contract/event.js';
 import type { Intent } from '../contract/intent.js';
 import type { Plan } from '../contract/plan.js';
 import { warning } from '../contract/problem.js';
@@ -13,6 +14,7 @@ import { canonicalJson, sha256 } from '../platform/json.js';
 import { Runtime } from '../platform/runtime.js';
 import type { DataOf, Submission } from './domain/events.js';
 import { blockersIn } from './domain/findings.js';
+import { refuseOverride } from './domain/overrides.js';
 import type { UpgradeState } from './domain/state.js';
 import { takenDownBy } from './domain/taken-down.js';
 import { presentSteps } from './http/present.js';
@@ -27,7 +29,11 @@ export interface Submitted {
   created: boolean;
 }
 
-export type SubmitOptions = Partial<Pick<Submission, 'idempotencyKey' | 'parent' | 'purpose'>> & Origin;
+export type SubmitOptions = Partial<Pick<Submission, 'idempotencyKey' | 'parent' | 'purpose'>> &
+  Origin & {
+    /** Who approved its wave. That is stored with the submission, so that the upgrade never asks. */
+    approvedBy?: Actor;
+  };
 
 /** Equal for intents that mean the same, however they name the cluster or spell out defaults. */
 function fingerprintOf(intent: Intent, cluster: ClusterRef, { purpose = 'upgrade', reverts }: SubmitOptions): string {
@@ -56,7 +62,11 @@ export class SubmissionsService {
     private readonly runtime: Runtime,
   ) {}
 
-  async submit(given: Intent, caller: Caller, { takenDown, ...options }: SubmitOptions = {}): Promise<Submitted> {
+  async submit(
+    given: Intent,
+    caller: Caller,
+    { takenDown, approvedBy, ...options }: SubmitOptions = {},
+  ): Promise<Submitted> {
     // A repeat is answered even while the provider is down.
     const keyed = await this.withKey(options.idempotencyKey, caller);
     const cluster =
@@ -65,6 +75,7 @@ export class SubmissionsService {
     const fingerprint = fingerprintOf(intent, cluster, options);
     const earlier = await this.earlier(fingerprint, options, caller);
     if (earlier) return earlier;
+    refuseOverride(intent, caller);
     this.refuseExpired(intent);
 
     const {
@@ -97,6 +108,7 @@ export class SubmissionsService {
         restores,
       },
       caller,
+      { approvedBy },
     );
   }
 
@@ -195,13 +207,13 @@ export class SubmissionsService {
     // An intent needs a change, although a hand-back makes none.
     const intent: Intent = { cluster: name, change: { type: 'patch' }, reason };
     const fingerprint = sha256(`hand-back ${clusterKey(cluster)} ${taking.tenure}`);
-    return this.store({ purpose: 'hand-back', cluster, intent, fingerprint, ...NOTHING_PLANNED }, caller, taking);
+    return this.store({ purpose: 'hand-back', cluster, intent, fingerprint, ...NOTHING_PLANNED }, caller, { taking });
   }
 
   private async store(
     decision: Omit<Submission, 'id' | 'clusterKey'>,
     caller: Caller,
-    taking?: DataOf<'ClusterTaken'>,
+    { taking, approvedBy }: { taking?: DataOf<'ClusterTaken'>; approvedBy?: Actor } = {},
   ): Promise<Submitted> {
     for (;;) {
       const id = Array.from({ length: 16 }, () => Math.floor(this.runtime.random() * 16).toString(16)).join('');
@@ -210,7 +222,13 @@ export class SubmissionsService {
         caller.actor,
       );
       const taken = taking ? [this.repository.stamp({ type: 'ClusterTaken', data: taking }, caller.actor)] : [];
-      const written = await this.repository.append(id, undefined, [event, ...taken], this.runtime.clock.now());
+      const approved = approvedBy ? [this.repository.stamp({ type: 'UpgradeApproved', data: {} }, approvedBy)] : [];
+      const written = await this.repository.append(
+        id,
+        undefined,
+        [event, ...approved, ...taken],
+        this.runtime.clock.now(),
+      );
       const submitted = written
         ? { state: written.state, created: true }
         : await this.earlier(decision.fingerprint, decision, caller);

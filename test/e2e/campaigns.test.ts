@@ -27,13 +27,13 @@ it('plans, runs and shows a campaign, and then shows and copies the fleet with t
   const plan = await drover.cli(['plan', '-f', '-'], CAMPAIGN);
   expect({ exitCode: plan.status, stdout: plan.stdout }).toEqual({
     exitCode: 0,
-    stdout: expect.stringMatching(/Left out: iks-classic[^]*Forecast:/),
+    stdout: expect.stringMatching(/Does not apply: iks-classic[^]*Forecast:/),
   });
   expect((await drover.cli(['apply', '-f', '-'], CAMPAIGN)).status).toBe(0);
   expect((await drover.api('PUT', '/v1/campaigns/edge', { ...SCHEDULE, window: undefined })).status).toBe(422);
   expect((await drover.api('POST', '/v1/campaigns/edge/resume')).status).toBe(409);
   expect(record.writes).toEqual([]);
-  expect((await drover.cli(['campaigns', 'approve', 'edge'])).status).toBe(0);
+  expect((await drover.cli(['campaigns', 'approve', 'edge', '--wave', 'all'])).status).toBe(0);
   const watched = await drover.cli(['campaigns', 'watch', 'edge']);
   expect({ exitCode: watched.status, stdout: watched.stdout }).toEqual({
     exitCode: 0,
@@ -42,6 +42,22 @@ it('plans, runs and shows a campaign, and then shows and copies the fleet with t
   expect(record.disruptions).toHaveLength(2);
   const listed = await drover.cli(['campaigns', '--json', '--status', 'succeeded']);
   expect(JSON.parse(listed.stdout).items).toMatchObject([{ name: 'edge' }]);
+
+  const next = {
+    after: 'edge',
+    intent: { change: { type: 'patch' }, pools: ['none'] },
+    waves: [{ name: 'all', clusters: ['iks-*'] }],
+  };
+  expect(await drover.api('PUT', '/v1/campaigns/next', next, { prefer: 'wait=5, respond-async' })).toMatchObject({
+    status: 202,
+    body: { status: 'waiting', waitingOn: { reason: 'PLANNING' } },
+  });
+  expect(
+    await drover.cli(['apply', '-f', '-'], JSON.stringify({ kind: 'Campaign', name: 'next', ...next })),
+  ).toMatchObject({
+    status: 2,
+    stderr: expect.stringContaining('No cluster can take the change'),
+  });
 
   await drover.api('PUT', '/v1/windows/yearly', { timezone: 'UTC', cron: '0 0 29 2 *', duration: '1m' });
   expect((await drover.api('POST', '/v1/plans', SCHEDULE)).body.estimate).toBeDefined();

@@ -65,6 +65,7 @@ export function createCore(runtime) {
     repository,
     clusters,
     planner,
+    campaignPlanner,
     submissions,
     runtime,
     reconciler,

@@ -4,6 +4,7 @@ import { type Reading, sightingOf } from '../../upgrades/domain/checks.js';
 import type { DecisionBuilder } from './decision-builder.js';
 import { abortIfBad } from './halts.js';
 import type { Member, Wave } from './state.js';
+import { tolerate } from './tolerance.js';
 
 /** The checks of this many clusters are asked together. */
 export const CLUSTERS_AT_ONCE = 25;
@@ -44,6 +45,11 @@ export async function askChecks(decision: DecisionBuilder, wave: Wave, members: 
   const late = failures.filter(({ deadline }) => inputs.now >= deadline);
   for (const { deadline } of late.length > 0 ? [] : failures) decision.wakeIn(deadline - inputs.now);
   if (late.length === 0) return failures;
+  const hint = 'Mend what the check measures.';
+  const causes = new Map(
+    late.map(({ member, reading }) => [member.key, { code: 'CHECK_FAILED', message: reading.message, hint }]),
+  );
+  if (tolerate(decision, causes)) return failures.filter(({ member }) => !causes.has(member.key));
   const texts = late.map(
     ({ member, reading }) =>
       `${member.cluster.name}: ${reading.message} Its deadline of ${formatDuration(reading.deadlineMs)} has passed`,
@@ -53,7 +59,7 @@ export async function askChecks(decision: DecisionBuilder, wave: Wave, members: 
     message: `Wave ${wave.name} cannot soak. ${listSome(texts, 3)}.`,
     hint: `${abortIfBad(state)} Otherwise mend what the check measures, and run "drover campaigns retry ${state.name}".`,
   };
-  decision.halt({ problem, culprits: [...new Set(late.map(({ member }) => member.key))], retryable: true });
+  decision.halt({ problem, culprits: [...causes.keys()], retryable: true });
   return failures;
 }
 

@@ -1,15 +1,26 @@
 import type { Campaign, CampaignCommandName } from '../../contract/campaign.js';
-import { DroverError } from '../../contract/errors.js';
+import { DroverError, invalidField } from '../../contract/errors.js';
 import type { Actor } from '../../contract/event.js';
-import { listSome } from '../../contract/nearest.js';
+import { shown } from '../../contract/fields.js';
+import { listSome, suggest } from '../../contract/nearest.js';
 import type { UpgradeState } from '../../upgrades/domain/state.js';
 import type { CampaignEvent } from './events.js';
-import { awaitsApproval, type CampaignState, currentWave, isPaused, isSubmitter, memberOf, statusOf } from './state.js';
+import {
+  awaitsApproval,
+  type CampaignState,
+  currentWave,
+  isPaused,
+  isSubmitter,
+  memberOf,
+  statusOf,
+  type Wave,
+} from './state.js';
 
 export interface CampaignCommand {
   name: CampaignCommandName;
   actor: Actor;
   reason?: string;
+  wave?: string;
 }
 
 /** Lists the commands that the campaign takes in this state, each with its consequence. */
@@ -41,25 +52,46 @@ function requireAllowed(state: CampaignState, name: CampaignCommandName): void {
 }
 
 /** Says why this actor may not give a command that the campaign takes, if there is a reason. */
-export function refusalOf(state: CampaignState, name: CampaignCommandName, actor: Actor): string | undefined {
-  const wave = currentWave(state);
+export function refusalOf(
+  state: CampaignState,
+  name: CampaignCommandName,
+  actor: Actor,
+  wave = currentWave(state),
+): string | undefined {
   return name === 'approve' && wave?.approval === 'policy' && isSubmitter(state, actor)
     ? `${actor.name} submitted this campaign, so somebody else has to approve wave ${wave.name}.`
     : undefined;
 }
 
+function waveToApprove(state: CampaignState, name: string): Wave {
+  const wave = state.waves.find((one) => one.name === name);
+  if (!wave) {
+    const names = state.waves.map((one) => one.name);
+    const message = `Campaign ${state.name} has no wave ${shown(name)}. ${suggest(name, names)}`;
+    throw invalidField('UNKNOWN_WAVE', '/wave', message);
+  }
+  if (state.ended ?? state.abortedBy) requireAllowed(state, 'approve');
+  // Until its clusters are planned, a policy may yet ask for an approval.
+  const mayAsk = state.unplanned === true && !wave.approvedBy;
+  if (awaitsApproval(wave) || mayAsk || (state.moved && wave === currentWave(state))) return wave;
+  const why = wave.approvedBy ? `has been approved by ${wave.approvedBy.name}` : 'needs no approval';
+  throw new DroverError('conflict', 'NOT_ALLOWED_NOW', `Wave ${name} of campaign ${state.name} ${why}.`);
+}
+
 /** `open` are the campaign's upgrades that have not ended. */
 export function decideCommand(
   state: CampaignState,
-  { name, actor, reason }: CampaignCommand,
+  { name, actor, reason, wave: named }: CampaignCommand,
   open: UpgradeState[],
 ): CampaignEvent[] {
-  requireAllowed(state, name);
+  if (named === undefined) requireAllowed(state, name);
   switch (name) {
     case 'approve': {
-      const refusal = refusalOf(state, name, actor);
+      const wave = named === undefined ? currentWave(state) : waveToApprove(state, named);
+      const refusal = refusalOf(state, name, actor, wave);
       if (refusal) throw new DroverError('forbidden', 'OWN_APPROVAL', refusal);
-      return [{ type: 'WaveApproved', data: { wave: currentWave(state)?.name ?? '', reason } }];
+      const ahead = wave !== currentWave(state) || undefined;
+      return [{ type: 'WaveApproved', data: { wave: wave?.name ?? '', reason, ahead } }];
     }
     case 'pause':
       return [

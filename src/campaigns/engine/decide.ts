@@ -2,11 +2,13 @@ import type { Problem } from '../../contract/problem.js';
 import { statusOf as statusOfUpgrade, type UpgradeState } from '../../upgrades/domain/state.js';
 import { DecisionBuilder } from './decision-builder.js';
 import { haltedUpgrade, haltedWave, unreadableUpgrade } from './halts.js';
+import { prepare } from './prepare.js';
 import type { ReconcileInputs } from './reconcile-inputs.js';
 import { shortfallOf } from './shortfall.js';
 import { soak } from './soak.js';
 import { awaitsApproval, type CampaignState, currentWave, isPaused, type Wave } from './state.js';
 import { describeMoved } from './tested.js';
+import { hasTested, isLastTry, nextIn, tolerateFailures } from './tolerance.js';
 import { follow, relay, waitForUpgrades } from './upgrades.js';
 
 /** After a crash, or a provider that did not answer, an effect is tried again this much later. */
@@ -27,7 +29,7 @@ function askApproval(decision: DecisionBuilder, wave: Wave): void {
 /** Returns true once the wave is over. */
 async function advance(decision: DecisionBuilder, wave: Wave, open: UpgradeState[]): Promise<boolean> {
   const { name, moved } = decision.state;
-  const next = wave.members.find(({ upgrade, skipped }) => !upgrade && !skipped);
+  const next = nextIn(wave);
   if (!next && open.length === 0) return soak(decision, wave);
   if (awaitsApproval(wave)) {
     askApproval(decision, wave);
@@ -37,13 +39,23 @@ async function advance(decision: DecisionBuilder, wave: Wave, open: UpgradeState
   } else if (next && open.length < wave.concurrency) {
     if (wave.phase === 'pending') decision.record({ type: 'WaveStarted', data: { wave: wave.name } });
     // Only one cluster starts in each reconcile, so that the others are checked before every start.
-    decision.effects.push({ do: 'start', wave, member: next });
+    decision.effects.push({ do: 'start', wave, member: next, isLastTry: isLastTry(wave, next, decision.inputs.now) });
     if (next.deferred) decision.wait('PROVIDER_UNREACHABLE', `${next.cluster.name}: ${next.deferred.message}`);
     else decision.recover();
   } else {
     waitForUpgrades(decision, open);
   }
   return false;
+}
+
+/** A wave that tolerated the failure of all its clusters vouches for nothing. */
+function guardNext(decision: DecisionBuilder, name: string): void {
+  const { waves } = decision.state;
+  const index = waves.findIndex((wave) => wave.name === name);
+  const [done, ...later] = waves.slice(index);
+  const next = later.find(({ members }) => members.length > 0);
+  if (done && next && done.members.some(({ tolerated }) => tolerated) && !hasTested(done))
+    decision.record({ type: 'WaveUntested', data: { wave: next.name } });
 }
 
 async function proceed(decision: DecisionBuilder, open: UpgradeState[]): Promise<void> {
@@ -73,6 +85,7 @@ async function proceed(decision: DecisionBuilder, open: UpgradeState[]): Promise
   }
   if (!(await advance(decision, wave, open))) return;
   decision.record({ type: 'WaveCompleted', data: { wave: wave.name } });
+  guardNext(decision, wave.name);
   await proceed(decision, open);
 }
 
@@ -82,7 +95,9 @@ export async function decide(state: CampaignState, inputs: ReconcileInputs): Pro
   if (state.ended) return decision;
   const open = await follow(decision);
   relay(decision, open);
-  await proceed(decision, open);
+  if (state.abortedBy) await proceed(decision, open);
+  else if (state.unplanned) await prepare(decision);
+  else await proceed(decision, tolerateFailures(decision, open));
   if (decision.effects.length > 0) decision.poll(RETRY_EFFECT_MS);
   return decision;
 }

@@ -11,7 +11,8 @@ export type Relayed = 'approve' | 'pause' | 'resume' | 'abort';
 
 /** An effect is safe to repeat, and is decided again until a reconcile sees its result. */
 export type Effect =
-  { do: 'start'; wave: Wave; member: Member } | { do: 'relay'; command: Relayed; upgrade: string; actor: Actor };
+  | { do: 'start'; wave: Wave; member: Member; isLastTry: boolean }
+  | { do: 'relay'; command: Relayed; upgrade: string; actor: Actor };
 
 /** Collects what one reconcile decides. Its state shows each event as soon as it is recorded. */
 export class DecisionBuilder {

@@ -1,7 +1,8 @@
 import type { Caller } from '../../contract/caller.js';
-import type { CampaignDocument, SharedIntent } from '../../contract/campaign.js';
+import type { CampaignDocument, SharedIntent, WaveDocument } from '../../contract/campaign.js';
 import type { Change } from '../../contract/changes.js';
 import type { ClusterRef } from '../../contract/cluster.js';
+import type { SourceChange } from '../../contract/plan.js';
 import type { Finding, Problem } from '../../contract/problem.js';
 import type { Shortfall } from '../../contract/shortfall.js';
 import type { Ending } from '../../contract/status.js';
@@ -14,6 +15,7 @@ export interface PlannedMember {
   key: string;
   /** These releases were resolved once for all waves. */
   pinned?: unknown;
+  sourceChanges?: SourceChange[];
 }
 
 export interface PlannedWave {
@@ -23,18 +25,26 @@ export interface PlannedWave {
   soak: string;
   /** Says why the wave needs approval. `policy` asks for somebody other than the submitter. */
   approval?: 'asked' | 'policy' | 'untested';
+  tolerate?: WaveDocument['tolerate'];
   members: PlannedMember[];
   leftOut: { cluster: ClusterRef; reason: Problem }[];
 }
 
+/** What planning has found for some of a wave's clusters. */
+export interface PlannedBatch extends Pick<PlannedWave, 'members' | 'leftOut'> {
+  needsApproval: boolean;
+}
+
 export interface CampaignSubmission {
   name: string;
-  document: Pick<CampaignDocument, 'intent' | 'waves'>;
+  document: Pick<CampaignDocument, 'after' | 'intent' | 'waves'>;
   /** Its upgrades are submitted as this caller, so that its role and its limits hold. */
   caller: Caller;
   schedule?: string;
   waves: PlannedWave[];
   findings: Finding[];
+  /** Every cluster is a member so far, and the campaign plans them before its first wave. */
+  unplanned?: boolean;
 }
 
 /** Names a fix pack that IBM would install in place of the one that earlier waves ran. */
@@ -57,18 +67,31 @@ export interface Halt {
 
 interface Data {
   CampaignSubmitted: CampaignSubmission;
-  WaveApproved: { wave: string; reason?: string };
+  ClustersPlanned: PlannedBatch & { wave: string };
+  CampaignPlanned: { findings: Finding[] };
+  /** The wave before it tested nothing, so it needs an approval from somebody who knows that. */
+  WaveUntested: { wave: string };
+  WaveApproved: { wave: string; reason?: string; ahead?: boolean };
   WaveStarted: { wave: string };
   PatchMoved: MovedPatch;
   ClusterDeferred: { cluster: string; message: string };
   ClusterRefused: { cluster: string; problem: Problem };
   ClusterStarted: { cluster: string; upgrade: string };
   /** `versions` are the workers' fix packs and the master's patches that it has put to the test. */
-  ClusterEnded: { cluster: string; status: Ending; progress: { done: number; total: number }; versions: string[] };
+  ClusterEnded: {
+    cluster: string;
+    status: Ending;
+    progress: { done: number; total: number };
+    versions: string[];
+    sourceChanges?: SourceChange[];
+  };
+  ClusterTolerated: { cluster: string; problem: Problem };
+  /** A person has retried the upgrade whose halt was tolerated. */
+  ClusterResumed: { cluster: string };
   ClustersSkipped: { clusters: string[]; reason?: string };
   WaveHealthy: { wave: string };
   /** A cluster that cannot be read does not restart the soak, but keeps it from ending. */
-  WaveUnwell: { wave: string; clusters: string[]; message: string; breaksSoak: boolean };
+  WaveUnwell: { wave: string; clusters: string[]; message: string; breaksSoak: boolean; workloads?: boolean };
   CheckFailed: Sighting & { wave: string; cluster: string };
   CheckPassed: Sighting & { wave: string; cluster: string };
   WaveCompleted: { wave: string };
@@ -81,7 +104,8 @@ interface Data {
   CampaignResumed: { reason?: string };
   CampaignUpgradesResumed: object;
   CampaignAbortRequested: { reason?: string };
-  CampaignEnded: { status: Ending; shortfall?: Shortfall };
+  /** With `refusal`, planning found nothing to do, and the name may be submitted again. */
+  CampaignEnded: { status: Ending; shortfall?: Shortfall; refusal?: Problem };
 }
 
 export type CampaignEvent = { [Type in keyof Data]: { type: Type; data: Data[Type] } }[keyof Data];

@@ -1,6 +1,16 @@
 import type { Stamped, StreamKind } from '../../platform/store/stream-repository.js';
 import type { CampaignEvent } from './events.js';
-import { type CampaignState, currentWave, type Member, scheduleId, statusOf, type Wave } from './state.js';
+import { withBatch } from './planned.js';
+import {
+  campaignId,
+  type CampaignState,
+  currentWave,
+  isSubmitter,
+  type Member,
+  scheduleId,
+  statusOf,
+  type Wave,
+} from './state.js';
 
 function withWave(state: CampaignState, name: string | undefined, change: Partial<Wave>): CampaignState {
   return { ...state, waves: state.waves.map((wave) => (wave.name === name ? { ...wave, ...change } : wave)) };
@@ -28,14 +38,33 @@ function mended(state: CampaignState, keys: string[], change: Partial<Member> = 
 function evolve(state: CampaignState | undefined, event: Stamped<CampaignEvent>): CampaignState {
   const { at, actor } = event;
   if (event.type === 'CampaignSubmitted') {
-    const waves = event.data.waves.map((wave) => ({ ...wave, phase: 'pending' as const }));
+    const waves = event.data.waves.map((wave) => ({
+      ...wave,
+      members: event.data.unplanned ? wave.members.map((member) => ({ ...member, unplanned: true })) : wave.members,
+      phase: 'pending' as const,
+    }));
     return { ...event.data, waves, submittedAt: at, approvedPatches: [] };
   }
   if (!state) throw new Error(`A campaign cannot begin with ${event.type}.`);
   switch (event.type) {
+    case 'ClustersPlanned': {
+      const wave = state.waves.find(({ name }) => name === event.data.wave);
+      if (!wave) return state;
+      // The submitter may have approved the wave before it was known that a policy asks for somebody else.
+      const isVoid = event.data.needsApproval && wave.approvedBy && isSubmitter(state, wave.approvedBy);
+      const approvedBy = isVoid ? undefined : wave.approvedBy;
+      return withWave(state, wave.name, { ...withBatch(wave, event.data), approvedBy });
+    }
+    case 'CampaignPlanned':
+      return { ...state, findings: [...state.findings, ...event.data.findings], unplanned: false, waiting: undefined };
+    case 'WaveUntested': {
+      const { approval = 'untested' } = state.waves.find(({ name }) => name === event.data.wave) ?? {};
+      return withWave(state, event.data.wave, { approval, approvedBy: undefined });
+    }
     case 'WaveApproved': {
-      const approved = { ...withWave(state, event.data.wave, { approvedBy: actor }), waiting: undefined };
-      if (!state.moved) return approved;
+      const approved = withWave(state, event.data.wave, { approvedBy: actor });
+      if (event.data.ahead) return approved;
+      if (!state.moved) return { ...approved, waiting: undefined };
       return {
         ...state,
         waiting: undefined,
@@ -58,9 +87,20 @@ function evolve(state: CampaignState | undefined, event: Stamped<CampaignEvent>)
         refusal: undefined,
       });
     case 'ClusterEnded': {
-      const { cluster, ...ended } = event.data;
-      return withMembers(state, [cluster], { ended });
+      const { cluster, sourceChanges, ...ended } = event.data;
+      const change = { ended, sourceChanges };
+      return withMembers(state, [cluster], ended.status === 'aborted' ? change : { ...change, tolerated: undefined });
     }
+    case 'ClusterTolerated': {
+      const { cluster, problem } = event.data;
+      const wave = currentWave(state);
+      const cleared = wave?.unwell?.clusters.includes(cluster)
+        ? withWave(state, wave.name, { unwell: undefined })
+        : state;
+      return withMembers(cleared, [cluster], { tolerated: problem, refusal: undefined, deferred: undefined });
+    }
+    case 'ClusterResumed':
+      return withMembers(state, [event.data.cluster], { tolerated: undefined });
     case 'ClustersSkipped':
       return mended(state, event.data.clusters, { skipped: true });
     case 'WaveHealthy': {
@@ -68,12 +108,12 @@ function evolve(state: CampaignState | undefined, event: Stamped<CampaignEvent>)
       return withWave(state, event.data.wave, { phase: 'soaking', soakFrom, unwell: undefined });
     }
     case 'WaveUnwell': {
-      const { wave, clusters, message, breaksSoak } = event.data;
+      const { wave, clusters, message, breaksSoak, workloads } = event.data;
       const before = currentWave(state);
       return withWave(state, wave, {
         phase: 'soaking',
         soakFrom: breaksSoak ? undefined : before?.soakFrom,
-        unwell: { since: before?.unwell?.since ?? at, clusters, message },
+        unwell: { since: before?.unwell?.since ?? at, clusters, message, workloads },
       });
     }
     case 'CheckFailed':
@@ -105,8 +145,10 @@ function evolve(state: CampaignState | undefined, event: Stamped<CampaignEvent>)
       return { ...state, pause: undefined };
     case 'CampaignAbortRequested':
       return { ...state, abortedBy: actor, halt: undefined };
-    case 'CampaignEnded':
-      return { ...state, ended: { status: event.data.status, at }, waiting: undefined, halt: undefined };
+    case 'CampaignEnded': {
+      const { status, refusal } = event.data;
+      return { ...state, ended: { status, at }, refusal, waiting: undefined, halt: undefined };
+    }
   }
 }
 
@@ -125,6 +167,7 @@ export const campaignKind: StreamKind<CampaignState, CampaignEvent> = {
       status: statusOf(state),
       ended: state.ended !== undefined,
       ticket: state.document.intent?.ticket,
+      awaits: state.document.after && campaignId(state.document.after),
       parent: schedule,
       fingerprint: schedule,
     };

@@ -4,7 +4,7 @@ import { callsForRevert } from '../../upgrades/domain/advice.js';
 import type { UpgradeState } from '../../upgrades/domain/state.js';
 import type { Halt } from './events.js';
 import type { UnreadableUpgrade } from './reconcile-inputs.js';
-import { type CampaignState, type Member, membersOf, type Wave } from './state.js';
+import { type CampaignState, isPassedOver, type Member, membersOf, type Wave } from './state.js';
 
 /** An upgrade that is being reverted or superseded may take a while to end, and no other cluster may start meanwhile. */
 function supersededUpgrade(upgrades: UpgradeState[]): Halt | undefined {
@@ -38,7 +38,7 @@ export function haltedUpgrade(upgrades: UpgradeState[]): Halt | undefined {
 export function unreadableUpgrade(state: CampaignState, unreadable: UnreadableUpgrade[]): Halt | undefined {
   for (const { id, error } of unreadable) {
     const member = membersOf(state).find(({ upgrade }) => upgrade === id);
-    if (member?.skipped) continue;
+    if (member && isPassedOver(member)) continue;
     const skip = member ? ` To go on without that cluster, run "drover campaigns skip ${state.name}".` : '';
     const problem = {
       code: error.code,
@@ -82,7 +82,9 @@ function haltOf(state: CampaignState, member: Member, limitMs: number, now: numb
 /** Finds a failure in the wave that only a command to the campaign can clear. */
 export function haltedWave(state: CampaignState, wave: Wave, now: number): Halt | undefined {
   const limitMs = rolloutOf(wave.intent).nodeTimeoutMs;
-  const [halt] = wave.members.flatMap((member) => (!member.skipped && haltOf(state, member, limitMs, now)) || []);
+  // Where failures are tolerated, a cluster that does not answer is refused at its last try instead.
+  const patienceMs = wave.tolerate ? Infinity : limitMs;
+  const [halt] = wave.members.flatMap((one) => (!isPassedOver(one) && haltOf(state, one, patienceMs, now)) || []);
   if (halt || !wave.unwell || now < wave.unwell.since + limitMs) return halt;
   const problem = {
     code: 'SOAK_FAILED',

@@ -2,6 +2,8 @@ import type { ClusterRef } from '../../contract/cluster.js';
 import type { Observation } from '../../providers/port/index.js';
 import type { Reading } from '../../upgrades/domain/checks.js';
 import type { UpgradeState } from '../../upgrades/domain/state.js';
+import type { PlannedBatch } from './events.js';
+import type { CampaignState, Member, Wave } from './state.js';
 
 export interface UnreadableUpgrade {
   id: string;
@@ -19,6 +21,8 @@ export interface ReconcileInputs extends CampaignUpgrades {
   readonly now: number;
   readonly pollIntervalMs: number | undefined;
   upgrade(id: string): Promise<UpgradeState | undefined>;
+  campaign(name: string): Promise<CampaignState | undefined>;
+  plan(wave: Wave, members: Member[]): Promise<PlannedBatch>;
   /** Returns the reason as text when the provider cannot be read. */
   observe(cluster: ClusterRef): Promise<Observation | string>;
   /** Asks the user's checks that cover the cluster. */

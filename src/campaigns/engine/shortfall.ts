@@ -1,22 +1,32 @@
 import type { LeftOut } from '../../contract/campaign.js';
 import type { Problem } from '../../contract/problem.js';
 import type { Shortfall } from '../../contract/shortfall.js';
+import type { PlannedWave } from './events.js';
 import type { CampaignState, Member } from './state.js';
 
 type Cause = Pick<Problem, 'code' | 'message'>;
 
 /** No setting or repair lets such a cluster take the change, so the campaign is whole without it. */
-export const causeOf = ({ code }: Cause): LeftOut['cause'] =>
-  code === 'UNSUPPORTED_CHANGE' ? 'not-applicable' : 'blocked';
+export function causeOf({ code }: Cause, { change, pools }: PlannedWave['intent']): LeftOut['cause'] {
+  // Of several pools, the cluster may well have the others.
+  const lacksThePool = code === 'UNKNOWN_POOL' && pools?.length === 1;
+  // Of a combined change, it may well need the other parts.
+  const lacksTheChange = code === 'UNSUPPORTED_CHANGE' && change.type !== 'combined';
+  return lacksThePool || lacksTheChange ? 'not-applicable' : 'blocked';
+}
 
-function lackOf({ skipped, ended }: Member): Cause | undefined {
+function lackOf({ skipped, tolerated, ended }: Member): Cause | undefined {
   if (skipped) return { code: 'SKIPPED', message: 'A person skipped the cluster.' };
-  return ended?.status === 'partial' ? { code: 'NODES_SKIPPED', message: 'Its upgrade skipped a node.' } : undefined;
+  if (tolerated) return tolerated;
+  if (ended?.status === 'aborted') return { code: 'UPGRADE_ABORTED', message: 'Its upgrade was aborted.' };
+  return ended?.status === 'partial'
+    ? { code: 'UPGRADE_PARTIAL', message: 'Its upgrade skipped a node, or could not tell what one runs.' }
+    : undefined;
 }
 
 export function shortfallOf({ waves }: CampaignState): Shortfall {
-  const missed = waves.flatMap(({ leftOut, members }) => [
-    ...leftOut.filter(({ reason }) => causeOf(reason) === 'blocked'),
+  const missed = waves.flatMap(({ intent, leftOut, members }) => [
+    ...leftOut.filter(({ reason }) => causeOf(reason, intent) === 'blocked'),
     ...members.map((member) => ({ cluster: member.cluster, reason: lackOf(member) })),
   ]);
   const byCode = new Map<string, Shortfall[number]>();

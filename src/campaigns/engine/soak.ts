@@ -5,7 +5,7 @@ import { describeOut, outNodes } from '../../upgrades/domain/out-of-service.js';
 import { askChecks, isHaltedByCheck, waitForChecks } from './checks.js';
 import type { DecisionBuilder } from './decision-builder.js';
 import type { ReconcileInputs } from './reconcile-inputs.js';
-import { currentWave, type Member, type Wave } from './state.js';
+import { currentWave, isPassedOver, type Member, type Wave } from './state.js';
 import { ailingWorkloads } from './workloads.js';
 
 const LONGEST_GAP_MS = 300_000;
@@ -18,6 +18,7 @@ interface HealthProblem {
   text: string;
   /** This is false when the cluster could not be read, or when the fault may be a pod's ordinary restart. */
   certain: boolean;
+  workloads?: boolean;
 }
 
 async function healthProblemOf(
@@ -46,17 +47,18 @@ async function healthProblemOf(
   // Pods come and go in any cluster, so a long soak would never end if each restart began it anew.
   const hasLasted = unwell?.clusters.includes(key) === true && inputs.now - unwell.since >= UNHEALTHY_GAP_MS;
   const descriptions = ailing.map(({ description }) => description);
-  return unhealthy(listSome(descriptions, 2), hasLasted);
+  return { ...unhealthy(listSome(descriptions, 2), hasLasted), workloads: true };
 }
 
 /** Returns true once the wave's clusters have been healthy, without a break, for its soak. */
 export async function soak(decision: DecisionBuilder, wave: Wave): Promise<boolean> {
   const { inputs } = decision;
   const soakMs = durationMs(wave.soak);
-  const watched = wave.members.filter(({ skipped }) => !skipped);
-  if (soakMs === 0 || watched.length === 0) return true;
-  const failures = isHaltedByCheck(decision) ? [] : await askChecks(decision, wave, watched);
+  const stillIn = (): Member[] => currentWave(decision.state)?.members.filter((one) => !isPassedOver(one)) ?? [];
+  if (soakMs === 0 || stillIn().length === 0) return true;
+  const failures = isHaltedByCheck(decision) ? [] : await askChecks(decision, wave, stillIn());
   if (isHaltedByCheck(decision)) return false;
+  const watched = stillIn();
   const problems: HealthProblem[] = [];
   for (const member of watched)
     problems.push(...[await healthProblemOf(member, wave, inputs)].filter((one) => one !== undefined));
@@ -71,9 +73,11 @@ export async function soak(decision: DecisionBuilder, wave: Wave): Promise<boole
       3,
     )}.`;
     const breaksSoak = problems.some(({ certain }) => certain);
-    if (message !== wave.unwell?.message || (breaksSoak && wave.soakFrom !== undefined)) {
+    const workloads = problems.some((one) => one.workloads);
+    const isNews = message !== wave.unwell?.message || workloads !== (wave.unwell.workloads ?? false);
+    if (isNews || (breaksSoak && wave.soakFrom !== undefined)) {
       const clusters = problems.map(({ key }) => key);
-      decision.record({ type: 'WaveUnwell', data: { wave: wave.name, clusters, message, breaksSoak } });
+      decision.record({ type: 'WaveUnwell', data: { wave: wave.name, clusters, message, breaksSoak, workloads } });
     }
     decision.wait('WAVE_UNHEALTHY', `Wave ${wave.name} has to be healthy to soak. ${message}`);
     checkAgainIn(UNHEALTHY_GAP_MS);

@@ -6,12 +6,15 @@ import type { Wait } from '../../contract/upgrade.js';
 import type { CampaignSubmission, Halt, MovedPatch, PlannedMember, PlannedWave } from './events.js';
 
 export interface Member extends PlannedMember {
+  unplanned?: boolean;
   /** This is set when the provider did not answer as the cluster was due to start. */
   deferred?: { since: number; message: string };
   refusal?: Problem;
   upgrade?: string;
   ended?: { status: Ending; progress: { done: number; total: number }; versions: string[] };
   skipped?: boolean;
+  /** The failure that its wave went on in spite of. */
+  tolerated?: Problem;
 }
 
 export interface Wave extends PlannedWave {
@@ -20,7 +23,7 @@ export interface Wave extends PlannedWave {
   approvedBy?: Actor;
   /** The wave's clusters have been healthy without a break since this time. */
   soakFrom?: number;
-  unwell?: { since: number; clusters: string[]; message: string };
+  unwell?: { since: number; clusters: string[]; message: string; workloads?: boolean };
 }
 
 export interface CampaignState extends Omit<CampaignSubmission, 'waves'> {
@@ -37,6 +40,7 @@ export interface CampaignState extends Omit<CampaignSubmission, 'waves'> {
   pause?: { by: Actor; alreadyPaused: string[]; resumedBy?: Actor };
   abortedBy?: Actor;
   ended?: { status: Ending; at: number };
+  refusal?: Problem;
 }
 
 export const campaignId = (name: string): string => `campaign:${name}`;
@@ -46,13 +50,23 @@ export const currentWave = ({ waves }: CampaignState): Wave | undefined => waves
 export const membersOf = ({ waves }: CampaignState): Member[] => waves.flatMap(({ members }) => members);
 export const memberOf = (state: CampaignState, key: string): Member | undefined =>
   membersOf(state).find((member) => member.key === key);
+export const waveOf = ({ waves }: CampaignState, key: string): Wave | undefined =>
+  waves.find(({ members }) => members.some((member) => member.key === key));
 
+/** The campaign goes on without such a cluster. */
+export const isPassedOver = ({ skipped, tolerated }: Member): boolean => skipped === true || tolerated !== undefined;
 export const isOpen = ({ upgrade, ended }: Member): boolean => upgrade !== undefined && !ended;
 export const isPaused = ({ pause }: CampaignState): boolean => pause !== undefined && !pause.resumedBy;
 export const awaitsApproval = ({ approval, approvedBy, members }: Wave): boolean =>
   approval !== undefined && !approvedBy && members.length > 0;
 export const isSubmitter = ({ caller }: CampaignState, { type, name }: Actor): boolean =>
   caller.actor.type === type && caller.actor.name === name;
+
+/** The wave's approval covers its upgrades, unless it is the submitter's own. */
+export function approverOf(state: CampaignState, key: string): Actor | undefined {
+  const approver = waveOf(state, key)?.approvedBy;
+  return approver && !isSubmitter(state, approver) ? approver : undefined;
+}
 
 export function statusOf(state: CampaignState): Status {
   if (state.ended) return state.ended.status;

@@ -5,7 +5,7 @@ import { minorOf } from '../../contract/versions.js';
 import { traitsOf } from '../../providers/catalog.js';
 import type { Step } from '../../providers/port/index.js';
 import type { MovedPatch } from './events.js';
-import type { CampaignState } from './state.js';
+import { type CampaignState, isPassedOver } from './state.js';
 
 /** IBM installs its newest fix pack, whichever was tested. */
 export const cannotPin = (cluster: ClusterRef, { type }: Change): boolean =>
@@ -25,7 +25,7 @@ export const testedOn = ({ waves }: CampaignState, provider: string): string[] =
   ...new Set(
     waves
       .flatMap(({ phase, members }) => (phase === 'done' ? members : []))
-      .flatMap(({ cluster, skipped, ended }) => (cluster.provider === provider && !skipped && ended?.versions) || []),
+      .flatMap((one) => (one.cluster.provider === provider && !isPassedOver(one) && one.ended?.versions) || []),
   ),
 ];
 

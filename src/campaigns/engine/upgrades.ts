@@ -5,7 +5,7 @@ import { statusOf, type UpgradeState } from '../../upgrades/domain/state.js';
 import { presentUpgrade } from '../../upgrades/http/present.js';
 import type { DecisionBuilder, Relayed } from './decision-builder.js';
 import type { ReconcileInputs } from './reconcile-inputs.js';
-import { type CampaignState, currentWave, isSubmitter, memberOf } from './state.js';
+import { approverOf, type CampaignState, memberOf } from './state.js';
 import { cannotPin, patchOf } from './tested.js';
 
 // An upgrade wakes its campaign when its status changes. Polling makes up for a wake-up that a crash lost.
@@ -32,8 +32,11 @@ export async function follow(decision: DecisionBuilder): Promise<UpgradeState[]>
     if (!member?.upgrade) decision.record({ type: 'ClusterStarted', data: { cluster, upgrade: id } });
     if (!ended || member?.ended) continue;
     const versions = ended.status === 'aborted' ? [] : [...new Set(await versionsTested(upgrade, decision.inputs))];
-    const { progress } = presentUpgrade(upgrade, null);
-    decision.record({ type: 'ClusterEnded', data: { cluster, status: ended.status, progress, versions } });
+    const { progress, sourceChanges } = presentUpgrade(upgrade, null);
+    decision.record({
+      type: 'ClusterEnded',
+      data: { cluster, status: ended.status, progress, versions, sourceChanges },
+    });
   }
   const open = decision.inputs.upgrades.filter(({ ended }) => !ended);
   if (open.some((upgrade) => statusOf(upgrade) === 'running')) decision.poll(WHILE_RUNNING_MS);
@@ -43,13 +46,13 @@ export async function follow(decision: DecisionBuilder): Promise<UpgradeState[]>
 
 function owed(state: CampaignState, upgrade: UpgradeState): [Relayed, Actor] | undefined {
   const { abortedBy, pause, caller } = state;
-  const approver = currentWave(state)?.approvedBy;
+  const approver = approverOf(state, upgrade.clusterKey);
   const unwanted = abortedBy ?? (memberOf(state, upgrade.clusterKey)?.skipped ? caller.actor : undefined);
   if (unwanted) return upgrade.abort ? undefined : ['abort', unwanted];
   if (pause && !pause.resumedBy) return ['pause', pause.by];
   if (pause?.resumedBy && upgrade.pause && !pause.alreadyPaused.includes(upgrade.id))
     return ['resume', pause.resumedBy];
-  return approver && !isSubmitter(state, approver) ? ['approve', approver] : undefined;
+  return approver && ['approve', approver];
 }
 
 /** Forwards the campaign's commands to its upgrades, in the name of the person who gave them. */

@@ -1,8 +1,10 @@
-import { Controller, Get, Param, Post, Put } from '@nestjs/common';
-import { ApiTags } from '@nestjs/swagger';
+import { Controller, Get, Param, Post, Put, Res } from '@nestjs/common';
+import { ApiHeader, ApiResponse, ApiTags } from '@nestjs/swagger';
+import type { Response } from 'express';
 import type { z } from 'zod';
 import type { Caller } from '../../contract/caller.js';
 import {
+  approveBodySchema,
   type Campaign,
   campaignAnswerSchema,
   type CampaignDocument,
@@ -16,8 +18,8 @@ import { Route, ValidBody, ValidQuery, Who } from '../../platform/http/route.js'
 import { CampaignsService } from '../campaigns.service.js';
 
 type Body = z.output<typeof commandBodySchema>;
-const Steers = (summary: string): MethodDecorator =>
-  Route({ summary, access: 'operator', body: commandBodySchema, answer: campaignAnswerSchema });
+const Steers = (summary: string, body: z.ZodType = commandBodySchema): MethodDecorator =>
+  Route({ summary, access: 'operator', body, answer: campaignAnswerSchema });
 
 @ApiTags('campaigns')
 @Controller('v1/campaigns')
@@ -48,19 +50,25 @@ export class CampaignsController {
     body: campaignSchema,
     answer: campaignAnswerSchema,
   })
-  put(
+  @ApiHeader({ name: 'Prefer', required: false, description: 'With respond-async it is planned after the answer.' })
+  @ApiResponse({ status: 202, description: 'The campaign, whose clusters are yet to be planned' })
+  async put(
     @Param('name') name: string,
     @ValidBody(campaignSchema) document: CampaignDocument,
     @Who() caller: Caller,
-  ): Promise<Campaign> {
-    return this.campaigns.put(name, document, caller);
+    @Res() response: Response,
+  ): Promise<void> {
+    const planLater = /(^|,)\s*respond-async\s*($|[,;])/i.test(response.req.header('prefer') ?? '');
+    const campaign = await this.campaigns.put(name, document, caller, { planLater });
+    if (planLater && campaign.planning) response.status(202).set('Preference-Applied', 'respond-async');
+    response.json(campaign);
   }
 
   @Post(':name/approve')
-  @Steers('Let the next wave start, or go on with a newer fix pack')
+  @Steers('Let a wave start, now or when its turn comes, or go on with a newer fix pack', approveBodySchema)
   approve(
     @Param('name') name: string,
-    @ValidBody(commandBodySchema) body: Body,
+    @ValidBody(approveBodySchema) body: z.output<typeof approveBodySchema>,
     @Who() who: Caller,
   ): Promise<Campaign> {
     return this.campaigns.command(name, { ...body, name: 'approve' }, who);

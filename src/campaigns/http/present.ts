@@ -7,24 +7,60 @@ import { presentUpgrade } from '../../upgrades/http/present.js';
 import { actionsOf } from '../engine/commands.js';
 import type { PlannedWave } from '../engine/events.js';
 import { causeOf, shortfallOf } from '../engine/shortfall.js';
-import { type CampaignState, type Member, membersOf, statusOf, type Wave } from '../engine/state.js';
+import { PLANNING } from '../engine/prepare.js';
+import {
+  awaitsApproval,
+  type CampaignState,
+  isPassedOver,
+  type Member,
+  membersOf,
+  statusOf,
+  type Wave,
+} from '../engine/state.js';
+import { toleranceOf } from '../engine/tolerance.js';
 
 type WaveTerms = Omit<CampaignPlan['waves'][number], 'clusters' | 'estimate'>;
 
-export const presentWaveTerms = ({ name, intent, concurrency, soak, approval, leftOut }: PlannedWave): WaveTerms => ({
-  name,
-  summary: describeChange(intent.change),
-  concurrency,
-  soak,
-  approval: approval ? 'required' : 'none',
-  leftOut: leftOut.map((one) => ({ ...one, cause: causeOf(one.reason) })),
+export const presentWaveTerms = (wave: PlannedWave): WaveTerms => ({
+  name: wave.name,
+  summary: describeChange(wave.intent.change),
+  concurrency: wave.concurrency,
+  soak: wave.soak,
+  approval: wave.approval ? 'required' : 'none',
+  tolerate: toleranceOf(wave),
+  leftOut: wave.leftOut.map((one) => ({ ...one, cause: causeOf(one.reason, wave.intent) })),
 });
 
-function presentMember({ key, cluster, upgrade, ended, skipped }: Member, open: UpgradeState[]): CampaignMember {
+function presentMember(member: Member, open: UpgradeState[]): CampaignMember {
+  const { key, cluster, upgrade, ended, skipped, tolerated = null } = member;
   const live = open.find(({ clusterKey }) => clusterKey === key);
+  // A campaign that has ended no longer reads the upgrades whose halts it tolerated.
+  const unseen = tolerated ? (upgrade ? 'halted' : 'skipped') : 'pending';
   const { status, progress } =
-    ended ?? (live ? presentUpgrade(live, null) : { status: 'pending' as const, progress: null });
-  return { cluster, status: skipped ? 'skipped' : status, upgrade: upgrade ?? live?.id ?? null, progress };
+    ended ?? (live ? presentUpgrade(live, null) : ({ status: unseen, progress: null } as const));
+  return { cluster, status: skipped ? 'skipped' : status, upgrade: upgrade ?? live?.id ?? null, progress, tolerated };
+}
+
+/** Lists what its upgrades have changed, and what those that are still to come were planned to change. */
+function sourceChangesOf(state: CampaignState, open: UpgradeState[]): Campaign['sourceChanges'] {
+  return membersOf(state).flatMap((member) => {
+    const live = open.find(({ clusterKey }) => clusterKey === member.key);
+    const neverStarts = !member.upgrade && (isPassedOver(member) || state.ended);
+    const changes = neverStarts ? [] : ((live ? presentUpgrade(live, null) : member).sourceChanges ?? []);
+    return changes.map((change) => ({ cluster: member.cluster.name, ...change }));
+  });
+}
+
+function planningOf(state: CampaignState): Campaign['planning'] {
+  if (!state.unplanned || state.ended) return null;
+  const total = state.waves.reduce((sum, { members, leftOut }) => sum + members.length + leftOut.length, 0);
+  return { done: total - membersOf(state).filter(({ unplanned }) => unplanned).length, total };
+}
+
+function waitOf({ waiting }: CampaignState, planning: Campaign['planning']): Campaign['waitingOn'] {
+  if (planning && waiting?.reason === PLANNING.reason)
+    return { ...waiting, message: `Planned ${planning.done} of ${planning.total} clusters.` };
+  return waiting ?? { reason: 'QUEUED', message: 'About to go on.', until: null };
 }
 
 /** `open` are the upgrades that the campaign has not seen end. */
@@ -35,24 +71,28 @@ export function presentCampaign(state: CampaignState, open: UpgradeState[]): Cam
     ...presentWaveTerms(wave),
     status: state.ended && wave.phase !== 'done' && wave.phase !== 'pending' ? 'aborted' : wave.phase,
     approvedBy: wave.approvedBy ?? null,
+    approvable: awaitsApproval(wave) && !state.ended && !state.abortedBy,
     clusters: wave.members.map((member) => presentMember(member, open)),
   });
-  const waiting = state.waiting ?? { reason: 'QUEUED', message: 'About to go on.', until: null };
+  const planning = planningOf(state);
   return {
     name: state.name,
     schedule: state.schedule ?? null,
+    after: state.document.after ?? null,
     intent: state.document.intent ?? {},
     summary: listSome([...new Set(state.waves.map(({ intent }) => describeChange(intent.change)))], 2),
     status,
-    waitingOn: status === 'waiting' || status === 'running' ? waiting : null,
-    problem: state.halt?.problem ?? null,
+    waitingOn: status === 'waiting' || status === 'running' ? waitOf(state, planning) : null,
+    problem: state.halt?.problem ?? state.refusal ?? null,
+    planning,
     progress: {
-      done: members.filter(({ ended, skipped }) => !skipped && ended && ended.status !== 'aborted').length,
+      done: members.filter((one) => !isPassedOver(one) && one.ended && one.ended.status !== 'aborted').length,
       total: members.length,
     },
     shortfall: shortfallOf(state),
     waves: state.waves.map(presentWave),
     findings: state.findings,
+    sourceChanges: sourceChangesOf(state, open),
     actions: actionsOf(state),
     submittedBy: state.caller.actor,
     submittedAt: iso(state.submittedAt),

@@ -8,7 +8,7 @@ import { type JsonOption, show, table } from '../output.js';
 import { shortTime } from '../render-parts.js';
 
 const STEERING: Record<CampaignCommandName, string> = {
-  approve: 'Let the next wave start, or go on with a newer fix pack',
+  approve: 'Let a wave start, or go on with a newer fix pack',
   pause: "Start no more clusters, and pause the campaign's upgrades",
   resume: 'Go on with a paused campaign',
   retry: 'Look again at the clusters that halted a campaign',
@@ -87,7 +87,11 @@ export function addCampaignCommands(program: Command): void {
     show(options, await watchCampaign(new Client(), name), renderCampaign),
   );
   for (const [command, description] of Object.entries(STEERING)) {
-    addCommand(group, `${command} <name>`, description, [`drover campaigns ${command} to-1-35 --reason "CHG-1234"`])
+    const steering = addCommand(group, `${command} <name>`, description, [
+      `drover campaigns ${command} to-1-35 --reason "CHG-1234"`,
+    ]);
+    if (command === 'approve') steering.option('--wave <name>', 'approve this wave, also ahead of its turn');
+    steering
       .option('--reason <text>', 'why, for the record')
       .action(async (name: string, { json, ...body }: JsonOption) => {
         const campaign = await new Client().send<Campaign>('POST', `${itemPath('campaigns', name)}/${command}`, body);

@@ -1,5 +1,5 @@
 import { calendarName, type FreezeAnswer, type WindowAnswer } from '../../contract/calendar.js';
-import type { Campaign, Schedule } from '../../contract/campaign.js';
+import type { Schedule } from '../../contract/campaign.js';
 import { DroverError } from '../../contract/errors.js';
 import type { Upgrade } from '../../contract/upgrade.js';
 import { renderCampaign, renderSchedule, watchCampaign } from '../campaign-view.js';
@@ -14,6 +14,7 @@ import { previewsAsMarkdown } from '../plan-markdown.js';
 import { previewsAsText } from '../plan-text.js';
 import { isBlocked, isCalendar, type Preview, previewAll, type SetOptions } from '../preview.js';
 import { renderReceipt, renderUpgrade } from '../render.js';
+import { submitCampaign } from '../submit-campaign.js';
 import { follow, type WaitOption } from '../watch.js';
 
 export interface FileOptions extends SetOptions, JsonOption {
@@ -71,8 +72,7 @@ const pathOf = (kind: string, name: string, set: string | undefined): string =>
   withQuery(itemPath(`${kind.toLowerCase()}s`, name), { set });
 
 async function apply(client: Client, { kind, name, body }: FileDocument, set?: string): Promise<Applied> {
-  const put = <Answer>(): Promise<Answer> =>
-    client.send('PUT', pathOf(kind, name, kind === 'Campaign' ? undefined : set), body, timeoutFor(kind));
+  const put = <Answer>(): Promise<Answer> => client.send('PUT', pathOf(kind, name, set), body, timeoutFor(kind));
   const result = <Answer>(answer: Answer, render: (answer: Answer) => string[]): Result => ({
     answer,
     lines: render(answer),
@@ -87,7 +87,7 @@ async function apply(client: Client, { kind, name, body }: FileDocument, set?: s
     }
     case 'Campaign': {
       const wait = async (): Promise<Result> => result(await watchCampaign(client, name), renderCampaign);
-      return { ...result(await put<Campaign>(), renderCampaign), wait };
+      return { ...result(await submitCampaign(client, name, body), renderCampaign), wait };
     }
     case 'Schedule':
       return result(await put<Schedule>(), renderSchedule);

@@ -131,7 +131,7 @@ export function evolve(state: UpgradeState | undefined, event: Stamped<UpgradeEv
 
   switch (event.type) {
     case 'UpgradeApproved':
-      return { ...state, needsApproval: false, waiting: undefined };
+      return { ...state, needsApproval: false, approvedBy: event.actor, waiting: undefined };
     case 'PlanChanged':
       return replan(state, event.data);
     case 'ClusterTaken': {

@@ -68,6 +68,7 @@ export interface StandingSilence extends Silence {
 
 export interface UpgradeState extends Omit<Submission, 'steps'> {
   submittedBy: Actor;
+  approvedBy?: Actor;
   submittedAt: number;
   remaining: Step[];
   active: ActiveStep[];

@@ -3,8 +3,7 @@ import { CalendarService } from '../../../calendar/calendar.service.js';
 import { lists, type CalendarSnapshot } from '../../../calendar/snapshot.js';
 import { Timetable } from '../../../calendar/timetable.js';
 import type { Window } from '../../../contract/calendar.js';
-import { hasRole } from '../../../contract/caller.js';
-import { DroverError, invalidField } from '../../../contract/errors.js';
+import { invalidField } from '../../../contract/errors.js';
 import { shown } from '../../../contract/fields.js';
 import { suggest } from '../../../contract/nearest.js';
 import type { Estimate, Plan } from '../../../contract/plan.js';
@@ -17,6 +16,7 @@ import { upgradeKind } from '../../domain/evolve.js';
 import { GateList } from '../../gates/gate-list.js';
 import { BEFORE_NEW_WORK, type GateResult, PASS } from '../../gates/gate.js';
 import { withReadings } from './checks.js';
+import { warnOfOverride } from '../../domain/overrides.js';
 import { isVisible, type UpgradeState } from '../../domain/state.js';
 import { onlyRestores } from '../../domain/taken-down.js';
 import { type Outlook, PlanRules, type Proposal } from '../rules.js';
@@ -68,9 +68,6 @@ export class ForecastService {
   }
 
   private async review({ intent, cluster, steps, poolSizes, caller }: Proposal): Promise<Finding[]> {
-    const override = intent.accept?.find((code) => code === 'OUTSIDE_WINDOW' || code === 'FROZEN');
-    if (override && !hasRole(caller, 'admin'))
-      throw new DroverError('forbidden', 'FORBIDDEN', `Accepting ${override} needs the role admin.`);
     const snapshot = await this.calendar.read();
     if (intent.window && !snapshot.window(intent.window)) {
       const known = snapshot.windows.map(({ name }) => name);
@@ -81,6 +78,7 @@ export class ForecastService {
     const durations = await this.stepHistory.durations(outlook);
     const now = this.clock.now();
     return [
+      ...warnOfOverride(intent, caller),
       ...overrideFindings(outlook, snapshot.timetable(cluster, { window: intent.window }), now),
       ...calendarFindings(outlook, snapshot.timetable(cluster, intent), durations, earliest(outlook, now)),
       ...timeoutWarnings(outlook, durations),
