@@ -13,7 +13,7 @@ it('has valid examples of every kind of document and of change', () => {
     new Set(['Upgrade', 'Window', 'Freeze', 'Campaign', 'Schedule']),
   );
   expect(new Set(documents.flatMap(({ body }) => body.change?.type ?? []))).toEqual(
-    new Set(['kubernetes-version', 'patch', 'image', 'kubelet-args', 'node-metadata', 'recycle']),
+    new Set(['kubernetes-version', 'patch', 'image', 'kubelet-args', 'node-metadata', 'combined', 'recycle']),
   );
 });
 

@@ -55,6 +55,18 @@ describe('what is refused starts nothing', () => {
   });
 });
 
+it('makes one roll of several change flags', async () => {
+  const { status, stdout } = await cli(
+    'upgrade rke2-vsphere --kube-version 1.34 --kubelet-arg max-pods=200 --dry-run --json',
+  );
+  const { steps } = JSON.parse(stdout);
+  expect({ exitCode: status, nodes: new Set(steps.map(({ name }) => name)).size, to: steps[0].to }).toEqual({
+    exitCode: 0,
+    nodes: steps.length,
+    to: expect.stringMatching(/^v1\.34\..*max-pods=200/),
+  });
+});
+
 it("counts a file's own window towards a policy that requires one", async () => {
   const upgrade = UPGRADE.replace('iks-vpc', 'iks-classic');
   const campaign =

@@ -10,6 +10,7 @@ import { ADMIN, brokenPromises, crashAtEveryPoint, PATCH, version } from '../sup
 const combined = (...changes) => ({ type: 'combined', changes });
 const finding = ({ findings }, wanted) => findings.find(({ code }) => code === wanted);
 const MAX_PODS = flags(['max-pods=200']);
+const RECYCLE = { type: 'recycle', olderThan: '1h' };
 const TIER = metadata({ labels: { set: { tier: 'web' } } });
 
 describe('the document', () => {
@@ -63,7 +64,42 @@ describe('on IBM Cloud', () => {
       met: expect.not.arrayContaining(['PATCH_NOT_AVAILABLE']),
       unmet: expect.arrayContaining(['PATCH_NOT_AVAILABLE']),
     });
+    expect(codes(await iks().findings(combined(version('1.34'), PATCH)))).not.toContain('STATE_UNKNOWN');
     expect(codes(await one.findings(combined(version('1.34'), image(UBUNTU.to))))).toContain('DISRUPTED_TWICE');
+  });
+
+  it('rolls behind spare workers, and leaves the pool at its size', async () => {
+    const one = iks();
+    const change = combined(version('1.34'), image(UBUNTU.to));
+    const { status, holds } = await one.world.roll({ cluster: 'one', change, rollout: { maxSurge: 1 } });
+    expect({ status, holds, workers: workersOf(one), size: one.iks.liveWorkers.length }).toEqual({
+      status: 'succeeded',
+      holds: [],
+      workers: ['1.34 UBUNTU_24_64'],
+      size: 2,
+    });
+  });
+
+  it.each(['vpc-gen2', 'classic'])('recycles on %s only the workers that no other part takes', async (provider) => {
+    const pools = [
+      { name: 'default', zones: ['z1', 'z2'], operatingSystem: UBUNTU.from },
+      { name: 'edge', zones: ['z1', 'z2'], operatingSystem: UBUNTU.to },
+    ];
+    const one = oneCluster({ provider, pools });
+    await one.world.runFor('2h');
+    const { status } = await one.roll(combined(RECYCLE, image(UBUNTU.to)));
+    const { record } = one.world;
+    expect({
+      status,
+      workers: workersOf(one),
+      disruptions: record.disruptions.length,
+      broken: brokenPromises(record),
+    }).toEqual({
+      status: 'succeeded',
+      workers: ['1.33 UBUNTU_24_64'],
+      disruptions: 4,
+      broken: [],
+    });
   });
 
   it('blocks a part that IBM cannot make', async () => {
@@ -136,6 +172,22 @@ describe('on RKE2', () => {
       nodes: [`1.34 ${NEW} max-pods=200`],
       broken: [],
     });
+  });
+
+  it.each([
+    { name: 'flags', others: [MAX_PODS], times: 1, ends: `1.33 ${OLD} max-pods=200` },
+    { name: 'an image and flags', others: [image(), MAX_PODS], times: 1, ends: `1.33 ${NEW} max-pods=200` },
+    { name: 'a version', others: [version('1.34')], times: 2, ends: `1.34 ${OLD}` },
+  ])('builds each old machine anew once, beside $name', async ({ others, times, ends }) => {
+    const shop = shopOf();
+    const old = shop.names();
+    await shop.runFor('2h');
+    await shop.make(combined(RECYCLE, ...others));
+    expect({
+      ...outcomeOf(shop, times > 1),
+      disruptions: shop.restarted().length,
+      left: shop.names().filter((name) => old.includes(name)),
+    }).toEqual({ nodes: [ends], broken: [], disruptions: 3 * times, left: [] });
   });
 
   it('judges each part on the end state', async () => {

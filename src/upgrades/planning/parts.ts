@@ -20,14 +20,11 @@ export function fitParts(
   const parts = intent.change.type === 'combined' ? intent.change.changes : [];
   const judged = parts.map((part) => ({ part, why: misfitOf(part, cluster, view) }));
   const change = combine(judged.flatMap(({ part, why }) => (why ? [] : [part])));
-  if (!change) return { intent, dropped: [] };
+  const reasons = judged.flatMap(({ part, why }) => (why ? [`"${describeChange(part)}" (${why})`] : []));
+  if (!change || reasons.length === 0) return { intent, dropped: [] };
   const hint = 'The other parts go ahead. If it needs such a change, give it a wave with its own intent.';
-  const dropped = judged.flatMap(({ part, why }) =>
-    why
-      ? [warning('PART_LEFT_OUT', `${cluster.name} goes without "${describeChange(part)}", since ${why}.`, hint)]
-      : [],
-  );
-  return { intent: { ...intent, change }, dropped };
+  const message = `${cluster.name} goes without ${reasons.join(', ')}.`;
+  return { intent: { ...intent, change }, dropped: [warning('PART_LEFT_OUT', message, hint)] };
 }
 
 /** Names the parts of a reverted change that its revert leaves as they are. */

@@ -8,6 +8,7 @@ const [OLD_SYSTEM, NEW_SYSTEM] = ['UBUNTU_22_64', 'UBUNTU_24_64'];
 const IMAGE = { type: 'image', image: NEW_IMAGE };
 const FLAGS = { type: 'kubelet-args', set: ['max-pods=200'] };
 const LABELS = { type: 'node-metadata', labels: { set: { tier: 'web' } } };
+const RECYCLE = { type: 'recycle', olderThan: '0s' };
 const VERSION = version('1.34');
 
 /** Adds an operating system to each intent of an IKS scenario. */
@@ -42,10 +43,14 @@ export function combinedOnRke2({ sim }, dice) {
     [FLAGS, LABELS],
     [VERSION, IMAGE, FLAGS],
     [LABELS, IMAGE],
+    [RECYCLE, FLAGS],
+    [RECYCLE, IMAGE, LABELS],
   ]);
-  const replaces = changes.includes(IMAGE);
+  const replaces = changes.includes(IMAGE) || changes.includes(RECYCLE);
+  const old = cluster.machines().map(({ metadata }) => metadata.name);
   const shows = new Map([
     [IMAGE, (machine) => cluster.lifecycle.imageOf(machine) === NEW_IMAGE],
+    [RECYCLE, ({ metadata }) => !old.includes(metadata.name)],
     [FLAGS, ({ metadata }) => cluster.planner.kubeletArgs(metadata.name).includes('max-pods=200')],
     [LABELS, (_machine, node) => node.metadata.labels.tier === 'web'],
     [VERSION, (_machine, node) => node.nodeInfo.kubeletVersion.startsWith('v1.34.')],

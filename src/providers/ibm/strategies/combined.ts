@@ -1,11 +1,15 @@
 import type { ChangeOf, Part } from '../../../contract/changes.js';
+import { describeChange } from '../../../contract/describe-change.js';
 import { partOf } from '../../../contract/parts.js';
+import { blocker, type Finding } from '../../../contract/problem.js';
+import { minorOf } from '../../../contract/versions.js';
 import { disruptedTwice, mergePlans } from '../../kit/combined.js';
 import { type IbmSnapshot, newerPatch } from '../snapshot/snapshot.js';
 import { parseVersion, type Version } from '../version.js';
 import { planImage } from './image.js';
 import { planVersion } from './kubernetes-version.js';
 import { planPatch } from './patch.js';
+import { planRecycle } from './recycle.js';
 import { type IbmPlan, type IbmPlanInputs, type IbmStep, isWorkerStep, type WorkerStep } from './stored.js';
 import { workerStep } from './worker-steps.js';
 
@@ -14,6 +18,17 @@ type Inputs = IbmPlanInputs<ChangeOf<'combined'>>;
 const NOTHING: IbmPlan = { steps: [], findings: [] };
 
 const isMaster = ({ kind }: IbmStep): boolean => kind === 'control-plane';
+
+const nodesIn = (plans: IbmPlan[]): string[] => plans.flatMap(({ steps }) => steps.flatMap(({ node }) => node ?? []));
+
+const isUnsupported = (part: Part): boolean =>
+  part.type === 'image' ? part.image === undefined : part.type === 'kubelet-args' || part.type === 'node-metadata';
+
+const unsupportedParts = ({ goal, snapshot }: Inputs): Finding[] =>
+  goal.change.changes.filter(isUnsupported).map((part) => {
+    const message = `IBM Cloud offers no way to change the ${describeChange(part)} of cluster ${snapshot.cluster.name}.`;
+    return blocker('UNSUPPORTED_CHANGE', message, 'Leave that part out.');
+  });
 
 /** The cluster as the version's steps will leave it, which is what the other parts are judged on. */
 function after(steps: IbmStep[], master: Version, snapshot: IbmSnapshot): { master: Version; snapshot: IbmSnapshot } {
@@ -26,7 +41,12 @@ function after(steps: IbmStep[], master: Version, snapshot: IbmSnapshot): { mast
 }
 
 /** One replace or update brings the master's minor, its newest patch and the pool's operating system all at once. */
-function mergeByWorker(steps: WorkerStep[], pools: IbmStep[], { goal, snapshot }: Inputs): WorkerStep[] {
+function mergeByWorker(
+  steps: WorkerStep[],
+  pools: IbmStep[],
+  master: Version,
+  { goal, snapshot }: Inputs,
+): WorkerStep[] {
   const merged = new Map<string, WorkerStep>();
   const workers = new Map(snapshot.workers.map((worker) => [worker.id, worker]));
   const atLeast = partOf(goal.change, 'patch')?.atLeast;
@@ -46,15 +66,23 @@ function mergeByWorker(steps: WorkerStep[], pools: IbmStep[], { goal, snapshot }
   // A worker that is ahead of its pool keeps its operating system, since the pool is set before it goes.
   const systems = new Map(pools.map(({ pool, to }) => [pool, to]));
   return [...merged.values()].map((step) => {
-    const operatingSystem = step.data.reload ? undefined : (step.data.operatingSystem ?? systems.get(step.pool));
+    const getsPools = !step.data.reload && step.data.minor === minorOf(master.text);
+    const operatingSystem = getsPools ? systems.get(step.pool) : undefined;
     return operatingSystem ? { ...step, data: { ...step.data, operatingSystem } } : step;
   });
 }
 
-/** The master, then the pools' operating system, then each worker once. Gives undefined if IBM cannot make some part. */
-export function planCombined(master: Version, inputs: Inputs): IbmPlan | undefined {
+/** A worker that another part takes is built anew by that, so it counts as done. */
+function planRecycleBeside(others: IbmPlan[], master: Version, inputs: Inputs): IbmPlan {
+  const { goal, proved } = inputs;
+  const change = partOf(goal.change, 'recycle');
+  if (!change) return NOTHING;
+  return planRecycle(master, { ...inputs, goal: { ...goal, change }, proved: [...proved, ...nodesIn(others)] });
+}
+
+/** The master, then the pools' operating system, then each worker once. */
+export function planCombined(master: Version, inputs: Inputs): IbmPlan {
   const { goal } = inputs;
-  if (partOf(goal.change, 'kubelet-args', 'node-metadata')) return undefined;
   const only = <Of extends Part>(change: Of, snapshot: IbmSnapshot): IbmPlanInputs<Of> => ({
     ...inputs,
     snapshot,
@@ -66,15 +94,17 @@ export function planCombined(master: Version, inputs: Inputs): IbmPlan | undefin
   const isMasterLast = version?.scope === 'control-plane';
   const end = after(isMasterLast ? [] : ofVersion.steps, master, inputs.snapshot);
   const [patch, image] = [partOf(goal.change, 'patch'), partOf(goal.change, 'image')];
-  const ofPatch = patch ? planPatch(end.master, only(patch, end.snapshot)) : NOTHING;
-  const ofImage = image ? planImage(end.master, only(image, end.snapshot)) : NOTHING;
-  if (!ofImage) return undefined;
+  // A worker that gets the version gets its newest patch with it.
+  const proved = [...inputs.proved, ...nodesIn([ofVersion])];
+  const ofPatch = patch ? planPatch(end.master, { ...only(patch, end.snapshot), proved }) : NOTHING;
+  const ofImage = (image && planImage(end.master, only(image, end.snapshot))) ?? NOTHING;
 
-  const plans = [ofVersion, ofPatch, ofImage];
+  const others = [ofVersion, ofPatch, ofImage];
+  const plans = [...others, planRecycleBeside(others, master, inputs)];
   const masters = ofVersion.steps.slice(0, ofVersion.steps.findLastIndex(isMaster) + 1);
   const rest = plans.flatMap(({ steps }) => steps).slice(masters.length);
   const pools = rest.filter((step) => !isWorkerStep(step));
-  const workers = [...pools, ...mergeByWorker(rest.filter(isWorkerStep), pools, inputs)];
+  const workers = [...pools, ...mergeByWorker(rest.filter(isWorkerStep), pools, end.master, inputs)];
   const steps = isMasterLast ? [...workers, ...masters] : [...masters, ...workers];
   const merged = mergePlans(plans, goal);
   const twice = disruptedTwice(
@@ -82,5 +112,5 @@ export function planCombined(master: Version, inputs: Inputs): IbmPlan | undefin
     'IBM lets a worker lag only so far behind its master, so it has to move on the way too.',
     'To disrupt each worker once, ask for a nearer minor.',
   );
-  return { ...merged, steps, findings: [...merged.findings, ...twice] };
+  return { ...merged, steps, findings: [...unsupportedParts(inputs), ...merged.findings, ...twice] };
 }
