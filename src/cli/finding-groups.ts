@@ -2,7 +2,8 @@ import type { CampaignPlan } from '../contract/campaign.js';
 import type { ClusterRef } from '../contract/cluster.js';
 import { listSome } from '../contract/nearest.js';
 import type { Plan } from '../contract/plan.js';
-import { type Finding, type Problem, STATE_UNKNOWN } from '../contract/problem.js';
+import type { Finding, Problem } from '../contract/problem.js';
+import { STATE_UNKNOWN } from '../contract/unknown.js';
 import { counted } from './output.js';
 
 const MOST_NAMES = 100;

@@ -1,7 +1,8 @@
 import type { CampaignPlan } from '../contract/campaign.js';
 import type { Diff } from '../contract/diff.js';
 import type { Estimate, Plan } from '../contract/plan.js';
-import { type Finding, STATE_UNKNOWN, unknownsIn } from '../contract/problem.js';
+import type { Finding } from '../contract/problem.js';
+import { STATE_UNKNOWN, unknownsIn } from '../contract/unknown.js';
 import { waveTitle } from './campaign-view.js';
 import { campaignGroups, clustersOf, type FindingGroup, groupBy, sizeOf, warningGroups } from './finding-groups.js';
 import { counted, indent, paragraphs, table } from './output.js';

@@ -1,5 +1,6 @@
 import type { Estimate, Plan, PlanStep } from '../contract/plan.js';
-import { type Finding, unknownsIn } from '../contract/problem.js';
+import type { Finding } from '../contract/problem.js';
+import { unknownsIn } from '../contract/unknown.js';
 import { hasEnded } from '../contract/status.js';
 import type { Upgrade, UpgradeNode } from '../contract/upgrade.js';
 import { shortId } from '../contract/short-id.js';

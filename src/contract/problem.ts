@@ -27,12 +27,6 @@ export const problemDocumentSchema = z.object({
 });
 export type ProblemDocument = z.infer<typeof problemDocumentSchema>;
 
-/** The code of the warning that names nodes of which Drover cannot tell whether they match. */
-export const STATE_UNKNOWN = 'STATE_UNKNOWN';
-
-/** With any of these, a plan with no steps does not mean that the cluster matches. */
-export const unknownsIn = (findings: Finding[]): Finding[] => findings.filter(({ code }) => code === STATE_UNKNOWN);
-
 export const blocker = (code: string, message: string, hint: string): Finding => ({
   code,
   severity: 'blocker',

@@ -47,7 +47,7 @@ interface News {
 
 const ENDINGS: Record<Ending, string> = {
   succeeded: 'has succeeded.',
-  partial: 'has ended in part, since some of it was skipped.',
+  partial: 'has ended in part, since some of it was skipped or could not be confirmed.',
   aborted: 'was aborted.',
 };
 

@@ -4,7 +4,8 @@ import type { ChangeOf } from '../../contract/changes.js';
 import { durationMs } from '../../contract/duration.js';
 import { shown } from '../../contract/fields.js';
 import { listSome, suggest } from '../../contract/nearest.js';
-import { blocker, type Finding, STATE_UNKNOWN, warning } from '../../contract/problem.js';
+import { blocker, type Finding, warning } from '../../contract/problem.js';
+import { STATE_UNKNOWN } from '../../contract/unknown.js';
 import { builtAtOf, type ClusterView, type Goal, type History, type NodeId, type NodeView } from '../port/index.js';
 
 /** The nodes that were due at submission, and that instant. No node that is built later can be among them. */

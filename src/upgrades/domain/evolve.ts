@@ -1,4 +1,4 @@
-import { STATE_UNKNOWN } from '../../contract/problem.js';
+import { STATE_UNKNOWN } from '../../contract/unknown.js';
 import { workloadName } from '../../kubernetes/workloads.js';
 import { iso } from '../../platform/clock.js';
 import type { Stamped, StreamKind } from '../../platform/store/stream-repository.js';

@@ -1,4 +1,4 @@
-import { unknownsIn } from '../../contract/problem.js';
+import { unknownsIn } from '../../contract/unknown.js';
 import type { Step, StrategyPlan } from '../../providers/port/index.js';
 import { blockersIn, foreignHolds, weigh } from '../domain/findings.js';
 import { reimagedOf } from '../domain/reimaged.js';

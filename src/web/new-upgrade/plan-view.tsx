@@ -1,7 +1,7 @@
 import type { ReactNode } from 'react';
 import type { Risk } from '../../contract/intent.js';
 import type { Plan } from '../../contract/plan.js';
-import { unknownsIn } from '../../contract/problem.js';
+import { unknownsIn } from '../../contract/unknown.js';
 import { Check } from '../ui/fields.js';
 import { Facts } from '../ui/layout.js';
 import { FindingNotice, Notice } from '../ui/notice.js';

@@ -1,6 +1,7 @@
 import type { ChangeOf } from '../../../contract/changes.js';
 import { listSome } from '../../../contract/nearest.js';
-import { blocker, type Finding, STATE_UNKNOWN, warning } from '../../../contract/problem.js';
+import { blocker, type Finding, warning } from '../../../contract/problem.js';
+import { STATE_UNKNOWN } from '../../../contract/unknown.js';
 import { minorOf } from '../../../contract/versions.js';
 import { compareVersions } from '../../kit/versions.js';
 import { type IbmSnapshot, newerPatch } from '../snapshot/snapshot.js';
