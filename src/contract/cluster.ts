@@ -42,10 +42,19 @@ const nodeSchema = z.object({
 });
 
 const attentionSchema = z.object({
-  code: z.enum(['BEHIND', 'MIXED_VERSIONS', 'END_OF_SUPPORT', 'HELD']),
+  code: z.enum(['BEHIND', 'MIXED_VERSIONS', 'END_OF_SUPPORT', 'HELD', 'UNDONE']),
   message: z.string(),
 });
 export type Attention = z.infer<typeof attentionSchema>;
+
+const undoneSchema = z.object({
+  upgrade: z.string().describe('The upgrade that set the value.'),
+  what: z.string().describe('Such as image, version, kubelet flag max-pods or label team.'),
+  pool: z.string().nullable(),
+  set: z.string().nullable().describe('What Drover set. Null if it removed the value.'),
+  found: z.string().nullable().describe('What the cluster has again. Null if the value is gone.'),
+});
+export type Undone = z.infer<typeof undoneSchema>;
 
 const traitsSchema = z.object({
   drain: z
@@ -63,6 +72,9 @@ export const clusterSchema = clusterRefSchema.extend({
   holds: z.array(holdSchema),
   attention: z.array(attentionSchema),
   endOfSupport: z.string().nullable(),
+  minorsBehind: z.number().nullable().describe("From its control plane to the provider's newest. Null: not known."),
+  oldestNodeSeconds: z.number().nullable().describe('The age of its oldest node. Null: not known.'),
+  undone: z.array(undoneSchema).describe('The values that Drover set and somebody changed back.'),
   nextWindow: z
     .object({ start: z.string().nullable(), end: z.string().nullable() })
     .nullable()

@@ -181,6 +181,8 @@ export class FleetService {
       const reimaged = reimagedOf(lockHolder);
       const unread = { availableVersions: [], changes: [], pools: [], nodes: [], endOfSupport: null };
       const { at, ...contents } = details ?? { at: listedAt, ...unread };
+      const nodes = contents.nodes.map((node) => withAge(node, reimaged, now));
+      const ages = nodes.flatMap(({ ageSeconds }) => ageSeconds ?? []);
       return {
         ...listed,
         holds,
@@ -189,7 +191,10 @@ export class FleetService {
         upgrade: lockHolder && !lockHolder.ended ? { id: lockHolder.id, status: statusOf(lockHolder) } : null,
         reading: { at: iso(at), ageSeconds: Math.max(0, Math.floor((now - at) / 1000)), detailed: !!details, problem },
         ...contents,
-        nodes: contents.nodes.map((node) => withAge(node, reimaged, now)),
+        nodes,
+        minorsBehind: null,
+        oldestNodeSeconds: ages.length > 0 ? Math.max(...ages) : null,
+        undone: [],
         traits: traitsByChange(listed, contents.changes),
       };
     });

@@ -11,6 +11,7 @@ const LABELS: Record<Attention['code'], string> = {
   MIXED_VERSIONS: 'mixed versions',
   END_OF_SUPPORT: 'end of support',
   HELD: 'held',
+  UNDONE: 'undone',
 };
 
 const ageOf = ({ reading }: Cluster): string => roughly(reading.ageSeconds);
