@@ -135,11 +135,12 @@ export function evolve(state: UpgradeState | undefined, event: Stamped<UpgradeEv
     case 'PlanChanged':
       return replan(state, event.data);
     case 'ClusterTaken': {
-      const { tenure, holds, slots, cordons, tainted, surges, undo } = event.data;
+      const { tenure, holds, slots, cordons, tainted, surges, reimaged, undo } = event.data;
       return {
         ...state,
         ...(tainted && { taints: 'inherited' }),
         ...(surges && { surges }),
+        ...(reimaged && { reimaged }),
         tenure,
         holds,
         slots,

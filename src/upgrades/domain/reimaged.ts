@@ -8,5 +8,5 @@ export function reimagedOf(state: UpgradeState | undefined): Reimaged | undefine
   const own = (state?.finished ?? []).flatMap(({ step: { kind, action, node }, provedAt }): [string, number][] =>
     kind === 'node' && REIMAGING_ACTIONS.includes(action) && node && provedAt ? [[node, provedAt]] : [],
   );
-  return own.length > 0 ? Object.fromEntries(own) : undefined;
+  return own.length > 0 ? { ...state?.reimaged, ...Object.fromEntries(own) } : state?.reimaged;
 }

@@ -11,6 +11,7 @@ import {
   mayHaveLanded,
   type StrategyPlan,
   type NodeId,
+  Reimaged,
   type Sent,
   type Step,
 } from '../../providers/port/index.js';
@@ -85,6 +86,8 @@ export interface UpgradeState extends Omit<Submission, 'steps'> {
   /** Its lock number, set once it has the cluster: 1 for the first upgrade that took that cluster, then 2. */
   tenure?: number;
   undo?: StrategyPlan['undo'];
+  /** What it inherited with the lock. `reimagedOf` adds its own. */
+  reimaged?: Reimaged;
   /** This upgrade, or the one whose holds it took over, has committed to a node. */
   touched: boolean;
   restoreBegun: boolean;

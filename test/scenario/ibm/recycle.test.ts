@@ -44,6 +44,17 @@ describe.each([
   });
 });
 
+it('remembers the age of a classic worker through later upgrades', async () => {
+  const { world, roll, plan, ids } = oldCluster({ provider: 'classic' });
+  await roll(PATCH);
+  pass(world, 20);
+  await roll(named(ids[1]));
+  expect((await plan(AGED)).steps).toEqual([]);
+  pass(world, 15);
+  expect(await agesInDays(world)).toEqual([35, 15]);
+  expect((await plan(AGED)).steps.map(({ name }) => name)).toEqual([ids[0]]);
+});
+
 it('does not reload a classic worker again that the upgrade before it has just reimaged', async () => {
   const { world, submit } = oldCluster({ provider: 'classic' });
   await submit(PATCH);
