@@ -164,7 +164,7 @@ export class CampaignPlannerService {
 
   private async planOne(wave: PlannedWave, cluster: ClusterRef, caller: Caller): Promise<Planned> {
     try {
-      return await this.planner.plan(intentOf('plan', wave, { cluster, key: '' }), cluster, caller);
+      return await this.planner.plan(intentOf('plan', wave, { cluster, key: '' }), cluster, caller, { parent: 'plan' });
     } catch (error) {
       if (!(error instanceof DroverError) || !['invalid', 'provider'].includes(error.kind)) throw error;
       const finding =

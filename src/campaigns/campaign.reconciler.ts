@@ -162,7 +162,9 @@ export class CampaignReconciler implements Reconciler {
   private async moved(state: CampaignState, wave: Wave, member: Member): Promise<MovedPatch | undefined> {
     const { cluster } = member;
     if (!cannotPin(cluster, wave.intent.change) || testedOn(state, cluster.provider).length === 0) return undefined;
-    const { steps } = await this.planner.plan(intentOf(state.name, wave, member), cluster, state.caller);
+    const { steps } = await this.planner.plan(intentOf(state.name, wave, member), cluster, state.caller, {
+      parent: campaignId(state.name),
+    });
     return movedPatch(state, cluster.provider, steps.flatMap(releaseOf));
   }
 

@@ -29,7 +29,7 @@ export interface Submitted {
   created: boolean;
 }
 
-export type SubmitOptions = Partial<Pick<Submission, 'idempotencyKey' | 'parent' | 'purpose'>> &
+export type SubmitOptions = Partial<Pick<Submission, 'idempotencyKey' | 'purpose'>> &
   Origin & {
     /** Who approved its wave. That is stored with the submission, so that the upgrade never asks. */
     approvedBy?: Actor;
@@ -86,6 +86,7 @@ export class SubmissionsService {
       pinned,
       needsApproval,
       restores,
+      fitted,
     } = await this.planner.plan(intent, cluster, caller, { ...options, takenDown });
     const blockers = blockersIn(findings);
     if (blockers.length > 0) {
@@ -97,7 +98,7 @@ export class SubmissionsService {
         purpose: 'upgrade',
         ...options,
         cluster,
-        intent,
+        intent: fitted ?? intent,
         fingerprint,
         steps,
         poolSizes,

@@ -1,6 +1,7 @@
 import { describe, expect, it } from '@jest/globals';
 import { changeSchema } from '../../src/contract/changes.js';
 import { validate } from '../../src/contract/validate.js';
+import { CampaignWorld, wave } from '../support/campaigns.js';
 import { ami, amisOf, blockers, codes, hostedWorld, rolls, SECOND_AMI } from '../support/hosted.js';
 import { oneCluster, ROKS } from '../support/ibm.js';
 import { entry, flags, metadata, SERVER, Shop } from '../support/in-place.js';
@@ -406,5 +407,39 @@ describe('on EKS', () => {
   ])('is blocked with $code where no group takes the image', async ({ cluster, pools, code }) => {
     const world = hostedWorld(cluster);
     expect(codes(blockers(await world.plan(world.intent(change, { pools }))))).toEqual([code]);
+  });
+});
+
+describe('in the campaign of a schedule', () => {
+  it('gives each kind of cluster the parts that are meant for it', async () => {
+    const world = new CampaignWorld(['iks']);
+    world.sim.ibm.add({ name: 'roks', ...ROKS, pools: [{ name: 'default', zones: ['z1', 'z2'] }] });
+    world.sim.rancher.hosted.add({ name: 'eks', provider: 'eks', groups: [{ name: 'general', size: 1 }] });
+    const pools = [{ name: 'control', roles: SERVER }, { name: 'work' }];
+    world.sim.rancher.add({ name: 'rke2', pools, images: [NEW] });
+    const change = combined(version('1.34'), PATCH, { ...RECYCLE, olderThan: '30d' }, image(), MAX_PODS);
+    const document = { intent: { change }, waves: [wave('all', ['*'])] };
+    const preview = JSON.stringify(await world.preview(document));
+    await world.window();
+    await world.schedule(document);
+    await world.runUntil(async () => (await world.runs()).length > 0, '7d');
+    const { status, problem } = await world.rest((await world.runs())[0]);
+    const upgrades = await world.store.find({ kind: 'upgrade' });
+    const typesOf = ({ changes = [], type }) => changes.map((part) => part.type).join() || type;
+    expect(preview).toContain('roks goes without \\"version 1.34\\" (it runs OpenShift');
+    expect({
+      status,
+      problem,
+      parts: Object.fromEntries(upgrades.map(({ state }) => [state.cluster.name, typesOf(state.intent.change)])),
+    }).toEqual({
+      status: 'succeeded',
+      problem: null,
+      parts: {
+        iks: 'kubernetes-version,patch,recycle',
+        roks: 'patch,recycle',
+        eks: 'kubernetes-version',
+        rke2: 'kubernetes-version,patch,recycle,image,kubelet-args',
+      },
+    });
   });
 });

@@ -1,5 +1,6 @@
 import type { Actor } from '../../contract/event.js';
 import { listSome } from '../../contract/nearest.js';
+import { partOf } from '../../contract/parts.js';
 import { actionsOf } from '../../upgrades/domain/commands.js';
 import { statusOf, type UpgradeState } from '../../upgrades/domain/state.js';
 import { presentUpgrade } from '../../upgrades/http/present.js';
@@ -15,9 +16,10 @@ const WHILE_WAITING_MS = 3_600_000;
 async function versionsTested({ cluster, intent, finished }: UpgradeState, inputs: ReconcileInputs): Promise<string[]> {
   if (!cannotPin(cluster, intent.change)) return [];
   const reached = finished.flatMap(({ step, result }) =>
-    result && step.kind === 'control-plane' ? patchOf(result) : (result ?? []),
+    // A worker that also got an operating system names that first.
+    result && step.kind === 'control-plane' ? patchOf(result) : (result?.split(', ').at(-1) ?? []),
   );
-  if (reached.length > 0 || intent.change.type !== 'patch') return reached;
+  if (reached.length > 0 || !partOf(intent.change, 'patch')) return reached;
   // A cluster that was already up to date vouches for what it runs.
   const seen = await inputs.observe(cluster);
   const nodes = typeof seen === 'string' ? [] : seen.view.nodes;
