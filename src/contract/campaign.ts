@@ -8,7 +8,6 @@ import { intentFields } from './intent.js';
 import { pageFields } from './page.js';
 import { estimateSchema, planSchema, sourceChangeSchema } from './plan.js';
 import { findingSchema, problemSchema } from './problem.js';
-import { shortfallSchema } from './shortfall.js';
 import { STATUSES } from './status.js';
 import { actionFields, commandBodySchema, waitSchema } from './upgrade.js';
 
@@ -146,6 +145,16 @@ const waveAnswerSchema = z.object({
   clusters: z.array(memberSchema),
 });
 export type CampaignWave = z.infer<typeof waveAnswerSchema>;
+
+const shortfallSchema = z
+  .array(
+    z.object({
+      code: z.string(),
+      message: z.string().describe('As it reads for the first of the clusters.'),
+      clusters: z.array(z.string()),
+    }),
+  )
+  .describe('The clusters that it goes without, by cause, the commonest first. Any of them makes it end as partial.');
 
 export const campaignAnswerSchema = z.object({
   name: z.string(),

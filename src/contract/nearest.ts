@@ -1,4 +1,7 @@
 import { distance } from 'fastest-levenshtein';
+import { listSome } from './list-some.js';
+
+export { listSome };
 
 /** Finds the known name that `given` most likely meant, if any is close. */
 export function nearest(given: string, known: readonly string[]): string | undefined {
@@ -16,9 +19,4 @@ export function suggest(given: string, known: readonly string[]): string {
   const best = nearest(given, known);
   if (best) return `Did you mean "${best}"?`;
   return known.length > 0 ? `Choose one of: ${listSome(known, 15)}.` : 'There are none to choose from.';
-}
-
-export function listSome(names: readonly string[], most = 5): string {
-  const rest = names.length - most;
-  return names.slice(0, most).join(', ') + (rest > 0 ? ` and ${rest} more` : '');
 }

@@ -1,16 +1,7 @@
-import { z } from 'zod';
-import { listSome } from './nearest.js';
+import type { Campaign } from './campaign.js';
+import { listSome } from './list-some.js';
 
-export const shortfallSchema = z
-  .array(
-    z.object({
-      code: z.string(),
-      message: z.string().describe('As it reads for the first of the clusters.'),
-      clusters: z.array(z.string()),
-    }),
-  )
-  .describe('The clusters that it goes without, by cause, the commonest first. Any of them makes it end as partial.');
-export type Shortfall = z.infer<typeof shortfallSchema>;
+export type Shortfall = Campaign['shortfall'];
 
 export const sizeOfShortfall = (shortfall: Shortfall): number => shortfall.flatMap(({ clusters }) => clusters).length;
 
