@@ -1,6 +1,6 @@
 import type { CampaignPlan } from '../contract/campaign.js';
 import type { ClusterRef } from '../contract/cluster.js';
-import { listSome } from '../contract/nearest.js';
+import { listSome } from '../contract/list-some.js';
 import type { Plan } from '../contract/plan.js';
 import type { Finding, Problem } from '../contract/problem.js';
 import { STATE_UNKNOWN } from '../contract/unknown.js';
