@@ -28,7 +28,8 @@ const benchmarks = {
   'terraform-plan': benchTerraformPlan,
   'large-roll': benchLargeRoll,
 };
-const names = process.argv.length > 2 ? process.argv.slice(2) : Object.keys(benchmarks);
+const runnable = Object.keys(benchmarks).filter((name) => name !== 'large-roll' || process.env.BENCH_ETCD);
+const names = process.argv.length > 2 ? process.argv.slice(2) : runnable;
 const unknown = names.find((name) => !(name in benchmarks));
 if (unknown) throw new Error(`There is no benchmark "${unknown}". Choose from ${Object.keys(benchmarks).join(', ')}.`);
 

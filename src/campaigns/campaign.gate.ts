@@ -22,11 +22,12 @@ export const campaignGate = (campaigns: Pick<CampaignRepository, 'load'>): Gate 
     if (campaign.ended) return PASS;
     if (isPaused(campaign)) return wait('CAMPAIGN_PAUSED', `Campaign ${name} is paused.`);
     if (campaign.halt && !tenure) return wait('CAMPAIGN_HALTED', `Campaign ${name} has halted.`);
-    if (step?.kind !== 'node' || !cannotPin(cluster, intent.change)) return PASS;
+    const releases = step ? releaseOf(step) : [];
+    if (releases.length === 0 || !cannotPin(cluster, intent.change)) return PASS;
 
     // The version that a worker came back on counts too, since IBM does not always name the fix pack beforehand.
     const installed = finished.flatMap((one) => (one.step.kind === 'node' && one.result) || []);
-    const moved = movedPatch(campaign, cluster.provider, [...releaseOf(step), ...installed]);
+    const moved = movedPatch(campaign, cluster.provider, [...releases, ...installed]);
     if (!moved) return PASS;
     const report: CampaignEvent | undefined = campaign.moved ? undefined : { type: 'PatchMoved', data: moved };
     return { ...wait('CAMPAIGN_APPROVAL', `${describeMoved(moved)} Campaign ${name} needs approval.`), report };

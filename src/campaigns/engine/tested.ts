@@ -11,8 +11,9 @@ import { type CampaignState, isPassedOver } from './state.js';
 export const cannotPin = (cluster: ClusterRef, { type }: Change): boolean =>
   traitsOf(cluster, type).installsNewestPatch ?? false;
 
-/** Gives the release that a step would put on a worker, as exactly as the provider names it. */
-export const releaseOf = ({ kind, to, release }: Step): string[] => (kind === 'node' ? [release ?? to] : []);
+/** Gives the release that a step would put on a worker or a spare, as exactly as the provider names it. */
+export const releaseOf = ({ kind, spares, to, release }: Step): string[] =>
+  kind === 'node' || spares ? [release ?? to] : [];
 
 /** Gives `1.35.9` for `1.35.9_1533`. */
 export const patchOf = (version: string): string => version.split('_')[0] ?? version;

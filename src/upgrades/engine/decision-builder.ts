@@ -189,6 +189,11 @@ export class DecisionBuilder {
     if (waiting && !resting && !same) this.record('WaitChanged', { ...waiting, ...(timers.length > 0 && { timers }) });
     // An upgrade that is not at rest is never left without a next reconcile.
     if (!resting && this.wakeAt === Infinity) this.wakeBy(this.now + (this.hasRecorded ? 0 : 1000));
-    return { events: this.events, effects: this.effects, wakeAt: this.wakeAt === Infinity ? null : this.wakeAt };
+    // These are copies, so that a read that ends late cannot add an effect whose event was never stored.
+    return {
+      events: [...this.events],
+      effects: [...this.effects],
+      wakeAt: this.wakeAt === Infinity ? null : this.wakeAt,
+    };
   }
 }

@@ -279,6 +279,17 @@ describe('what was tested is what ships', () => {
     expect(world.versions('prod-b')).toEqual([NEWER]);
   });
 
+  it('builds no spare on a fix pack that has moved', async () => {
+    const world = new CampaignWorld();
+    const intent = { rollout: { maxSurge: 1 }, notBefore: new Date(world.now + 6 * 3_600_000).toISOString() };
+    await world.launch(patching(canary(), prod({ intent })));
+    await world.runFor('5h');
+    world.publish(NEWER);
+    expect((await world.rest()).waitingOn.message).toContain(`moved to ${NEWER}`);
+    await world.runFor('3h');
+    expect(world.record.writes.filter(({ cluster }) => cluster.startsWith('prod'))).toEqual([]);
+  });
+
   it.each([
     ['a patch', PATCH, NEWER, '1.33'],
     ['a version', version('1.34'), '1.34.8_1550', '1.34'],

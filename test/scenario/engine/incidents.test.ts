@@ -54,7 +54,9 @@ describe('a flag that takes a node down', () => {
   });
 
   it('brings back only that node at once, and an admin can override the window for the rest', async () => {
-    const { world, cluster, revert } = await badNight(1);
+    const { world, cluster, halted, revert } = await badNight(1);
+    const { estimate } = await world.core.submissions.planRevert(halted.id, OPERATOR);
+    expect(Date.parse(estimate.start)).toBe(world.now);
     const stateOf = async (id) => {
       await world.runFor('10m');
       const { progress, waitingOn } = await world.get(id);

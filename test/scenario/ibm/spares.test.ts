@@ -28,6 +28,12 @@ function surging({ pool = { perZone: 2 }, ...spec } = {}, options = {}) {
 const idsOf = (iks) => iks.liveWorkers.map(({ id }) => id);
 
 describe('a roll with spare workers', () => {
+  it('is forecast with the time that the spares take to build', async () => {
+    const { world, intent } = surging();
+    const seconds = async (rollout) => (await world.plan(intent({ rollout }))).estimate.seconds;
+    expect((await seconds({ maxSurge: 1 })) - (await seconds({}))).toBe(15 * 60);
+  });
+
   it.each([
     ['a patch', PATCH, {}, ({ actual }) => actual === '1.33.12_1563'],
     ['two minors', version('1.35'), {}, ({ actual }) => actual.startsWith('1.35.')],

@@ -2,7 +2,10 @@ import { type Rollout, rolloutOf } from '../../../contract/rollout.js';
 import type { Step, Traits } from '../../../providers/port/index.js';
 import { isVisible, timeoutOf, type UpgradeState } from '../../domain/state.js';
 
-type StepShape = Pick<Step, 'kind' | 'action' | 'pool' | 'timeoutMs'>;
+type StepShape = Pick<Step, 'kind' | 'action' | 'pool' | 'timeoutMs' | 'spares'>;
+
+/** Preparation is over in moments, except where it builds spare nodes. */
+export const takesTime = (step: StepShape): boolean => isVisible(step) || step.spares !== undefined;
 
 /** How long one step took, from its start until its proof. */
 export interface Sample extends StepShape {
@@ -29,7 +32,7 @@ const percentile = (lengths: number[]): number | undefined =>
 export function samplesOf({ finished, intent, workloads }: UpgradeState): Sample[] {
   const rollout = rolloutOf(intent);
   return finished.flatMap(({ step, status, startedAt, provedAt, endedAt }) => {
-    if (status !== 'done' || startedAt === undefined || !isVisible(step)) return [];
+    if (status !== 'done' || startedAt === undefined || !takesTime(step)) return [];
     const ms = (provedAt ?? endedAt) - startedAt;
     // One that outlasted its deadlines stood halted, which says nothing of how long the work takes.
     const halted = ms > rollout.drainTimeoutMs + timeoutOf(step, rollout);
@@ -58,7 +61,7 @@ export class Durations {
     const learned = this.known.get(key);
     if (learned) return learned;
     const { controlPlane, node } = this.traits.typicalMinutes;
-    const ms = isVisible(step) ? (step.kind === 'control-plane' ? controlPlane : node) * 60_000 : 0;
+    const ms = takesTime(step) ? (step.kind === 'control-plane' ? controlPlane : node) * 60_000 : 0;
     return { ms, windowMs: Math.min(ms, timeoutOf(step, this.rollout)), learned: false };
   }
 

@@ -128,7 +128,8 @@ export class ForecastService {
     const instant = (ms?: number): string | null => (ready === undefined || ms === undefined ? null : iso(ms));
     return {
       seconds: Math.ceil(projection.workMs / 1000),
-      start: instant(projection.start),
+      // The nodes that a revert brings back wait for nothing, though the others may.
+      start: outlook.restores?.length ? iso(now) : instant(projection.start),
       end: instant(projection.end),
       windows: timetable.windows.length > 0 ? openings : null,
     };

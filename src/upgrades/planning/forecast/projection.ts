@@ -1,9 +1,9 @@
 import type { Timetable } from '../../../calendar/timetable.js';
 import { nodesAtOnce, type Rollout, rolloutOf } from '../../../contract/rollout.js';
 import type { Step } from '../../../providers/port/index.js';
-import { isVisible, liveSteps } from '../../domain/state.js';
+import { liveSteps } from '../../domain/state.js';
 import type { Outlook } from '../rules.js';
-import type { Durations } from './durations.js';
+import { type Durations, takesTime } from './durations.js';
 import { startOf } from './fit.js';
 
 export interface Projection {
@@ -33,12 +33,12 @@ function rounds(steps: Step[], rollout: Rollout, poolSizes: Outlook['poolSizes']
 /** Lays the steps on the timetable from `from` on, by the rule that the gate follows. */
 export function project(outlook: Outlook, timetable: Timetable, durations: Durations, from: number): Projection {
   const rollout = rolloutOf(outlook.intent);
-  const soakOf = ({ kind }: Step): number => (kind === 'control-plane' ? 0 : rollout.soakMs);
-  const inFlight = (outlook.state ? liveSteps(outlook.state) : []).filter(({ step }) => isVisible(step));
+  const soakOf = ({ kind }: Step): number => (kind === 'node' || kind === 'group' ? rollout.soakMs : 0);
+  const inFlight = (outlook.state ? liveSteps(outlook.state) : []).filter(({ step }) => takesTime(step));
   const ends = inFlight.map(
     ({ step, startedAt, soakFrom }) => (soakFrom ?? Math.max(from, startedAt + durations.of(step).ms)) + soakOf(step),
   );
-  const toStart = outlook.steps.filter((step) => isVisible(step) && !inFlight.some((one) => one.step.key === step.key));
+  const toStart = outlook.steps.filter((step) => takesTime(step) && !inFlight.some((one) => one.step.key === step.key));
 
   let free: number | undefined = Math.max(from, ...ends);
   let previous = inFlight[0]?.startedAt;
