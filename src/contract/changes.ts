@@ -2,25 +2,35 @@ import { z } from 'zod';
 import { duration, fields, name, optional, shown, text } from './fields.js';
 import { suggest } from './nearest.js';
 import { kubeletArgsChange, nodeMetadataChange } from './node-changes.js';
+import { RELATIVE_VERSION } from './versions.js';
 
-const version = z
-  .string({
-    error: ({ input }) =>
-      typeof input === 'number'
-        ? `The number ${input} is ambiguous as a version, since 1.40 and 1.4 are the same number. Write it as text, in quotes.`
-        : undefined,
-  })
-  .trim()
-  .max(64)
-  .regex(/^[vV]?\d{1,4}\.\d{1,4}(\.\d{1,6})?([_+-][\w.+-]+)?$/, {
-    error: ({ input }) => `${shown(input)} is not a version. Write it as 1.35 or 1.35.9.`,
-  })
-  .overwrite((value) => value.replace(/^v/i, ''));
+const NUMBERED = /^[vV]?\d{1,4}\.\d{1,4}(\.\d{1,6})?([_+-][\w.+-]+)?$/;
+
+const versionLike = (pattern: RegExp, forms: string): z.ZodString =>
+  z
+    .string({
+      error: ({ input }) =>
+        typeof input === 'number'
+          ? `The number ${input} is ambiguous as a version, since 1.40 and 1.4 are the same number. Write it as text, in quotes.`
+          : undefined,
+    })
+    .trim()
+    .max(64)
+    .regex(pattern, { error: ({ input }) => `${shown(input)} is not a version. Write it as ${forms}.` })
+    .overwrite((value) => value.replace(/^v/i, ''));
+
+const version = versionLike(NUMBERED, '1.35 or 1.35.9');
+const targetVersion = versionLike(
+  new RegExp(`${NUMBERED.source}|${RELATIVE_VERSION.source}`),
+  '1.35 or 1.35.9, or as latest or latest-1 to latest-9',
+);
 
 const changes = [
   fields({
     type: z.literal('kubernetes-version'),
-    version: version.describe('The control plane, then the nodes, run this version.'),
+    version: targetVersion.describe(
+      "The control plane, then the nodes, run this version. latest is the provider's newest minor, and latest-N is N below it.",
+    ),
     scope: optional(z.enum(['all', 'control-plane'])).describe('Default all.'),
   }),
   fields({

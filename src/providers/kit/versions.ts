@@ -1,5 +1,5 @@
 import semver from 'semver';
-import { minorOf } from '../../contract/versions.js';
+import { byMinor, minorOf } from '../../contract/versions.js';
 
 /** Gives 33 for `v1.33.2`, and 0 for text that names no minor. */
 export const minorNumber = (version: string): number => Number(minorOf(version).split('.')[1] ?? 0);
@@ -13,3 +13,6 @@ const buildOf = (version: string): number => Number(/(?:_|\+rke2r|\+k3s)(\d+)/.e
 /** Orders the versions of one provider, oldest first. A missing part counts as 0. */
 export const compareVersions = (a: string, b: string): number =>
   a === b ? 0 : semverOf(a).compare(semverOf(b)) || buildOf(a) - buildOf(b);
+
+/** Each minor of these versions once, oldest first. */
+export const minorsOf = (versions: string[]): string[] => [...new Set(versions.map(minorOf))].sort(byMinor);

@@ -12,6 +12,8 @@ export interface ClusterView {
   /** Why the Kubernetes API is out of reach, if it is. */
   kubernetesProblem?: string;
   availableVersions: string[];
+  /** The minors that the provider has for this kind of cluster, which `latest` counts from. Empty if it would not say. */
+  offeredMinors?: string[];
   /** The date on which the provider's support for the control plane's minor ends, where it names one. */
   endOfSupport?: string;
   changes: Change['type'][];

@@ -1,6 +1,7 @@
 import { isCordoned } from '../../../kubernetes/drain.js';
 import { isReady } from '../../../kubernetes/objects.js';
 import { whyNotReady } from '../../../kubernetes/readiness.js';
+import { minorsOf } from '../../kit/versions.js';
 import type { ClusterView, NodeView } from '../../port/index.js';
 import {
   dateOf,
@@ -70,6 +71,7 @@ export function toView(snapshot: IbmSnapshot): ClusterView {
     controlPlane: controlPlaneOf(snapshot),
     kubernetesProblem,
     availableVersions: minorsAhead(snapshot),
+    offeredMinors: minorsOf(snapshot.offered.map(({ text }) => text)),
     endOfSupport: offerFor(snapshot, master.version)?.endOfSupport ?? dateOf(cluster.versionEOS),
     changes: isUpgradable(cluster) ? ['kubernetes-version', 'patch', 'image', 'recycle'] : [],
     pools: pools.map((pool) => ({

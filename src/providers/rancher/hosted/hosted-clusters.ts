@@ -1,12 +1,15 @@
 import { partOf } from '../../../contract/parts.js';
 import { z } from 'zod';
 import type { ClusterRef } from '../../../contract/cluster.js';
+import { isRelative } from '../../../contract/versions.js';
 import { KubernetesError } from '../../../kubernetes/client.js';
+import { Cache } from '../../../platform/cache.js';
 import { text, wire } from '../../../platform/wire.js';
 import { contradiction } from '../../kit/contradictions.js';
 import { type Focus, type ListedCluster, type Observation, type Outcome, ProviderError } from '../../port/index.js';
 import type { Downstream, RancherApi } from '../client/api.js';
 import { mergePatch } from '../client/writes.js';
+import { readReleases, RELEASES_LAST_MS } from '../rke2/in-place/releases.js';
 import { refusalOf } from './guard.js';
 import { hostedStrategy } from './strategy.js';
 import { cloudOf, hidesPatch, type HostedSnapshot, toSnapshot } from './snapshot.js';
@@ -35,7 +38,11 @@ const lacksMostNodes = ({ nodes, nodeCount }: HostedSnapshot): boolean => !!node
 
 /** The EKS, AKS and GKE clusters of one Rancher server. */
 export class HostedClusters {
-  constructor(private readonly api: RancherApi) {}
+  private readonly releases: Cache<string[]>;
+
+  constructor(private readonly api: RancherApi) {
+    this.releases = new Cache(api.clock);
+  }
 
   async list(onGap: (gap: ProviderError) => void): Promise<ListedCluster[]> {
     const { api } = this;
@@ -66,6 +73,9 @@ export class HostedClusters {
     const { snapshot, downstream } = await this.readChecked(cluster, purpose);
     // A plan pins its versions, so an upgrade under way needs no catalogue.
     if (purpose === 'plan' || purpose === 'inventory') snapshot.offered = await this.offered(cluster, snapshot);
+    const isCounted = purpose === 'plan' && isRelative(partOf(change, 'kubernetes-version')?.version ?? '');
+    if (snapshot.cloud === 'eks' && (isCounted || purpose === 'inventory'))
+      snapshot.rancherReleases = await this.rancherReleases(isCounted);
     if (downstream.client && (partOf(change, 'kubernetes-version') !== undefined || hidesPatch(snapshot)))
       snapshot.serverVersion = (await optional(downstream.client.get('/version', versionSchema)))?.gitVersion;
     return {
@@ -114,6 +124,16 @@ export class HostedClusters {
     const cloud = object && cloudOf(object);
     if (!cloud) throw this.api.gone(cluster.name);
     return { snapshot: toSnapshot(cloud, object, { nodes: downstream.client && downstream.nodes }), downstream };
+  }
+
+  private async rancherReleases(isNeeded: boolean): Promise<string[]> {
+    try {
+      return await this.releases.get('', isNeeded ? 0 : RELEASES_LAST_MS, () => readReleases(this.api, 'rke2'));
+    } catch (error) {
+      // An inventory is still worth having without them.
+      if (isNeeded || !(error instanceof ProviderError)) throw error;
+      return [];
+    }
   }
 
   /** Reads the list behind the version picker of Rancher's UI. There is none for EKS, which takes only a minor. */

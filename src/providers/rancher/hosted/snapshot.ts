@@ -14,6 +14,8 @@ interface ExtraReads {
   serverVersion?: string;
   /** The exact versions that AKS or GKE offers, if they were read. */
   offered?: string[];
+  /** Rancher has no list for EKS, so there `latest` counts from the RKE2 releases that this Rancher supports. */
+  rancherReleases?: string[];
 }
 
 export interface HostedSnapshot extends ExtraReads {

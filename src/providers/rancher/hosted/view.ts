@@ -1,6 +1,6 @@
 import type { Pool } from '../../../contract/cluster.js';
 import { isReady, type KubeNode } from '../../../kubernetes/objects.js';
-import { compareVersions } from '../../kit/versions.js';
+import { compareVersions, minorsOf } from '../../kit/versions.js';
 import type { ClusterView, NodeView } from '../../port/index.js';
 import { obeys } from './findings.js';
 import { type Group, groupsOf, imageOf, kubeletVersionOf } from './groups.js';
@@ -63,6 +63,7 @@ export function viewOf(snapshot: HostedSnapshot, kubernetesProblem: string | und
     controlPlane: { state: why ? 'busy' : 'ready', detail: why ?? '' },
     kubernetesProblem,
     availableVersions: offered.filter((one) => compareVersions(one, version) > 0).sort(compareVersions),
+    offeredMinors: minorsOf(snapshot.rancherReleases ?? offered),
     changes: changesOf(cloud),
     pools: groupsOf(snapshot).map((group) => poolOf(group, snapshot)),
     nodes: nodes?.map((node) => nodeOf(cloud, node)) ?? [],

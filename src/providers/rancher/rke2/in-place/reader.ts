@@ -8,9 +8,8 @@ import { drainsForSnapshots, hasServerDrain } from './etcd-snapshot.js';
 import { type PlanSecrets, readPlanSecrets } from './planner/handshake.js';
 import { pauseOf, upgradeStrategyOf } from './planner/roll.js';
 import { hasAnyHook } from './planner/upgrade-strategy.js';
-import { readReleases } from './releases.js';
+import { readReleases, RELEASES_LAST_MS } from './releases.js';
 
-const RELEASES_LAST_MS = 10 * 60_000;
 const RANCHER_VERSION_LASTS_MS = 10 * 60_000;
 
 /** Each of these fields is read only for the changes that need it. */

@@ -10,6 +10,8 @@ import type { Rke2Snapshot } from '../snapshot.js';
 
 export type VersionChange = ChangeOf<'kubernetes-version' | 'patch'>;
 
+export const RELEASES_LAST_MS = 10 * 60_000;
+
 const RELEASE = /^v?(\d+)\.(\d+)(?:\.(\d+))?(?:\+(?:rke2r|k3s)(\d+))?$/;
 
 /** Rancher always has releases, and without any a cluster would look up to date. */

@@ -1,6 +1,6 @@
 import { sha256 } from '../../../../platform/json.js';
 import { minorOf } from '../../../../contract/versions.js';
-import { compareVersions, minorNumber } from '../../../kit/versions.js';
+import { compareVersions, minorNumber, minorsOf } from '../../../kit/versions.js';
 import type { ClusterView, Focus } from '../../../port/index.js';
 import type { Machine, Rke2Snapshot } from '../snapshot.js';
 import { healthOf } from '../view.js';
@@ -55,6 +55,7 @@ export function completeView(snapshot: InPlaceSnapshot, view: ClusterView, { cha
     ...view,
     controlPlane: inPlace ? controlPlaneOf(snapshot, view) : view.controlPlane,
     availableVersions: minors.flatMap((one) => newestOf(newer, one) ?? []),
+    offeredMinors: minorsOf(releases),
     changes: [
       'kubernetes-version',
       'patch',
