@@ -8,6 +8,7 @@ import { adminToken } from './admin-token.js';
 import { AuthGuard } from './auth.guard.js';
 import { ADMIN_TOKEN, Authenticator } from './authenticator.js';
 import { Limits } from './limits.js';
+import { LoginController } from './login.controller.js';
 import { PoliciesService } from './policies.service.js';
 import { TokensController } from './tokens.controller.js';
 import { TokensService } from './tokens.service.js';
@@ -26,5 +27,5 @@ import { TokensService } from './tokens.service.js';
 })
 export class AuthModule {}
 
-@Module({ imports: [AuthModule], controllers: [TokensController] })
+@Module({ imports: [AuthModule], controllers: [LoginController, TokensController] })
 export class AuthApiModule {}

@@ -34,8 +34,9 @@ export class Authenticator {
     }
     const caller = (await this.tokens.identify(token)) ?? (await this.oidc?.identify(token));
     if (caller) return caller;
-    const why = token ? 'The token is unknown or was revoked. ' : '';
-    const message = `${why}Send a valid token as "Authorization: Bearer <token>". The CLI reads DROVER_TOKEN.`;
+    const message = token
+      ? 'The token is unknown or was revoked. Check that it is whole, or ask an admin for a new one.'
+      : 'Send a token as "Authorization: Bearer <token>".';
     throw new DroverError('unauthenticated', 'UNAUTHENTICATED', message);
   }
 }

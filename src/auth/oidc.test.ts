@@ -50,6 +50,11 @@ it.each([
   await expect(oidcWith().identify(await make())).rejects.toMatchObject({ kind: 'unauthenticated' });
 });
 
+it('says when a token expired', async () => {
+  const expired = await signed({ exp: NOW / 1000 - 60 });
+  await expect(oidcWith().identify(expired)).rejects.toThrow('it expired at 2027-01-04T08:59:00');
+});
+
 it('takes the name from another claim, but no unverified email', async () => {
   const [oidc, email] = [oidcWith({ nameClaim: 'email' }), 'ops@example.com'];
   expect((await oidc.identify(await signed({ email }))).actor.name).toBe(email);

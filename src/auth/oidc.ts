@@ -3,8 +3,11 @@ import { z } from 'zod';
 import { type Caller, ROLES } from '../contract/caller.js';
 import { DroverError, messageOf } from '../contract/errors.js';
 import { fields, name, optional, text } from '../contract/fields.js';
+import type { Sso } from '../contract/login.js';
 import { clusterPatterns } from '../contract/token.js';
 import { Cache } from '../platform/cache.js';
+import { iso } from '../platform/clock.js';
+import type { Config } from '../platform/config.js';
 import { parseJson } from '../platform/json.js';
 import type { Runtime } from '../platform/runtime.js';
 import { succeeded, unsafeUrl } from '../platform/transport.js';
@@ -17,10 +20,21 @@ const ALGORITHMS = ['RS256', 'RS384', 'RS512', 'PS256', 'PS384', 'PS512', 'ES256
 const oidcSchema = fields({
   issuer: text(2000).refine((url) => !unsafeUrl(url), 'Must be an https URL, or http on loopback.'),
   audience: name,
+  clientId: optional(name),
+  scopes: optional(z.array(name)),
+  prompt: optional(z.enum(['consent', 'login', 'select_account'])),
   nameClaim: name.default('sub'),
   groupsClaim: name.default('groups'),
   roles: z.array(fields({ group: name, role: z.enum(ROLES), clusters: optional(clusterPatterns) })).min(1),
 });
+
+/** What the console and the CLI need to sign in. None of it is secret. */
+export function configuredSso(config: Config): Sso | null {
+  const oidc = config.section('oidc', oidcSchema);
+  if (!oidc?.clientId) return null;
+  const { issuer, clientId, audience, scopes, prompt } = oidc;
+  return { issuer, clientId, audience, scopes, prompt };
+}
 
 const refused = (why: string): DroverError =>
   new DroverError('unauthenticated', 'UNAUTHENTICATED', `The OIDC token was refused: ${why}.`);
@@ -72,6 +86,7 @@ export class Oidc {
       });
       return payload;
     } catch (error) {
+      if (error instanceof errors.JWTExpired) throw refused(`it expired at ${iso(Number(error.payload.exp) * 1000)}`);
       if (error instanceof errors.JOSEError && !(error instanceof errors.JWKSInvalid)) throw refused(error.message);
       const message = `Could not get the keys of the OIDC issuer ${issuer}: ${messageOf(error)}. Named tokens still work.`;
       throw new DroverError('unavailable', 'ISSUER_UNAVAILABLE', message);

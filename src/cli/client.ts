@@ -4,6 +4,7 @@ import type { Page } from '../contract/page.js';
 import type { ProblemDocument } from '../contract/problem.js';
 import { adminTokenFile, DEFAULT_PORT, defaultDataDir } from '../platform/local-files.js';
 import { ApiError, refusedInput } from './failure.js';
+import { StoredLogin } from './stored-login.js';
 
 const TIMEOUT_MS = 120_000;
 
@@ -16,6 +17,14 @@ export const timeoutFor = (kind: string): number =>
 export class ServerUnreachable extends Error {}
 
 type Query = Record<string, string | undefined>;
+
+export function serverUrl(): string {
+  const url = process.env.DROVER_URL?.trim() || `http://127.0.0.1:${DEFAULT_PORT}`;
+  if (!/^https?:\/\//.test(url) || !URL.canParse(url))
+    throw refusedInput(`DROVER_URL must be a URL such as http://127.0.0.1:${DEFAULT_PORT}.`);
+  if (new URL(url).password) throw refusedInput('DROVER_URL must hold no password. Put the token in DROVER_TOKEN.');
+  return url;
+}
 
 /** The local server's admin token is never sent to another machine. */
 function localToken(url: string): string | undefined {
@@ -48,14 +57,15 @@ export function itemPath(collection: string, name: string): string {
 
 /** Calls the API with node:http, since loading `fetch` takes longer than most commands do. */
 export class Client {
+  private readonly credential: string | StoredLogin | undefined;
+
   constructor(
-    private readonly url = process.env.DROVER_URL?.trim() || `http://127.0.0.1:${DEFAULT_PORT}`,
-    private readonly token = process.env.DROVER_TOKEN?.trim() || localToken(url),
+    private readonly url = serverUrl(),
+    token = process.env.DROVER_TOKEN?.trim() || undefined,
   ) {
-    if (!/^https?:\/\//.test(url) || !URL.canParse(url))
-      throw refusedInput(`DROVER_URL must be a URL such as http://127.0.0.1:${DEFAULT_PORT}.`);
-    if (new URL(url).password) throw refusedInput('DROVER_URL must hold no password. Put the token in DROVER_TOKEN.');
     if (token && /[^ -~]/.test(token)) throw refusedInput('DROVER_TOKEN holds a character that no token has.');
+    const login = new StoredLogin(url);
+    this.credential = token ?? (login.exists() ? login : localToken(url));
   }
 
   get<Answer>(path: string, query: Query = {}, timeoutMs?: number): Promise<Answer> {
@@ -117,10 +127,11 @@ export class Client {
     prefer?: string,
   ): Promise<IncomingMessage> {
     const { request } = await (this.url.startsWith('https') ? import('node:https') : import('node:http'));
+    const token = this.credential instanceof StoredLogin ? await this.credential.token() : this.credential;
     const headers = {
       'content-type': 'application/json',
       ...(prefer && { prefer }),
-      ...(this.token && { authorization: `Bearer ${this.token}` }),
+      ...(token && { authorization: `Bearer ${token}` }),
     };
     return new Promise((resolve, reject) => {
       const url = this.url.replace(/\/+$/, '') + path;

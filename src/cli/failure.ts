@@ -27,7 +27,9 @@ function explain(error: unknown): string[] {
   const { findings } = error.problem;
   if (findings?.length)
     return paragraphs(renderFindings(findings), ['Error: The plan is blocked, so it did not start.']);
-  return [`Error: ${error.message}`];
+  const advice =
+    error.problem.status === 401 ? ['Put a token in DROVER_TOKEN, or unset it and run "drover login".'] : [];
+  return [`Error: ${error.message}`, ...advice];
 }
 
 /** A failure of the CLI's own has the `code` and `detail` of a problem document, so that scripts read both alike. */

@@ -1,4 +1,5 @@
 import { setTimeout } from 'node:timers/promises';
+import { DroverError } from '../contract/errors.js';
 import { hasEnded, type Status } from '../contract/status.js';
 import { ServerUnreachable } from './client.js';
 import { ApiError, EXIT } from './failure.js';
@@ -17,6 +18,7 @@ export interface Progress<Work> {
 
 const isTransient = (error: unknown): boolean =>
   error instanceof ServerUnreachable ||
+  (error instanceof DroverError && error.kind === 'unavailable') ||
   (error instanceof ApiError && (error.problem.status >= 500 || error.problem.status === 429));
 
 const followAgain = ({ command }: { command: string }): string => `Follow it again with: ${command}`;

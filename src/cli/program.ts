@@ -3,6 +3,7 @@ import { VERSION } from '../platform/version.js';
 import { addCheckCommands } from './commands/check.js';
 import { addClusterCommands } from './commands/clusters.js';
 import { addIntentCommands } from './commands/intents.js';
+import { addLoginCommands } from './commands/login.js';
 import { addServerCommands } from './commands/server.js';
 import { addUpgradeCommands } from './commands/upgrades.js';
 import { addCalendarCommands } from './commands/calendar.js';
@@ -20,7 +21,7 @@ Examples:
   drover upgrade prod-eu --kube-version 1.35 --dry-run
   drover apply -f upgrade.yaml --wait
 
-DROVER_URL and DROVER_TOKEN name the server. Unset, they mean the local one.
+DROVER_URL names the server, by default the local one. Sign in with "drover login", or set DROVER_TOKEN.
 
 Exit status:
   0  done
@@ -33,6 +34,7 @@ const GROUPS = {
   'Follow and steer:': [addUpgradeCommands, addSteeringCommands],
   'Clusters:': [addClusterCommands, addCheckCommands],
   'Calendar and campaigns:': [addCalendarCommands, addCampaignCommands],
+  'Sign in:': [addLoginCommands],
   'Run the service:': [addServerCommands, addDoctorCommands, addTokenCommands, addAuditCommands, addRebuildCommands],
 };
 

@@ -2,8 +2,9 @@ import { type ReactNode, useEffect, useRef } from 'react';
 import { Link, NavLink, Route, Routes, useLocation } from 'react-router';
 import type { Me } from '../contract/token.js';
 import { get } from './api/client.js';
+import { logOut } from './api/login.js';
 import { MeContext } from './api/me.js';
-import { signOut, useLogin } from './api/token.js';
+import { announce, useLogin } from './api/token.js';
 import { useLive } from './api/use-live.js';
 import { CalendarScreen } from './calendar/calendar-screen.js';
 import { CampaignScreen } from './campaigns/campaign-screen.js';
@@ -13,6 +14,8 @@ import { NewUpgradeScreen } from './new-upgrade/new-upgrade-screen.js';
 import { SignIn } from './sign-in.js';
 import { Missing } from './ui/layout.js';
 import { Loaded } from './ui/loaded.js';
+import { Notice } from './ui/notice.js';
+import { inViewerZone } from './ui/time.js';
 import { UpgradeScreen } from './upgrades/upgrade-screen.js';
 import { UpgradesScreen } from './upgrades/upgrades-screen.js';
 
@@ -33,7 +36,7 @@ function Screens(): ReactNode {
   );
 }
 
-function Shell(): ReactNode {
+function Shell({ notice }: { notice?: string }): ReactNode {
   const me = useLive('me', () => get<Me>('/me'), 60_000);
   const { pathname } = useLocation();
   const main = useRef<HTMLElement>(null);
@@ -64,12 +67,17 @@ function Shell(): ReactNode {
         <div className="who">
           {me.data && <span className="name">{me.data.name}</span>}
           {me.data && me.data.role !== me.data.name && <span className="tag">{me.data.role}</span>}
-          <button className="quiet" onClick={() => signOut()}>
+          <button className="quiet" onClick={logOut}>
             Sign out
           </button>
         </div>
       </header>
       <main id="main" ref={main} tabIndex={-1}>
+        {notice && (
+          <Notice tone="bad" title={inViewerZone(notice)} action={<button onClick={() => announce()}>Dismiss</button>}>
+            {me.data && `You are signed in as ${me.data.name}.`}
+          </Notice>
+        )}
         <Loaded live={me.data ? { ...me, error: undefined } : me}>
           {(caller) => (
             <MeContext value={caller}>
@@ -83,6 +91,6 @@ function Shell(): ReactNode {
 }
 
 export function App(): ReactNode {
-  const { token, notice } = useLogin();
-  return token ? <Shell key={token} /> : <SignIn notice={notice} />;
+  const { login, notice } = useLogin();
+  return login ? <Shell key={login.id} notice={notice} /> : <SignIn notice={notice} />;
 }

@@ -249,7 +249,7 @@ describeWith('chromium')('the console', () => {
     await page.getByText('Reconnecting').waitFor({ state: 'detached' });
     await drover.api('DELETE', '/v1/tokens/leaver');
     await field('Token').waitFor();
-    expect(await page.evaluate(() => sessionStorage.length + localStorage.length)).toBe(0);
+    expect(await page.evaluate(() => JSON.stringify([sessionStorage, localStorage]))).not.toContain('drv_');
   });
 
   it('draws a page of 1,000 clusters at a time, and searches them all', async () => {

@@ -10,23 +10,30 @@ const FLAGS = [
   '--disable-sync',
 ];
 
-/** Opens one tab of Chromium. `faults` gathers script errors, broken policies and requests to anywhere but `origin`. */
-export async function openBrowser(scope, origin, timezoneId = 'Asia/Tokyo') {
+/**
+ * Opens one tab of Chromium. `faults` gathers, from every tab, script errors, broken policies and requests to anywhere
+ * but `origins`, of which the first is Drover's.
+ */
+export async function openBrowser(scope, origins, timezoneId = 'Asia/Tokyo') {
+  const allowed = [origins].flat();
   const browser = await chromium.launch({ executablePath: findProgram('chromium'), args: FLAGS });
   scope.defer(() => browser.close());
-  const page = await browser.newPage({
-    baseURL: origin,
+  const context = await browser.newContext({
+    baseURL: allowed[0],
     locale: 'en-GB',
     timezoneId,
     reducedMotion: 'reduce',
   });
-  page.setDefaultTimeout(60_000);
+  context.setDefaultTimeout(60_000);
   const faults = [];
-  page.on('pageerror', (error) => faults.push(error.message));
-  page.on(
+  context.on('weberror', (thrown) => faults.push(thrown.error().message));
+  context.on(
     'console',
     (message) => /Content.Security.Policy|Trusted/i.test(message.text()) && faults.push(message.text()),
   );
-  page.on('request', (request) => request.url().startsWith(origin) || faults.push(request.url()));
-  return { page, faults };
+  context.on(
+    'request',
+    (request) => allowed.some((one) => request.url().startsWith(one)) || faults.push(request.url()),
+  );
+  return { page: await context.newPage(), faults };
 }

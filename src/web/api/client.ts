@@ -1,5 +1,7 @@
+import { messageOf } from '../../contract/errors.js';
 import type { ProblemDocument } from '../../contract/problem.js';
-import { currentToken, signOut } from './token.js';
+import { freshToken } from './renewal.js';
+import { dropToken } from './token.js';
 
 const TIMEOUT_MS = { read: 20_000, write: 120_000 };
 
@@ -19,24 +21,20 @@ export class ApiError extends Error {
 }
 
 export const asApiError = (error: unknown): ApiError =>
-  error instanceof ApiError ? error : new ApiError(0, String(error));
+  error instanceof ApiError ? error : new ApiError(0, messageOf(error));
 
 export const itemPath = (collection: string, name: string): string => `/${collection}/${encodeURIComponent(name)}`;
 
-export async function send<Answer>(
+export async function sendWith<Answer>(
+  token: string | undefined,
   method: string,
   path: string,
   body?: object,
-  token = currentToken(),
 ): Promise<Answer> {
-  if (!/^[ -~]+$/.test(token ?? '')) {
-    signOut('That is not a token: it holds characters that no token has.');
-    throw new ApiError(401, 'That is not a token: it holds characters that no token has.');
-  }
   const reads = method === 'GET' || path === '/plans';
   const response = await fetch(`/v1${path}`, {
     method,
-    headers: { authorization: `Bearer ${token}`, 'content-type': 'application/json' },
+    headers: { ...(token && { authorization: `Bearer ${token}` }), 'content-type': 'application/json' },
     body: body && JSON.stringify(body),
     signal: AbortSignal.timeout(method === 'GET' ? TIMEOUT_MS.read : TIMEOUT_MS.write),
   }).catch(() => {
@@ -49,8 +47,14 @@ export async function send<Answer>(
   if (response.ok && answer) return answer as Answer;
   const problem = answer as ProblemDocument | undefined;
   const message = problem?.detail ?? `Something other than Drover answered, with status ${response.status}.`;
-  if (response.status === 401 && token === currentToken()) signOut(message);
+  if (response.status === 401 && token) dropToken(token, message);
   throw new ApiError(response.ok ? 0 : response.status, message, problem);
+}
+
+export async function send<Answer>(method: string, path: string, body?: object): Promise<Answer> {
+  const token = await freshToken();
+  if (!token) throw new ApiError(401, 'You are signed out.');
+  return sendWith(token, method, path, body);
 }
 
 export const get = <Answer>(path: string): Promise<Answer> => send<Answer>('GET', path);

@@ -1,20 +1,54 @@
 import { useSyncExternalStore } from 'react';
+import type { Session } from '../../contract/login.js';
 
-const KEY = 'drover.token';
+const KEY = 'drover.login';
+/** An earlier release kept the bare token here. */
+const BARE_KEY = 'drover.token';
+/**
+ * Local storage holds a random mark until somebody signs out, and each tab holds a copy. A tab whose copy differs
+ * forgets all that it kept, so signing out also reaches a tab that was asleep or on another site at the time.
+ */
+const MARK = 'drover.mark';
+const STORAGES = [sessionStorage, localStorage];
+
+export type Credential = { token: string } | Session;
 
 interface Login {
-  token: string | null;
-  /** Says why the last token was dropped. */
+  /** Stays the same when the credential is renewed. */
+  id: string;
+  credential: Credential;
+}
+
+interface State {
+  login?: Login;
+  /** Says why a sign-in failed or has ended. */
   notice?: string;
 }
 
-let login: Login = { token: sessionStorage.getItem(KEY) ?? localStorage.getItem(KEY) };
+let state: State = {};
 const listeners = new Set<() => void>();
 
-function change(next: Login, storage = sessionStorage): void {
-  login = next;
-  for (const one of [sessionStorage, localStorage]) one.removeItem(KEY);
-  if (next.token) storage.setItem(KEY, next.token);
+const randomId = (): string => String(Math.random());
+const loginIn = (storage: Storage): Login | undefined =>
+  (JSON.parse(storage.getItem(KEY) ?? 'null') as Login | null) ?? undefined;
+
+/** Reads the storage each time, since another tab may have changed it. */
+export function currentLogin(): Login | undefined {
+  const [copy, mark] = [sessionStorage.getItem(MARK), localStorage.getItem(MARK)];
+  if (copy && copy !== mark) sessionStorage.clear();
+  const login = loginIn(sessionStorage) ?? loginIn(localStorage);
+  if (login && mark) sessionStorage.setItem(MARK, mark);
+  return login;
+}
+
+export function heldSession(): Session | undefined {
+  const held = currentLogin()?.credential;
+  return held && 'sso' in held ? held : undefined;
+}
+
+/** Draws the page anew, with this notice or with none. */
+export function announce(notice?: string): void {
+  state = { login: currentLogin(), notice };
   for (const listener of listeners) listener();
 }
 
@@ -23,21 +57,47 @@ function subscribe(listener: () => void): () => void {
   return () => listeners.delete(listener);
 }
 
-export const currentToken = (): string | null => login.token;
-export const useLogin = (): Login => useSyncExternalStore(subscribe, () => login);
-export const signIn = (token: string, remember = false): void =>
-  change({ token }, remember ? localStorage : sessionStorage);
+export const useLogin = (): State => useSyncExternalStore(subscribe, () => state);
 
-export function signOut(notice?: string): void {
-  // A form's draft is not for the next person at this tab.
-  sessionStorage.clear();
-  change({ token: null, notice });
+export function signIn(credential: Credential, remember = false): void {
+  if (currentLogin()) sessionStorage.removeItem(KEY);
+  if (!localStorage.getItem(MARK)) localStorage.setItem(MARK, randomId());
+  (remember ? localStorage : sessionStorage).setItem(KEY, JSON.stringify({ id: randomId(), credential }));
+  announce();
 }
 
-/** A signed-in link carries its token in the fragment, which no server sees. It leaves the address bar at once. */
-export function takeTokenFromLink(): void {
-  const token = new URLSearchParams(location.hash.slice(1)).get('token');
-  if (!token) return;
-  history.replaceState(history.state, '', location.pathname + location.search);
-  signIn(token);
+/** Signs out every tab. A form's draft goes too, since it is not for the next person at this browser. */
+export function signOut(): void {
+  for (const storage of STORAGES) storage.clear();
+  announce();
+}
+
+/** Does nothing if that token is no longer in use, as after signing out. */
+export function replaceToken(token: string, credential: Credential): void {
+  for (const storage of STORAGES) {
+    const login = loginIn(storage);
+    if (login?.credential.token === token) storage.setItem(KEY, JSON.stringify({ ...login, credential }));
+  }
+}
+
+/** Drops a token that no longer works. A form's draft stays, for when its author has signed in again. */
+export function dropToken(token: string, notice: string): void {
+  const holders = STORAGES.filter((storage) => loginIn(storage)?.credential.token === token);
+  for (const storage of holders) storage.removeItem(KEY);
+  if (holders.length > 0) announce(notice);
+}
+
+/** Takes up the stored sign-in, and follows what other tabs do to it. */
+export function restoreLogin(): void {
+  for (const storage of STORAGES) {
+    const token = storage.getItem(BARE_KEY);
+    storage.removeItem(BARE_KEY);
+    if (token) signIn({ token }, storage === localStorage);
+  }
+  const follow = (): void => {
+    if (currentLogin()?.id !== state.login?.id) announce();
+  };
+  addEventListener('storage', follow);
+  addEventListener('pageshow', follow);
+  follow();
 }

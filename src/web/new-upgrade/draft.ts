@@ -1,4 +1,5 @@
 import { useEffect, useState } from 'react';
+import { useMe } from '../api/me.js';
 import type { FormValues } from './form-values.js';
 
 const KEY = 'drover.draft';
@@ -11,9 +12,10 @@ function entryId(): string {
   return draft;
 }
 
-/** Holds the form's values, and keeps them over a reload. */
+/** Holds the form's values, and keeps them for their author over a reload or a new sign-in. */
 export function useDraft(initial: FormValues): [FormValues, (values: FormValues) => void] {
-  const [id] = useState(entryId);
+  const { type, name } = useMe();
+  const [id] = useState(() => `${type} ${name} ${entryId()}`);
   const [values, setValues] = useState(() => {
     const saved = JSON.parse(sessionStorage.getItem(KEY) ?? '{}') as Partial<Record<string, FormValues>>;
     return { ...initial, ...saved[id] };
