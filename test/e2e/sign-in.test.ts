@@ -21,7 +21,6 @@ describeWith('chromium')('signing in', () => {
     drover = await startDrover(scope, simulator.variables, ['--config', config]);
     issuer.register(`${drover.url}/login/callback`);
     ({ page, faults } = await openBrowser(scope, [drover.url, issuer.url]));
-    page.context().setDefaultTimeout(8000);
   });
   afterEach(() => {
     Object.assign(issuer, { down: false, grants: [], refusals: [], revoked: 0 });
@@ -79,7 +78,7 @@ describeWith('chromium')('signing in', () => {
 
       await button('Sign out').click();
       await field('Token', twin).waitFor();
-      await eventually(() => issuer.revoked === 1, 8000);
+      await eventually(() => issuer.revoked === 1);
       expect({ first: await stored(), second: await stored(twin) }).toEqual({ first: '{}', second: '{}' });
     });
 
@@ -168,7 +167,7 @@ describeWith('chromium')('signing in', () => {
       const cli = (args, more) => runCli(scope, args, { ...env, ...more });
       const login = scope.spawn(process.execPath, [BIN, 'login'], { env });
       await page.context().clearCookies();
-      await page.goto(await eventually(() => /http\S+/.exec(login.stderr)?.[0], 8000));
+      await page.goto(await eventually(() => /http\S+/.exec(login.stderr)?.[0]));
       await button('Confirm').click();
       await answerIssuer('ops');
       await login.exited;
