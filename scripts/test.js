@@ -11,7 +11,8 @@ function jestArguments() {
   return args.length > 0 ? args : ['--testSequencer', './scripts/lib/slowest-first.js'];
 }
 
-const flags = ['--experimental-vm-modules', '--disable-warning=ExperimentalWarning'];
+// The simulations make many short-lived objects, and run faster with a larger young generation.
+const flags = ['--experimental-vm-modules', '--disable-warning=ExperimentalWarning', '--max-semi-space-size=64'];
 run(
   process.execPath,
   [...flags, 'node_modules/jest/bin/jest.js', ...jestArguments()],

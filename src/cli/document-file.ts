@@ -2,7 +2,7 @@ import { z } from 'zod';
 import { calendarName, freezeSchema, windowSchema } from '../contract/calendar.js';
 import { campaignName, campaignSchema, scheduleSchema } from '../contract/campaign.js';
 import { MOST_DOCUMENTS, readDocuments, type UserDocument } from '../contract/documents.js';
-import { DroverError } from '../contract/errors.js';
+import { DroverError, invalidField } from '../contract/errors.js';
 import { optional } from '../contract/fields.js';
 import { intentSchema } from '../contract/intent.js';
 import type { FieldError } from '../contract/problem.js';
@@ -29,7 +29,7 @@ export const FILE_SCHEMAS = {
 };
 type Kind = keyof typeof FILE_SCHEMAS;
 
-const kindSchema = z.object({ kind: optional(z.enum(Object.keys(FILE_SCHEMAS) as Kind[])) });
+const kindSchema = z.looseObject({ kind: optional(z.enum(Object.keys(FILE_SCHEMAS) as Kind[])) });
 
 /** Holds a document that has been checked against its schema. */
 export interface FileDocument {
@@ -64,7 +64,10 @@ export async function located<Answer>({ placeOf }: FileDocument, work: Promise<A
 }
 
 function checked(document: UserDocument, source: string, placeOf: FileDocument['placeOf']): FileDocument {
-  const { kind = 'Upgrade' } = validate(kindSchema, document.value);
+  const given = validate(kindSchema, document.value);
+  if (!given.kind && given.name !== undefined && given.cluster === undefined && given.change === undefined)
+    throw invalidField('INVALID_INPUT', '/kind', 'Is required for a Window, a Freeze, a Campaign or a Schedule.');
+  const { kind = 'Upgrade' } = given;
   const body = document.valueFor(FILE_SCHEMAS[kind]) as Record<string, unknown>;
   validate(FILE_SCHEMAS[kind], body);
   return { kind, name: String(kind === 'Upgrade' ? body.cluster : body.name), body, source, placeOf };

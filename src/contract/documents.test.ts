@@ -130,6 +130,8 @@ it.each([
   [`\`\`\`yaml\n${PATCH}\`\`\``, 'f.yaml:1: This is a Markdown fence'],
   [PATCH.replace(' ', '\u00a0'), 'f.yaml:1: This line holds a no-break space'],
   ['// why\n{"cluster": "a"}', 'f.yaml:1: Comments start with #'],
+  ['{\n  // why\n  "cluster": "a"\n}', 'f.yaml:2: Comments start with #'],
+  ['name: nights\ncron: 0 2 * * *', 'f.yaml:1: kind: Is required for a Window'],
   ['# nothing\n---\n', 'f.yaml holds no document'],
   ['#'.repeat(1024 * 1024 + 1), 'larger than the limit of 1 MiB'],
   ['['.repeat(500_000), 'deeper than the limit of 32 levels'],

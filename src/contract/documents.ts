@@ -40,9 +40,12 @@ function isJson({ contents }: Document): boolean {
   return isScalar(key) && key.type === 'QUOTE_DOUBLE';
 }
 
+const FOREIGN_COMMENT = /^\s*\/[/*]/;
+const USE_HASH = 'Comments start with #.';
+
 const COMMON_MISTAKES: [RegExp, string][] = [
   [/^\s*```/, 'This is a Markdown fence. Remove the lines that start with ```.'],
-  [/^\s*\/[/*]/, 'Comments start with #.'],
+  [FOREIGN_COMMENT, USE_HASH],
   [/(^ *|[:-])\u00a0/, 'This line holds a no-break space, as text copied from a page may. Type a plain space.'],
 ];
 
@@ -151,6 +154,7 @@ class FileReader {
       const [offset] = key.range;
       if (!isScalar(key))
         throw this.unreadable(offset, 'A field name must be plain text. Is a {{ placeholder }} still to be filled in?');
+      if (key.type === 'PLAIN' && FOREIGN_COMMENT.test(key.source)) throw this.unreadable(offset, USE_HASH);
       this.check(key, json);
       // A name such as 010 must not be read as a number.
       const name = (key.value = key.source);

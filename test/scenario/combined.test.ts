@@ -123,6 +123,7 @@ describe('on RKE2', () => {
   const IMAGE_AND_FLAGS = combined(image(), MAX_PODS);
   const IN_PLACE = combined(version('1.34'), MAX_PODS, TIER);
   const TWO_PHASES = combined(version('1.34'), image(), MAX_PODS);
+  const K3S = { version: 'v1.33.11+k3s1' };
   const shopOf = (spec = {}) => Object.assign(new Shop({ images: [NEW], ...spec }), { lagMs: 20_000 });
   const stateOf = (shop) =>
     [
@@ -143,8 +144,22 @@ describe('on RKE2', () => {
     { name: 'a version, flags and labels', change: IN_PLACE, times: 1, ends: `1.34 ${OLD} max-pods=200 web` },
     { name: 'flags and labels', change: combined(MAX_PODS, TIER), times: 1, ends: `1.33 ${OLD} max-pods=200 web` },
     { name: 'a version, an image and flags', change: TWO_PHASES, times: 2, ends: `1.34 ${NEW} max-pods=200` },
-  ])('disrupts each node as often as the plan says for $name', async ({ change, times, ends }) => {
-    const shop = shopOf();
+    {
+      name: 'an image and flags on K3s',
+      spec: K3S,
+      change: IMAGE_AND_FLAGS,
+      times: 1,
+      ends: `1.33 ${NEW} max-pods=200`,
+    },
+    {
+      name: 'a version, flags and labels on K3s',
+      spec: K3S,
+      change: IN_PLACE,
+      times: 1,
+      ends: `1.34 ${OLD} max-pods=200 web`,
+    },
+  ])('disrupts each node as often as the plan says for $name', async ({ spec, change, times, ends }) => {
+    const shop = shopOf(spec);
     const plan = await shop.preview(change);
     await shop.make(change);
     expect({

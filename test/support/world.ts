@@ -29,6 +29,8 @@ export class World {
   errors = [];
   /** The moments before and after each commit and each writing call, so far. */
   points = [];
+  /** The indexes of the points that were the first of their reconcile. */
+  firstPoints = new Set();
   crashAt = (_point, _index) => false;
   crashes = 0;
   /** For how long a process stops at a point. Another takes over meanwhile, and then the first goes on. */
@@ -136,6 +138,7 @@ export class World {
       await waking.pass;
     } else {
       this.inPass = true;
+      this.firstPoints.add(this.points.length);
       const outcome = await new Promise((resolve, reject) => {
         this.interrupt = resolve;
         this.pass = this.core.dispatcher.run(due.id);
@@ -201,6 +204,9 @@ export async function crashAtEveryPoint(makeWorld, scenario) {
   const clean = makeWorld();
   await scenario(clean);
   for (const [index, name] of clean.points.entries()) {
+    // Nothing is written between the end of one write and the start of the next, so one crash stands for both.
+    if (name.startsWith('before ') && clean.points[index - 1]?.startsWith('after ') && !clean.firstPoints.has(index))
+      continue;
     const world = makeWorld();
     world.crashAt = (_name, at) => at === index;
     try {

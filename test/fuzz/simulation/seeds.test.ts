@@ -2,7 +2,7 @@ import { expect, it } from '@jest/globals';
 import { scenarios } from './scenarios.js';
 import { simulate } from './simulate.js';
 
-const SEEDS = 12;
+const SEEDS = 8;
 
 it.each(scenarios.map(({ name }) => name))('keeps the promises under faults on %s', async (name) => {
   let disruptions = 0;

@@ -119,7 +119,8 @@ it('answers from the last reading while a provider is down, also after a restart
   const page = await fleet.page();
   expect(page.problems.map(({ connection }) => connection)).toEqual(['ibm']);
   for (const cluster of [named(page, 'iks-vpc'), await fleet.get('iks-vpc', ADMIN)]) {
-    expect(cluster).toMatchObject({ nodes: before.nodes, reading: { problem: expect.stringContaining('"ibm"') } });
+    const nodes = before.nodes.map((node) => ({ ...node, ageSeconds: expect.closeTo(7200, -2) }));
+    expect(cluster).toMatchObject({ nodes, reading: { problem: expect.stringContaining('"ibm"') } });
     expect(cluster.reading.ageSeconds).toBeGreaterThanOrEqual(7200);
   }
   expect(named(page, 'rke2-vsphere').reading.problem).toBeNull();

@@ -23,7 +23,8 @@ function disruptIn(world, kind) {
               ? { do: 'done', proved: [], places: [HOLD] }
               : { do: 'wait', message: 'Preparing.' };
           if (step.kind !== kind || replaced()) return { do: 'done', proved: [], lifted: [HOLD.id] };
-          return real.next(real.plan(context).steps[0], context);
+          const own = { ...context, holds: [] };
+          return real.next(real.plan(own).steps[0], own);
         },
       };
     };

@@ -152,11 +152,11 @@ describe('the checks of connections and clusters', () => {
     expect((await probe(world, caller, 'iks-vpc'))[1].message).toContain('There is no cluster');
   });
 
-  it('stop at 50 clusters, say so, and reach the others by name', async () => {
+  it('reach every cluster of a large fleet, or one by name', async () => {
     const world = connected([entry()]);
     const spec = { master: '1.33.12_1561', workers: '1.33.11_1558', pools: [{ name: 'default', zones: ['a'] }] };
     for (let index = 0; index < 50; index += 1) world.sim.ibm.add({ ...spec, name: `extra-${index}` });
-    expect((await probe(world)).at(-1).message).toBe('Only the first 50 of 53 clusters were checked.');
+    expect(summary(await probe(world)).filter((line) => line.startsWith('ok cluster '))).toHaveLength(53);
     expect(summary(await probe(world, ADMIN, 'extra-49'))).toEqual(['ok connection prod', 'ok cluster prod:extra-49']);
   });
 

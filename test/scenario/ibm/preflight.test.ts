@@ -132,7 +132,7 @@ describe('the preflight', () => {
     const { iks, found } = setUp();
     iks.releases.delete('1.33');
     expect(await found()).toEqual([]);
-    expect(await found({ change: PATCH })).toEqual(['warning UNSUPPORTED_VERSION']);
+    expect(await found({ change: PATCH })).toEqual(['warning STATE_UNKNOWN', 'warning UNSUPPORTED_VERSION']);
     expect(await found({ change: { type: 'image', image: 'UBUNTU_22_64' } })).toEqual(['blocker UNSUPPORTED_VERSION']);
   });
 

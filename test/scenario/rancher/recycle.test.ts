@@ -75,6 +75,17 @@ describe('recycling RKE2 machines', () => {
     expect((await world.plan(AGED)).steps).toEqual([]);
   });
 
+  it('replaces the old machines of a K3s pool', async () => {
+    const made = oldShop({ version: 'v1.33.11+k3s1' });
+    const { status, cluster } = await made.world.roll(AGED_WORK);
+    expect({ status, provider: cluster.provider, disrupted: disrupted(made), ...aftermath(made) }).toEqual({
+      status: 'succeeded',
+      provider: 'k3s',
+      disrupted: made.work.toSorted(),
+      ...clean(1, 2),
+    });
+  });
+
   it('replaces just the named machine, although another is older', async () => {
     const made = oldShop();
     const { world, cluster, work } = made;
