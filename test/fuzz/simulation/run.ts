@@ -1,12 +1,12 @@
+import cluster from 'node:cluster';
+import { once } from 'node:events';
+import { availableParallelism } from 'node:os';
 import { parseArgs } from 'node:util';
-import { simulate } from './simulate.js';
 
 const text = (standard) => ({ type: 'string', default: standard });
 const { values } = parseArgs({
   options: { seeds: text('1000'), from: text('1'), only: { type: 'string' }, events: { type: 'boolean' } },
 });
-const totals = { seeds: 0, failed: 0, upgrades: 0, disruptions: 0, crashes: 0 };
-const perScenario = {};
 
 async function printEvents({ store }) {
   const events = await Promise.all((await store.find({})).map(({ id }) => store.events(id)));
@@ -15,18 +15,50 @@ async function printEvents({ store }) {
   }
 }
 
-for (let seed = Number(values.from); totals.seeds < Number(values.seeds); seed += 1) {
-  if (totals.seeds > 0 && totals.seeds % 500 === 0) console.error(JSON.stringify(totals));
-  totals.seeds += 1;
-  try {
-    const { scenario, ...counts } = await simulate(seed, values.only);
-    perScenario[scenario] = (perScenario[scenario] ?? 0) + 1;
-    for (const [name, count] of Object.entries(counts)) totals[name] += count;
-  } catch (error) {
-    totals.failed += 1;
-    if (values.events) await printEvents(error.world);
-    console.error(values.events ? error.stack : error.message);
-  }
+/** Runs each seed that the primary process sends, and answers with its counts. */
+async function serveSeeds() {
+  const { simulate } = await import('./simulate.js');
+  process.on('message', async (seed) => {
+    try {
+      process.send(await simulate(seed, values.only));
+    } catch (error) {
+      if (values.events) await printEvents(error.world);
+      console.error(values.events ? error.stack : error.message);
+      process.send({ failed: 1 });
+    }
+  });
+  process.send('ready');
 }
-console.log(JSON.stringify({ ...totals, perScenario }));
-process.exitCode = totals.failed > 0 ? 1 : 0;
+
+/** Keeps one process busy on each core. Seeds differ in cost, so each process takes the next when it is free. */
+async function spreadSeeds() {
+  const [first, count] = [Number(values.from), Number(values.seeds)];
+  const totals = { seeds: 0, failed: 0 };
+  const perScenario = {};
+  let started = 0;
+
+  async function keepBusy() {
+    const worker = cluster.fork();
+    let seed;
+    worker.on('exit', () => {
+      if (!worker.exitedAfterDisconnect) throw new Error(`A process died, at seed ${seed ?? first}.`);
+    });
+    await once(worker, 'message');
+    while (started < count) {
+      seed = first + started++;
+      worker.send(seed);
+      const [{ scenario, ...counts }] = await once(worker, 'message');
+      if (scenario) perScenario[scenario] = (perScenario[scenario] ?? 0) + 1;
+      for (const [name, more] of Object.entries(counts)) totals[name] = (totals[name] ?? 0) + more;
+      totals.seeds += 1;
+      if (totals.seeds % 500 === 0 && totals.seeds < count) console.error(JSON.stringify(totals));
+    }
+    worker.disconnect();
+  }
+
+  await Promise.all(Array.from({ length: Math.min(count, availableParallelism()) }, keepBusy));
+  console.log(JSON.stringify({ ...totals, perScenario }));
+  process.exitCode = totals.failed > 0 ? 1 : 0;
+}
+
+await (cluster.isPrimary ? spreadSeeds() : serveSeeds());
