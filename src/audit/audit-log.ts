@@ -16,6 +16,7 @@ export interface AuditFilter {
   actor?: string;
   ticket?: string;
   streamId?: string;
+  type?: string;
 }
 
 /** An event, with the cluster's name and the ticket of its stream. */
@@ -32,7 +33,7 @@ type KnownClusters = Map<string, ClusterRef>;
 const instant = (text: string): Sql => sql`to_timestamp(${Date.parse(text)}::float8 / 1000)`;
 
 function conditions(filter: AuditFilter, caller: Caller, known: KnownClusters): Sql {
-  const { from, to, cluster, actor, ticket, streamId } = filter;
+  const { from, to, cluster, actor, ticket, streamId, type } = filter;
   const keys = [...known]
     .filter(([, ref]) => mayReach(caller, ref) && (!cluster || matchesCluster([cluster], ref)))
     .map(([key]) => key);
@@ -42,6 +43,7 @@ function conditions(filter: AuditFilter, caller: Caller, known: KnownClusters): 
     actor && sql`e.actor_name = ${actor}`,
     ticket && sql`s.ticket = ${ticket}`,
     streamId && sql`e.stream_id = ${streamId}`,
+    type && sql`e.type = ${type}`,
     (cluster ?? caller.clusters) && sql`s.cluster = ANY(${keys}::text[])`,
     !hasRole(caller, 'admin') && sql`s.kind <> 'token'`,
   ];

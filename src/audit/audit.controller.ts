@@ -58,10 +58,7 @@ export class AuditController {
     @Res() response: Response,
   ): Promise<void> {
     const { caller } = request;
-    const { format = acceptedFormat(request), from, to } = query;
-    if (from && to && Date.parse(from) > Date.parse(to)) {
-      throw invalidField('INVALID_INPUT', '/to', 'Is earlier than from, so nothing could match. Swap them.');
-    }
+    const { format = acceptedFormat(request) } = query;
     const upgrade = query.upgrade === undefined ? undefined : await this.upgrades.get(query.upgrade, caller);
     const filter = { ...query, streamId: upgrade?.id };
     if (format === 'json') return void response.json(await this.log.page(filter, query, caller));

@@ -1,4 +1,5 @@
 import { Inject, Module } from '@nestjs/common';
+import { CampaignsModule } from '../campaigns/campaigns.module.js';
 import { Clock } from '../platform/clock.js';
 import { Database } from '../platform/database/database.js';
 import { Diagnostics } from '../platform/diagnostics.js';
@@ -10,6 +11,9 @@ import { Archiver } from './archive/archiver.js';
 import { Bucket } from './archive/bucket.js';
 import { AuditLog } from './audit-log.js';
 import { AuditController } from './audit.controller.js';
+import { NodeAuditService } from './nodes/node-audit.service.js';
+import { NodeRowsService } from './nodes/node-rows.service.js';
+import { NodesController } from './nodes/nodes.controller.js';
 import { Verifier } from './verifier.js';
 
 /** `Bucket` is injected as null when no archive is set. */
@@ -34,5 +38,9 @@ export class AuditModule {
   }
 }
 
-@Module({ imports: [AuditModule, UpgradesModule], controllers: [AuditController] })
+@Module({
+  imports: [AuditModule, CampaignsModule, UpgradesModule],
+  controllers: [AuditController, NodesController],
+  providers: [NodeAuditService, NodeRowsService],
+})
 export class AuditApiModule {}

@@ -27,7 +27,7 @@ import { SchedulesService } from './schedules.service.js';
     CampaignReconciler,
     ScheduleReconciler,
   ],
-  exports: [PlansService, CampaignsService, SchedulesService, ScheduleReconciler],
+  exports: [CampaignRepository, PlansService, CampaignsService, SchedulesService, ScheduleReconciler],
 })
 export class CampaignsModule {}
 

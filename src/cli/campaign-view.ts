@@ -2,6 +2,7 @@ import type { Campaign, CampaignWave, Schedule } from '../contract/campaign.js';
 import type { Finding } from '../contract/problem.js';
 import { describeShortfall, sizeOfShortfall } from '../contract/shortfall.js';
 import { shortId } from '../contract/short-id.js';
+import { renderTerms } from './approval.js';
 import { type Client, itemPath } from './client.js';
 import { counted, indent, table, tell } from './output.js';
 import { poll } from './poll.js';
@@ -41,6 +42,7 @@ const asWord = (text: string): string => (/^\w[\w.-]*$/.test(text) ? text : `'${
 
 export function renderCampaign(campaign: Campaign): string[] {
   const { name, waitingOn, problem, waves, findings, actions, shortfall, sourceChanges } = campaign;
+  const current = waves.find(({ status }) => status !== 'done');
   const waveLines = waves.flatMap((wave) => {
     const rows = wave.clusters.map(({ cluster, status, upgrade, progress }) => [
       cluster.name,
@@ -52,9 +54,15 @@ export function renderCampaign(campaign: Campaign): string[] {
     const failures = wave.clusters.flatMap(({ cluster, tolerated }) =>
       tolerated ? [`Tolerated: ${cluster.name}. ${tolerated.code}: ${tolerated.message}`, `  ${tolerated.hint}`] : [],
     );
-    return ['', `${waveTitle(wave)}: ${wave.status}`, ...indent([...members, ...failures, ...leftOutLines(wave)])];
+    const isAsking = wave.approvable || (wave === current && actions.some((action) => action.name === 'approve'));
+    const terms = isAsking ? renderTerms(wave.terms) : [];
+    return [
+      '',
+      `${waveTitle(wave)}: ${wave.status}`,
+      ...terms,
+      ...indent([...members, ...failures, ...leftOutLines(wave)]),
+    ];
   });
-  const current = waves.find(({ status }) => status !== 'done');
   const offers = [
     ...actions.map((action) => [`drover campaigns ${action.name} ${name}`, action.consequence]),
     ...waves

@@ -4,6 +4,7 @@ import { unknownsIn } from '../contract/unknown.js';
 import { hasEnded } from '../contract/status.js';
 import type { Upgrade, UpgradeNode } from '../contract/upgrade.js';
 import { shortId } from '../contract/short-id.js';
+import { renderTerms } from './approval.js';
 import { counted, indent, paragraphs, table } from './output.js';
 import { renderFindings, renderHolds, renderSourceChanges, roughly, shortTime } from './render-parts.js';
 
@@ -96,20 +97,19 @@ export function renderNodes(nodes: UpgradeNode[]): string[] {
 }
 
 function renderFacts(upgrade: Upgrade): string[] {
-  const { submittedBy, submittedAt, endedAt, intent, campaign, estimate, reverts, revertedBy } = upgrade;
+  const { submittedBy, submittedAt, endedAt, campaign, estimate, reverts, revertedBy } = upgrade;
   const facts = {
     Submitted: `${shortTime(submittedAt)} by ${submittedBy.name}`,
     Approved: upgrade.approvedBy && `by ${upgrade.approvedBy.name}`,
     Ended: endedAt && shortTime(endedAt),
-    'Work left': estimate?.seconds && `about ${roughly(estimate.seconds)}`,
-    Ticket: intent.ticket,
-    Reason: intent.reason,
-    Window: intent.window,
+    'Work left': estimate?.seconds ? `about ${roughly(estimate.seconds)}` : undefined,
     Campaign: campaign,
     Reverts: reverts,
     Revert: revertedBy,
   };
-  return Object.entries(facts).flatMap(([name, value]) => (value ? [`  ${`${name}:`.padEnd(11)}${value}`] : []));
+  // The headline may already have said all of the change.
+  const terms = upgrade.terms.filter(({ name, value }) => name !== 'Change' || value !== upgrade.summary);
+  return renderTerms([...Object.entries(facts).flatMap(([name, value]) => (value ? { name, value } : [])), ...terms]);
 }
 
 function renderActions({ id, actions, nodes, problem }: Upgrade): string[] {

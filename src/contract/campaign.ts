@@ -9,6 +9,7 @@ import { pageFields } from './page.js';
 import { estimateSchema, planSchema, sourceChangeSchema } from './plan.js';
 import { findingSchema, problemSchema } from './problem.js';
 import { STATUSES } from './status.js';
+import { termsSchema } from './terms.js';
 import { actionFields, commandBodySchema, waitSchema } from './upgrade.js';
 
 /** A name may hold no "@", which is kept for the campaigns that schedules start. */
@@ -140,6 +141,7 @@ export type CampaignMember = z.infer<typeof memberSchema>;
 const waveAnswerSchema = z.object({
   ...waveFields,
   status: z.enum(['pending', 'running', 'soaking', 'done', 'aborted']),
+  terms: termsSchema,
   approvedBy: actorSchema.nullable(),
   approvable: z.boolean().describe('It lacks an approval, which can be given now by naming the wave.'),
   clusters: z.array(memberSchema),

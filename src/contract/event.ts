@@ -1,4 +1,9 @@
 import { z } from 'zod';
+import { optional } from './fields.js';
+
+export const eventType = optional(
+  z.string().regex(/^[A-Z][A-Za-z]{0,99}$/, 'Is not a type of event. Write it as in UpgradeApproved.'),
+).describe('Only events of this type.');
 
 export const actorSchema = z.object({
   type: z.string().describe('token, oidc, campaign, schedule or system'),

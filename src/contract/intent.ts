@@ -19,6 +19,9 @@ export const RISKS = [
 ] as const;
 export type Risk = (typeof RISKS)[number];
 
+/** Accepting one of these overrides the calendar. */
+export const isOverride = (risk: Risk): boolean => risk === 'OUTSIDE_WINDOW' || risk === 'FROZEN';
+
 const notCountOrPercentage = ({ input }: { input?: unknown }): string =>
   `Must be a whole number from 1 to 100, or a percentage from 1% to 100%, but is ${shown(input)}.`;
 const countOrPercentage = z.union(

@@ -1,22 +1,25 @@
 import { z } from 'zod';
 import { clusterRefSchema, holdSchema } from './cluster.js';
-import { actorSchema } from './event.js';
+import { actorSchema, eventType } from './event.js';
 import { fields, name, optional, text } from './fields.js';
 import { type Intent, intentFields, intentSchema } from './intent.js';
 import { pageFields } from './page.js';
 import { estimateSchema, sourceChangeSchema } from './plan.js';
 import { findingSchema, problemSchema } from './problem.js';
 import { COMMANDS, STATUSES } from './status.js';
+import { termsSchema } from './terms.js';
 
 export const waitSchema = z.object({ reason: z.string(), message: z.string(), until: z.string().nullable() });
 export type Wait = z.infer<typeof waitSchema>;
+
+export const NODE_STATUSES = ['pending', 'draining', 'updating', 'soaking', 'done', 'failed', 'skipped'] as const;
 
 const nodeSchema = z.object({
   name: z.string(),
   kind: z.enum(['node', 'group']),
   pool: z.string().nullable(),
   zone: z.string().nullable(),
-  status: z.enum(['pending', 'draining', 'updating', 'soaking', 'done', 'failed', 'skipped']),
+  status: z.enum(NODE_STATUSES),
   from: z.string(),
   to: z.string(),
   replacedBy: z.string().nullable(),
@@ -39,6 +42,7 @@ export const upgradeSchema = z.object({
   cluster: clusterRefSchema,
   intent: intentSchema,
   summary: z.string().describe('What it does, in a few words.'),
+  terms: termsSchema,
   status: z.enum(STATUSES),
   pending: z.enum(['abort', 'pause']).nullable().describe('A command that was accepted and has not taken effect yet.'),
   waitingOn: waitSchema.nullable(),
@@ -75,5 +79,9 @@ export const upgradeQuerySchema = fields({
   cluster: optional(name),
   status: optional(z.enum(STATUSES)),
   ticket: optional(text(200)),
+  campaign: optional(name),
 });
 export type UpgradeQuery = z.output<typeof upgradeQuerySchema>;
+
+export const eventQuerySchema = fields({ ...pageFields, type: eventType });
+export type EventQuery = z.output<typeof eventQuerySchema>;

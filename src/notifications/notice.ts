@@ -5,6 +5,7 @@ import type { Actor, StoredEvent } from '../contract/event.js';
 import type { Problem } from '../contract/problem.js';
 import { describeShortfall, type Shortfall } from '../contract/shortfall.js';
 import type { Ending, Status } from '../contract/status.js';
+import type { Term } from '../contract/terms.js';
 import type { Submission, UpgradeEvent } from '../upgrades/domain/events.js';
 import { onlyRestores } from '../upgrades/domain/taken-down.js';
 
@@ -32,6 +33,7 @@ export interface Notice {
     status: Status;
     problem: Problem | null;
     shortfall?: Shortfall;
+    terms?: Term[];
     url?: string;
   };
 }
@@ -51,17 +53,24 @@ const ENDINGS: Record<Ending, string> = {
   aborted: 'was aborted.',
 };
 
+const askFor = ({ id }: Submission): News => ({
+  type: 'upgrade.approval_needed',
+  status: 'waiting',
+  what: `needs a second person's approval: "drover approve ${id}".`,
+});
+
 /** The trigger that fills the outbox lists the same types of event. */
-function newsOf({ type, data }: UpgradeEvent | CampaignEvent): News | undefined {
+function newsOf({ type, data }: UpgradeEvent | CampaignEvent, first: StoredEvent): News | undefined {
   switch (type) {
     case 'UpgradeSubmitted':
       // A campaign asks once for its whole wave, and bringing a node back waits for nobody.
-      if (!data.needsApproval || data.parent || onlyRestores(data.steps, data.restores)) return undefined;
-      return {
-        type: 'upgrade.approval_needed',
-        status: 'waiting',
-        what: `needs a second person's approval: "drover approve ${data.id}".`,
-      };
+      return !data.needsApproval || data.parent || onlyRestores(data.steps, data.restores) ? undefined : askFor(data);
+    case 'WaitChanged': {
+      // If that node comes back by itself, the revert would disrupt it anew, and so has to ask after all.
+      const submission = first.data as unknown as Submission;
+      const asksLate = data.reason === 'APPROVAL' && onlyRestores(submission.steps, submission.restores);
+      return asksLate ? askFor(submission) : undefined;
+    }
     case 'CampaignWaitChanged':
       if (data.reason !== 'APPROVAL') return undefined;
       return { type: 'campaign.approval_needed', status: 'waiting', what: `waits. ${data.message}` };
@@ -101,7 +110,7 @@ function campaignSubject({ name, document, waves }: CampaignSubmission): [title:
 
 /** `first` is the submission that the event belongs to. */
 export function noticeOf(event: StoredEvent, first: StoredEvent): Notice | undefined {
-  const news = newsOf(event as unknown as UpgradeEvent | CampaignEvent);
+  const news = newsOf(event as unknown as UpgradeEvent | CampaignEvent, first);
   if (!news) return undefined;
   const { type, status, what, problem = null, shortfall } = news;
   const [title, subject] = type.startsWith('campaign.')

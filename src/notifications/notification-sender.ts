@@ -3,6 +3,7 @@ import type { StoredEvent } from '../contract/event.js';
 import { backoffMs } from '../platform/clock.js';
 import type { Runtime } from '../platform/runtime.js';
 import { retryAfterMs, succeeded } from '../platform/transport.js';
+import { withTerms } from './approval.js';
 import { withLink } from './console-link.js';
 import { clustersOf, type Notice, noticeOf } from './notice.js';
 import type { Delivery, NotificationOutbox } from './outbox.js';
@@ -30,13 +31,19 @@ export class NotificationSender {
     for (const end = clock.now() + LONGEST_RUN_MS; clock.now() >= this.quietUntil && clock.now() < end;) {
       const delivery = await this.outbox.claim(this.target.name, LEASE_MS);
       if (!delivery) return;
-      const first = await this.submissionOf(delivery.event);
-      const notice = first && noticeOf(delivery.event, first);
+      const notice = await this.noticeOf(delivery.event);
       const isWanted =
         notice && this.target.hears(notice.type, clustersOf(notice)) && !repeatsAPage(delivery.event, this.target);
       if (isWanted && !(await this.send(delivery, withLink(notice, settings)))) return;
       await this.outbox.remove(delivery);
     }
+  }
+
+  private async noticeOf(event: StoredEvent): Promise<Notice | undefined> {
+    const first = await this.submissionOf(event);
+    const notice = first && noticeOf(event, first);
+    if (!notice?.type.endsWith('.approval_needed')) return notice;
+    return withTerms(notice, await this.runtime.store.events(event.streamId, 0, event.sequence));
   }
 
   /** A campaign that planning refused can be submitted again, and so its stream may hold several submissions. */

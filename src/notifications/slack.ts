@@ -1,5 +1,6 @@
-import { visible } from '../audit/formats/visible.js';
+import { toTerms } from '../contract/terms.js';
 import type { HttpRequest } from '../platform/transport.js';
+import { visible } from '../platform/visible.js';
 import type { Notice } from './notice.js';
 
 /** In Slack `<` begins a mention or a link, even where formatting is off. */
@@ -9,14 +10,10 @@ const asText = (line: string): string =>
 /** A message for an incoming webhook. */
 export function slackRequest(url: string, { data }: Notice): HttpRequest {
   const { message, ticket, reason, submittedBy } = data;
-  const lines = [
-    message,
-    ticket && `Ticket: ${ticket}`,
-    reason && `Reason: ${reason}`,
-    `Submitted by ${submittedBy.name}`,
-  ];
+  const { terms = toTerms({ Ticket: ticket, Reason: reason }) } = data;
+  const lines = [message, ...terms.map(({ name, value }) => `${name}: ${value}`), `Submitted by ${submittedBy.name}`];
   const link = data.url ? [`<${data.url}>`] : [];
-  const text = [...lines.flatMap((line) => (line ? [asText(line)] : [])), ...link].join('\n');
+  const text = [...lines.map(asText), ...link].join('\n');
   const body = JSON.stringify({ text, mrkdwn: false, parse: 'none', unfurl_links: false, unfurl_media: false });
   return { method: 'POST', url, headers: { 'content-type': 'application/json' }, body };
 }

@@ -1,9 +1,9 @@
 import { DroverError } from '../contract/errors.js';
-import type { Intent } from '../contract/intent.js';
+import { type Intent, isOverride } from '../contract/intent.js';
 import { rolloutOf } from '../contract/rollout.js';
 import type { RevertBody } from '../contract/upgrade.js';
 import { canonicalJson } from '../platform/json.js';
-import { stoppedShort, type UpgradeState } from './domain/state.js';
+import { changedNothing, stoppedShort, type UpgradeState } from './domain/state.js';
 
 /** Whether an earlier revert already is what this request asks for. One that accepts more, or sets another rollout, takes its place. */
 export function answers(earlier: UpgradeState, { accept = [], rollout }: RevertBody): boolean {
@@ -14,8 +14,9 @@ export function answers(earlier: UpgradeState, { accept = [], rollout }: RevertB
 
 /** The intent that takes an upgrade back. `replaced` is a revert of it that is still open. */
 export function revertIntent(state: UpgradeState, body: RevertBody, replaced: UpgradeState | undefined): Intent {
-  if (!state.undo) {
-    const why = state.tenure ? 'there is no way back from this kind of change' : 'it has changed nothing';
+  const isUntouched = !state.tenure || (changedNothing(state) && !replaced);
+  if (isUntouched || !state.undo) {
+    const why = isUntouched ? 'it has changed nothing' : 'there is no way back from this kind of change';
     throw new DroverError('invalid', 'NO_WAY_BACK', `Upgrade ${state.id} cannot be reverted: ${why}.`);
   }
   const { change, pools } = state.undo;
@@ -23,7 +24,7 @@ export function revertIntent(state: UpgradeState, body: RevertBody, replaced: Up
   const { reason = replaced?.intent.reason, rollout = replaced?.intent.rollout, accept: more = [] } = body;
   const { ticket, window } = state.intent;
   // Going back bears the same risks. Overriding the calendar is a decision of its own.
-  const inherited = (replaced ?? state).intent.accept?.filter((code) => code !== 'OUTSIDE_WINDOW' && code !== 'FROZEN');
+  const inherited = (replaced ?? state).intent.accept?.filter((code) => !isOverride(code));
   return {
     cluster: `${state.cluster.connection}:${state.cluster.id}`,
     change,

@@ -4,8 +4,8 @@ import { ClustersService } from '../clusters/clusters.service.js';
 import { type Caller, roleRefusal } from '../contract/caller.js';
 import { DroverError } from '../contract/errors.js';
 import type { StoredEvent } from '../contract/event.js';
-import { type Page, type PageQuery, toPage } from '../contract/page.js';
-import type { Upgrade, UpgradeQuery } from '../contract/upgrade.js';
+import { type Page, toPage } from '../contract/page.js';
+import type { EventQuery, Upgrade, UpgradeQuery } from '../contract/upgrade.js';
 import { Clock } from '../platform/clock.js';
 import { isPattern, matchesCluster, mayReach } from '../platform/patterns.js';
 import { UnreadableStream } from '../platform/store/stream-repository.js';
@@ -59,8 +59,12 @@ export class UpgradesService {
   }
 
   /** Newest first. */
-  async list({ cluster, status, ticket, limit, cursor }: UpgradeQuery, caller: Caller): Promise<Page<Upgrade>> {
-    const filter = { clusters: cluster === undefined ? undefined : await this.keysOf(cluster, caller), status, ticket };
+  async list(
+    { cluster, status, ticket, campaign, limit, cursor }: UpgradeQuery,
+    caller: Caller,
+  ): Promise<Page<Upgrade>> {
+    const clusters = cluster === undefined ? undefined : await this.keysOf(cluster, caller);
+    const filter = { clusters, status, ticket, parent: campaign && `campaign:${campaign}` };
     const visible: Stream[] = [];
     let past = cursor === undefined ? undefined : Number(cursor);
     for (let more = true; more && visible.length <= limit;) {
@@ -93,11 +97,12 @@ export class UpgradesService {
     return { items: await Promise.all(items), next };
   }
 
-  async events(id: string, { limit, cursor }: PageQuery, caller: Caller): Promise<Page<StoredEvent>> {
+  async events(id: string, { limit, cursor, type }: EventQuery, caller: Caller): Promise<Page<StoredEvent>> {
     const stream = await this.repository.require(id, caller);
-    const events = await this.store.events(stream.id, Math.min(Number(cursor ?? 0), stream.version), limit + 1);
+    const after = Math.min(Number(cursor ?? 0), stream.version);
+    const events = await this.store.events(stream.id, after, type ? undefined : limit + 1);
     return toPage(
-      events,
+      events.filter((event) => !type || event.type === type),
       limit,
       ({ sequence }) => sequence,
       (event) => event,

@@ -196,6 +196,15 @@ describe('the events of every stream', () => {
     expect(negotiated.body).toBe(csv);
   });
 
+  it('are filtered by type, and give the nodes of a ticket', async () => {
+    const aborts = await list(`upgrade=${id}&type=AbortRequested`);
+    expect(aborts.items.map(({ type }) => type)).toEqual(['AbortRequested']);
+    const { stdout } = await drover.cli(['audit', 'nodes', '--ticket', 'CHG-7', '--format', 'csv']);
+    expect(stdout).toMatch(
+      new RegExp(`^cluster,node,replacedBy,from,to,status,.*\niks-vpc,kube-[\\w-]+,,.*,pending,,${id},some-operator,,`),
+    );
+  });
+
   it('reach the archive with an IAM key, each once, past a lost answer and an expired token', async () => {
     const uploads = () =>
       storage.requests.filter(({ method, status }) => method === 'PUT' && [200, 504].includes(status));

@@ -1,7 +1,7 @@
-import { stringify } from 'csv-stringify/sync';
 import type { StoredEvent } from '../../contract/event.js';
+import { csv } from '../../platform/tables.js';
+import { visible } from '../../platform/visible.js';
 import type { Entry } from '../audit-log.js';
-import { visible } from './visible.js';
 
 export const jsonLines = (events: StoredEvent[]): string =>
   events.map((event) => `${visible(JSON.stringify(event))}\n`).join('');
@@ -27,11 +27,7 @@ const COLUMNS: Record<string, (entry: Entry) => string> = {
   hash: ({ event }) => event.hash,
 };
 
-// Some spreadsheets trim a cell before they look for a formula.
-const cell = (text: string): string => visible(text).replace(/^(?=\s*[=+\-@＝＋－＠])/, "'");
-
 export function csvLines(entries: Entry[], withHeader: boolean): string {
-  const rows = entries.map((entry) => Object.values(COLUMNS).map((read) => cell(read(entry))));
-  // Quoted, so that a spreadsheet that splits at semicolons finds no new cell inside a text.
-  return (withHeader ? stringify([Object.keys(COLUMNS)]) : '') + stringify(rows, { quoted_match: /[;\s]/ });
+  const rows = entries.map((entry) => Object.values(COLUMNS).map((read) => read(entry)));
+  return csv(withHeader ? [Object.keys(COLUMNS), ...rows] : rows);
 }

@@ -1,25 +1,20 @@
 import type { Actor, StoredEvent } from '../../contract/event.js';
-import type { Upgrade } from '../../contract/upgrade.js';
+import type { Upgrade, UpgradeNode } from '../../contract/upgrade.js';
+import { type Cell, escaped, markdownTable } from '../../platform/tables.js';
 import { reasonOf } from './lines.js';
-import { visible } from './visible.js';
 
-type Cell = string | null | undefined;
-
-const ENTITIES: Record<string, string> = { '&': '&amp;', '<': '&lt;', '>': '&gt;' };
 const MILESTONES = /^(Upgrade|ClusterTaken|PlanChanged|StepFailed|DrainWaived|DrainBlocked|Hold)/;
 
-/** Text that makes no link, image, mention, HTML or new cell. An underscore inside a word is harmless. */
-const escaped = (text: Cell): string =>
-  visible(text ?? '')
-    .replace(/[\\`*[\]|~#$@]|(?<![a-z\d])_|_(?![a-z\d])|:(?=\/\/)|(?<=www)\./gi, '\\$&')
-    .replace(/[&<>]/g, (character) => ENTITIES[character] ?? '');
-
-const row = (cells: Cell[]): string => `| ${cells.map(escaped).join(' | ')} |`;
-
 const section = (title: string, header: string[], rows: Cell[][]): string[] =>
-  rows.length === 0 ? [] : [`## ${title}`, '', row(header), row(header.map(() => '---')), ...rows.map(row), ''];
+  rows.length === 0 ? [] : [`## ${title}`, '', ...markdownTable(header, rows), ''];
 
 const who = ({ type, name }: Actor): string => `${name} (${type})`;
+
+/** A node that was replaced is gone, and it is the replacement that has the change. */
+function statusOf({ status, replacedBy }: UpgradeNode): string {
+  if (!replacedBy) return status;
+  return status === 'done' ? `replaced by ${replacedBy}` : `${status}, with the replacement ${replacedBy}`;
+}
 
 function detailOf(event: StoredEvent): string {
   const { problem, node, hold, status, detail, reason } = event.data as {
@@ -69,7 +64,7 @@ export function markdownReport(upgrade: Upgrade, events: StoredEvent[]): string 
     ...section(
       'Nodes',
       ['Node', 'Pool', 'Status', 'From', 'To', 'Started', 'Proved'],
-      nodes.map((node) => [node.name, node.pool, node.status, node.from, node.to, node.startedAt, node.provedAt]),
+      nodes.map((node) => [node.name, node.pool, statusOf(node), node.from, node.to, node.startedAt, node.provedAt]),
     ),
     ...section(
       'Findings',

@@ -17,6 +17,7 @@ import {
   statusOf,
   type Wave,
 } from '../engine/state.js';
+import { termsOfWave } from '../engine/terms.js';
 import { toleranceOf } from '../engine/tolerance.js';
 
 type WaveTerms = Omit<CampaignPlan['waves'][number], 'clusters' | 'estimate'>;
@@ -70,6 +71,7 @@ export function presentCampaign(state: CampaignState, open: UpgradeState[]): Cam
   const presentWave = (wave: Wave): CampaignWave => ({
     ...presentWaveTerms(wave),
     status: state.ended && wave.phase !== 'done' && wave.phase !== 'pending' ? 'aborted' : wave.phase,
+    terms: termsOfWave(wave),
     approvedBy: wave.approvedBy ?? null,
     approvable: awaitsApproval(wave) && !state.ended && !state.abortedBy,
     clusters: wave.members.map((member) => presentMember(member, open)),

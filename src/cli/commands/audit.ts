@@ -1,6 +1,7 @@
 import { type Command, Option } from 'commander';
-import type { Verification } from '../../contract/audit.js';
+import type { AuditedNode, Verification } from '../../contract/audit.js';
 import type { StoredEvent } from '../../contract/event.js';
+import { cellsOf, HEADER, renderAuditedNodes, tally } from '../audited-nodes.js';
 import { Client } from '../client.js';
 import { addCommand, addPlainCommand } from '../command.js';
 import { EXIT } from '../failure.js';
@@ -15,6 +16,18 @@ function renderVerification({ ok, events, streams, archive, faults }: Verificati
     `Checked ${events} events of ${streams} streams by their hash chains ${against}`,
     ok ? 'The record is intact.' : 'The record is not intact. The first fault is at the top.',
   ];
+}
+
+async function listNodes({ json, format, ...query }: JsonOption & { format: string }): Promise<void> {
+  const page = await new Client().all<AuditedNode>('/v1/audit/nodes', query);
+  const { items } = page;
+  if (json || format === 'table') return show({ json }, page, () => renderAuditedNodes(items));
+  const { csv, markdownTable } = await import('../../platform/tables.js');
+  const rows = items.map(cellsOf);
+  // A terminal gets the same text as a file, since breaking its lines would break the table.
+  process.stdout.write(
+    format === 'csv' ? csv([HEADER, ...rows]) : [tally(items), '', ...markdownTable(HEADER, rows), ''].join('\n'),
+  );
 }
 
 export function addAuditCommands(program: Command): void {
@@ -36,10 +49,27 @@ export function addAuditCommands(program: Command): void {
     .option('--actor <name>', 'caused by this token or person')
     .option('--ticket <ticket>', 'under this ticket')
     .option('--upgrade <id>', 'of this upgrade')
+    .option('--type <type>', 'of this type, such as UpgradeApproved')
     .action(async ({ json, ...query }: JsonOption) => {
       if (json) printJson(await new Client().all<StoredEvent>('/v1/events', { ...query, format: 'json' }));
       else await new Client().download('/v1/events', query, process.stdout);
     });
+  addCommand(audit, 'nodes', 'List every node that was to change, and what became of it', [
+    'drover audit nodes --ticket CHG-1234',
+    'drover audit nodes --campaign to-1-35 --format csv > nodes.csv',
+  ])
+    .addOption(
+      new Option('--format <format>', 'how to print them')
+        .choices(['table', 'csv', 'markdown'])
+        .default('table')
+        .conflicts('json'),
+    )
+    .option('--ticket <ticket>', 'under this ticket')
+    .option('--campaign <name>', 'of this campaign')
+    .option('--cluster <pattern>', 'of the clusters that match')
+    .option('--from <instant>', 'proved at or after this instant')
+    .option('--to <instant>', 'proved before this instant')
+    .action(listNodes);
   addCommand(audit, 'verify', 'Check the hash chains against the archive; exit 1 on a fault', [
     'drover audit verify',
   ]).action(async (options: JsonOption) => {

@@ -6,9 +6,9 @@ import { Client, itemPath } from '../client.js';
 import { addCommand, addPlainCommand } from '../command.js';
 import { type JsonOption, show, table } from '../output.js';
 import { shortTime } from '../render-parts.js';
+import { addApproveWaveCommand } from './approve-wave.js';
 
-const STEERING: Record<CampaignCommandName, string> = {
-  approve: 'Let a wave start, or go on with a newer fix pack',
+const STEERING: Record<Exclude<CampaignCommandName, 'approve'>, string> = {
   pause: "Start no more clusters, and pause the campaign's upgrades",
   resume: 'Go on with a paused campaign',
   retry: 'Look again at the clusters that halted a campaign',
@@ -86,12 +86,9 @@ export function addCampaignCommands(program: Command): void {
   ]).action(async (name: string, options: JsonOption) =>
     show(options, await watchCampaign(new Client(), name), renderCampaign),
   );
+  addApproveWaveCommand(group);
   for (const [command, description] of Object.entries(STEERING)) {
-    const steering = addCommand(group, `${command} <name>`, description, [
-      `drover campaigns ${command} to-1-35 --reason "CHG-1234"`,
-    ]);
-    if (command === 'approve') steering.option('--wave <name>', 'approve this wave, also ahead of its turn');
-    steering
+    addCommand(group, `${command} <name>`, description, [`drover campaigns ${command} to-1-35 --reason "CHG-1234"`])
       .option('--reason <text>', 'why, for the record')
       .action(async (name: string, { json, ...body }: JsonOption) => {
         const campaign = await new Client().send<Campaign>('POST', `${itemPath('campaigns', name)}/${command}`, body);

@@ -4,15 +4,15 @@ import type { Upgrade } from '../../contract/upgrade.js';
 import { Client, itemPath } from '../client.js';
 import { addCommand } from '../command.js';
 import { showOutcome, type WaitOption } from '../watch.js';
+import { addApproveCommand } from './approve.js';
 import { addRevertCommand } from './revert.js';
 
-const STEERING: Record<CommandName, { description: string; example: string }> = {
+const STEERING: Record<Exclude<CommandName, 'approve'>, { description: string; example: string }> = {
   pause: { description: 'Finish the step in flight, then start nothing', example: '--reason "Incident 4711"' },
   resume: { description: 'Go on with a paused upgrade', example: '--wait' },
   retry: { description: 'Look again, and go on with a halted upgrade', example: '--wait' },
   skip: { description: 'Leave a node as it is, even if down, and go on', example: '--node worker-3' },
   abort: { description: 'End an upgrade; nodes stay as they are', example: '--reason "Wrong version"' },
-  approve: { description: "Approve somebody else's upgrade", example: '--reason "Agreed in CHG-1234"' },
 };
 
 /** Makes the command post its options to a route that answers with an upgrade. */
@@ -34,5 +34,6 @@ export function addSteeringCommands(program: Command): void {
     if (name === 'skip') command.option('--node <name>', 'the node to leave (default: the one that failed)');
     if (name !== 'pause' && name !== 'abort') command.option('--wait', 'follow the upgrade until it ends or halts');
   }
+  addApproveCommand(program);
   addRevertCommand(program);
 }

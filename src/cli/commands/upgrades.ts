@@ -61,6 +61,7 @@ export function addUpgradeCommands(program: Command): void {
     .option('--cluster <pattern>', 'only those of the clusters that match')
     .option('--status <status>', `only those that are ${STATUSES.join(', ')}`)
     .option('--ticket <ticket>', 'only those with this ticket')
+    .option('--campaign <name>', 'only those of this campaign')
     .option('--limit <count>', 'how many, up to 500 (default: 100)')
     .option('--cursor <cursor>', 'go on where the page before ended')
     .action(async ({ json, ...query }: JsonOption) =>
@@ -76,8 +77,9 @@ export function addUpgradeCommands(program: Command): void {
     'drover watch 3f9c21ab',
     'drover watch 3f9c21ab --json > result.json',
   ]).action(async (id: string, options: JsonOption) => show(options, await watch(new Client(), id), renderUpgrade));
-  addCommand(program, 'events <id>', "List an upgrade's events", ['drover events 3f9c21ab']).action(
-    async (id: string, options: JsonOption) =>
-      show(options, await new Client().all<StoredEvent>(`${itemPath('upgrades', id)}/events`), renderEvents),
-  );
+  addCommand(program, 'events <id>', "List an upgrade's events", ['drover events 3f9c21ab'])
+    .option('--type <type>', 'only those of this type, such as StepProved')
+    .action(async (id: string, { json, ...query }: JsonOption) =>
+      show({ json }, await new Client().all<StoredEvent>(`${itemPath('upgrades', id)}/events`, query), renderEvents),
+    );
 }

@@ -16,6 +16,8 @@ export interface Step<Data = unknown> {
   /** The exact release that the provider would install now, where `to` does not name it. */
   release?: string;
   node?: NodeId;
+  /** The names of a group's nodes before its roll. */
+  members?: string[];
   pool?: string;
   zone?: string | null;
   /** May run beside others of its pool and zone, up to `maxUnavailable`. */

@@ -7,7 +7,7 @@ import type { Action } from '../../contract/upgrade.js';
 import { callsForRevert } from './advice.js';
 import { abortConsequence, pauseConsequence, revertConsequence } from './consequences.js';
 import type { NodeRef, UpgradeEvent } from './events.js';
-import { refOfStep, statusOf, takesNodes, type UpgradeState } from './state.js';
+import { changedNothing, refOfStep, statusOf, takesNodes, type UpgradeState } from './state.js';
 import { WORKLOADS_UNHEALTHY } from './workloads.js';
 
 export interface Command {
@@ -56,7 +56,7 @@ export function actionsOf(state: UpgradeState): Action[] {
         : `Leaves ${blamed ?? 'the node you name'} as it is, even if it is down, and goes on. It no longer counts as out.`,
     ],
     ['abort', !ended && (!abort || halt), abortConsequence(state)],
-    ['revert', state.undo, revertConsequence(state)],
+    ['revert', state.undo && !changedNothing(state), revertConsequence(state)],
   ];
   const actions = offers.flatMap(([name, offered, consequence]) => (offered ? [{ name, consequence }] : []));
   // The command that fits a halt comes first.

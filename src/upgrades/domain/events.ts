@@ -107,7 +107,7 @@ interface EventData {
   WriteSettled: { step: string; index: number; notAfter: string; outcome: Outcome };
   ReplacementSeen: { step: string; node: NodeId };
   StepNoted: { step: string; notes: Record<string, string> };
-  StepProved: { step: string; nodes: NodeId[]; result?: string };
+  StepProved: { step: string; nodes: NodeId[]; result?: string; successorName?: string; tookInstead?: string };
   CheckFailed: Sighting;
   CheckPassed: Sighting;
   SilenceRequested: Silence;

@@ -54,8 +54,10 @@ export function evolveStep(active: ActiveStep, event: Stamped<UpgradeEvent>): Ac
       return { ...active, successor: event.data.node };
     case 'StepNoted':
       return { ...active, notes: { ...active.notes, ...event.data.notes } };
-    case 'StepProved':
-      return { ...active, proved: event.data.nodes, result: event.data.result, provedAt: at, soakFrom: at };
+    case 'StepProved': {
+      const { nodes, result, successorName, tookInstead } = event.data;
+      return { ...active, proved: nodes, result, successorName, tookInstead, provedAt: at, soakFrom: at };
+    }
     case 'SilenceRequested':
       return { ...active, silenced: event.data.nodes };
     case 'SoakBroken':

@@ -46,8 +46,20 @@ function traceOf(
   endedAt: number,
 ): FinishedStep {
   const { data: _data, ...step } = from.step;
-  const { startedAt, drainedAt, provedAt, successor, result, proved = [] } = from;
-  return { step, status, proved, startedAt, drainedAt, provedAt, successor, result, endedAt };
+  const { startedAt, drainedAt, provedAt, successor, successorName, tookInstead, result, proved = [] } = from;
+  return {
+    step,
+    status,
+    proved,
+    startedAt,
+    drainedAt,
+    provedAt,
+    successor,
+    successorName,
+    tookInstead,
+    result,
+    endedAt,
+  };
 }
 
 /** Takes a step out of flight. Without a status it goes back to the plan. */

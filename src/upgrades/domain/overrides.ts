@@ -1,12 +1,12 @@
 import { type Caller, hasRole } from '../../contract/caller.js';
 import { DroverError } from '../../contract/errors.js';
-import type { Intent } from '../../contract/intent.js';
+import { type Intent, isOverride } from '../../contract/intent.js';
 import { type Finding, warning } from '../../contract/problem.js';
 
 type Accepting = Pick<Intent, 'accept'>;
 
 function lackingRole({ accept }: Accepting, caller: Caller): string | undefined {
-  const override = accept?.find((code) => code === 'OUTSIDE_WINDOW' || code === 'FROZEN');
+  const override = accept?.find(isOverride);
   return override && !hasRole(caller, 'admin') ? `Accepting ${override} needs the role admin.` : undefined;
 }
 

@@ -27,6 +27,10 @@ export interface StepTrace {
   drainedAt?: number;
   provedAt?: number;
   successor?: NodeId;
+  /** The name of the successor's Node, where that is not its id. */
+  successorName?: string;
+  /** The name of the node that the provider took in place of the step's own. */
+  tookInstead?: string;
   result?: string;
 }
 

@@ -1,6 +1,6 @@
 import { canonicalJson } from '../../platform/json.js';
 import type { Learned, Step } from '../../providers/port/index.js';
-import { nodesOf } from '../domain/state.js';
+import { nodesOf, slotOf, type StepTrace } from '../domain/state.js';
 import type { DecisionBuilder } from './decision-builder.js';
 import { deadlineOf, timedOut, waitForStep } from './step-deadline.js';
 import { nextMove, strategyOf } from './strategy.js';
@@ -29,6 +29,22 @@ async function failLate(decision: DecisionBuilder, key: string, lastSeen: string
   decision.failStep(key, { ...problem, message: `${node.name} is out of service: ${node.detail}. ${message.trim()}` });
 }
 
+/** The names that the record needs and the step does not have. */
+async function namesOf(
+  decision: DecisionBuilder,
+  key: string,
+): Promise<Pick<StepTrace, 'successorName' | 'tookInstead'>> {
+  const active = decision.active(key);
+  const { nodes } = (await decision.inputs.cluster()).view;
+  const taken = slotOf(active)?.id;
+  const other =
+    taken && taken !== active.step.node ? decision.state.remaining.find(({ node }) => node === taken) : undefined;
+  return {
+    successorName: nodes.find(({ id, name }) => id === active.successor && name !== id)?.name,
+    tookInstead: other?.name,
+  };
+}
+
 /** Asks the strategy for the step's next move, and makes it. */
 export async function advanceStep(decision: DecisionBuilder, key: string): Promise<void> {
   const move = nextMove(decision, await strategyOf(decision), decision.active(key));
@@ -42,7 +58,12 @@ export async function advanceStep(decision: DecisionBuilder, key: string): Promi
       if (decision.now >= deadlineOf(decision, decision.active(key))) return failLate(decision, key, move.message);
       return waitForStep(decision, key, 'PROVIDER', move.message, move.soon);
     case 'done':
-      return decision.record('StepProved', { step: key, nodes: move.proved, result: move.result });
+      return decision.record('StepProved', {
+        step: key,
+        nodes: move.proved,
+        result: move.result,
+        ...(await namesOf(decision, key)),
+      });
     case 'obsolete':
       return decision.record('StepAbandoned', { step: key, reason: move.reason });
     case 'fail':

@@ -2,23 +2,15 @@ import type { HoldAnswer } from '../../contract/cluster.js';
 import { describeChange } from '../../contract/describe-change.js';
 import type { StoredEvent } from '../../contract/event.js';
 import type { Estimate, PlanStep } from '../../contract/plan.js';
-import type { Upgrade, UpgradeNode, Wait } from '../../contract/upgrade.js';
+import { termsOf } from '../../contract/terms.js';
+import type { Upgrade, Wait } from '../../contract/upgrade.js';
 import { iso } from '../../platform/clock.js';
 import { SYSTEM, type UnreadableStream } from '../../platform/store/stream-repository.js';
 import type { Step } from '../../providers/port/index.js';
 import { actionsOf } from '../domain/commands.js';
 import type { Submission } from '../domain/events.js';
-import {
-  type ActiveStep,
-  changedNothing,
-  isVisible,
-  type StepTrace,
-  statusOf,
-  stoppedShort,
-  type UpgradeState,
-} from '../domain/state.js';
-
-const at = (ms: number | undefined): string | null => (ms === undefined ? null : iso(ms));
+import { changedNothing, isVisible, statusOf, stoppedShort, takesNodes, type UpgradeState } from '../domain/state.js';
+import { at, presentNode, stepsOf } from './nodes.js';
 
 export const presentSteps = (steps: Step[]): PlanStep[] =>
   steps.filter(isVisible).map(({ kind, name, action, pool, zone, from, to }) => ({
@@ -33,30 +25,6 @@ export const presentSteps = (steps: Step[]): PlanStep[] =>
 
 export const presentHolds = (state: UpgradeState | undefined): HoldAnswer[] =>
   state?.holds.map(({ id, description, since }) => ({ id, description, since, upgrade: state.id })) ?? [];
-
-function presentNode(
-  step: Omit<Step, 'data'>,
-  status: UpgradeNode['status'],
-  trace: StepTrace & { endedAt?: number } = {},
-): UpgradeNode[] {
-  const { kind, name, pool = null, zone = null, from, to } = step;
-  if (kind !== 'node' && kind !== 'group') return [];
-  const times = {
-    startedAt: at(trace.startedAt),
-    drainedAt: at(trace.drainedAt),
-    provedAt: at(trace.provedAt),
-    endedAt: at(trace.endedAt),
-  };
-  return [
-    { name, kind, pool, zone, status, from, to: trace.result ?? to, replacedBy: trace.successor ?? null, ...times },
-  ];
-}
-
-function statusOfStep(active: ActiveStep): UpgradeNode['status'] {
-  if (active.failure) return 'failed';
-  if (active.proved) return 'soaking';
-  return active.drain?.done === false ? 'draining' : 'updating';
-}
 
 function waitOf(state: UpgradeState): Wait | null {
   if (!['waiting', 'running'].includes(statusOf(state))) return null;
@@ -84,15 +52,15 @@ function summaryOf({ purpose, intent: { change } }: UpgradeState): string {
 export function presentUpgrade(state: UpgradeState, estimate: Estimate | null, revert?: UpgradeState): Upgrade {
   const { finished, active, remaining } = state;
   const steps = [...finished.map(({ step }) => step), ...active.map(({ step }) => step), ...remaining];
-  const blamed = new Set(state.halt?.culprits.map(({ id }) => id));
   const hadNothingToDo = state.ended !== undefined && !state.touched && steps.length + state.sourceChanges.length === 0;
-  const hasNothingToRevert = changedNothing(state) || hadNothingToDo || (revert !== undefined && !stoppedShort(revert));
+  const hasNothingToRevert = hadNothingToDo || (revert !== undefined && !stoppedShort(revert));
   const leftNoChange = changedNothing(state) || revert?.ended?.status === 'succeeded';
   return {
     id: state.id,
     cluster: state.cluster,
     intent: state.intent,
     summary: summaryOf(state),
+    terms: termsOf(state.intent).filter(({ name }) => name !== 'Change' || state.purpose !== 'hand-back'),
     status: statusOf(state),
     pending: pendingOf(state),
     waitingOn: waitOf(state),
@@ -101,11 +69,9 @@ export function presentUpgrade(state: UpgradeState, estimate: Estimate | null, r
       done: finished.filter(({ step, status }) => status === 'done' && isVisible(step)).length,
       total: steps.filter(isVisible).length,
     },
-    nodes: [
-      ...finished.flatMap((one) => presentNode(one.step, one.status, one)),
-      ...active.flatMap((one) => presentNode(one.step, statusOfStep(one), one)),
-      ...remaining.flatMap((step) => presentNode(step, blamed.has(step.node ?? '') ? 'failed' : 'pending')),
-    ],
+    nodes: stepsOf(state)
+      .filter(({ step }) => takesNodes(step))
+      .map(presentNode),
     actions: actionsOf(state).filter(({ name }) => name !== 'revert' || !hasNothingToRevert),
     findings: state.findings.filter(({ code }) => code !== 'APPROVAL_REQUIRED' || state.needsApproval),
     holds: presentHolds(state),
@@ -135,6 +101,7 @@ export function presentUnreadable(
     cluster,
     intent,
     summary: 'unreadable',
+    terms: [],
     status: 'halted',
     pending: null,
     waitingOn: null,

@@ -3,13 +3,14 @@ import { ApiHeader, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
 import type { z } from 'zod';
 import type { Caller } from '../../contract/caller.js';
-import { DroverError } from '../../contract/errors.js';
+import { DroverError, invalidField } from '../../contract/errors.js';
 import { eventSchema } from '../../contract/event.js';
-import { fields } from '../../contract/fields.js';
 import { type Intent, intentSchema } from '../../contract/intent.js';
-import { type Page, pageFields, pageOf, type PageQuery } from '../../contract/page.js';
+import { type Page, pageOf } from '../../contract/page.js';
 import {
   commandBodySchema,
+  type EventQuery,
+  eventQuerySchema,
   type RevertBody,
   revertBodySchema,
   skipBodySchema,
@@ -25,7 +26,6 @@ import { UpgradesService } from '../upgrades.service.js';
 
 type Body = z.output<typeof skipBodySchema>;
 const LONGEST_KEY = 255;
-const eventQuerySchema = fields(pageFields);
 const Steers = (summary: string, body: z.ZodType = commandBodySchema): MethodDecorator =>
   Route({ summary, access: 'operator', body, answer: upgradeSchema });
 const Starts = (summary: string, body: z.ZodType, access: 'operator' | 'admin' = 'operator'): MethodDecorator =>
@@ -91,7 +91,7 @@ export class UpgradesController {
   @ApiHeader({ name: 'last-event-id', required: false })
   async events(
     @Param('id') id: string,
-    @ValidQuery(eventQuerySchema) query: PageQuery,
+    @ValidQuery(eventQuerySchema) query: EventQuery,
     @Req() request: AuthenticatedRequest,
     @Res() response: Response,
     @Headers('last-event-id') lastEventId?: string,
@@ -99,6 +99,8 @@ export class UpgradesController {
     const { caller, headers, stillAuthenticated } = request;
     if (!headers.accept?.includes('text/event-stream'))
       return void response.json(await this.upgrades.events(id, query, caller));
+    if (query.type)
+      throw invalidField('INVALID_INPUT', '/type', 'Filters the list only, since a stream has every event.');
     const after = lastEventId || query.cursor || '0';
     if (!/^\d{1,9}$/.test(after))
       throw new DroverError('invalid', 'INVALID_INPUT', 'Last-Event-ID must be the sequence of an event.');

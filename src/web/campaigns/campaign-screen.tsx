@@ -4,11 +4,12 @@ import type { Campaign, CampaignWave } from '../../contract/campaign.js';
 import { get, itemPath, send } from '../api/client.js';
 import { useLive } from '../api/use-live.js';
 import { clusterAddress } from '../fleet/cluster-address.js';
-import { commandOf, Commands } from '../ui/confirm.js';
+import { type Command, commandOf, Commands } from '../ui/confirm.js';
 import { Card, Facts, Heading, Missing } from '../ui/layout.js';
 import { Loaded } from '../ui/loaded.js';
 import { Findings, Situation } from '../ui/notice.js';
 import { lookOf, Progress, Status } from '../ui/status.js';
+import { Terms } from '../ui/terms.js';
 import { When } from '../ui/time.js';
 import { plural, providerName, sentence } from '../ui/words.js';
 
@@ -32,27 +33,30 @@ function Wave({ wave, number }: { wave: CampaignWave; number: number }): ReactNo
           </>
         }
       >
-        <ul className="tiles">
-          {wave.clusters.map(({ cluster, status, upgrade, progress }) => (
-            <li key={clusterAddress(cluster)} className={`tile ${lookOf(status)[0]}`}>
-              <div className="row spread">
-                {upgrade ? (
-                  <Link className="strong" to={itemPath('upgrades', upgrade)}>
-                    {cluster.name}
-                  </Link>
+        <div className="stack tight">
+          {wave.approvable && <Terms terms={wave.terms.filter(({ name }) => name !== 'Clusters')} />}
+          <ul className="tiles">
+            {wave.clusters.map(({ cluster, status, upgrade, progress }) => (
+              <li key={clusterAddress(cluster)} className={`tile ${lookOf(status)[0]}`}>
+                <div className="row spread">
+                  {upgrade ? (
+                    <Link className="strong" to={itemPath('upgrades', upgrade)}>
+                      {cluster.name}
+                    </Link>
+                  ) : (
+                    <strong>{cluster.name}</strong>
+                  )}
+                  <Status status={status} />
+                </div>
+                {progress ? (
+                  <Progress {...progress} unit="step" status={status} />
                 ) : (
-                  <strong>{cluster.name}</strong>
+                  <small>{providerName(cluster.provider)} · not started</small>
                 )}
-                <Status status={status} />
-              </div>
-              {progress ? (
-                <Progress {...progress} unit="step" status={status} />
-              ) : (
-                <small>{providerName(cluster.provider)} · not started</small>
-              )}
-            </li>
-          ))}
-        </ul>
+              </li>
+            ))}
+          </ul>
+        </div>
         {wave.clusters.length === 0 && <p className="muted">No cluster is in this wave.</p>}
         {wave.leftOut.length > 0 && (
           <details>
@@ -67,6 +71,17 @@ function Wave({ wave, number }: { wave: CampaignWave; number: number }): ReactNo
       </Card>
     </li>
   );
+}
+
+/** An approval names its wave, so that it cannot fall on another than the one that was shown. */
+function commandsOf({ name, actions, waves }: Campaign, onChange: () => void): Command[] {
+  const current = waves.find(({ status }) => status !== 'done');
+  return actions.map((action) => {
+    const wave = action.name === 'approve' ? current : undefined;
+    const run: Command['run'] = (body) =>
+      send('POST', `${itemPath('campaigns', name)}/${action.name}`, { ...body, wave: wave?.name }).finally(onChange);
+    return { ...commandOf(action, `campaign ${name}`, run), terms: wave?.terms };
+  });
 }
 
 export function CampaignScreen(): ReactNode {
@@ -84,13 +99,7 @@ export function CampaignScreen(): ReactNode {
               badge={<Status status={campaign.status} />}
               about={`Campaign · ${sentence(campaign.summary)}`}
             >
-              <Commands
-                commands={campaign.actions.map((action) =>
-                  commandOf(action, `campaign ${campaign.name}`, (body) =>
-                    send('POST', `${path}/${action.name}`, body).finally(live.refresh),
-                  ),
-                )}
-              />
+              <Commands commands={commandsOf(campaign, live.refresh)} />
             </Heading>
             <Situation {...campaign} />
             <div className="card">

@@ -1,13 +1,16 @@
 import { type ReactNode, useEffect, useId, useRef, useState } from 'react';
+import type { Term } from '../../contract/terms.js';
 import { useTask } from '../api/use-task.js';
 import { TextField } from './fields.js';
 import { ErrorNotice } from './notice.js';
+import { Terms } from './terms.js';
 import { sentence } from './words.js';
 
 export interface Command {
   label: string;
   question: string;
   consequence: string;
+  terms?: Term[];
   /** The API's reason why this user may not give it. It is shown in place of the button. */
   refusal?: string;
   look?: 'primary' | 'danger';
@@ -41,6 +44,7 @@ function Confirmation({ command, onClose }: { command: Command; onClose: () => v
       >
         <h2 id={id}>{command.question}</h2>
         <p id={`${id}-consequence`}>{command.consequence}</p>
+        {command.terms && <Terms terms={command.terms} />}
         {asksForNode && (
           <>
             <TextField

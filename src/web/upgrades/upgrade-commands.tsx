@@ -22,6 +22,8 @@ export function UpgradeCommands({ upgrade, onChange }: { upgrade: Upgrade; onCha
       const look = upgrade.problem && action === upgrade.actions[0] ? 'primary' : undefined;
       return { ...commandOf(action, `the upgrade of ${upgrade.cluster.name}`, run), look };
     }
+    if (action.name === 'approve')
+      return { ...commandOf(action, `the upgrade of ${upgrade.cluster.name}`, run), terms: upgrade.terms };
     if (action.name !== 'skip') return commandOf(action, `the upgrade of ${upgrade.cluster.name}`, run);
     if (upgrade.problem?.code === 'WORKLOADS_UNHEALTHY')
       return commandOf(action, `the wait for the workloads of ${upgrade.cluster.name}`, run);

@@ -44,7 +44,12 @@ function factsOf({
   submittedAt,
   submittedBy,
   endedAt,
+  summary,
+  terms,
+  approvedBy,
 }: Upgrade): Record<string, ReactNode> {
+  // The heading may already say all of the change, and the window is a link.
+  const others = terms.filter(({ name, value }) => name !== 'Window' && !(name === 'Change' && value === summary));
   return {
     Progress: <Progress {...progress} unit="step" status={status} />,
     'Forecast end':
@@ -56,6 +61,7 @@ function factsOf({
         <When at={submittedAt} /> by {submittedBy.name}
       </>
     ),
+    'Approved by': approvedBy?.name,
     Ended: endedAt && <When at={endedAt} />,
     Window: intent.window && <Link to="/calendar">{intent.window}</Link>,
     Campaign:
@@ -69,8 +75,7 @@ function factsOf({
       )),
     Reverts: reverts && <Link to={itemPath('upgrades', reverts)}>{shortId(reverts)}</Link>,
     'Reverted by': revertedBy && <Link to={itemPath('upgrades', revertedBy)}>{shortId(revertedBy)}</Link>,
-    Ticket: intent.ticket,
-    Reason: intent.reason,
+    ...Object.fromEntries(others.map(({ name, value }) => [name, value])),
   };
 }
 

@@ -3,6 +3,7 @@ import { gunzipSync } from 'node:zlib';
 import { afterAll, beforeAll, expect, it } from '@jest/globals';
 import { rebuild } from '../../../src/platform/store/rebuild.js';
 import { STREAM_KINDS } from '../../../src/app/stream-kinds.js';
+import { auditedNodes } from '../../support/audit.js';
 import { describeWith, Scope } from '../../support/processes.js';
 import { query, startPostgres } from '../../support/servers.js';
 import { ADMIN, brokenPromises } from '../../support/world.js';
@@ -40,6 +41,11 @@ describeWith('initdb')('a stored database', () => {
     expect(await core.calendar.getWindow('leap-day')).toMatchObject({ timezone: 'Europe/Berlin' });
     expect(await core.calendar.getFreeze('legacy')).toMatchObject({ reason: 'Being retired' });
     expect(await core.schedules.get('rare', ADMIN)).toMatchObject({ window: 'leap-day' });
+    const nodes = await auditedNodes(world);
+    expect(new Set(nodes.map(({ upgrade }) => upgrade))).toEqual(
+      new Set([...(await list()).map(({ id }) => id), null]),
+    );
+    expect(nodes.filter(({ node }) => node === null)).toEqual([]);
     expect((await rebuild(world.store, STREAM_KINDS)).unreadable).toEqual([]);
 
     await world.command(ids.paused, 'resume');

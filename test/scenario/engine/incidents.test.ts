@@ -4,6 +4,7 @@ import { validate } from '../../../src/contract/validate.js';
 import { NotificationSender } from '../../../src/notifications/notification-sender.js';
 import { readTargets } from '../../../src/notifications/targets.js';
 import { Config } from '../../../src/platform/config.js';
+import { auditedNodes, noticesOf } from '../../support/audit.js';
 import { finding, OPERATOR, putFreeze, putWindow } from '../../support/calendar.js';
 import { flags, metadata, SERVER, Shop } from '../../support/in-place.js';
 import { ADMIN, brokenPromises, PATCH, version, World } from '../../support/world.js';
@@ -51,6 +52,12 @@ describe('a flag that takes a node down', () => {
       out: 0,
     });
     expect(finding(await world.core.submissions.planRevert(halted.id, OPERATOR), 'ALREADY_REVERTED')).toBeDefined();
+    expect(await noticesOf(world, back.id, 'upgrade.approval_needed')).toEqual([]);
+    const { name: node } = halted.nodes[0];
+    expect((await auditedNodes(world, { ticket: 'CHG-1' })).filter((row) => row.node === node)).toMatchObject([
+      { upgrade: halted.id, status: 'reverted' },
+      { upgrade: back.id, status: 'done', approvedBy: SECOND.actor },
+    ]);
   });
 
   it('brings back only that node at once, and an admin can override the window for the rest', async () => {
@@ -87,6 +94,12 @@ describe('a flag that takes a node down', () => {
       waitsFor: 'APPROVAL',
       restarts: 1,
     });
+    await world.command(id, 'pause');
+    await world.command(id, 'resume');
+    await world.runFor('2m');
+    expect(await noticesOf(world, id, 'upgrade.approval_needed')).toMatchObject([
+      { message: expect.stringContaining(`drover approve ${id}`) },
+    ]);
   });
 });
 

@@ -30,6 +30,7 @@ export function groupStep(
     name: group.name,
     action: 'roll',
     node: idOfGroup(group.name),
+    members: group.nodes.map(({ metadata }) => metadata.name).sort(),
     pool: group.name,
     from: describeValue(edit.field, edit.field === 'version' ? group.version : valueOf(cloud, group.entry, edit.field)),
     to: describeValue(edit.field, edit.to),
