@@ -72,7 +72,7 @@ export function warningGroups(plans: Plan[]): FindingGroup[] {
   return grouped('Warning', all).sort((a, b) => Number(b.code === STATE_UNKNOWN) - Number(a.code === STATE_UNKNOWN));
 }
 
-export const ownGroups = (findings: Finding[], severity: Finding['severity']): FindingGroup[] =>
+const ownGroups = (findings: Finding[], severity: Finding['severity']): FindingGroup[] =>
   findings
     .filter((finding) => finding.severity === severity)
     .map(({ code, message, hint }) => ({

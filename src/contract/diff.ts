@@ -8,7 +8,7 @@ import { findingSchema } from './problem.js';
 const fieldChangeSchema = z.object({ field: z.string(), from: z.unknown(), to: z.unknown() });
 export type FieldChange = z.infer<typeof fieldChangeSchema>;
 
-export const diffSchema = z
+const diffSchema = z
   .object({
     action: z.enum(['new', 'changed', 'unchanged', 'delete']),
     fields: z.array(fieldChangeSchema).describe('Of a changed document. Null stands for a field that is left out.'),

@@ -15,7 +15,7 @@ const isNamedList = (value: unknown): value is { name: string }[] =>
   Array.isArray(value) && value.every((item) => isMap(item) && typeof item.name === 'string');
 
 /** Items that have names, such as waves, are compared by name, so that a new one does not change all that follow it. */
-export function fieldChanges(from: unknown, to: unknown, path: string[] = []): FieldChange[] {
+function fieldChanges(from: unknown, to: unknown, path: string[] = []): FieldChange[] {
   if (canonicalJson(from) === canonicalJson(to)) return [];
   if (isMap(from) && isMap(to))
     return Object.keys({ ...to, ...from }).flatMap((key) => fieldChanges(from[key], to[key], [...path, key]));

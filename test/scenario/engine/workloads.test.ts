@@ -65,7 +65,10 @@ describe('the pace of evictions', () => {
     deploy({ name: 'api', ...app });
     kube.podsPerNode = podsPerNode;
     expect(outcome(await roll())).toEqual(SUCCEEDED);
-    expect([...world.record.outages, ...brokenPromises(world.record)]).toEqual([]);
+    expect({ outages: world.record.outages, broken: brokenPromises(world.record) }).toEqual({
+      outages: [],
+      broken: [],
+    });
   });
 
   it('names the last Ready pod when there is no room for its replacement', async () => {
