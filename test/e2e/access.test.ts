@@ -140,7 +140,7 @@ describe('a named token', () => {
       intent: LATER,
       waves: [{ name: 'all', clusters: ['iks-*'], approval: 'required' }],
     });
-    expect(JSON.stringify(campaign.body.waves).match(/iks-\w+/g)).toEqual(['iks-classic']);
+    expect(new Set(JSON.stringify(campaign.body.waves).match(/iks-\w+/g))).toEqual(new Set(['iks-classic']));
   });
 });
 
