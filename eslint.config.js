@@ -14,8 +14,8 @@ const layers = [
   'upgrades',
   'monitoring',
   'campaigns',
-  'fleet',
   'terraform',
+  'fleet',
 ];
 const features = ['audit', 'notifications', 'auth', 'diagnostics', 'metrics'];
 const programs = ['app', 'cli', 'web', 'simulator'];

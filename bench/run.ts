@@ -6,6 +6,7 @@ import { benchCli, benchReads } from './reads.js';
 import { benchCampaign } from './campaign.js';
 import { benchDeadProvider } from './dead-provider.js';
 import { benchDrain } from './drain.js';
+import { benchDrift } from './drift.js';
 import { benchFleetModel } from './fleet-model.js';
 import { benchLargeCluster } from './large-cluster.js';
 import { benchLargeRoll } from './large-roll.js';
@@ -25,6 +26,7 @@ const benchmarks = {
   'fleet-model': benchFleetModel,
   rolls: benchRolls,
   campaign: benchCampaign,
+  drift: benchDrift,
   'terraform-plan': benchTerraformPlan,
   'large-roll': benchLargeRoll,
 };

@@ -6,6 +6,7 @@ import { CampaignsApiModule, CampaignsModule } from '../campaigns/campaigns.modu
 import { ClustersModule } from '../clusters/clusters.module.js';
 import { DiagnosticsModule } from '../diagnostics/diagnostics.module.js';
 import { FleetModule } from '../fleet/fleet.module.js';
+import { DriftMetricsModule } from '../metrics/drift-metrics.module.js';
 import { MetricsModule } from '../metrics/metrics.module.js';
 import { MonitoringModule } from '../monitoring/monitoring.module.js';
 import { NotificationsModule } from '../notifications/notifications.module.js';
@@ -35,6 +36,7 @@ const API = [
   AuditApiModule,
   UpgradesApiModule,
   FleetModule,
+  DriftMetricsModule,
   CalendarApiModule,
   CampaignsApiModule,
   AuthApiModule,

@@ -91,14 +91,22 @@ export class SchedulesService {
   }
 
   async get(name: string, caller: Caller): Promise<Schedule> {
-    const { state } = (await this.repository.load(scheduleId(name))) ?? {};
-    return this.present(this.require(name, state, caller), await this.calendar.readable());
+    return this.present(await this.stateOf(name, caller), await this.calendar.readable());
+  }
+
+  async stateOf(name: string, caller: Caller): Promise<ScheduleState> {
+    return this.require(name, (await this.repository.load(scheduleId(name)))?.state, caller);
+  }
+
+  /** Every schedule that stands, whoever may see it. */
+  async states(): Promise<ScheduleState[]> {
+    return (await this.repository.findReadable({ ended: false })).map(({ state }) => state);
   }
 
   async list(caller: Caller): Promise<Schedule[]> {
     const calendar = await this.calendar.readable();
-    return (await this.repository.findReadable({ ended: false }))
-      .flatMap(({ state }) => (maySee(caller, state) ? this.present(state, calendar) : []))
+    return (await this.states())
+      .flatMap((state) => (maySee(caller, state) ? this.present(state, calendar) : []))
       .sort((a, b) => a.name.localeCompare(b.name));
   }
 

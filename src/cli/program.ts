@@ -2,6 +2,7 @@ import { Command } from 'commander';
 import { VERSION } from '../platform/version.js';
 import { addCheckCommands } from './commands/check.js';
 import { addClusterCommands } from './commands/clusters.js';
+import { addDriftCommands } from './commands/drift.js';
 import { addIntentCommands } from './commands/intents.js';
 import { addLoginCommands } from './commands/login.js';
 import { addServerCommands } from './commands/server.js';
@@ -26,13 +27,13 @@ DROVER_URL names the server, by default the local one. Sign in with "drover logi
 Exit status:
   0  done
   2  the input was refused, or the plan is blocked
-  3  the awaited upgrade did not succeed, or check found a blocker, a roll or a hold
+  3  the awaited upgrade did not succeed, or check or drift found something
   1  anything else`;
 
 const GROUPS = {
   'Plan and start:': [addIntentCommands],
   'Follow and steer:': [addUpgradeCommands, addSteeringCommands],
-  'Clusters:': [addClusterCommands, addCheckCommands],
+  'Clusters:': [addClusterCommands, addDriftCommands, addCheckCommands],
   'Calendar and campaigns:': [addCalendarCommands, addCampaignCommands],
   'Sign in:': [addLoginCommands],
   'Run the service:': [addServerCommands, addDoctorCommands, addTokenCommands, addAuditCommands, addRebuildCommands],

@@ -17,6 +17,9 @@ const poolSchema = z.object({
   kind: z.string().optional().describe("The provider's kind of pool or node group."),
   version: z.string().optional(),
   image: z.string().optional(),
+  launchTemplateVersion: z.string().optional(),
+  labels: z.record(z.string(), z.string()).optional().describe('What an RKE2 or K3s pool gives its nodes.'),
+  taints: z.array(z.object({ key: z.string(), value: z.string().optional(), effect: z.string() })).optional(),
   roles: z.array(z.string()).optional(),
   autoscaled: z.boolean(),
   takes: z

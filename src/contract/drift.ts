@@ -20,5 +20,8 @@ const driftSchema = z.object({
 });
 export type Drift = z.infer<typeof driftSchema>;
 
-export const driftPageSchema = fleetSchema.extend({ items: z.array(driftSchema) });
+export const driftPageSchema = fleetSchema.extend({
+  items: z.array(driftSchema),
+  problems: fleetSchema.shape.problems.describe('The connections that did not answer. Their clusters may be missing.'),
+});
 export type DriftPage = z.infer<typeof driftPageSchema>;

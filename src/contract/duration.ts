@@ -25,3 +25,9 @@ export function formatDuration(ms: number): string {
   }
   return text || '0s';
 }
+
+/** Gives the largest whole unit, as kubectl does. */
+export function shortAge(seconds: number): string {
+  const unit = [86_400, 3600, 60].find((length) => seconds >= length) ?? 1;
+  return formatDuration(Math.floor(seconds / unit) * unit * 1000);
+}

@@ -1,7 +1,8 @@
 import type { Attention, HoldAnswer } from '../contract/cluster.js';
+import { describeUndone, MEND_UNDONE } from '../contract/describe-undone.js';
 import { listSome } from '../contract/nearest.js';
 import type { Details, Snapshot } from './snapshot.js';
-import { minorOf } from '../contract/versions.js';
+import { minorOf, resolveRelative } from '../contract/versions.js';
 
 const DAY_MS = 86_400_000;
 const NEAR_END_DAYS = 90;
@@ -31,6 +32,17 @@ function support(version: string, { endOfSupport }: Details, now: number): strin
   return `Support for ${minorOf(version)} ${days > 0 ? 'ends' : 'ended'} on ${endOfSupport.slice(0, 10)}.`;
 }
 
+const undone = ({ undone: values = [] }: Details): string | undefined =>
+  values.length > 0 ? [...values.map(describeUndone), MEND_UNDONE].join(' ') : undefined;
+
+export function minorsBehind({ listed, details }: Snapshot): number | null {
+  const [newest, own] = [resolveRelative('latest', details?.offeredMinors), listed.version].map((version = '') =>
+    Number(minorOf(version).split('.')[1]),
+  );
+  const gap = (newest ?? NaN) - (own ?? NaN);
+  return Number.isNaN(gap) ? null : Math.max(0, gap);
+}
+
 /** What a person should know about a cluster. */
 export function attentionOf({ listed, details }: Snapshot, holds: HoldAnswer[], now: number): Attention[] {
   const notes: [Attention['code'], string | undefined][] = [
@@ -38,6 +50,7 @@ export function attentionOf({ listed, details }: Snapshot, holds: HoldAnswer[], 
     ['MIXED_VERSIONS', details && mixed(listed.version, details)],
     ['END_OF_SUPPORT', details && support(listed.version, details, now)],
     ['HELD', holds.map(({ description }) => description).join(' ')],
+    ['UNDONE', details && undone(details)],
   ];
   return notes.flatMap(([code, message]) => (message ? [{ code, message }] : []));
 }

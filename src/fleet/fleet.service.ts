@@ -17,11 +17,12 @@ import { reimagedOf } from '../upgrades/domain/reimaged.js';
 import { statusOf } from '../upgrades/domain/state.js';
 import { presentHolds } from '../upgrades/http/present.js';
 import { UpgradeRepository } from '../upgrades/upgrade.repository.js';
-import { attentionOf } from './attention.js';
+import { attentionOf, minorsBehind } from './attention.js';
 import { Inventory } from './inventory.js';
 import { nextWindows } from './next-window.js';
 import { type Snapshot, withAge } from './snapshot.js';
 import { SnapshotRepository } from './snapshot.repository.js';
+import { UndoneService } from './undone.service.js';
 
 /** How long an answer waits for a provider while there is something else to show. */
 const PATIENCE_MS = 2000;
@@ -31,10 +32,22 @@ const LARGE = 50;
 const MAX_AGE_MS = { list: 1000, largeList: 30_000, details: 10_000, background: 600_000 };
 const INTEREST_LASTS_MS = 86_400_000;
 
-interface Entry {
+export interface Entry {
   snapshot: Snapshot;
   problem?: string;
 }
+
+interface Survey {
+  entries: Entry[];
+  /** The connections that did not answer. */
+  failures: FleetPage['problems'];
+}
+
+const problemsOf = (inventories: Inventory[], of: (one: Inventory) => DroverError | undefined): FleetPage['problems'] =>
+  inventories.flatMap((inventory) => {
+    const { code, message } = of(inventory) ?? {};
+    return code && message ? [{ connection: inventory.provider.connection, code, message }] : [];
+  });
 
 function traitsByChange(cluster: ClusterRef, changes: Change['type'][]): Cluster['traits'] {
   return Object.fromEntries(
@@ -50,34 +63,47 @@ function traitsByChange(cluster: ClusterRef, changes: Change['type'][]): Cluster
 export class FleetService {
   private readonly inventories: Inventory[];
   private askedAt = -Infinity;
+  private upgraded: { at: number; clusters: ClusterRef[] };
 
   constructor(
     private readonly clusters: ClustersService,
     private readonly repository: UpgradeRepository,
     private readonly calendar: CalendarService,
     saved: SnapshotRepository,
+    undone: UndoneService,
     private readonly runtime: Runtime,
   ) {
-    this.inventories = clusters.providers.map((provider) => new Inventory(provider, clusters, saved, runtime));
+    this.inventories = clusters.providers.map((provider) => new Inventory(provider, clusters, saved, undone, runtime));
+    this.upgraded = { at: runtime.clock.now(), clusters: [] };
   }
 
   async list(query: PageQuery, caller: Caller): Promise<FleetPage> {
-    this.askedAt = this.runtime.clock.now();
-    await this.restore();
-    // Later pages come from the same snapshot, so that they fit together.
-    if (!query.cursor || !this.isKnown) await this.freshen();
-    const problems = this.inventories.flatMap((inventory) => {
-      const { code, message } = this.troubleOf(inventory) ?? inventory.gap ?? {};
-      return code && message ? [{ connection: inventory.provider.connection, code, message }] : [];
-    });
-    const failure = this.inventories.find((inventory) => inventory.failure)?.failure;
-    if (failure && !this.isKnown) throw failure;
-    const visible = this.entries(caller).sort(
+    const { entries } = await this.survey(query, caller);
+    const problems = problemsOf(this.inventories, (inventory) => this.troubleOf(inventory) ?? inventory.gap);
+    const visible = entries.sort(
       ({ snapshot: { listed: a } }, { snapshot: { listed: b } }) =>
         a.name.localeCompare(b.name) || a.connection.localeCompare(b.connection) || a.id.localeCompare(b.id),
     );
     const { items, next } = slicePage(visible, query);
     return { items: await this.present(items), next, problems };
+  }
+
+  /** The readings for one page of a list, renewed as far as that is worth waiting for. */
+  async survey({ cursor }: PageQuery, caller: Caller): Promise<Survey> {
+    this.askedAt = this.runtime.clock.now();
+    await this.restore();
+    // Later pages come from the same snapshot, so that they fit together.
+    if (!cursor || !this.isKnown) await this.freshen();
+    const failure = this.inventories.find((inventory) => inventory.failure)?.failure;
+    if (failure && !this.isKnown) throw failure;
+    return { entries: this.entries(caller), failures: problemsOf(this.inventories, (one) => this.troubleOf(one)) };
+  }
+
+  /** The readings as they are. Asking keeps them renewed in the background. */
+  async stored(caller: Caller): Promise<Entry[]> {
+    this.askedAt = this.runtime.clock.now();
+    await this.restore();
+    return this.entries(caller);
   }
 
   async get(name: string, caller: Caller): Promise<Cluster> {
@@ -88,14 +114,28 @@ export class FleetService {
     return (await this.present([entry]))[0] as Cluster;
   }
 
-  /** Refreshes the snapshots in the background, for as long as somebody keeps asking for them. */
+  /**
+   * Refreshes the snapshots in the background, for as long as somebody keeps asking for them. The clusters that Drover
+   * has upgraded are read even if nobody asks, since a change that is undone has to be noticed.
+   */
   async renew(): Promise<void> {
-    if (this.runtime.clock.now() - this.askedAt > INTEREST_LASTS_MS) return;
-    const renewals = this.inventories.map(async (inventory) => {
-      await inventory.list(MAX_AGE_MS.background, MAX_AGE_MS.largeList);
-      await inventory.renew(MAX_AGE_MS.background);
-    });
+    const watched = this.runtime.clock.now() - this.askedAt > INTEREST_LASTS_MS ? await this.watched() : undefined;
+    const only = watched && new Set(watched.map(clusterKey));
+    const renewals = this.inventories
+      .filter(({ provider }) => watched?.some(({ connection }) => connection === provider.connection) ?? true)
+      .map(async (inventory) => {
+        await inventory.restore();
+        await inventory.list(MAX_AGE_MS.background, MAX_AGE_MS.largeList);
+        await inventory.renew(MAX_AGE_MS.background, undefined, only);
+      });
     await settlesWithin(PATIENCE_MS, Promise.allSettled(renewals));
+  }
+
+  private async watched(): Promise<ClusterRef[]> {
+    const now = this.runtime.clock.now();
+    if (now - this.upgraded.at >= MAX_AGE_MS.background)
+      this.upgraded = { at: now, clusters: await this.repository.upgradedClusters() };
+    return this.upgraded.clusters;
   }
 
   private get isKnown(): boolean {
@@ -179,9 +219,8 @@ export class FleetService {
       const lockHolder = lockHolders.get(clusterKey(listed));
       const holds = presentHolds(lockHolder);
       const reimaged = reimagedOf(lockHolder);
-      const unread = { availableVersions: [], changes: [], pools: [], nodes: [], endOfSupport: null };
-      const { at, ...contents } = details ?? { at: listedAt, ...unread };
-      const nodes = contents.nodes.map((node) => withAge(node, reimaged, now));
+      const { at = listedAt, availableVersions = [], changes = [], pools = [], undone = [] } = details ?? {};
+      const nodes = (details?.nodes ?? []).map(({ settings: _settings, ...node }) => withAge(node, reimaged, now));
       const ages = nodes.flatMap(({ ageSeconds }) => ageSeconds ?? []);
       return {
         ...listed,
@@ -190,12 +229,15 @@ export class FleetService {
         nextWindow: nextWindowOf(listed),
         upgrade: lockHolder && !lockHolder.ended ? { id: lockHolder.id, status: statusOf(lockHolder) } : null,
         reading: { at: iso(at), ageSeconds: Math.max(0, Math.floor((now - at) / 1000)), detailed: !!details, problem },
-        ...contents,
+        availableVersions,
+        changes,
+        pools,
         nodes,
-        minorsBehind: null,
+        endOfSupport: details?.endOfSupport ?? null,
+        minorsBehind: minorsBehind(snapshot),
         oldestNodeSeconds: ages.length > 0 ? Math.max(...ages) : null,
-        undone: [],
-        traits: traitsByChange(listed, contents.changes),
+        undone,
+        traits: traitsByChange(listed, changes),
       };
     });
   }

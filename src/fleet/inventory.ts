@@ -6,6 +6,7 @@ import type { Runtime } from '../platform/runtime.js';
 import { type ListedCluster, type Provider, ProviderError } from '../providers/port/index.js';
 import { detailsOf, type Snapshot } from './snapshot.js';
 import type { SnapshotRepository } from './snapshot.repository.js';
+import type { UndoneService } from './undone.service.js';
 
 // Reading a cluster costs IBM three requests, so this pace takes 15 of its 200 requests per 10 s.
 const READ_EVERY_MS = 2000;
@@ -39,6 +40,7 @@ export class Inventory {
     readonly provider: Provider,
     private readonly clusters: ClustersService,
     private readonly saved: SnapshotRepository,
+    private readonly undone: UndoneService,
     private readonly runtime: Runtime,
   ) {}
 
@@ -76,10 +78,11 @@ export class Inventory {
   }
 
   /** Reads as many clusters as the pace allows: first those that an upgrade has changed, then the longest unread. */
-  async renew(maxAgeMs: number, changedAt = new Map<string, number>()): Promise<void> {
+  async renew(maxAgeMs: number, changedAt = new Map<string, number>(), only?: Set<string>): Promise<void> {
     if (this.failure || this.listingSince !== undefined) return;
     const now = this.runtime.clock.now();
     const due = this.all
+      .filter(({ listed }) => only?.has(clusterKey(listed)) ?? true)
       .map(({ listed, details }) => {
         const triedAt = this.attempts.get(listed.id)?.at ?? details?.at ?? 0;
         return { listed, triedAt, changed: (changedAt.get(clusterKey(listed)) ?? 0) > triedAt };
@@ -97,7 +100,8 @@ export class Inventory {
 
   async read(listed: ListedCluster): Promise<Snapshot> {
     const { clock } = this.runtime;
-    this.attempts.set(listed.id, { at: clock.now(), problem: this.problemOf(listed) });
+    const beganAt = clock.now();
+    this.attempts.set(listed.id, { at: beganAt, problem: this.problemOf(listed) });
     try {
       const { view } = await this.provider.observe(refOf(listed), { purpose: 'inventory' });
       const { version, state, nodes } = view;
@@ -105,8 +109,11 @@ export class Inventory {
       const snapshot = {
         listed: { ...listed, version, state, nodeCount: nodes.length || listed.nodeCount },
         listedAt: at,
-        details: detailsOf(view, at),
+        details: { ...detailsOf(view, at), undone: this.snapshots.get(listed.id)?.details?.undone },
       };
+      await this.quietly(async () => {
+        snapshot.details.undone = await this.undone.review(snapshot.listed, snapshot.details, beganAt);
+      });
       this.snapshots.set(listed.id, snapshot);
       this.attempts.set(listed.id, { at });
       await this.quietly(() => this.saved.save([snapshot]));

@@ -5,7 +5,7 @@ import type { Transport } from '../platform/transport.js';
 
 const SECONDS = [0.005, 0.025, 0.1, 0.5, 2, 10];
 
-/** What this process has done. No label holds a user's text or an id, so the number of series is bounded. */
+/** What this process has done. No label holds free text or an id, so the number of series is bounded. */
 @Injectable()
 export class Metrics {
   readonly registry = new Registry();

@@ -1,6 +1,7 @@
 import type { CampaignEvent, CampaignSubmission } from '../campaigns/engine/events.js';
 import type { ClusterRef } from '../contract/cluster.js';
 import { describeChange } from '../contract/describe-change.js';
+import { describeUndone, MEND_UNDONE } from '../contract/describe-undone.js';
 import type { Actor, StoredEvent } from '../contract/event.js';
 import type { Problem } from '../contract/problem.js';
 import { describeShortfall, type Shortfall } from '../contract/shortfall.js';
@@ -14,6 +15,7 @@ export const NOTICE_TYPES = [
   'upgrade.started',
   'upgrade.halted',
   'upgrade.ended',
+  'upgrade.undone',
   'campaign.approval_needed',
   'campaign.halted',
   'campaign.ended',
@@ -84,6 +86,11 @@ function newsOf({ type, data }: UpgradeEvent | CampaignEvent, first: StoredEvent
     }
     case 'UpgradeEnded':
       return { type: 'upgrade.ended', status: data.status, what: ENDINGS[data.status] };
+    case 'ChangeUndone': {
+      const problem = { code: 'UNDONE', message: data.values.map(describeUndone).join(' '), hint: MEND_UNDONE };
+      const what = `has been undone. ${problem.message} ${problem.hint}`;
+      return { type: 'upgrade.undone', status: data.status, problem, what };
+    }
     case 'CampaignEnded': {
       const { status, shortfall, refusal } = data;
       if (refusal) return { type: 'campaign.ended', status, problem: refusal, what: `was refused. ${refusal.message}` };

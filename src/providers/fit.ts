@@ -24,7 +24,11 @@ function takesImage({ image }: ChangeOf<'image'>, { provider }: ClusterRef, pool
 }
 
 /** Says why a part of a change is not meant for this kind of cluster, if it is not. */
-export function misfitOf(part: Part, cluster: ClusterRef, view: ClusterView): string | undefined {
+export function misfitOf(
+  part: Part,
+  cluster: ClusterRef,
+  view: Pick<ClusterView, 'changes' | 'pools'>,
+): string | undefined {
   if (!view.changes.includes(part.type)) return `it takes no change of type ${part.type}`;
   if (part.type === 'image' && !takesImage(part, cluster, view.pools))
     return `its nodes are built from no ${kindOfImage(part.image)}`;

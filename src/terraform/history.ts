@@ -14,7 +14,7 @@ import { taintsOf } from './rke2.js';
 import { isOlder, textMap } from './values.js';
 
 /** Holds one value that an upgrade changed. */
-interface Changed {
+export interface Changed {
   upgrade: string;
   topic: Setting['topic'];
   key: string;
@@ -22,11 +22,15 @@ interface Changed {
   to: string | undefined;
   /** What the machines had before is not on record. */
   fromAnything?: boolean;
-  reaches: (setting: Setting) => boolean;
+  reaches: (place: Place) => boolean;
 }
 
+type Place = Pick<Setting, 'pool' | 'labels'>;
+
+type Recorded = Pick<Upgrade, 'id' | 'intent' | 'sourceChanges'> & { nodes: { pool: string | null }[] };
+
 /** Reads one of the `sourceChanges` that the strategies write, other than those of kubelet flags. */
-function settingsOf({ resource, attribute, from, to }: SourceChange, { nodes }: Upgrade): Setting[] {
+function settingsOf({ resource, attribute, from, to }: SourceChange, { nodes }: Recorded): Setting[] {
   const pool = /\["(.+)"\]/.exec(attribute)?.[1] ?? /_(?:worker_pool|node_group|node_pool)\.(.+)/.exec(resource)?.[1];
   if (resource.startsWith('rancher2_machine_config_v2')) {
     const [old, next] = attribute.endsWith('disk_info') ? [from, to].map(bootImageOf) : [from, to];
@@ -42,7 +46,7 @@ function settingsOf({ resource, attribute, from, to }: SourceChange, { nodes }: 
 }
 
 /** The intent says which machines got the flags, whichever lists Drover wrote for that. */
-function flagsChangedBy({ id, intent, sourceChanges }: Upgrade): Changed[] {
+function flagsChangedBy({ id, intent, sourceChanges }: Recorded): Changed[] {
   const { pools } = intent;
   const change = partOf(intent.change, 'kubelet-args');
   if (!change) return [];
@@ -50,7 +54,7 @@ function flagsChangedBy({ id, intent, sourceChanges }: Upgrade): Changed[] {
     ...Object.fromEntries((change.remove ?? []).map((name) => [name, undefined])),
     ...Object.fromEntries((change.set ?? []).map(parseFlag).map(({ name, value }) => [name, value])),
   };
-  const reaches = ({ pool = '', labels }: Setting): boolean =>
+  const reaches = ({ pool = '', labels }: Place): boolean =>
     (pools?.includes(pool) ?? true) && selects({ matchLabels: change.machineSelector }, labels);
   const lists = sourceChanges.filter(({ attribute }) => attribute.endsWith('kubelet-arg'));
   return lists.flatMap(({ from }) =>
@@ -61,7 +65,7 @@ function flagsChangedBy({ id, intent, sourceChanges }: Upgrade): Changed[] {
   );
 }
 
-const changedBy = (upgrade: Upgrade): Changed[] => [
+export const changedBy = (upgrade: Recorded): Changed[] => [
   ...flagsChangedBy(upgrade),
   ...upgrade.sourceChanges
     .flatMap((change) => settingsOf(change, upgrade))
@@ -72,10 +76,20 @@ const changedBy = (upgrade: Upgrade): Changed[] => [
         key,
         from: before[key],
         to: after[key],
-        reaches: (setting: Setting) => setting.pool === pool,
+        reaches: (place: Place) => place.pool === pool,
       })),
     ),
 ];
+
+/** Compares two values as the provider would. */
+export function isSame(provider: string, topic: Setting['topic'], ...values: (string | undefined)[]): boolean {
+  const byMinor = ['iks', 'roks', 'eks'].includes(provider);
+  const [one, other] = values.map((value) => {
+    if (topic !== 'version') return topic === 'image' ? systemOf(value) : value;
+    return value && (byMinor ? minorOf(value) : value.replace(/^v/, ''));
+  });
+  return one === other;
+}
 
 /** Sets what a plan would write against what Drover has changed in a cluster, and what the cluster runs. */
 export class History {
@@ -149,11 +163,6 @@ export class History {
   }
 
   private same({ topic }: Setting, ...values: (string | undefined)[]): boolean {
-    const byMinor = ['iks', 'roks', 'eks'].includes(this.provider);
-    const [one, other] = values.map((value) => {
-      if (topic !== 'version') return topic === 'image' ? systemOf(value) : value;
-      return value && (byMinor ? minorOf(value) : value.replace(/^v/, ''));
-    });
-    return one === other;
+    return isSame(this.provider, topic, ...values);
   }
 }

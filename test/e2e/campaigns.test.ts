@@ -3,6 +3,7 @@ import { join } from 'node:path';
 import { afterAll, expect, it } from '@jest/globals';
 import { badGateway } from '../../src/simulator/simulator.js';
 import { BIN, startDrover, startSimulator } from '../support/drover.js';
+import { startReceiver, writeJson } from '../support/ops.js';
 import { eventually, Scope } from '../support/processes.js';
 
 const scope = new Scope();
@@ -23,7 +24,10 @@ const SCHEDULE = {
 
 it('plans, runs and shows a campaign, and then shows and copies the fleet with the providers down', async () => {
   const { sim, record, variables } = await startSimulator(scope, { speed: 3000 });
-  const drover = await startDrover(scope, variables);
+  const receiver = await startReceiver(scope);
+  const notifications = [{ name: 'chat', type: 'slack', url: { env: 'CHAT_URL' }, events: ['upgrade.undone'] }];
+  const flags = ['--config', writeJson(scope, { notifications })];
+  const drover = await startDrover(scope, { ...variables, CHAT_URL: receiver.url }, flags);
   const plan = await drover.cli(['plan', '-f', '-'], CAMPAIGN);
   expect({ exitCode: plan.status, stdout: plan.stdout }).toEqual({
     exitCode: 0,
@@ -63,7 +67,26 @@ it('plans, runs and shows a campaign, and then shows and copies the fleet with t
   expect((await drover.api('POST', '/v1/plans', SCHEDULE)).body.estimate).toBeDefined();
   expect((await drover.api('PUT', '/v1/schedules/leap', SCHEDULE)).body.nextRun).toMatch(/-02-29T00:00/);
   expect((await drover.cli(['schedules'])).stdout).toMatch(/leap +yearly/);
+  expect(await drover.cli(['drift'])).toMatchObject({
+    status: 3,
+    stdout: expect.stringMatching(/iks-vpc +all +no .* patch: [^]*1 cluster: 1 drifted\./),
+  });
+  expect((await drover.api('GET', '/metrics')).body).toContain(
+    'drover_schedule_clusters{schedule="leap",state="drifted"} 1',
+  );
   expect((await drover.api('DELETE', '/v1/schedules/leap')).status).toBe(200);
+
+  const label = { type: 'node-metadata', labels: { set: { team: 'web' } } };
+  const labelled = await drover.api('POST', '/v1/upgrades', { cluster: 'rke2-ec2', pools: ['pool3'], change: label });
+  expect((await drover.settle(labelled.body.id)).status).toBe('succeeded');
+  sim.rancher.cluster('rke2-ec2').edit(({ rkeConfig }) => delete rkeConfig.machinePools[2].labels);
+  expect((await drover.cli(['check', 'rke2-ec2'])).stdout).toMatch(
+    /label team of pool pool3 is gone again[^]*\nUndone:/,
+  );
+  expect((await drover.cli(['clusters', 'rke2-*', 'iks-vpc'])).stdout).toMatch(
+    /^NAME.*\nrke2-ec2 .*undone.*\n.*\n.*\n\n3 clusters, \d+ nodes: 1 with a change undone/,
+  );
+  await eventually(() => receiver.requests.length > 0);
 
   await eventually(async () =>
     (await drover.api('GET', '/v1/clusters')).body.items.every((one) => one.reading.detailed),
@@ -76,6 +99,7 @@ it('plans, runs and shows a campaign, and then shows and copies the fleet with t
   const stale = await drover.cli(['clusters']);
   expect(stale.stdout).toMatch(/iks-vpc .*behind, mixed versions .*ago \(stale\)/);
   expect(stale.stderr).toContain('Connection "ibm"');
+  expect(receiver.requests.map(({ body }) => body)).toEqual([expect.stringContaining('has been undone')]);
 
   const file = join(scope.directory(), 'fleet.json');
   writeFileSync(file, (await drover.cli(['clusters', '--json'])).stdout);

@@ -1,9 +1,12 @@
 import { windowSchema } from '../../src/contract/calendar.js';
 import { campaignAnswerSchema, campaignSchema, scheduleSchema } from '../../src/contract/campaign.js';
 import { fleetSchema } from '../../src/contract/cluster.js';
+import { driftPageSchema } from '../../src/contract/drift.js';
 import { hasEnded } from '../../src/contract/status.js';
 import { validate } from '../../src/contract/validate.js';
+import { DriftService } from '../../src/fleet/drift.service.js';
 import { FleetService } from '../../src/fleet/fleet.service.js';
+import { UndoneService } from '../../src/fleet/undone.service.js';
 import { ADMIN, PATCH, World } from './world.js';
 
 /** A long lag means few reconciles, which keeps the tests fast. */
@@ -104,8 +107,17 @@ export function fleetOf({ core, runtime }, rows = new Map()) {
     save: async (readings) => readings.forEach((one) => rows.set(one.listed.id, structuredClone(one))),
     keepOnly: async () => {},
   };
-  const fleet = new FleetService(core.clusters, core.repository, core.calendar, saved, runtime);
+  const fleet = new FleetService(
+    core.clusters,
+    core.repository,
+    core.calendar,
+    saved,
+    new UndoneService(core.repository),
+    runtime,
+  );
+  const drift = new DriftService(fleet, core.schedules, core.repository, runtime.clock);
   return Object.assign(fleet, {
     page: async (caller = ADMIN) => fleetSchema.parse(await fleet.list({ limit: 500 }, caller)),
+    drift: async (caller = ADMIN) => driftPageSchema.parse(await drift.list('weekly', { limit: 500 }, caller)),
   });
 }

@@ -1,5 +1,6 @@
 import type { Command } from 'commander';
-import type { Cluster, ClusterRef, HoldAnswer } from '../../contract/cluster.js';
+import type { Cluster, ClusterRef, HoldAnswer, Undone } from '../../contract/cluster.js';
+import { describeUndone, MEND_UNDONE } from '../../contract/describe-undone.js';
 import type { SourceChange } from '../../contract/plan.js';
 import { hasEnded } from '../../contract/status.js';
 import type { Upgrade } from '../../contract/upgrade.js';
@@ -20,6 +21,8 @@ interface Check {
   upgrades: Upgrade[];
   holds: HoldAnswer[];
   sourceChanges: SourceChange[];
+  /** These leave it clear, since the next apply may be the one that mends them. */
+  undone: Undone[];
 }
 
 /** Finds the newest value of each attribute that an upgrade has changed. */
@@ -35,13 +38,22 @@ async function check(client: Client, ref: string): Promise<Check> {
   const path = itemPath('clusters', ref);
   // In this order, an upgrade that ends between the two requests is seen either as under way or by its holds.
   const { items } = await client.all<Upgrade>('/v1/upgrades', { cluster: ref.trim() });
-  const { id, name, provider, connection, holds } = await client.get<Cluster>(path);
+  const { id, name, provider, connection, holds, undone } = await client.get<Cluster>(path);
   const upgrades = items.filter(({ status }) => !hasEnded(status));
   const clear = holds.length === 0 && upgrades.every(startsMuchLater);
-  return { cluster: { id, name, provider, connection }, clear, upgrades, holds, sourceChanges: sourceChangesOf(items) };
+  return {
+    cluster: { id, name, provider, connection },
+    clear,
+    upgrades,
+    holds,
+    sourceChanges: sourceChangesOf(items),
+    undone,
+  };
 }
 
-function verdict({ cluster: { name }, clear, upgrades }: Check): string {
+function verdict({ cluster: { name }, clear, upgrades, undone }: Check): string {
+  if (clear && undone.length > 0)
+    return `Undone: ${name} has no roll under way and no hold, but has lost what Drover set. ${MEND_UNDONE}`;
   if (clear) return `Clear: ${name} has no roll under way and no hold.`;
   return upgrades.every(startsMuchLater)
     ? `Not clear: ${name} has holds. Finish the change with a new upgrade, revert it, or run "drover hand-back ${name}".`
@@ -53,6 +65,7 @@ const renderCheck = (result: Check): string[] =>
     result.upgrades.flatMap((upgrade) => [headline(upgrade), ...indent(renderWait(upgrade))]),
     renderHolds(result.holds),
     renderSourceChanges('Drover has changed these, so your Terraform should match:', result.sourceChanges),
+    result.undone.map(describeUndone),
     [verdict(result)],
   );
 

@@ -1,9 +1,11 @@
 import type { Command } from 'commander';
 import type { Attention, Cluster, FleetPage } from '../../contract/cluster.js';
-import { formatDuration } from '../../contract/duration.js';
+import { shortAge } from '../../contract/duration.js';
+import { worstFirst } from '../../contract/worst-first.js';
 import { Client, itemPath } from '../client.js';
 import { addCommand } from '../command.js';
-import { type JsonOption, show, table, tell } from '../output.js';
+import { refusedInput } from '../failure.js';
+import { counted, type JsonOption, show, table, tell } from '../output.js';
 import { roughly, shortTime } from '../render-parts.js';
 
 const LABELS: Record<Attention['code'], string> = {
@@ -15,18 +17,6 @@ const LABELS: Record<Attention['code'], string> = {
 };
 
 const ageOf = ({ reading }: Cluster): string => roughly(reading.ageSeconds);
-
-/** Gives the largest whole unit, as kubectl does. */
-function shortAge(seconds: number | undefined): string {
-  if (seconds === undefined) return '';
-  const unit = [86_400, 3600, 60].find((length) => seconds >= length) ?? 1;
-  return formatDuration(Math.floor(seconds / unit) * unit * 1000);
-}
-
-function oldestOf({ nodes }: Cluster): string {
-  const ages = nodes.flatMap(({ ageSeconds }) => ageSeconds ?? []);
-  return ages.length > 0 ? shortAge(Math.max(...ages)) : '-';
-}
 
 function windowOf({ nextWindow }: Cluster): string {
   if (!nextWindow) return 'any time';
@@ -43,24 +33,59 @@ function notesOf({ attention, upgrade, reading }: Cluster): string {
   return notes.join(', ') || '-';
 }
 
+function totalsOf(items: Cluster[]): string {
+  const count = (words: string, has: (cluster: Cluster) => boolean): string[] =>
+    items.some(has) ? [`${items.filter(has).length} ${words}`] : [];
+  const flagged = (code: Attention['code'], words: string): string[] =>
+    count(words, ({ attention }) => attention.some((one) => one.code === code));
+  const nodes = items.reduce((sum, { nodeCount }) => sum + nodeCount, 0);
+  const notes = [
+    ...flagged('UNDONE', 'with a change undone'),
+    ...flagged('END_OF_SUPPORT', 'near or past the end of support'),
+    ...count('a minor or more behind', ({ minorsBehind }) => Boolean(minorsBehind)),
+    ...flagged('BEHIND', 'without the newest patch'),
+    ...flagged('MIXED_VERSIONS', 'on mixed versions'),
+    ...flagged('HELD', 'held'),
+    ...count('not read yet', ({ reading }) => !reading.detailed),
+  ];
+  return `${counted(items.length, 'cluster')}, ${counted(nodes, 'node')}${notes.length > 0 ? `: ${notes.join(', ')}` : ''}.`;
+}
+
 function renderFleet({ items }: FleetPage): string[] {
   if (items.length === 0) return ['There are no clusters. "drover doctor" checks the connections.'];
   const counts = new Map<string, number>();
   for (const { name } of items) counts.set(name, (counts.get(name) ?? 0) + 1);
-  return table(
-    ['NAME', 'PROVIDER', 'VERSION', 'NODES', 'STATE', 'ATTENTION', 'NEXT WINDOW', 'READ', 'OLDEST NODE'],
-    items.map((one) => [
-      counts.get(one.name) === 1 ? one.name : `${one.connection}:${one.name}`,
-      one.provider,
-      one.version,
-      String(one.nodeCount),
-      one.state,
-      notesOf(one),
-      windowOf(one),
-      `${ageOf(one)} ago${one.reading.problem ? ' (stale)' : ''}`,
-      oldestOf(one),
-    ]),
+  const lines = table(
+    [
+      'NAME',
+      'PROVIDER',
+      'VERSION',
+      'NODES',
+      'STATE',
+      'ATTENTION',
+      'NEXT WINDOW',
+      'READ',
+      'OLDEST NODE',
+      'MINORS BEHIND',
+      'SUPPORT ENDS',
+    ],
+    items
+      .toSorted(worstFirst)
+      .map((one) => [
+        counts.get(one.name) === 1 ? one.name : `${one.connection}:${one.name}`,
+        one.provider,
+        one.version,
+        String(one.nodeCount),
+        one.state,
+        notesOf(one),
+        windowOf(one),
+        `${ageOf(one)} ago${one.reading.problem ? ' (stale)' : ''}`,
+        one.oldestNodeSeconds === null ? '-' : shortAge(one.oldestNodeSeconds),
+        String(one.minorsBehind ?? '-'),
+        one.endOfSupport?.slice(0, 10) ?? '-',
+      ]),
   );
+  return [...lines, '', totalsOf(items)];
 }
 
 /** Leaves out the columns that are empty for this provider. */
@@ -74,6 +99,7 @@ function renderCluster(cluster: Cluster): string[] {
   const facts: [string, string | null | undefined][] = [
     ['Version', `${version} (${state})`],
     ['Offered', cluster.availableVersions.join(', ')],
+    ['Behind', cluster.minorsBehind ? counted(cluster.minorsBehind, 'minor') : undefined],
     ['Support ends', cluster.endOfSupport?.slice(0, 10)],
     ['Can change', cluster.changes.join(', ')],
     ['Next window', windowOf(cluster)],
@@ -97,7 +123,7 @@ function renderCluster(cluster: Cluster): string[] {
     node.version,
     node.newest ?? '',
     node.image ?? '',
-    shortAge(node.ageSeconds),
+    node.ageSeconds === undefined ? '' : shortAge(node.ageSeconds),
   ]);
   const flags = new Set(
     nodes.flatMap(({ pool, kubeletArgs }) => (kubeletArgs?.length ? `${pool}: ${kubeletArgs.join(' ')}` : [])),
@@ -113,16 +139,31 @@ function renderCluster(cluster: Cluster): string[] {
   ];
 }
 
+async function runClusters(names: string[], options: JsonOption): Promise<void> {
+  // The matcher is loaded only here, to keep the start of every other command short.
+  const { isPattern, matchesCluster } = await import('../../platform/patterns.js');
+  const client = new Client();
+  const [name, another] = names;
+  if (name && !another && !isPattern(name))
+    return show(options, await client.get<Cluster>(itemPath('clusters', name)), renderCluster);
+  const fleet = (await client.all<Cluster>('/v1/clusters')) as FleetPage;
+  const items = name ? fleet.items.filter((cluster) => matchesCluster(names, cluster)) : fleet.items;
+  const warnings = fleet.problems.map(
+    ({ message }) => `Warning: ${message} Its clusters are as last read, or missing.`,
+  );
+  if (name && items.length === 0) {
+    tell(...warnings);
+    throw refusedInput(`No cluster matches ${names.join(' ')}. "drover clusters" lists them all.`);
+  }
+  show(options, { ...fleet, items }, renderFleet);
+  tell(...warnings);
+}
+
 export function addClusterCommands(program: Command): void {
-  addCommand(program, 'clusters [cluster]', 'List the clusters and what needs attention, or show one', [
+  addCommand(program, 'clusters [cluster...]', 'List the clusters, the worst first, or show one', [
     'drover clusters',
+    "drover clusters 'prod-*' '!prod-us'",
     'drover clusters prod-eu',
     'drover clusters --json > fleet.json',
-  ]).action(async (name: string | undefined, options: JsonOption) => {
-    const client = new Client();
-    if (name) return show(options, await client.get<Cluster>(itemPath('clusters', name)), renderCluster);
-    const fleet = (await client.all<Cluster>('/v1/clusters')) as FleetPage;
-    show(options, fleet, renderFleet);
-    tell(...fleet.problems.map(({ message }) => `Warning: ${message} Its clusters are as last read, or missing.`));
-  });
+  ]).action(runClusters);
 }

@@ -37,6 +37,10 @@ export interface NodeView {
   newest?: string;
   image?: string;
   kubeletArgs?: string[];
+  /** The flags that its kubelet was last started with, which can trail `kubeletArgs`. */
+  startedWith?: string[];
+  /** What a `machineSelector` matches. */
+  machineLabels?: Record<string, string>;
   /** Changes when the node has been through a disruption. */
   incarnation: string;
   /** Changes at each boot. It is set where a disruption can leave `incarnation` as it was. */

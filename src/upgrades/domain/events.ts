@@ -1,4 +1,4 @@
-import type { ClusterRef } from '../../contract/cluster.js';
+import type { ClusterRef, Undone } from '../../contract/cluster.js';
 import type { Intent } from '../../contract/intent.js';
 import type { SourceChange } from '../../contract/plan.js';
 import type { Finding, Problem } from '../../contract/problem.js';
@@ -137,6 +137,8 @@ interface EventData {
   NodeSkipped: { node: NodeRef; reason?: string };
   AbortRequested: { reason?: string; supersededBy?: string };
   UpgradeEnded: { status: Ending; unknowns?: Finding[] };
+  /** It follows the end, whose `status` it repeats: somebody has put back values that the upgrade had changed. */
+  ChangeUndone: { status: Ending; values: Undone[] };
 }
 
 export type EventType = keyof EventData;

@@ -250,6 +250,8 @@ export function evolve(state: UpgradeState | undefined, event: Stamped<UpgradeEv
       const findings = [...state.findings.filter(({ code }) => code !== STATE_UNKNOWN), ...unknowns];
       return { ...unhalted(closed), pause: undefined, findings, ended: { status, at } };
     }
+    case 'ChangeUndone':
+      return { ...state, undone: [...(state.undone ?? []), ...event.data.values.map(({ what }) => what)] };
     default:
       return stepped;
   }

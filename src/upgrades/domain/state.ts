@@ -122,6 +122,8 @@ export interface UpgradeState extends Omit<Submission, 'steps'> {
   /** When each wait that has a deadline began, by the name of its gate. */
   timers?: Record<string, number>;
   ended?: { status: Ending; at: number };
+  /** The names of the values that have been reported as put back since its end. */
+  undone?: string[];
 }
 
 export const isResting = ({ ended, halt, pause }: UpgradeState): boolean =>

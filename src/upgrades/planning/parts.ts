@@ -12,11 +12,11 @@ import type { ClusterView } from '../../providers/port/index.js';
  * A campaign gives one combined change to clusters of many kinds, so each takes the parts that are meant for it.
  * If none is, the change stays whole, and its blockers leave the cluster out.
  */
-export function fitParts(
-  intent: Intent,
+export function fitParts<Given extends Pick<Intent, 'change'>>(
+  intent: Given,
   cluster: ClusterRef,
-  view: ClusterView,
-): { intent: Intent; dropped: Finding[] } {
+  view: Pick<ClusterView, 'changes' | 'pools'>,
+): { intent: Given; dropped: Finding[] } {
   const parts = intent.change.type === 'combined' ? intent.change.changes : [];
   const judged = parts.map((part) => ({ part, why: misfitOf(part, cluster, view) }));
   const change = combine(judged.flatMap(({ part, why }) => (why ? [] : [part])));

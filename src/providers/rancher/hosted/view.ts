@@ -25,6 +25,7 @@ function poolOf(group: Group, snapshot: HostedSnapshot): Pool {
     version,
     size: snapshot.nodes ? nodes.length : (size ?? 0),
     image: images.join(', ') || undefined,
+    launchTemplateVersion: group.entry.launchTemplate?.version?.toString(),
     autoscaled,
     takes: isAutopilot ? [] : TARGETS.flatMap(([target, field]) => (obeys(group, field) ? target : [])),
   };

@@ -80,6 +80,8 @@ function poolsOf({ pools, machines }: Rke2Snapshot): Pool[] {
       size: pool.machines.length,
       kind: driverOf(pool.spec.machineConfigRef?.kind)?.title ?? pool.spec.machineConfigRef?.kind,
       image: configuredImage(pool) || undefined,
+      labels: pool.spec.labels ?? {},
+      taints: pool.spec.taints ?? [],
       roles: pool.roles,
       autoscaled: isAutoscaled(pool),
       takes: driverOf(pool.spec.machineConfigRef?.kind) ? undefined : NO_IMAGE,

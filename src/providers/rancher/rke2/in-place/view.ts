@@ -5,7 +5,8 @@ import type { ClusterView, Focus } from '../../../port/index.js';
 import type { Machine, Rke2Snapshot } from '../snapshot.js';
 import { healthOf } from '../view.js';
 import { annotationOf, conditionOf, OURS } from '../../client/wire.js';
-import { configuredFlags, labelsOf, STAGE_LABEL } from './kubelet/lists.js';
+import { configuredFlags, KUBELET_ARG, labelsOf, STAGE_LABEL } from './kubelet/lists.js';
+import { startedWith } from './nodes.js';
 import { endedGeneration, pendingOperation } from './operations.js';
 import { pauseOf, upgradeStrategyOf } from './planner/roll.js';
 import { hasAnyHook } from './planner/upgrade-strategy.js';
@@ -75,6 +76,8 @@ export function completeView(snapshot: InPlaceSnapshot, view: ClusterView, { cha
           ...(isUnreadable && { health: 'unsure', detail: 'its Node cannot be read' }),
           ...(newest && compareVersions(newest, node.version) > 0 && { newest }),
           kubeletArgs: configuredFlags(snapshot, machine),
+          startedWith: startedWith(snapshot, machine, KUBELET_ARG),
+          machineLabels: labelsOf(machine),
           incarnation: incarnationOf(snapshot, machine),
         };
       }),
