@@ -15,6 +15,7 @@ import { asField, type Planned, PlannerService } from '../upgrades/planning/plan
 import { UpgradeRepository } from '../upgrades/upgrade.repository.js';
 import type { PlannedBatch, PlannedMember, PlannedWave } from './engine/events.js';
 import { nothingToDo, untestedWaves, withBatch } from './engine/planned.js';
+import { newestFor, untestedKinds } from './engine/shared-versions.js';
 import { causeOf } from './engine/shortfall.js';
 import { type CampaignState, intentOf } from './engine/state.js';
 import { assignWaves, isName, mergeIntents } from './engine/waves.js';
@@ -59,7 +60,7 @@ function batchOf(waves: PlannedWave[], { intent }: PlannedWave, plans: Planned[]
     }
     const pinned = traitsOf(cluster, intent.change.type).sharePin?.(plan.pinned, shared);
     shared = pinned ?? shared;
-    batch.members.push({ cluster, key: clusterKey(cluster), pinned, sourceChanges });
+    batch.members.push({ cluster, key: clusterKey(cluster), pinned, newest: plan.resolution?.newest, sourceChanges });
     batch.needsApproval ||= needsApproval;
   }
   return batch;
@@ -100,7 +101,7 @@ export class CampaignPlannerService {
     const { waves, findings } = await this.assign(document, caller, options);
     const plans = new Map<string, Planned>();
     for (const [index, wave] of waves.entries()) {
-      const planned = await this.planAll(wave, wave.members, caller);
+      const planned = await this.planAll(waves, wave, wave.members, caller);
       for (const plan of planned) plans.set(clusterKey(plan.cluster), plan);
       waves[index] = withBatch(wave, batchOf(waves, wave, planned));
     }
@@ -108,6 +109,7 @@ export class CampaignPlannerService {
       wave.approval ??= 'untested';
       findings.push(finding);
     }
+    findings.push(...untestedKinds(waves));
     const nothing = nothingToDo(waves, this.clusters.providers.length > 0 ? undefined : HOW_TO_CONNECT);
     if (nothing && blockersIn(findings).length === 0) findings.push(nothing);
     return { waves, findings, plans };
@@ -115,7 +117,7 @@ export class CampaignPlannerService {
 
   /** Plans some clusters of a campaign that was accepted without a plan. */
   async planSome({ waves, caller }: CampaignState, wave: PlannedWave, members: PlannedMember[]): Promise<PlannedBatch> {
-    return batchOf(waves, wave, await this.planAll(wave, members, caller));
+    return batchOf(waves, wave, await this.planAll(waves, wave, members, caller));
   }
 
   /** Refuses what would be wrong for every cluster. */
@@ -153,18 +155,28 @@ export class CampaignPlannerService {
     return { fleet: fleet.map(refOf), unlisted };
   }
 
-  private async planAll(wave: PlannedWave, members: PlannedMember[], caller: Caller): Promise<Planned[]> {
+  private async planAll(
+    waves: PlannedWave[],
+    wave: PlannedWave,
+    members: PlannedMember[],
+    caller: Caller,
+  ): Promise<Planned[]> {
+    const earlier = waves.flatMap((one) => one.members);
     const plans: Planned[] = [];
     for (let from = 0; from < members.length; from += LANES) {
       const batch = members.slice(from, from + LANES);
-      plans.push(...(await Promise.all(batch.map(({ cluster }) => this.planOne(wave, cluster, caller)))));
+      const planning = batch.map(({ cluster }) => this.planOne(wave, cluster, caller, newestFor(earlier, cluster)));
+      plans.push(...(await Promise.all(planning)));
     }
     return plans;
   }
 
-  private async planOne(wave: PlannedWave, cluster: ClusterRef, caller: Caller): Promise<Planned> {
+  private async planOne(wave: PlannedWave, cluster: ClusterRef, caller: Caller, newest?: string): Promise<Planned> {
     try {
-      return await this.planner.plan(intentOf('plan', wave, { cluster, key: '' }), cluster, caller, { parent: 'plan' });
+      return await this.planner.plan(intentOf('plan', wave, { cluster, key: '' }), cluster, caller, {
+        parent: 'plan',
+        newest,
+      });
     } catch (error) {
       if (!(error instanceof DroverError) || !['invalid', 'provider'].includes(error.kind)) throw error;
       const finding =

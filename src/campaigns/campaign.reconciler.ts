@@ -11,7 +11,7 @@ import { type Observation, ProviderError } from '../providers/port/index.js';
 import { actionsOf, decideCommand } from '../upgrades/domain/commands.js';
 import { blockersIn } from '../upgrades/domain/findings.js';
 import { GateList } from '../upgrades/gates/gate-list.js';
-import { PlannerService } from '../upgrades/planning/planner.service.js';
+import { type Origin, PlannerService } from '../upgrades/planning/planner.service.js';
 import { SubmissionsService } from '../upgrades/submissions.service.js';
 import { UpgradeReconciler } from '../upgrades/upgrade.reconciler.js';
 import { UpgradeRepository } from '../upgrades/upgrade.repository.js';
@@ -23,6 +23,7 @@ import type { DecisionBuilder, Effect, Relayed } from './engine/decision-builder
 import type { CampaignEvent, MovedPatch } from './engine/events.js';
 import { campaignKind } from './engine/evolve.js';
 import type { ReconcileInputs } from './engine/reconcile-inputs.js';
+import { newestFor, pinFor } from './engine/shared-versions.js';
 import {
   approverOf,
   campaignId,
@@ -30,6 +31,7 @@ import {
   intentOf,
   type Member,
   memberOf,
+  membersOf,
   type Wave,
 } from './engine/state.js';
 import { cannotPin, movedPatch, releaseOf, testedOn } from './engine/tested.js';
@@ -37,6 +39,12 @@ import { problemOf } from './fault.js';
 
 /** After these, an upgrade that its campaign held back may go on. */
 const RELEASES = ['CampaignRecovered', 'CampaignUpgradesResumed'];
+
+const originOf = (state: CampaignState, wave: Wave, { cluster }: Member): Origin => ({
+  parent: campaignId(state.name),
+  newest: newestFor(membersOf(state), cluster),
+  pinned: pinFor(state.waves, wave, cluster),
+});
 
 /** Reconciles one campaign: it reads, decides, appends the events, and only then acts. */
 @Injectable()
@@ -150,10 +158,10 @@ export class CampaignReconciler implements Reconciler {
     }
     const moved = await this.moved(state, wave, member);
     if (moved) return { type: 'PatchMoved', data: moved };
-    const parent = campaignId(state.name);
-    const options = { parent, idempotencyKey: `${parent}/${member.key}`, pinned: member.pinned };
+    const after = member.advanced ? `/${member.advanced.upgrade}` : '';
     const submitted = await this.submissions.submit(intentOf(state.name, wave, member), state.caller, {
-      ...options,
+      ...originOf(state, wave, member),
+      idempotencyKey: `${campaignId(state.name)}/${member.key}${after}`,
       approvedBy: approverOf(state, member.key),
     });
     return { type: 'ClusterStarted', data: { cluster: member.key, upgrade: submitted.state.id } };
@@ -162,9 +170,12 @@ export class CampaignReconciler implements Reconciler {
   private async moved(state: CampaignState, wave: Wave, member: Member): Promise<MovedPatch | undefined> {
     const { cluster } = member;
     if (!cannotPin(cluster, wave.intent.change) || testedOn(state, cluster.provider).length === 0) return undefined;
-    const { steps } = await this.planner.plan(intentOf(state.name, wave, member), cluster, state.caller, {
-      parent: campaignId(state.name),
-    });
+    const { steps } = await this.planner.plan(
+      intentOf(state.name, wave, member),
+      cluster,
+      state.caller,
+      originOf(state, wave, member),
+    );
     return movedPatch(state, cluster.provider, steps.flatMap(releaseOf));
   }
 

@@ -65,7 +65,7 @@ export class SubmissionsService {
   async submit(
     given: Intent,
     caller: Caller,
-    { takenDown, approvedBy, ...options }: SubmitOptions = {},
+    { takenDown, newest, approvedBy, ...options }: SubmitOptions = {},
   ): Promise<Submitted> {
     // A repeat is answered even while the provider is down.
     const keyed = await this.withKey(options.idempotencyKey, caller);
@@ -87,7 +87,8 @@ export class SubmissionsService {
       needsApproval,
       restores,
       fitted,
-    } = await this.planner.plan(intent, cluster, caller, { ...options, takenDown });
+      resolution,
+    } = await this.planner.plan(intent, cluster, caller, { ...options, takenDown, newest });
     const blockers = blockersIn(findings);
     if (blockers.length > 0) {
       const detail = `${blockers.map(({ message, hint }) => `${message} ${hint}`).join(' ')} Nothing was changed.`;
@@ -99,6 +100,7 @@ export class SubmissionsService {
         ...options,
         cluster,
         intent: fitted ?? intent,
+        resolution,
         fingerprint,
         steps,
         poolSizes,

@@ -15,8 +15,13 @@ export interface PlannedMember {
   key: string;
   /** These releases were resolved once for all waves. */
   pinned?: unknown;
+  /** The minor that its relative version counts from. */
+  newest?: string;
   sourceChanges?: SourceChange[];
 }
+
+/** An upgrade may resolve what planning could not: the provider was down then, or the minor was still out of reach. */
+type Resolved = Pick<PlannedMember, 'pinned' | 'newest' | 'sourceChanges'>;
 
 export interface PlannedWave {
   name: string;
@@ -77,14 +82,15 @@ interface Data {
   ClusterDeferred: { cluster: string; message: string };
   ClusterRefused: { cluster: string; problem: Problem };
   ClusterStarted: { cluster: string; upgrade: string };
+  /** Its upgrade has succeeded short of the relative version, so another follows. */
+  ClusterAdvanced: { cluster: string; upgrade: string } & Resolved;
   /** `versions` are the workers' fix packs and the master's patches that it has put to the test. */
   ClusterEnded: {
     cluster: string;
     status: Ending;
     progress: { done: number; total: number };
     versions: string[];
-    sourceChanges?: SourceChange[];
-  };
+  } & Resolved;
   ClusterTolerated: { cluster: string; problem: Problem };
   /** A person has retried the upgrade whose halt was tolerated. */
   ClusterResumed: { cluster: string };

@@ -7,9 +7,11 @@ import {
   currentWave,
   isSubmitter,
   type Member,
+  memberOf,
   scheduleId,
   statusOf,
   type Wave,
+  withEarlierChanges,
 } from './state.js';
 
 function withWave(state: CampaignState, name: string | undefined, change: Partial<Wave>): CampaignState {
@@ -86,9 +88,21 @@ function evolve(state: CampaignState | undefined, event: Stamped<CampaignEvent>)
         deferred: undefined,
         refusal: undefined,
       });
+    case 'ClusterAdvanced': {
+      const { cluster, upgrade, sourceChanges, ...resolved } = event.data;
+      const member = memberOf(state, cluster);
+      return withMembers(state, [cluster], {
+        ...resolved,
+        advanced: member && { upgrade, sourceChanges: withEarlierChanges(member, sourceChanges) },
+        upgrade: undefined,
+        sourceChanges: undefined,
+        tolerated: undefined,
+      });
+    }
     case 'ClusterEnded': {
-      const { cluster, sourceChanges, ...ended } = event.data;
-      const change = { ended, sourceChanges };
+      const { cluster, sourceChanges, pinned, newest, ...ended } = event.data;
+      const member = memberOf(state, cluster);
+      const change = { ended, sourceChanges, pinned: pinned ?? member?.pinned, newest: newest ?? member?.newest };
       return withMembers(state, [cluster], ended.status === 'aborted' ? change : { ...change, tolerated: undefined });
     }
     case 'ClusterTolerated': {

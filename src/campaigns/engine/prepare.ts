@@ -1,6 +1,7 @@
 import type { Wait } from '../../contract/upgrade.js';
 import type { DecisionBuilder } from './decision-builder.js';
 import { nothingToDo, untestedWaves } from './planned.js';
+import { untestedKinds } from './shared-versions.js';
 import { isPaused } from './state.js';
 
 /** This many clusters are planned in one reconcile. It is the most work that a crash can lose: 5 s at IBM's rate limit. */
@@ -38,7 +39,8 @@ function conclude(decision: DecisionBuilder): void {
   const { waves } = decision.state;
   const untested = untestedWaves(waves);
   for (const { wave } of untested) decision.record({ type: 'WaveUntested', data: { wave: wave.name } });
-  decision.record({ type: 'CampaignPlanned', data: { findings: untested.map(({ finding }) => finding) } });
+  const findings = [...untested.map(({ finding }) => finding), ...untestedKinds(waves)];
+  decision.record({ type: 'CampaignPlanned', data: { findings } });
   const blocker = nothingToDo(waves);
   if (!blocker) return;
   const { code, message, hint } = blocker;

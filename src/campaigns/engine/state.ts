@@ -1,5 +1,6 @@
 import type { Actor } from '../../contract/event.js';
 import type { Intent } from '../../contract/intent.js';
+import type { SourceChange } from '../../contract/plan.js';
 import type { Problem } from '../../contract/problem.js';
 import type { Ending, Status } from '../../contract/status.js';
 import type { Wait } from '../../contract/upgrade.js';
@@ -11,6 +12,8 @@ export interface Member extends PlannedMember {
   deferred?: { since: number; message: string };
   refusal?: Problem;
   upgrade?: string;
+  /** The last upgrade that took it part of the way to a relative version, and what all of those have changed. */
+  advanced?: { upgrade: string; sourceChanges: SourceChange[] };
   ended?: { status: Ending; progress: { done: number; total: number }; versions: string[] };
   skipped?: boolean;
   /** The failure that its wave went on in spite of. */
@@ -52,6 +55,16 @@ export const memberOf = (state: CampaignState, key: string): Member | undefined 
   membersOf(state).find((member) => member.key === key);
 export const waveOf = ({ waves }: CampaignState, key: string): Wave | undefined =>
   waves.find(({ members }) => members.some((member) => member.key === key));
+
+/** Adds what its earlier upgrades have changed, so that each attribute appears once, from its first value to its last. */
+export function withEarlierChanges({ advanced }: Member, later: SourceChange[] = []): SourceChange[] {
+  const changes = new Map<string, SourceChange>();
+  for (const change of [...(advanced?.sourceChanges ?? []), ...later]) {
+    const key = `${change.resource} ${change.attribute}`;
+    changes.set(key, { ...change, from: (changes.get(key) ?? change).from });
+  }
+  return advanced ? [...changes.values()] : later;
+}
 
 /** The campaign goes on without such a cluster. */
 export const isPassedOver = ({ skipped, tolerated }: Member): boolean => skipped === true || tolerated !== undefined;

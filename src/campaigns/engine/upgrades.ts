@@ -1,6 +1,7 @@
 import type { Actor } from '../../contract/event.js';
 import { listSome } from '../../contract/nearest.js';
 import { partOf } from '../../contract/parts.js';
+import { traitsOf } from '../../providers/catalog.js';
 import { actionsOf } from '../../upgrades/domain/commands.js';
 import { statusOf, type UpgradeState } from '../../upgrades/domain/state.js';
 import { presentUpgrade } from '../../upgrades/http/present.js';
@@ -33,11 +34,18 @@ export async function follow(decision: DecisionBuilder): Promise<UpgradeState[]>
     const member = memberOf(decision.state, cluster);
     if (!member?.upgrade) decision.record({ type: 'ClusterStarted', data: { cluster, upgrade: id } });
     if (!ended || member?.ended) continue;
-    const versions = ended.status === 'aborted' ? [] : [...new Set(await versionsTested(upgrade, decision.inputs))];
     const { progress, sourceChanges } = presentUpgrade(upgrade, null);
+    const { resolution, intent } = upgrade;
+    const pinned = traitsOf(upgrade.cluster, intent.change.type).sharePin?.(upgrade.pinned, undefined);
+    const resolved = { pinned, newest: resolution?.newest, sourceChanges };
+    if (resolution?.goesOnTo && ended.status === 'succeeded') {
+      decision.record({ type: 'ClusterAdvanced', data: { cluster, upgrade: id, ...resolved } });
+      continue;
+    }
+    const versions = ended.status === 'aborted' ? [] : [...new Set(await versionsTested(upgrade, decision.inputs))];
     decision.record({
       type: 'ClusterEnded',
-      data: { cluster, status: ended.status, progress, versions, sourceChanges },
+      data: { cluster, status: ended.status, progress, versions, ...resolved },
     });
   }
   const open = decision.inputs.upgrades.filter(({ ended }) => !ended);

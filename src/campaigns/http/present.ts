@@ -16,6 +16,7 @@ import {
   membersOf,
   statusOf,
   type Wave,
+  withEarlierChanges,
 } from '../engine/state.js';
 import { termsOfWave } from '../engine/terms.js';
 import { toleranceOf } from '../engine/tolerance.js';
@@ -48,7 +49,7 @@ function sourceChangesOf(state: CampaignState, open: UpgradeState[]): Campaign['
     const live = open.find(({ clusterKey }) => clusterKey === member.key);
     const neverStarts = !member.upgrade && (isPassedOver(member) || state.ended);
     const changes = neverStarts ? [] : ((live ? presentUpgrade(live, null) : member).sourceChanges ?? []);
-    return changes.map((change) => ({ cluster: member.cluster.name, ...change }));
+    return withEarlierChanges(member, changes).map((change) => ({ cluster: member.cluster.name, ...change }));
   });
 }
 

@@ -25,7 +25,7 @@ export function addIntentCommands(program: Command): void {
     'drover upgrade prod-eu --kube-version 1.35 --image UBUNTU_24_64',
   ])
     .optionsGroup('The change (several make one roll):')
-    .option('--kube-version <version>', 'the control plane, then the nodes, run this version')
+    .option('--kube-version <version>', 'the control plane, then the nodes, run this version: 1.35, latest or latest-N')
     .option('--patch', 'every node has the newest patch of its minor')
     .option('--image <image>', 'every node is built from this image')
     .option('--kubelet-arg <name=value...>', 'every kubelet runs with these flags')

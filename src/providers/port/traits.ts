@@ -12,6 +12,8 @@ export interface Traits {
   parallel: boolean;
   /** The provider installs its newest patch, whichever one was planned or tested. */
   installsNewestPatch?: boolean;
+  /** How many minors one upgrade can go through, where that is limited. */
+  minorsAtOnce?: number;
   takesLaunchTemplate?: boolean;
   /** Neither `pools` nor `scope` can narrow the change. */
   clusterWide?: boolean;

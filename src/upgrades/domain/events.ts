@@ -4,6 +4,7 @@ import type { SourceChange } from '../../contract/plan.js';
 import type { Finding, Problem } from '../../contract/problem.js';
 import type { Ending } from '../../contract/status.js';
 import type { Wait } from '../../contract/upgrade.js';
+import type { Resolution } from '../../contract/versions.js';
 import type { RecordedWorkload } from '../../kubernetes/workload-health.js';
 import type { WorkloadRef } from '../../kubernetes/workloads.js';
 import type { Hold, StrategyPlan, NodeId, Reimaged, Outcome, Request, Step } from '../../providers/port/index.js';
@@ -64,6 +65,8 @@ export interface Submission {
   parent?: string;
   needsApproval: boolean;
   pinned?: unknown;
+  /** Set if the version was given as `latest` or `latest-N`. `intent` has the minor that this upgrade goes to. */
+  resolution?: Resolution;
   steps: Step[];
   /** The pools' sizes at submission, from which the forecast resolves a percentage in `maxUnavailable`. */
   poolSizes?: Record<string, number>;

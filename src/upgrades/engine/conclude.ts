@@ -11,10 +11,13 @@ function restoreReason(state: UpgradeState): Restore['reason'] {
   return isWhole && (state.touched || !state.abort) ? 'complete' : state.touched ? 'midway' : 'untouched';
 }
 
-const endingOf = ({ abort, finished }: UpgradeState, unknowns: Finding[]): Ending =>
-  abort
+/** A campaign follows such an upgrade with the next, and nothing follows one that stands alone. */
+const stopsShort = ({ resolution, parent }: UpgradeState): boolean => resolution?.goesOnTo !== undefined && !parent;
+
+const endingOf = (state: UpgradeState, unknowns: Finding[]): Ending =>
+  state.abort
     ? 'aborted'
-    : unknowns.length > 0 || finished.some(({ status }) => status === 'skipped')
+    : unknowns.length > 0 || stopsShort(state) || state.finished.some(({ status }) => status === 'skipped')
       ? 'partial'
       : 'succeeded';
 

@@ -7,11 +7,13 @@ import { DroverError, invalidField } from '../../contract/errors.js';
 import { shown } from '../../contract/fields.js';
 import type { Intent } from '../../contract/intent.js';
 import { suggest } from '../../contract/nearest.js';
+import { partOf } from '../../contract/parts.js';
 import type { Plan } from '../../contract/plan.js';
 import { blocker } from '../../contract/problem.js';
+import type { Resolution } from '../../contract/versions.js';
 import { Clock } from '../../platform/clock.js';
 import type { NodeId, Observation, StrategyPlan } from '../../providers/port/index.js';
-import { weigh } from '../domain/findings.js';
+import { blockersIn, weigh } from '../domain/findings.js';
 import { reimagedOf } from '../domain/reimaged.js';
 import { goalOf } from '../domain/state.js';
 import { stepsForDown } from '../domain/taken-down.js';
@@ -20,6 +22,7 @@ import { presentSteps } from '../http/present.js';
 import { lockHolderFindings } from './lock-holder.js';
 import { fitParts, notReverted } from './parts.js';
 import { preflight } from './preflight/preflight.js';
+import { resolveVersion } from './relative-version.js';
 import { withRestoring } from './restoring.js';
 import { PlanRules } from './rules.js';
 import { UpgradeRepository } from '../upgrade.repository.js';
@@ -28,8 +31,9 @@ import { ForecastService } from './forecast/forecast.service.js';
 
 export interface Planned extends StrategyPlan {
   cluster: ClusterRef;
-  /** Set if a campaign's intent has lost the parts that are not meant for this cluster. */
+  /** Set if the intent's version was relative, or a campaign's has lost the parts that are not meant for this cluster. */
   fitted?: Intent;
+  resolution?: Resolution;
   needsApproval: boolean;
   restores?: NodeId[];
   poolSizes?: Record<string, number>;
@@ -39,6 +43,8 @@ export interface Planned extends StrategyPlan {
 export interface Origin {
   /** The id of the campaign. */
   parent?: string;
+  /** The minor that a relative version counts from, where the campaign has fixed it. */
+  newest?: string;
   pinned?: unknown;
   reverts?: string;
   /** The nodes that the reverted upgrade took out of service. */
@@ -87,15 +93,19 @@ export class PlannerService {
     given: Intent,
     cluster: ClusterRef,
     caller: Caller,
-    { parent, pinned, reverts, takenDown = [] }: Origin = {},
+    { parent, newest, pinned: brought, reverts, takenDown = [] }: Origin = {},
   ): Promise<Planned> {
     const provider = this.clusters.providerOf(cluster);
     const observation = await provider.observe(cluster, { purpose: 'plan', change: given.change });
-    const { intent, dropped } = parent ? fitParts(given, cluster, observation.view) : { intent: given, dropped: [] };
+    const fit = parent ? fitParts(given, cluster, observation.view) : { intent: given, dropped: [] };
+    const resolved = resolveVersion(fit.intent, cluster, observation.view, { parent, newest });
+    const { intent, resolution } = resolved;
+    // A campaign pins only releases, which a change that has lost its version cannot read.
+    const pinned = parent && !partOf(intent.change, 'kubernetes-version', 'patch') ? undefined : brought;
     checkPools(intent, cluster, observation);
     const lockHolder = await this.repository.lockHolder(cluster);
     const holds = lockHolder?.holds ?? [];
-    const strategy = observation.strategy(goalOf({ intent, pinned }));
+    const strategy = blockersIn(resolved.findings)[0] ?? observation.strategy(goalOf({ intent, pinned }));
     const plan: StrategyPlan =
       'plan' in strategy
         ? strategy.plan({
@@ -126,7 +136,8 @@ export class PlannerService {
     };
     const findings = [...plan.findings, ...lockHolderFindings(plan, intent, lockHolder, reverts)];
     const reverted = reverts ? await this.repository.load(reverts) : undefined;
-    findings.push(...dropped, ...notReverted(reverted?.state.intent.change, intent.change));
+    if (resolution) findings.push(...resolved.findings);
+    findings.push(...fit.dropped, ...notReverted(reverted?.state.intent.change, intent.change));
     const refusal = plan.steps.length > 0 ? readOnlyProblem(provider) : undefined;
     if (refusal) findings.push(blocker(refusal.code, refusal.message, refusal.hint));
     findings.push(...(await this.rules.review(proposal)));
@@ -135,7 +146,8 @@ export class PlannerService {
     const needsApproval = this.rules.approvals.some((needs) => needs(proposal));
     return {
       ...plan,
-      ...(dropped.length > 0 && { fitted: intent }),
+      ...(intent !== given && { fitted: intent }),
+      resolution,
       pinned: plan.pinned ?? pinned,
       cluster,
       findings: withRestoring(weigh(findings, intent.accept), plan.steps, restores),
@@ -153,8 +165,12 @@ export class PlannerService {
       findings,
       restores,
       sourceChanges = [],
+      fitted = intent,
     } = await this.plan(intent, await this.clusterOf(intent, caller), caller, origin);
-    const estimate = await this.forecasts.forecast({ intent, cluster, restores, steps, poolSizes }, this.clock.now());
+    const estimate = await this.forecasts.forecast(
+      { intent: fitted, cluster, restores, steps, poolSizes },
+      this.clock.now(),
+    );
     return this.forecasts.withChecks({ cluster, steps: presentSteps(steps), findings, estimate, sourceChanges });
   }
 }

@@ -12,6 +12,7 @@ import { type Group, groupsOf } from './groups.js';
 import { controlPlaneVersion, type HostedSnapshot } from './snapshot.js';
 import { chosenGroups, type ChangePlan, groupStep, idOfGroup, isDone, refuse, stuckGroup } from './steps.js';
 import type { HostedTypes } from './stored.js';
+import { EKS_MINORS_AT_ONCE } from './traits.js';
 import { hasReached, isWithin, newestWithin } from './versions.js';
 import { CLOUDS } from './wire.js';
 
@@ -106,10 +107,9 @@ function refusalOf(current: string, wanted: string, { cloud }: HostedSnapshot): 
       `The control plane runs ${current}, and ${title} cannot go back to ${wanted} through Rancher.`,
       `Use ${minorOf(current)} or later.`,
     );
-  // Nothing lists the versions of EKS, so this keeps a typo from starting an upgrade through many minors.
   if (
     wanted.split('.')[0] !== current.split('.')[0] ||
-    (cloud === 'eks' && minorNumber(wanted) - minorNumber(current) > 3)
+    (cloud === 'eks' && minorNumber(wanted) - minorNumber(current) > EKS_MINORS_AT_ONCE)
   )
     return blocker(
       'VERSION_UNAVAILABLE',

@@ -23,7 +23,7 @@ const THROUGH_THE_PLANNER: Traits = {
 };
 
 const BY_CHANGE: Record<Change['type'], Partial<Traits>> = {
-  'kubernetes-version': { sharePin, clusterWide: true },
+  'kubernetes-version': { sharePin, clusterWide: true, minorsAtOnce: 1 },
   patch: { sharePin, clusterWide: true },
   'node-metadata': {},
   combined: {
