@@ -167,11 +167,17 @@ export class CampaignsService {
 
   private async present(state: CampaignState, caller: Caller): Promise<Campaign> {
     const campaign = presentCampaign(state, (await this.repository.upgradesOf(state)).upgrades);
+    const lacksRole = roleRefusal(caller, 'operator', 'Giving a command');
     const actions = campaign.actions.map((action) => ({
       ...action,
-      refusal: roleRefusal(caller, 'operator', 'Giving a command') ?? refusalOf(state, action.name, caller.actor),
+      refusal: lacksRole ?? refusalOf(state, action.name, caller.actor),
     }));
-    return { ...campaign, actions };
+    const waves = campaign.waves.map((wave, index) =>
+      wave.approvable
+        ? { ...wave, approvalRefusal: lacksRole ?? refusalOf(state, 'approve', caller.actor, state.waves[index]) }
+        : wave,
+    );
+    return { ...campaign, actions, waves };
   }
 
   private async find(name: string): Promise<CampaignState | undefined> {

@@ -144,6 +144,7 @@ const waveAnswerSchema = z.object({
   terms: termsSchema,
   approvedBy: actorSchema.nullable(),
   approvable: z.boolean().describe('It lacks an approval, which can be given now by naming the wave.'),
+  approvalRefusal: z.string().optional().describe('Why the caller may not give that approval.'),
   clusters: z.array(memberSchema),
 });
 export type CampaignWave = z.infer<typeof waveAnswerSchema>;

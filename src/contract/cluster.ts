@@ -22,6 +22,7 @@ const poolSchema = z.object({
   taints: z.array(z.object({ key: z.string(), value: z.string().optional(), effect: z.string() })).optional(),
   roles: z.array(z.string()).optional(),
   autoscaled: z.boolean(),
+  takesSpares: z.boolean().optional().describe('True where `rollout.maxSurge` can add spare workers to it.'),
   takes: z
     .array(z.enum(['version', 'image', 'launchTemplateVersion']))
     .optional()

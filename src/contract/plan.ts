@@ -26,12 +26,13 @@ const planStepSchema = z.object({
 });
 export type PlanStep = z.infer<typeof planStepSchema>;
 
-const checkResultSchema = z.object({
+export const checkResultSchema = z.object({
   name: z.string(),
   passes: z.boolean(),
   value: z.number().nullable().describe("The query's value, or the number of firing alerts; null if there is none."),
   message: z.string(),
 });
+export type CheckResult = z.infer<typeof checkResultSchema>;
 
 export const planSchema = z.object({
   cluster: clusterRefSchema,

@@ -1,3 +1,5 @@
+import type { CheckResult } from '../../contract/plan.js';
+
 /** What one of the user's checks showed when it was asked. */
 export interface Sighting {
   check: string;
@@ -14,6 +16,13 @@ export interface Reading extends Sighting {
 }
 
 export const sightingOf = ({ check, value, message }: Reading): Sighting => ({ check, value, message });
+
+export const resultOf = ({ check, passes, value, message }: Reading): CheckResult => ({
+  name: check,
+  passes,
+  value,
+  message,
+});
 
 /** Each check has a timer of its own, so its deadline runs from its own first wait. */
 export const timerOf = ({ check }: Reading): string => `CHECK ${check}`;

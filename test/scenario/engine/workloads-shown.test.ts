@@ -1,7 +1,8 @@
 import { describe, expect, it } from '@jest/globals';
 import { renderUpgrade } from '../../../src/cli/render.js';
 import { noticeOf } from '../../../src/notifications/notice.js';
-import { addCluster, PATCH, World } from '../../support/world.js';
+import { HealthService } from '../../../src/upgrades/health.service.js';
+import { addCluster, ADMIN, PATCH, World } from '../../support/world.js';
 
 const INTENT = { cluster: 'shop', change: PATCH };
 
@@ -30,6 +31,35 @@ describe('what people see of workloads', () => {
     expect(noticeOf(halted, events[0]).data).toMatchObject({
       problem: { code: 'WORKLOADS_UNHEALTHY' },
       message: expect.stringMatching(/default\/db.*ImagePullBackOff/),
+    });
+  });
+
+  it("gives the pods' present reasons while it waits and while it is halted, and none otherwise", async () => {
+    const { world, kube } = shop();
+    const { repository, clusters, gates } = world.core;
+    const health = () => new HealthService(repository, clusters, gates).of(id, ADMIN);
+    const failing = (reason) => ({
+      workloads: [{ name: 'Deployment default/db', message: expect.stringContaining(`is not Ready (${reason}`) }],
+      workloadsProblem: null,
+      checks: [],
+    });
+    kube.startFailure = ({ name }) => (name === 'db' ? 'ImagePullBackOff' : undefined);
+    const id = await world.submit(INTENT);
+    const queued = await health();
+    await world.runUntil(async () => (await world.get(id)).waitingOn.reason === 'WORKLOADS');
+    await world.runFor('5m');
+    const waiting = await health();
+    await world.settle(id);
+    const halted = await health();
+    await world.command(id, 'abort');
+    await world.runFor('5m');
+
+    const nothing = { workloads: [], workloadsProblem: null, checks: [] };
+    expect({ queued, waiting, halted, aborted: await health() }).toEqual({
+      queued: nothing,
+      waiting: failing('ImagePullBackOff'),
+      halted: failing('ImagePullBackOff'),
+      aborted: nothing,
     });
   });
 

@@ -1,4 +1,5 @@
 import { describe, expect, it } from '@jest/globals';
+import { HealthService } from '../../../src/upgrades/health.service.js';
 import { MINUTE } from '../../support/calendar.js';
 import { CampaignWorld, patching, wave } from '../../support/campaigns.js';
 import { check, monitor } from '../../support/monitoring.js';
@@ -41,6 +42,27 @@ describe('before a step', () => {
       { type: 'CheckFailed', check: 'errors', value: 2 },
       { type: 'CheckPassed', check: 'errors', value: 0.5 },
     ]);
+  });
+
+  it('tells the present value to those who may see the upgrade, and asks no more once it has ended', async () => {
+    const { world, monitoring } = checked();
+    const service = new HealthService(world.core.repository, world.core.clusters, world.core.gates);
+    monitoring.value = () => 2;
+    const id = await world.submit(STAGING);
+    await world.runFor('1m');
+    monitoring.value = () => 7;
+    expect((await service.of(id, ADMIN)).checks).toEqual([
+      {
+        name: 'errors',
+        passes: false,
+        value: 7,
+        message: 'Check errors fails: the value is 7, and must be at most 1.',
+      },
+    ]);
+    await expect(service.of(id, { ...ADMIN, clusters: ['prod'] })).rejects.toThrow(id);
+    monitoring.value = () => 0;
+    await world.settle(id);
+    expect((await service.of(id, ADMIN)).checks).toEqual([]);
   });
 
   it('gives each check its own deadline from its own first wait, across a restart, and anew after a retry', async () => {

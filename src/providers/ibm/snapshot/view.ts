@@ -80,6 +80,7 @@ export function toView(snapshot: IbmSnapshot): ClusterView {
       size: workers.filter((worker) => worker.poolId === pool.id).length,
       image: pool.operatingSystem || undefined,
       autoscaled: pool.autoscaleEnabled ?? false,
+      takesSpares: !snapshot.inPlace && !pool.autoscaleEnabled,
     })),
     nodes: workers.map((worker) => ({
       id: worker.id,
