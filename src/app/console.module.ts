@@ -8,7 +8,17 @@ import type { Sso } from '../contract/login.js';
 import { Runtime } from '../platform/runtime.js';
 
 const FILES = fileURLToPath(new URL('../../dist/web', import.meta.url));
-const SCREENS = ['/', '/upgrades', '/upgrades/:id', '/calendar', '/campaigns', '/campaigns/:name', '/login/callback'];
+const SCREENS = [
+  '/',
+  '/upgrades',
+  '/upgrades/:id',
+  '/calendar',
+  '/campaigns',
+  '/campaigns/:name',
+  '/schedules',
+  '/schedules/:name',
+  '/login/callback',
+];
 const API = /^\/(v1|docs|openapi\.json|metrics|healthz|readyz|assets)(\/|$)/i;
 
 /** The page may call Drover and, to sign in, the issuer. */

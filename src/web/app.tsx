@@ -11,6 +11,8 @@ import { CampaignScreen } from './campaigns/campaign-screen.js';
 import { CampaignsScreen } from './campaigns/campaigns-screen.js';
 import { FleetScreen } from './fleet/fleet-screen.js';
 import { NewUpgradeScreen } from './new-upgrade/new-upgrade-screen.js';
+import { ScheduleScreen } from './schedules/schedule-screen.js';
+import { SchedulesScreen } from './schedules/schedules-screen.js';
 import { SignIn } from './sign-in.js';
 import { Missing } from './ui/layout.js';
 import { Loaded } from './ui/loaded.js';
@@ -31,6 +33,8 @@ function Screens(): ReactNode {
       <Route path="/calendar" element={<CalendarScreen />} />
       <Route path="/campaigns" element={<CampaignsScreen />} />
       <Route path="/campaigns/:name" element={<CampaignScreen />} />
+      <Route path="/schedules" element={<SchedulesScreen />} />
+      <Route path="/schedules/:name" element={<ScheduleScreen />} />
       <Route path="*" element={<Missing noun="page" to="/" link="Go to the fleet" />} />
     </Routes>
   );
@@ -62,6 +66,7 @@ function Shell({ notice }: { notice?: string }): ReactNode {
           </NavLink>
           <NavLink to="/upgrades">Upgrades</NavLink>
           <NavLink to="/campaigns">Campaigns</NavLink>
+          <NavLink to="/schedules">Schedules</NavLink>
           <NavLink to="/calendar">Calendar</NavLink>
         </nav>
         <div className="who">

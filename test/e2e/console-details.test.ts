@@ -1,19 +1,46 @@
 /* global document */
 import { writeFileSync } from 'node:fs';
 import { afterAll, afterEach, beforeAll, describe, expect, it } from '@jest/globals';
-import { parse } from 'yaml';
+import { parse, stringify } from 'yaml';
 import { openBrowser } from '../support/browser.js';
 import { startDrover, startSimulator, TOKEN } from '../support/drover.js';
 import { describeWith, eventually, Scope } from '../support/processes.js';
+import { addCluster, PATCH } from '../support/world.js';
 
 describeWith('chromium')('the console', () => {
   const scope = new Scope();
-  let drover, page, faults;
+  let drover, page, faults, lab;
+  let errorRate = 0;
 
   beforeAll(async () => {
     const simulator = await startSimulator(scope, { speed: 3000 });
     const config = `${scope.directory()}/config.yaml`;
-    writeFileSync(config, 'policies: [{ clusters: [roks-vpc], require: [approval] }]');
+    const { sim } = simulator;
+    lab = sim.rancher.add({
+      name: 'lab',
+      pools: [
+        { name: 'control', roles: ['etcd', 'control-plane'] },
+        { name: 'work', size: 2 },
+      ],
+    });
+    for (const name of ['shop', 'store-1', 'store-2', 'store-3']) {
+      const { kube } = addCluster(sim, name, ['a', 'b']);
+      if (!['shop', 'store-2'].includes(name)) continue;
+      kube.deploy({ name: 'db', replicas: 2, antiAffinity: true });
+      kube.startFailure = ({ name }) => (name === 'db' ? 'ImagePullBackOff' : undefined);
+    }
+    addCluster(sim, 'lasting').releases.get('1.33').endOfService = '2099-06-30';
+    sim.fault = (request, serve) => {
+      if (!request.path.startsWith('/prometheus/')) return serve();
+      const data = { resultType: 'scalar', result: [0, String(errorRate)] };
+      return { status: 200, headers: {}, body: JSON.stringify({ status: 'success', data }) };
+    };
+    const prometheus = { url: `${simulator.origin}/prometheus`, query: 'errors', max: 1 };
+    const policies = [
+      { clusters: ['roks-vpc'], require: ['approval'] },
+      { clusters: ['store-3'], require: ['ticket'] },
+    ];
+    writeFileSync(config, stringify({ policies, checks: [{ name: 'errors', clusters: ['shop'], prometheus }] }));
     drover = await startDrover(scope, simulator.variables, ['--config', config]);
     ({ page, faults } = await openBrowser(scope, drover.url, 'Europe/Berlin'));
   });
@@ -37,6 +64,9 @@ describeWith('chromium')('the console', () => {
       const { top, bottom } = element.getBoundingClientRect();
       return element === document.activeElement && top >= 0 && bottom <= globalThis.innerHeight;
     });
+
+  const confirm = (name) => page.getByRole('dialog').getByRole('button', { name }).click();
+  const box = (name) => page.getByRole('checkbox', { name });
 
   async function visit(path, token = TOKEN) {
     await page.goto('about:blank');
@@ -115,6 +145,49 @@ describeWith('chromium')('the console', () => {
       await choose('Node image');
       expect(await offers()).toEqual({ scopes: [], fields: ['Image'], pools: 1 });
       expect((await intent()).pools).toEqual(['custom']);
+      expect(await page.getByRole('radio', { name: 'Recycle' }).count()).toBe(0);
+    });
+
+    it('combines changes, and shows the refusal of a part at its field', async () => {
+      await visit('/upgrades/new?cluster=rke2-vsphere');
+      await choose('Several at once');
+      await box('Kubelet flags').check();
+      await field('Flags to set').fill('max-pods=200');
+      await button('Show the plan').click();
+      await page.getByRole('alert').getByText('Choose two or more.').waitFor();
+      await box('Recycle').check();
+      await field('Older than').fill('a month');
+      await button('Show the plan').click();
+      await eventually(() => hasFocusInView(field('Older than')));
+      await field('Older than').fill('1s');
+      await button('Show the plan').click();
+      await page.getByRole('list', { name: 'Steps' }).waitFor();
+      expect((await intent()).change).toEqual({
+        type: 'combined',
+        changes: [
+          { type: 'kubelet-args', set: ['max-pods=200'] },
+          { type: 'recycle', olderThan: '1s' },
+        ],
+      });
+    });
+
+    it('plans the recycling of a chosen node with a spare, whose cost it shows', async () => {
+      await visit('/upgrades/new?cluster=shop');
+      await choose('Recycle');
+      await field('Which nodes').selectOption('name');
+      await button('Show the plan').click();
+      await page.getByRole('alert').getByText('Choose at least one node.').waitFor();
+      await box(/default · \d+\w old/)
+        .first()
+        .check();
+      await field('Spare workers in each zone').fill('1');
+      await button('Show the plan').click();
+      await card('Plan').getByText('SPARE_WORKERS').waitFor();
+      expect(await intent()).toMatchObject({ change: { nodes: [expect.any(String)] }, rollout: { maxSurge: 1 } });
+
+      await field('Cluster').selectOption('iks-classic');
+      await choose('Recycle');
+      expect(await field('Spare workers in each zone').count()).toBe(0);
     });
   });
 
@@ -123,7 +196,6 @@ describeWith('chromium')('the console', () => {
       reverts: await button('Revert').count(),
       terraform: await card('To change in your Terraform').count(),
     });
-    const confirm = (name) => page.getByRole('dialog').getByRole('button', { name }).click();
 
     it('shows node groups with their nodes, and leaves nothing to do after an abort with nothing written', async () => {
       const change = { type: 'kubernetes-version', version: '1.34' };
@@ -150,12 +222,45 @@ describeWith('chromium')('the console', () => {
       expect(await page.getByRole('dialog').innerText()).toContain(
         'the kubelet settings for max-pods that they had before',
       );
+      await page.getByRole('dialog').getByRole('list', { name: 'Steps' }).waitFor();
       await confirm('Revert');
       await link(id.slice(0, 8)).waitFor();
       const revert = await drover.settle(page.url().split('/').at(-1));
       await link(id.slice(0, 8)).click();
       await link(revert.id.slice(0, 8)).waitFor();
       expect(await leftovers()).toEqual({ reverts: 0, terraform: 0 });
+    });
+
+    it('lets a revert whose plan is blocked go ahead only once the risk is accepted', async () => {
+      const change = { type: 'node-metadata', labels: { set: { team: 'web' } } };
+      const { id } = await api('POST', '/upgrades', { cluster: 'lab', change, pools: ['work'] });
+      await drover.settle(id);
+      lab.kube.deploy({ name: 'debug', owner: 'none', replicas: 1 });
+      await visit(`/upgrades/${id}`);
+      await button('Revert').click();
+      await box('Accept the risk').waitFor();
+      expect(await page.getByRole('dialog').getByRole('button', { name: 'Revert' }).isEnabled()).toBe(false);
+      await box('Accept the risk').check();
+      await confirm('Revert');
+      await link(id.slice(0, 8)).waitFor();
+      expect(await drover.settle(page.url().split('/').at(-1))).toMatchObject({
+        status: 'succeeded',
+        intent: { accept: ['UNMANAGED_PODS'] },
+      });
+    });
+
+    it("shows a check's value, a spare's hold, and the reason of a pod that it waits for", async () => {
+      errorRate = 3;
+      const { id } = await api('POST', '/upgrades', { cluster: 'shop', change: PATCH, rollout: { maxSurge: 1 } });
+      await visit(`/upgrades/${id}`);
+      await card('Checks').getByText('the value is 3, and must be at most 1').waitFor();
+      errorRate = 0.5;
+      await card('Workloads')
+        .getByText(/default\/db has 1 of 2 pods Ready.*ImagePullBackOff/)
+        .waitFor();
+      await card('Checks').getByText('the value is 0.5').waitFor();
+      expect(await page.locator('.notice', { hasText: 'Drover holds part' }).innerText()).toContain('spare');
+      await api('POST', `/upgrades/${id}/pause`);
     });
 
     it('leads from an unknown id to the list', async () => {
@@ -165,6 +270,76 @@ describeWith('chromium')('the console', () => {
       await link('See all upgrades').click();
       await card('All upgrades').waitFor();
     });
+  });
+
+  it('follows a campaign from its planning, through an approval ahead, to what it went without', async () => {
+    const waves = [
+      { name: 'canary', clusters: ['store-1'], approval: 'required' },
+      {
+        name: 'rest',
+        clusters: ['store-*'],
+        approval: 'required',
+        tolerate: 1,
+        intent: { rollout: { workloadTimeout: '1s' } },
+      },
+    ];
+    const document = { intent: { change: PATCH }, waves };
+    const accepted = await drover.api('PUT', '/v1/campaigns/stores', document, { prefer: 'respond-async' });
+    // Three clusters are planned sooner than a page loads, so the page is held at the API's first answer.
+    await page.route('**/v1/campaigns/stores', (route) => route.fulfill({ json: accepted.body }));
+    await visit('/campaigns/stores');
+    expect(await page.getByRole('progressbar', { name: 'clusters planned' }).getAttribute('max')).toBe('3');
+    await page.unrouteAll();
+
+    await card('rest').getByRole('button', { name: 'Approve ahead' }).click();
+    await confirm('Approve ahead');
+    await card('rest').getByText('approved by admin').waitFor();
+    await card('canary').getByText('needs approval').waitFor();
+    await button('Approve').click();
+    await confirm('Approve');
+    await page.locator('.heading').getByText('Partial').waitFor();
+    expect({
+      shortfall: await card('2 clusters not upgraded').locator('strong, code').allInnerTexts(),
+      wave: await card('rest').innerText(),
+    }).toEqual({
+      shortfall: ['store-3', 'TICKET_REQUIRED', 'store-2', 'WORKLOADS_UNHEALTHY'],
+      wave: expect.stringMatching(/tolerates 1 failure[^]*Tolerated: Workloads did not recover[^]*1 cluster left out/),
+    });
+  });
+
+  it("shows a schedule's drift and its campaigns", async () => {
+    await api('PUT', '/windows/always', { timezone: 'UTC', cron: '0 * * * *', duration: '1h' });
+    const waves = [{ name: 'all', clusters: ['store-1', 'iks-classic'], approval: 'required' }];
+    await api('PUT', '/schedules/hourly', { window: 'always', intent: { change: PATCH }, waves });
+    await visit('/schedules');
+    await card('All schedules')
+      .getByText(/differs?/)
+      .waitFor();
+    await link('hourly').click();
+    await card('Drift')
+      .getByRole('row', { name: /^iks-classic.*Differs Patch: .* nodes?\)/ })
+      .waitFor();
+    await card('Its campaigns')
+      .getByRole('link', { name: /^hourly@/ })
+      .click();
+    await link('hourly').waitFor();
+  });
+
+  it('shows how far each cluster lags, and a value that somebody undid', async () => {
+    const before = structuredClone(lab.object.spec);
+    const change = { type: 'kubelet-args', set: ['max-pods=200'] };
+    const { id } = await api('POST', '/upgrades', { cluster: 'lab', change, pools: ['work'] });
+    await drover.settle(id);
+    lab.edit((spec) => Object.assign(spec, before));
+    await eventually(async () => (await api('GET', '/clusters/lab')).undone.length > 0);
+    await visit('/');
+    await page
+      .getByRole('row', { name: /^lab.*max-pods of pool work is gone again/ })
+      .getByRole('link', { name: `Open upgrade ${id.slice(0, 8)}` })
+      .waitFor();
+    await page
+      .getByRole('row', { name: /^lasting.*Oldest node \d.*Supported until 30 Jun 2099.*minors? behind the newest/ })
+      .waitFor();
   });
 
   describe('for a token with limits', () => {

@@ -76,7 +76,7 @@ describeWith('chromium')('the console', () => {
 
     await page.getByRole('link', { name: 'Plan an upgrade of iks-vpc' }).click();
     await page.getByRole('radio', { name: 'Newest patch' }).check();
-    expect(await page.getByRole('radio').count()).toBe(3);
+    expect(await page.getByRole('radio').count()).toBe(5);
     await page.getByRole('checkbox', { name: 'edge' }).uncheck();
     await button('Show the plan').click();
     await card('Plan').getByText('3 steps').waitFor();
@@ -277,6 +277,7 @@ describeWith('chromium')('the console', () => {
       '/upgrades/new?cluster=iks-vpc',
       '/calendar',
       '/campaigns',
+      '/schedules',
     ]) {
       await visit(path);
       await page.waitForFunction(() => document.querySelector('section') && !document.querySelector('.loading'));

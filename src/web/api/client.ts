@@ -31,7 +31,7 @@ export async function sendWith<Answer>(
   path: string,
   body?: object,
 ): Promise<Answer> {
-  const reads = method === 'GET' || path === '/plans';
+  const reads = method === 'GET' || path === '/plans' || path.endsWith('/revert/plan');
   const response = await fetch(`/v1${path}`, {
     method,
     headers: { ...(token && { authorization: `Bearer ${token}` }), 'content-type': 'application/json' },

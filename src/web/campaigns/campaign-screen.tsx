@@ -3,75 +3,16 @@ import { Link, useParams } from 'react-router';
 import type { Campaign, CampaignWave } from '../../contract/campaign.js';
 import { get, itemPath, send } from '../api/client.js';
 import { useLive } from '../api/use-live.js';
-import { clusterAddress } from '../fleet/cluster-address.js';
 import { type Command, commandOf, Commands } from '../ui/confirm.js';
 import { Card, Facts, Heading, Missing } from '../ui/layout.js';
 import { Loaded } from '../ui/loaded.js';
 import { Findings, Situation } from '../ui/notice.js';
-import { lookOf, Progress, Status } from '../ui/status.js';
-import { Terms } from '../ui/terms.js';
+import { SourceChanges } from '../ui/source-changes.js';
+import { Status, WorkProgress } from '../ui/status.js';
 import { When } from '../ui/time.js';
-import { plural, providerName, sentence } from '../ui/words.js';
-
-function rulesOf({ summary, concurrency, soak, approval, approvedBy }: CampaignWave): string {
-  const approving = approvedBy ? `approved by ${approvedBy.name}` : approval === 'required' && 'needs approval';
-  return [sentence(summary), `${concurrency} at a time`, soak !== '0s' && `soaks ${soak}`, approving]
-    .filter(Boolean)
-    .join(' · ');
-}
-
-function Wave({ wave, number }: { wave: CampaignWave; number: number }): ReactNode {
-  return (
-    <li className={lookOf(wave.status)[0]}>
-      <span className="number">{number}</span>
-      <Card
-        title={wave.name}
-        aside={
-          <>
-            <span className="muted">{rulesOf(wave)}</span>
-            <Status status={wave.status} />
-          </>
-        }
-      >
-        <div className="stack tight">
-          {wave.approvable && <Terms terms={wave.terms.filter(({ name }) => name !== 'Clusters')} />}
-          <ul className="tiles">
-            {wave.clusters.map(({ cluster, status, upgrade, progress }) => (
-              <li key={clusterAddress(cluster)} className={`tile ${lookOf(status)[0]}`}>
-                <div className="row spread">
-                  {upgrade ? (
-                    <Link className="strong" to={itemPath('upgrades', upgrade)}>
-                      {cluster.name}
-                    </Link>
-                  ) : (
-                    <strong>{cluster.name}</strong>
-                  )}
-                  <Status status={status} />
-                </div>
-                {progress ? (
-                  <Progress {...progress} unit="step" status={status} />
-                ) : (
-                  <small>{providerName(cluster.provider)} · not started</small>
-                )}
-              </li>
-            ))}
-          </ul>
-        </div>
-        {wave.clusters.length === 0 && <p className="muted">No cluster is in this wave.</p>}
-        {wave.leftOut.length > 0 && (
-          <details>
-            <summary>{plural(wave.leftOut.length, 'cluster')} left out</summary>
-            {wave.leftOut.map(({ cluster, reason }) => (
-              <p key={clusterAddress(cluster)}>
-                <strong>{cluster.name}</strong> {reason.message} <span className="muted">{reason.hint}</span>
-              </p>
-            ))}
-          </details>
-        )}
-      </Card>
-    </li>
-  );
-}
+import { sentence } from '../ui/words.js';
+import { ShortfallCard } from './shortfall-card.js';
+import { Wave } from './wave.js';
 
 /** An approval names its wave, so that it cannot fall on another than the one that was shown. */
 function commandsOf({ name, actions, waves }: Campaign, onChange: () => void): Command[] {
@@ -82,6 +23,23 @@ function commandsOf({ name, actions, waves }: Campaign, onChange: () => void): C
       send('POST', `${itemPath('campaigns', name)}/${action.name}`, { ...body, wave: wave?.name }).finally(onChange);
     return { ...commandOf(action, `campaign ${name}`, run), terms: wave?.terms };
   });
+}
+
+/** The wave whose turn it is has the campaign's own command. */
+function approvalAhead({ name, waves }: Campaign, wave: CampaignWave, onChange: () => void): Command[] {
+  if (!wave.approvable || wave === waves.find(({ status }) => status !== 'done')) return [];
+  return [
+    {
+      label: 'Approve ahead',
+      question: `Approve wave ${wave.name} ahead of its turn?`,
+      consequence: 'It then starts by itself, once the waves before it are done.',
+      terms: wave.terms,
+      refusal: wave.approvalRefusal,
+      reason: 'optional',
+      run: (body) =>
+        send('POST', `${itemPath('campaigns', name)}/approve`, { ...body, wave: wave.name }).finally(onChange),
+    },
+  ];
 }
 
 export function CampaignScreen(): ReactNode {
@@ -105,26 +63,40 @@ export function CampaignScreen(): ReactNode {
             <div className="card">
               <Facts
                 facts={{
-                  Progress: <Progress {...campaign.progress} unit="cluster" status={campaign.status} />,
+                  Progress: <WorkProgress work={campaign} unit="cluster" />,
                   Submitted: (
                     <>
                       <When at={campaign.submittedAt} /> by {campaign.submittedBy.name}
                     </>
                   ),
                   Ended: campaign.endedAt && <When at={campaign.endedAt} />,
-                  Schedule: campaign.schedule,
+                  Schedule: campaign.schedule && (
+                    <Link to={itemPath('schedules', campaign.schedule)}>{campaign.schedule}</Link>
+                  ),
+                  After: campaign.after && <Link to={itemPath('campaigns', campaign.after)}>{campaign.after}</Link>,
                   Window: campaign.intent.window,
                   Ticket: campaign.intent.ticket,
                   Reason: campaign.intent.reason,
                 }}
               />
             </div>
+            <ShortfallCard campaign={campaign} />
             <ol className="waves" aria-label="Waves">
               {campaign.waves.map((wave, index) => (
-                <Wave key={wave.name} wave={wave} number={index + 1} />
+                <Wave
+                  key={wave.name}
+                  wave={wave}
+                  number={index + 1}
+                  commands={approvalAhead(campaign, wave, live.refresh)}
+                />
               ))}
             </ol>
             <Findings findings={campaign.findings} />
+            {campaign.sourceChanges.length > 0 && (
+              <Card title="To change in your Terraform">
+                <SourceChanges changes={campaign.sourceChanges} />
+              </Card>
+            )}
           </>
         )}
       </Loaded>

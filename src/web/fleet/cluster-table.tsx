@@ -1,21 +1,28 @@
 import { type ReactNode, useState } from 'react';
 import { Link } from 'react-router';
-import type { Cluster } from '../../contract/cluster.js';
+import type { Attention, Cluster } from '../../contract/cluster.js';
+import { shortAge } from '../../contract/duration.js';
+import { shortId } from '../../contract/short-id.js';
 import type { Upgrade } from '../../contract/upgrade.js';
+import { worstFirst } from '../../contract/worst-first.js';
 import { itemPath } from '../api/client.js';
 import { Icon } from '../ui/icon.js';
 import { Card, Empty } from '../ui/layout.js';
 import { Status } from '../ui/status.js';
 import { Table } from '../ui/table.js';
-import { formatSpan, When } from '../ui/time.js';
+import { formatDate, formatSpan, When } from '../ui/time.js';
 import { plural, providerName } from '../ui/words.js';
 import { clusterAddress, shortestAddresses } from './cluster-address.js';
 
 const PAGE = 50;
+const GRAVE: Attention['code'][] = ['END_OF_SUPPORT', 'UNDONE'];
 
-export const isBehind = ({ attention }: Cluster): boolean => attention.some(({ code }) => code !== 'HELD');
+export const isBehind = ({ attention, minorsBehind }: Cluster): boolean =>
+  Boolean(minorsBehind) || attention.some(({ code }) => code !== 'HELD');
 
-function Versions({ cluster: { version, nodes, pools, nodeCount } }: { cluster: Cluster }): ReactNode {
+function Versions({ cluster }: { cluster: Cluster }): ReactNode {
+  const { version, nodes, pools, nodeCount, oldestNodeSeconds, endOfSupport, attention } = cluster;
+  const endsSoon = attention.some(({ code }) => code === 'END_OF_SUPPORT');
   const others = [...new Set((nodes.length > 0 ? nodes : pools).flatMap((one) => one.version ?? []))];
   const differ = others.some((one) => one !== version);
   return (
@@ -25,20 +32,38 @@ function Versions({ cluster: { version, nodes, pools, nodeCount } }: { cluster: 
         {plural(nodeCount, 'node')}
         {differ && (others.length === 1 ? ` on ${others.join()}` : ` on ${others.length} versions`)}
       </small>
+      {oldestNodeSeconds !== null && <small>Oldest node {shortAge(oldestNodeSeconds)}</small>}
+      {endOfSupport && !endsSoon && <small>Supported until {formatDate(endOfSupport)}</small>}
     </>
   );
 }
 
-function Behind({ cluster: { attention, reading } }: { cluster: Cluster }): ReactNode {
+function Behind({ cluster: { attention, minorsBehind, undone, reading } }: { cluster: Cluster }): ReactNode {
   return (
     <>
+      {Boolean(minorsBehind) && (
+        <p className="remark warn">
+          <Icon name="info" />
+          {plural(minorsBehind ?? 0, 'minor')} behind the newest.
+        </p>
+      )}
       {attention.map(({ code, message }) => (
-        <p key={code} className={code === 'END_OF_SUPPORT' ? 'remark bad' : 'remark warn'}>
-          <Icon name={code === 'HELD' ? 'lock' : code === 'END_OF_SUPPORT' ? 'alert' : 'info'} />
-          {code === 'HELD' ? <span title={message}>Drover holds part of it.</span> : message}
+        <p key={code} className={GRAVE.includes(code) ? 'remark bad' : 'remark warn'}>
+          <Icon name={code === 'HELD' ? 'lock' : GRAVE.includes(code) ? 'alert' : 'info'} />
+          <span>
+            {code === 'HELD' ? <span title={message}>Drover holds part of it.</span> : message}{' '}
+            {code === 'UNDONE' &&
+              [...new Set(undone.map(({ upgrade }) => upgrade))].map((id) => (
+                <Link key={id} className="small" to={itemPath('upgrades', id)}>
+                  Open upgrade {shortId(id)}
+                </Link>
+              ))}
+          </span>
         </p>
       ))}
-      {attention.length === 0 && <span className="muted">{reading.detailed ? 'Nothing' : 'Not read yet'}</span>}
+      {attention.length === 0 && !minorsBehind && (
+        <span className="muted">{reading.detailed ? 'Nothing' : 'Not read yet'}</span>
+      )}
       {reading.problem && (
         <small>
           As read {formatSpan(reading.ageSeconds * 1000)} ago. {reading.problem}
@@ -94,7 +119,7 @@ export function ClusterTable({ clusters, upgrades }: { clusters: Cluster[]; upgr
       const text = `${cluster.name} ${cluster.provider} ${cluster.connection} ${cluster.version}`.toLowerCase();
       return views[view]?.(cluster) && words.every((word) => text.includes(word));
     })
-    .sort((a, b) => Number(!!upgradeOf(b)) - Number(!!upgradeOf(a)));
+    .sort((a, b) => Number(!!upgradeOf(b)) - Number(!!upgradeOf(a)) || worstFirst(a, b));
   const filters = (
     <>
       <input

@@ -1,58 +1,21 @@
 import type { ReactNode } from 'react';
+import type { Part } from '../../contract/changes.js';
 import type { Cluster } from '../../contract/cluster.js';
 import { minorOf } from '../../contract/versions.js';
 import { LinesField, SelectField, TextField } from '../ui/fields.js';
-import type { Bind, FormChange } from './form-values.js';
-import type { Offers } from './offers.js';
-
-const KINDS: Record<FormChange, [name: string, meaning: string]> = {
-  'kubernetes-version': ['Version', 'The control plane, then the nodes'],
-  patch: ['Newest patch', 'Each node, within its own minor'],
-  image: ['Node image', 'A template, an AMI or an OS'],
-  'kubelet-args': ['Kubelet flags', 'Set or remove flags'],
-  'node-metadata': ['Labels and taints', 'On the pool and its nodes'],
-};
+import { bindTo, type FieldsProps } from './binding.js';
+import { offersFor } from './offers.js';
+import { RecycleFields } from './recycle-fields.js';
 
 const SCOPES = { '': 'Control plane and nodes', 'control-plane': 'Control plane only' };
 
-interface KindsProps {
-  offered: string[];
-  value: FormChange;
-  onChange: (type: FormChange) => void;
-}
+/** Leaves out those that the cluster is already past. */
+const relativeVersions = ({ minorsBehind }: Cluster): string[] =>
+  Array.from({ length: Math.min(minorsBehind ?? 0, 9) + 1 }, (_, below) => (below ? `latest-${below}` : 'latest'));
 
-export function ChangeKinds({ offered, value, onChange }: KindsProps): ReactNode {
-  return (
-    <fieldset>
-      <legend>Change</legend>
-      <div className="choices">
-        {(Object.keys(KINDS) as FormChange[])
-          .filter((type) => offered.includes(type))
-          .map((type) => (
-            <label key={type}>
-              <input type="radio" name="change" checked={type === value} onChange={() => onChange(type)} />
-              <span>
-                <strong>{KINDS[type][0]}</strong>
-                <small>{KINDS[type][1]}</small>
-              </span>
-            </label>
-          ))}
-      </div>
-    </fieldset>
-  );
-}
-
-export function ChangeFields({
-  type,
-  cluster,
-  offered,
-  bind,
-}: {
-  type: FormChange;
-  cluster: Cluster;
-  offered: Offers;
-  bind: Bind;
-}): ReactNode {
+export function ChangeFields({ type, ...props }: FieldsProps & { type: Part['type'] }): ReactNode {
+  const { cluster, values } = props;
+  const [offered, bind] = [offersFor(cluster, values), bindTo(props)];
   switch (type) {
     case 'kubernetes-version': {
       // The cluster's current minor stays on offer, for nodes that lag behind the control plane.
@@ -64,8 +27,8 @@ export function ChangeFields({
           {availableVersions.length > 0 ? (
             <SelectField
               label="To version"
-              hint={`It runs ${version}.`}
-              options={versions.map((one) => [one, one])}
+              hint={`It runs ${version}. “latest” is its provider’s newest minor.`}
+              options={[...versions, ...relativeVersions(cluster)].map((one) => [one, one])}
               {...bind('version')}
             />
           ) : (
@@ -164,5 +127,7 @@ export function ChangeFields({
           />
         </div>
       );
+    case 'recycle':
+      return <RecycleFields {...props} />;
   }
 }

@@ -1,7 +1,9 @@
+import type { Part } from '../../contract/changes.js';
 import type { FieldError } from '../../contract/problem.js';
 import type { ApiError } from '../api/client.js';
 import { inViewerZone } from '../ui/time.js';
 import { type FormValues, repeatedLabel } from './form-values.js';
+import { typesOf } from './offers.js';
 
 type Name = keyof FormValues;
 type Pointers = Partial<Record<Name, string>>;
@@ -13,26 +15,28 @@ export interface Refusal {
   error: ApiError;
 }
 
-/** Where each field stands in the intent. A fault of several fields is shown at the first. */
-const IN_CHANGE: Partial<Record<FormValues['type'], Pointers>> = {
-  'kubernetes-version': { version: '/change/version', scope: '/change/scope' },
-  patch: { atLeast: '/change/atLeast' },
-  image: { image: '/change/image', launchTemplateVersion: '/change/launchTemplateVersion' },
+/** Where each field stands in its change. A fault of several fields is shown at the first. */
+const IN_CHANGE: Record<Part['type'], Pointers> = {
+  'kubernetes-version': { version: '/version', scope: '/scope' },
+  patch: { atLeast: '/atLeast' },
+  image: { image: '/image', launchTemplateVersion: '/launchTemplateVersion' },
   'kubelet-args': {
-    setFlags: '/change/set',
-    removeFlags: '/change/remove',
-    machineSelector: '/change/machineSelector',
+    setFlags: '/set',
+    removeFlags: '/remove',
+    machineSelector: '/machineSelector',
   },
   'node-metadata': {
-    setLabels: '/change/labels/set',
-    removeLabels: '/change/labels/remove',
-    setTaints: '/change/taints/set',
-    removeTaints: '/change/taints/remove',
+    setLabels: '/labels/set',
+    removeLabels: '/labels/remove',
+    setTaints: '/taints/set',
+    removeTaints: '/taints/remove',
   },
+  recycle: { olderThan: '/olderThan', nodes: '/nodes' },
 };
 const IN_INTENT: Name[] = ['pools', 'window', 'ticket', 'reason', 'notBefore', 'notAfter'];
 const IN_ROLLOUT: Name[] = [
   'maxUnavailable',
+  'maxSurge',
   'drain',
   'drainTimeout',
   'nodeTimeout',
@@ -42,8 +46,17 @@ const IN_ROLLOUT: Name[] = [
   'retries',
 ];
 
-const pointersOf = ({ type }: FormValues): [Name, string][] => [
-  ...(Object.entries(IN_CHANGE[type] ?? {}) as [Name, string][]),
+const changePointersOf = (values: FormValues): [Name, string][] =>
+  typesOf(values).flatMap((type, index) => {
+    const change = values.type === 'combined' ? `/change/changes/${index}` : '/change';
+    return (Object.entries(IN_CHANGE[type]) as [Name, string][]).map(([name, at]): [Name, string] => [
+      name,
+      change + at,
+    ]);
+  });
+
+const pointersOf = (values: FormValues): [Name, string][] => [
+  ...changePointersOf(values),
   ...IN_INTENT.map((name): [Name, string] => [name, `/${name}`]),
   ...IN_ROLLOUT.map((name): [Name, string] => [name, `/rollout/${name}`]),
 ];
@@ -55,6 +68,9 @@ const REWORDINGS: [RegExp, string][] = [
   [/is in both set and remove\. Keep it in one: set alone/, 'is both set and removed. Keep one: setting it'],
   [/^An empty list names no pool\..*/, 'Choose at least one pool.'],
   [/^Give either image or launchTemplateVersion\./, 'Give either an image or a launch template version.'],
+  [/^Give either olderThan or nodes\./, 'Give an age, such as 30d.'],
+  [/^An empty list names no node\..*/, 'Choose at least one node.'],
+  [/^Needs two or more changes\..*/, 'Choose two or more.'],
   [/^Is not later than notBefore/, 'Is not later than “Not before”'],
   [/leave (it|the field) out/, 'leave it empty'],
 ];
@@ -66,6 +82,7 @@ const contains = (outer: string, inner: string): boolean => `${inner}/`.startsWi
 
 /** The fields that a fault lies in, and then those that its message names. A change to any of them may mend it. */
 function fieldsOf({ pointer, message }: FieldError, values: FormValues): Name[] {
+  if (pointer === '/change/changes') return ['parts'];
   const pointers = pointersOf(values);
   const own = pointers.filter(([, at]) => contains(at, pointer) || (pointer !== '' && contains(pointer, at)));
   const named = pointers.filter(([name]) => /[A-Z]/.test(name) && message.includes(name));
@@ -88,8 +105,6 @@ export function faultsOf(values: FormValues, refusal?: Refusal): Faults {
         faults[fields[0]] ??= reword(error.message);
     }
   const twice = repeatedLabel(values);
-  if (twice !== undefined)
-    faults[values.type === 'node-metadata' ? 'setLabels' : 'machineSelector'] =
-      `The label "${twice}" is given twice. Remove one.`;
+  if (twice) faults[twice.field] = `The label "${twice.label}" is given twice. Remove one.`;
   return faults;
 }

@@ -1,7 +1,7 @@
-import type { Part } from '../../contract/changes.js';
+import type { Change, Part } from '../../contract/changes.js';
 import type { Cluster } from '../../contract/cluster.js';
 import { minorOf } from '../../contract/versions.js';
-import { type Offers, offersFor } from './offers.js';
+import { nodesFor, offersFor, typesOf } from './offers.js';
 
 const TEXTS = [
   'version',
@@ -16,6 +16,8 @@ const TEXTS = [
   'removeLabels',
   'setTaints',
   'removeTaints',
+  'recycleBy',
+  'olderThan',
   'window',
   'notBefore',
   'notAfter',
@@ -23,6 +25,7 @@ const TEXTS = [
   'ticket',
   'reason',
   'maxUnavailable',
+  'maxSurge',
   'drain',
   'drainTimeout',
   'nodeTimeout',
@@ -31,20 +34,17 @@ const TEXTS = [
   'soak',
   'retries',
 ] as const;
-type TextName = (typeof TEXTS)[number];
-
-/** The kinds of change that the form has fields for. */
-export type FormChange = Exclude<Part['type'], 'recycle'>;
+export type TextName = (typeof TEXTS)[number];
 
 /** Holds the form as it was typed, since the API decides what is valid. */
-export type FormValues = Record<TextName, string> & { type: FormChange; pools: string[]; accept: string[] };
-
-/** Returns the props that tie a field to one of the form's values. */
-export type Bind = (name: TextName) => { value: string; fault?: string; onChange: (value: string) => void };
+export type FormValues = Record<TextName, string> &
+  Record<'parts' | 'nodes' | 'pools' | 'accept', string[]> & { type: Change['type'] };
 
 export const initialValues = ({ changes, availableVersions, pools, version }: Cluster): FormValues => ({
   ...(Object.fromEntries(TEXTS.map((name) => [name, ''])) as Record<TextName, string>),
-  type: (changes.includes('kubernetes-version') ? 'kubernetes-version' : changes[0]) as FormChange,
+  type: (changes.includes('kubernetes-version') ? 'kubernetes-version' : changes[0]) as Part['type'],
+  parts: [],
+  nodes: [],
   version: availableVersions.find((one) => minorOf(one) !== minorOf(version)) ?? availableVersions[0] ?? '',
   pools: pools.map(({ name }) => name),
   accept: [],
@@ -90,20 +90,28 @@ function labels(typed: string): Record<string, string> | undefined {
   return given && Object.fromEntries(given);
 }
 
+const LABEL_FIELDS: Partial<Record<Part['type'], TextName>> = {
+  'node-metadata': 'setLabels',
+  'kubelet-args': 'machineSelector',
+};
+
 /** A document holds each label once, so this is the one fault of the form that the API never gets to see. */
-export function repeatedLabel({ type, setLabels, machineSelector }: FormValues): string | undefined {
-  const typed = type === 'node-metadata' ? setLabels : type === 'kubelet-args' ? machineSelector : '';
-  const keys = pairs(typed)?.map(([key]) => key) ?? [];
-  return keys.find((key, index) => keys.indexOf(key) !== index);
+export function repeatedLabel(values: FormValues): { field: TextName; label: string } | undefined {
+  for (const field of typesOf(values).flatMap((type) => LABEL_FIELDS[type] ?? [])) {
+    const keys = pairs(values[field])?.map(([key]) => key) ?? [];
+    const label = keys.find((key, index) => keys.indexOf(key) !== index);
+    if (label !== undefined) return { field, label };
+  }
+  return undefined;
 }
 
 const unlessEmpty = (fields: object): object | undefined =>
   Object.values(fields).some((value) => value !== undefined) ? fields : undefined;
 
-function changeFields(values: FormValues, offered: Offers): object {
-  switch (values.type) {
+function changeFields(type: Part['type'], values: FormValues, cluster: Cluster): object {
+  switch (type) {
     case 'kubernetes-version':
-      return { version: values.version, scope: text(offered.scope) };
+      return { version: values.version, scope: text(offersFor(cluster, values).scope) };
     case 'patch':
       return { atLeast: text(values.atLeast) };
     case 'image':
@@ -119,7 +127,16 @@ function changeFields(values: FormValues, offered: Offers): object {
         labels: unlessEmpty({ set: labels(values.setLabels), remove: lines(values.removeLabels) }),
         taints: unlessEmpty({ set: lines(values.setTaints), remove: lines(values.removeTaints) }),
       };
+    case 'recycle':
+      return values.recycleBy === 'name'
+        ? { nodes: nodesFor(cluster, values).flatMap(({ name }) => (values.nodes.includes(name) ? name : [])) }
+        : { olderThan: text(values.olderThan) };
   }
+}
+
+function changeOf(values: FormValues, cluster: Cluster): object | undefined {
+  const changes = typesOf(values).map((type) => ({ type, ...changeFields(type, values, cluster) }));
+  return values.type === 'combined' ? { type: 'combined', changes } : changes[0];
 }
 
 /** Builds the document that a person would write, without the fields that are empty or hidden. */
@@ -128,7 +145,7 @@ export function intentOf(values: FormValues, cluster: Cluster, address: string):
   const pools = offered.pools?.map(({ name }) => name).filter((name) => values.pools.includes(name));
   return {
     cluster: address,
-    change: { type: values.type, ...changeFields(values, offered) },
+    change: changeOf(values, cluster),
     pools: pools?.length === cluster.pools.length ? undefined : pools,
     ticket: text(values.ticket),
     reason: text(values.reason),
@@ -139,6 +156,7 @@ export function intentOf(values: FormValues, cluster: Cluster, address: string):
     accept: values.accept.length > 0 ? values.accept : undefined,
     rollout: unlessEmpty({
       maxUnavailable: offered.parallel ? countOrPercentage(values.maxUnavailable) : undefined,
+      maxSurge: offered.spares ? number(values.maxSurge) : undefined,
       drain: offered.noDrain ? text(values.drain) : undefined,
       drainTimeout: text(values.drainTimeout),
       nodeTimeout: text(values.nodeTimeout),

@@ -1,26 +1,18 @@
 import type { ReactNode } from 'react';
 import type { WindowAnswer } from '../../contract/calendar.js';
-import type { Cluster, Pool } from '../../contract/cluster.js';
+import type { Pool } from '../../contract/cluster.js';
 import { listSome } from '../../contract/nearest.js';
 import { shortId } from '../../contract/short-id.js';
 import { useMay } from '../api/me.js';
 import { Check, Fault, SelectField, TextField } from '../ui/fields.js';
 import { viewerZone } from '../ui/time.js';
 import { plural } from '../ui/words.js';
-import { ChangeFields, ChangeKinds } from './change-fields.js';
-import type { Faults } from './faults.js';
-import { type Bind, type FormValues, OVERRIDES, toggled } from './form-values.js';
-import { changesFor, offersFor } from './offers.js';
+import { bindTo, type FieldsProps } from './binding.js';
+import { ChangeChoice } from './change-choice.js';
+import { OVERRIDES, toggled } from './form-values.js';
+import { offersFor } from './offers.js';
 
-interface IntentFieldsProps {
-  cluster: Cluster;
-  windows: WindowAnswer[];
-  values: FormValues;
-  faults: Faults;
-  edit: (change: Partial<FormValues>) => void;
-}
-
-function Pools({ cluster, values, faults, edit, offered }: IntentFieldsProps & { offered: Pool[] }): ReactNode {
+function Pools({ cluster, values, faults, edit, offered }: FieldsProps & { offered: Pool[] }): ReactNode {
   const others = cluster.pools.filter((pool) => !offered.includes(pool)).map(({ name }) => name);
   return (
     <fieldset>
@@ -46,21 +38,27 @@ function Pools({ cluster, values, faults, edit, offered }: IntentFieldsProps & {
   );
 }
 
-export function IntentFields(props: IntentFieldsProps): ReactNode {
-  const { cluster, windows, values, faults, edit } = props;
+export function IntentFields(props: FieldsProps & { windows: WindowAnswer[] }): ReactNode {
+  const { cluster, windows, values, edit } = props;
   const isAdmin = useMay('admin');
-  const bind: Bind = (name) => ({
-    value: values[name],
-    fault: faults[name],
-    onChange: (value) => edit({ [name]: value }),
-  });
+  const bind = bindTo(props);
   const offered = offersFor(cluster, values);
   const current = cluster.upgrade?.id ?? values.supersedes;
   return (
     <>
-      <ChangeKinds offered={changesFor(cluster)} value={values.type} onChange={(type) => edit({ type })} />
-      <ChangeFields key={values.type} type={values.type} cluster={cluster} offered={offered} bind={bind} />
+      <ChangeChoice {...props} />
       {offered.pools && cluster.pools.length > 0 && <Pools {...props} offered={offered.pools} />}
+      {offered.spares && (
+        <TextField
+          label="Spare workers in each zone"
+          hint="They are added first, so that no pool runs short. They are billed while they stand, and the plan lists them."
+          placeholder="0"
+          type="number"
+          min={0}
+          max={100}
+          {...bind('maxSurge')}
+        />
+      )}
       <div className="pair">
         <SelectField
           label="Window"

@@ -6,6 +6,11 @@ import { ErrorNotice } from './notice.js';
 import { Terms } from './terms.js';
 import { sentence } from './words.js';
 
+export interface ReviewProps {
+  /** Gives what the command's body has to hold besides. Until it does, the command cannot be confirmed. */
+  onVerdict: (body: object | undefined) => void;
+}
+
 export interface Command {
   label: string;
   question: string;
@@ -17,6 +22,8 @@ export interface Command {
   reason?: 'optional' | 'required';
   /** The user chooses among these where the API cannot tell which node is meant. */
   nodes?: { names: string[]; askAtOnce: boolean };
+  /** Shows what has to be read before the command is confirmed. */
+  review?: (props: ReviewProps) => ReactNode;
   run: (body: { reason?: string; node?: string }) => Promise<unknown>;
 }
 
@@ -25,6 +32,7 @@ function Confirmation({ command, onClose }: { command: Command; onClose: () => v
   const id = useId();
   const [reason, setReason] = useState('');
   const [node, setNode] = useState('');
+  const [reviewed, setReviewed] = useState<object>();
   const task = useTask();
   useEffect(() => dialog.current?.showModal(), []);
   const close = (): void => dialog.current?.close();
@@ -39,12 +47,15 @@ function Confirmation({ command, onClose }: { command: Command; onClose: () => v
         onKeyDown={(event) => event.key === 'Enter' && event.repeat && event.preventDefault()}
         onSubmit={(event) => {
           event.preventDefault();
-          task.run(() => command.run({ reason: reason.trim() || undefined, node: node || undefined }).then(close));
+          task.run(() =>
+            command.run({ ...reviewed, reason: reason.trim() || undefined, node: node || undefined }).then(close),
+          );
         }}
       >
         <h2 id={id}>{command.question}</h2>
         <p id={`${id}-consequence`}>{command.consequence}</p>
         {command.terms && <Terms terms={command.terms} />}
+        {command.review?.({ onVerdict: setReviewed })}
         {asksForNode && (
           <>
             <TextField
@@ -77,7 +88,11 @@ function Confirmation({ command, onClose }: { command: Command; onClose: () => v
           <button type="button" onClick={close}>
             Cancel
           </button>
-          <button className={command.look === 'danger' ? 'danger solid' : 'primary'} aria-busy={task.busy}>
+          <button
+            className={command.look === 'danger' ? 'danger solid' : 'primary'}
+            disabled={command.review && !reviewed}
+            aria-busy={task.busy}
+          >
             {command.label}
           </button>
         </div>

@@ -97,7 +97,7 @@ export function Situation({ status, problem, waitingOn }: SituationProps): React
       ) : reason === 'APPROVAL' ? (
         'It waits until somebody approves.'
       ) : (
-        !running && 'How long is not known.'
+        !running && reason !== 'PLANNING' && 'How long is not known.'
       )}
     </Notice>
   );

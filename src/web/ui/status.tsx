@@ -1,4 +1,6 @@
 import type { ReactNode } from 'react';
+import type { Campaign } from '../../contract/campaign.js';
+import type { Upgrade } from '../../contract/upgrade.js';
 import { Icon, type IconName } from './icon.js';
 import { sentence } from './words.js';
 
@@ -21,6 +23,11 @@ const LOOKS: Record<string, [Tone, IconName]> = {
   open: ['good', 'check'],
   closed: ['plain', 'clock'],
   active: ['bad', 'freeze'],
+  matches: ['good', 'check'],
+  differs: ['warn', 'alert'],
+  'not Ready': ['warn', 'clock'],
+  passes: ['good', 'check'],
+  fails: ['bad', 'cross'],
   upcoming: ['plain', 'clock'],
 };
 
@@ -42,15 +49,27 @@ interface ProgressProps {
   total: number;
   unit: string;
   status: string;
+  /** Says what has become of those that are counted, where they are not yet done. */
+  stage?: string;
 }
 
-export function Progress({ done, total, unit, status }: ProgressProps): ReactNode {
+export function Progress({ done, total, unit, status, stage }: ProgressProps): ReactNode {
   return (
     <span className={`progress ${lookOf(status)[0]}`}>
-      <progress value={done} max={total || 1} aria-label={`${unit}s done`} />
+      <progress value={done} max={total || 1} aria-label={`${unit}s ${stage ?? 'done'}`} />
       <span>
         {done} of {total} {total === 1 ? unit : `${unit}s`}
+        {stage && ` ${stage}`}
       </span>
     </span>
+  );
+}
+
+/** While a campaign's clusters are being planned, its bar shows how far that is. */
+export function WorkProgress({ work, unit }: { work: Upgrade | Campaign; unit: string }): ReactNode {
+  return 'planning' in work && work.planning && work.waitingOn?.reason === 'PLANNING' ? (
+    <Progress {...work.planning} unit={unit} status="running" stage="planned" />
+  ) : (
+    <Progress {...work.progress} unit={unit} status={work.status} />
   );
 }

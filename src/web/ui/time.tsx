@@ -22,6 +22,8 @@ const DATE = { weekday: 'short', day: 'numeric', month: 'short' } as const;
 const TIME = { hour: '2-digit', minute: '2-digit' } as const;
 
 export const formatDay = formatter(DATE);
+/** For a date without a time of day, which is the same in every zone. */
+export const formatDate = formatter({ dateStyle: 'medium', timeZone: 'UTC' });
 export const formatMinute = formatter(TIME);
 export const formatSecond = formatter({ ...TIME, second: '2-digit' });
 export const formatDayAndMinute = formatter({ ...DATE, ...TIME });

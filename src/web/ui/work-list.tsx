@@ -8,7 +8,7 @@ import { useLive } from '../api/use-live.js';
 import { Icon } from './icon.js';
 import { Card, Empty } from './layout.js';
 import { Loaded } from './loaded.js';
-import { Progress, Status } from './status.js';
+import { Status, WorkProgress } from './status.js';
 import { Table } from './table.js';
 import { inViewerZone, When } from './time.js';
 import { sentence } from './words.js';
@@ -19,6 +19,8 @@ interface WorkListProps<Work> {
   unit: string;
   /** The page's URL may carry these filters of the API, beside `status`. */
   filters: string[];
+  /** These filters always apply. */
+  only?: Record<string, string>;
   keyOf: (work: Work) => string;
   name: (work: Work) => ReactNode;
   howToStart: ReactNode;
@@ -26,10 +28,10 @@ interface WorkListProps<Work> {
 
 /** Lists upgrades or campaigns, a page at a time. */
 export function WorkList<Work extends Upgrade | Campaign>(props: WorkListProps<Work>): ReactNode {
-  const { noun, unit, filters, keyOf, name, howToStart } = props;
+  const { noun, unit, filters, only = {}, keyOf, name, howToStart } = props;
   const [params, setParams] = useSearchParams();
   const query = [...params].filter(([key, value]) => value && ['status', 'cursor', ...filters].includes(key));
-  const path = `/${noun}s?${new URLSearchParams([...query, ['limit', '50']])}`;
+  const path = `/${noun}s?${new URLSearchParams([...query, ...Object.entries(only), ['limit', '50']])}`;
   const live = useLive(path, () => get<Page<Work>>(path), 3000);
   const set = (key: string, value: string): void =>
     setParams(
@@ -63,7 +65,7 @@ export function WorkList<Work extends Upgrade | Campaign>(props: WorkListProps<W
   const columns: Record<string, (work: Work) => ReactNode> = {
     [sentence(noun)]: name,
     Status: ({ status }) => <Status status={status} />,
-    Progress: ({ progress, status }) => <Progress {...progress} unit={unit} status={status} />,
+    Progress: (work) => <WorkProgress work={work} unit={unit} />,
     Now: ({ problem, waitingOn, endedAt }) =>
       endedAt ? (
         <span className="muted">
@@ -80,7 +82,7 @@ export function WorkList<Work extends Upgrade | Campaign>(props: WorkListProps<W
     ),
   };
   return (
-    <Card title={query.length > 0 ? `Matching ${noun}s` : `All ${noun}s`} aside={controls}>
+    <Card title={query.length > 0 ? `Matching ${noun}s` : `${props.only ? 'Its' : 'All'} ${noun}s`} aside={controls}>
       <Loaded live={live}>
         {({ items, next }) => (
           <>

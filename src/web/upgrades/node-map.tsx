@@ -1,5 +1,6 @@
 import type { ReactNode } from 'react';
 import type { Cluster } from '../../contract/cluster.js';
+import { shortAge } from '../../contract/duration.js';
 import type { Upgrade, UpgradeNode } from '../../contract/upgrade.js';
 import { get, itemPath } from '../api/client.js';
 import { useLive } from '../api/use-live.js';
@@ -92,11 +93,19 @@ function Group({
           ))}
         </ul>
         <ul className="tiles members" aria-label="Its nodes now">
-          {members?.map(({ id, name: node, version, image, ready, cordoned }) => (
+          {members?.map(({ id, name: node, version, image, ready, cordoned, ageSeconds }) => (
             <li key={id}>
               <NodeName name={node} />
               <small>
-                {[version, image, !ready && 'not Ready', cordoned && 'cordoned'].filter(Boolean).join(' · ')}
+                {[
+                  version,
+                  image,
+                  ageSeconds !== undefined && `${shortAge(ageSeconds)} old`,
+                  !ready && 'not Ready',
+                  cordoned && 'cordoned',
+                ]
+                  .filter(Boolean)
+                  .join(' · ')}
               </small>
             </li>
           ))}

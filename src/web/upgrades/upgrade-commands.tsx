@@ -3,6 +3,7 @@ import { useNavigate } from 'react-router';
 import type { Action, Upgrade } from '../../contract/upgrade.js';
 import { itemPath, send } from '../api/client.js';
 import { type Command, commandOf, Commands } from '../ui/confirm.js';
+import { RevertPlan } from './revert-plan.js';
 
 /** Offers the commands that the API lists for the upgrade. */
 export function UpgradeCommands({ upgrade, onChange }: { upgrade: Upgrade; onChange: () => void }): ReactNode {
@@ -20,7 +21,9 @@ export function UpgradeCommands({ upgrade, onChange }: { upgrade: Upgrade; onCha
     // After a halt the command that fits comes first, and only that one stands out.
     if (action.name === 'revert' || action.name === 'retry') {
       const look = upgrade.problem && action === upgrade.actions[0] ? 'primary' : undefined;
-      return { ...commandOf(action, `the upgrade of ${upgrade.cluster.name}`, run), look };
+      const review: Command['review'] =
+        action.name === 'revert' ? (props) => <RevertPlan id={upgrade.id} {...props} /> : undefined;
+      return { ...commandOf(action, `the upgrade of ${upgrade.cluster.name}`, run), look, review };
     }
     if (action.name === 'approve')
       return { ...commandOf(action, `the upgrade of ${upgrade.cluster.name}`, run), terms: upgrade.terms };

@@ -13,6 +13,7 @@ import { Progress, Status } from '../ui/status.js';
 import { formatSpan, When } from '../ui/time.js';
 import { providerName, sentence } from '../ui/words.js';
 import { EventLog } from './event-log.js';
+import { HealthCards } from './health-cards.js';
 import { NodeMap } from './node-map.js';
 import { stepsOf } from './steps.js';
 import { Timeline } from './timeline.js';
@@ -115,6 +116,7 @@ function UpgradeView({ upgrade, events, onChange }: Story & { onChange: () => vo
       <div className="card">
         <Facts facts={factsOf(upgrade)} />
       </div>
+      {!endedAt && <HealthCards upgrade={upgrade} />}
       <NodeMap upgrade={upgrade} controlPlane={visible.filter(({ kind }) => kind === 'control-plane')} />
       <Timeline upgrade={upgrade} steps={visible} />
       <EventLog events={events} steps={steps} />
