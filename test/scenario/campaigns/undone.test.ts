@@ -1,7 +1,8 @@
 import { expect, it } from '@jest/globals';
 import { noticeOf } from '../../../src/notifications/notice.js';
 import { fleetOf } from '../../support/campaigns.js';
-import { ADMIN, World } from '../../support/world.js';
+import { ami, amisOf, hostedWorld } from '../../support/hosted.js';
+import { ADMIN, version, World } from '../../support/world.js';
 
 const [OLD, NEW] = ['/dc1/vm/ubuntu-22.04', '/dc1/vm/ubuntu-24.04'];
 const IMAGE = { type: 'image', image: NEW };
@@ -94,4 +95,30 @@ it.each([NEW, OLD])('is settled by an upgrade to %s', async (image) => {
   expect((await read()).undone).toHaveLength(1);
   const { status } = await world.roll({ cluster: 'c', pools: ['work'], change: { type: 'image', image } });
   expect({ status, undone: (await read()).undone }).toEqual({ status: 'succeeded', undone: [] });
+});
+
+it.each([
+  { cluster: 'iks-vpc', change: { type: 'image', image: 'UBUNTU_22_64' }, pools: ['edge'] },
+  { cluster: 'roks-vpc', change: version('4.21') },
+  { cluster: 'aks-managed', change: version('1.34') },
+  { cluster: 'gke-managed', change: version('1.34') },
+])('finds the $change.type of $cluster standing, however its provider spells it', async (intent) => {
+  const world = new World({ lagMs: 20_000 });
+  const { status, problem, sourceChanges } = await world.roll(intent);
+  const { undone } = await fleetOf(world).get(intent.cluster, ADMIN);
+  expect({ status, problem, hasSet: sourceChanges.length > 0, undone }).toEqual({
+    status: 'succeeded',
+    problem: null,
+    hasSet: true,
+    undone: [],
+  });
+});
+
+it('shows the AMI that an EKS node group went back to', async () => {
+  const world = hostedWorld('eks-managed');
+  const [[found], set] = [amisOf(world, 'custom'), 'ami-0bbbbbbbbbbbbbbbb'];
+  await world.roll(world.intent(ami(set), { pools: ['custom'] }));
+  world.cluster.edit(({ nodeGroups }) => (nodeGroups.find((one) => one.nodegroupName === 'custom').imageId = found));
+  await world.runFor('2h');
+  expect((await fleetOf(world).get('eks-managed', ADMIN)).undone).toMatchObject([{ pool: 'custom', set, found }]);
 });
