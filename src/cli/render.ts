@@ -52,8 +52,11 @@ export function planVerdict({ steps, findings, estimate }: Plan): string[] {
     return ['Unknown: Drover has no step to take, and cannot tell whether the cluster matches.'];
   if (steps.length === 0) return ['No changes. The cluster already matches.'];
   const counts = Object.entries(STEP_NOUNS).flatMap(([kind, noun]) => {
-    const { length } = steps.filter((step) => step.kind === kind);
-    return length > 0 ? [counted(length, noun)] : [];
+    const names = steps.filter((step) => step.kind === kind).map(({ name }) => name);
+    // A combined change may take one node twice.
+    const { size } = new Set(names);
+    if (kind !== 'control-plane' && size < names.length) return [`${counted(size, noun)} in ${names.length} steps`];
+    return names.length > 0 ? [counted(names.length, noun)] : [];
   });
   const warnings = findings.length > 0 ? `, with ${counted(findings.length, 'warning')}` : '';
   return [`Plan: ${counts.join(' and ')}${warnings}.`, renderEstimate(estimate)];

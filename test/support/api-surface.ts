@@ -12,7 +12,8 @@ function requestBreaks(was, is) {
     ...[
       ...['minimum', 'minLength', 'minItems'].filter((key) => tightened(key, (old, now) => now > old)),
       ...['maximum', 'maxLength', 'maxItems'].filter((key) => tightened(key, (old, now) => now < old)),
-      ...['pattern', 'format'].filter((key) => tightened(key, (old, now) => now !== old)),
+      // A pattern is known to be wider only where it has gained an alternative.
+      ...['pattern', 'format'].filter((key) => tightened(key, (old, now) => now !== old && !now.startsWith(`${old}|`))),
     ].map((key) => `has a tighter ${key}`),
     ...(is.required ?? []).filter((name) => !was.required?.includes(name)).map((name) => `now requires ${name}`),
   ];
