@@ -159,6 +159,10 @@ describeWith('chromium')('the console', () => {
       await field('Older than').fill('a month');
       await button('Show the plan').click();
       await eventually(() => hasFocusInView(field('Older than')));
+      // A part that comes before it moves the faulty one to another place in the list.
+      await box('Newest patch').check();
+      expect(await field('Older than').getAttribute('aria-invalid')).toBe('true');
+      await box('Newest patch').uncheck();
       await field('Older than').fill('1s');
       await button('Show the plan').click();
       await page.getByRole('list', { name: 'Steps' }).waitFor();
@@ -171,8 +175,30 @@ describeWith('chromium')('the console', () => {
       });
     });
 
-    it('plans the recycling of a chosen node with a spare, whose cost it shows', async () => {
+    it('plans a relative version beside an image, on the pools that take either', async () => {
+      await visit('/upgrades/new?cluster=eks-managed');
+      await choose('Several at once');
+      await box('Version').check();
+      await field('To version').fill('latest-2');
+      await box('Node image').check();
+      await field('Image').fill('ami-0123456789abcdef0');
+      await button('Show the plan').click();
+      await page.getByRole('list', { name: 'Steps' }).getByText('1.33 → 1.34').first().waitFor();
+      expect({
+        pools: await page.getByRole('group', { name: 'Pools' }).getByRole('checkbox').count(),
+        intent: await intent(),
+      }).toMatchObject({
+        pools: 2,
+        intent: { change: { changes: [{ version: 'latest-2' }, { type: 'image' }] } },
+      });
+    });
+
+    it('plans a listed relative version, and the recycling of a chosen node with a spare, whose cost it shows', async () => {
       await visit('/upgrades/new?cluster=shop');
+      await field('To version').selectOption('latest-1');
+      await button('Show the plan').click();
+      await page.getByRole('list', { name: 'Steps' }).getByText('→ 1.35').first().waitFor();
+
       await choose('Recycle');
       await field('Which nodes').selectOption('name');
       await button('Show the plan').click();
@@ -211,10 +237,11 @@ describeWith('chromium')('the console', () => {
       expect(await leftovers()).toEqual({ reverts: 0, terraform: 0 });
     });
 
-    it('says what a revert does, links the two both ways, and offers no second one', async () => {
+    it("shows a revert's plan and waits for its risk to be accepted, links the two both ways, and offers no second one", async () => {
       const change = { type: 'kubelet-args', set: ['max-pods=200'] };
-      const { id } = await api('POST', '/upgrades', { cluster: 'rke2-vsphere', change, pools: ['workers'] });
+      const { id } = await api('POST', '/upgrades', { cluster: 'lab', change, pools: ['work'] });
       await drover.settle(id);
+      lab.kube.deploy({ name: 'debug', owner: 'none', replicas: 1 });
       await visit(`/upgrades/${id}`);
       await card('To change in your Terraform').waitFor();
 
@@ -223,30 +250,15 @@ describeWith('chromium')('the console', () => {
         'the kubelet settings for max-pods that they had before',
       );
       await page.getByRole('dialog').getByRole('list', { name: 'Steps' }).waitFor();
-      await confirm('Revert');
-      await link(id.slice(0, 8)).waitFor();
-      const revert = await drover.settle(page.url().split('/').at(-1));
-      await link(id.slice(0, 8)).click();
-      await link(revert.id.slice(0, 8)).waitFor();
-      expect(await leftovers()).toEqual({ reverts: 0, terraform: 0 });
-    });
-
-    it('lets a revert whose plan is blocked go ahead only once the risk is accepted', async () => {
-      const change = { type: 'node-metadata', labels: { set: { team: 'web' } } };
-      const { id } = await api('POST', '/upgrades', { cluster: 'lab', change, pools: ['work'] });
-      await drover.settle(id);
-      lab.kube.deploy({ name: 'debug', owner: 'none', replicas: 1 });
-      await visit(`/upgrades/${id}`);
-      await button('Revert').click();
-      await box('Accept the risk').waitFor();
       expect(await page.getByRole('dialog').getByRole('button', { name: 'Revert' }).isEnabled()).toBe(false);
       await box('Accept the risk').check();
       await confirm('Revert');
       await link(id.slice(0, 8)).waitFor();
-      expect(await drover.settle(page.url().split('/').at(-1))).toMatchObject({
-        status: 'succeeded',
-        intent: { accept: ['UNMANAGED_PODS'] },
-      });
+      const revert = await drover.settle(page.url().split('/').at(-1));
+      expect(revert).toMatchObject({ status: 'succeeded', intent: { accept: ['UNMANAGED_PODS'] } });
+      await link(id.slice(0, 8)).click();
+      await link(revert.id.slice(0, 8)).waitFor();
+      expect(await leftovers()).toEqual({ reverts: 0, terraform: 0 });
     });
 
     it("shows a check's value, a spare's hold, and the reason of a pod that it waits for", async () => {
@@ -291,6 +303,10 @@ describeWith('chromium')('the console', () => {
     expect(await page.getByRole('progressbar', { name: 'clusters planned' }).getAttribute('max')).toBe('3');
     await page.unrouteAll();
 
+    await visit('/campaigns/stores', await tokenOf('onlooker', 'viewer'));
+    await card('rest').locator('.refusal').waitFor();
+    expect(await button('Approve ahead').count()).toBe(0);
+    await visit('/campaigns/stores');
     await card('rest').getByRole('button', { name: 'Approve ahead' }).click();
     await confirm('Approve ahead');
     await card('rest').getByText('approved by admin').waitFor();

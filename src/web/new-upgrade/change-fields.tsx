@@ -34,7 +34,7 @@ export function ChangeFields({ type, ...props }: FieldsProps & { type: Part['typ
           ) : (
             <TextField
               label="To version"
-              hint={`It runs ${version}. Its provider lists no newer one, so type it.`}
+              hint={`It runs ${version}. Type a newer one, or “latest” or “latest-1”.`}
               required
               {...bind('version')}
             />

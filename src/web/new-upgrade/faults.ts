@@ -100,7 +100,7 @@ export function faultsOf(values: FormValues, refusal?: Refusal): Faults {
   const faults: Faults = {};
   if (refusal?.of.type === values.type)
     for (const error of refusal.error.problem?.errors ?? []) {
-      const fields = fieldsOf(error, values);
+      const fields = fieldsOf(error, refusal.of);
       if (fields[0] && fields.every((name) => values[name] === refusal.of[name]))
         faults[fields[0]] ??= reword(error.message);
     }
