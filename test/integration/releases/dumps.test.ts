@@ -10,7 +10,7 @@ import { ADMIN, brokenPromises } from '../../support/world.js';
 import { DUMPED_AT, worldOn } from './support.js';
 
 const here = new URL('.', import.meta.url);
-const dumps = readdirSync(here).filter((file) => file.endsWith('.sql.gz'));
+const dumps = readdirSync(here).filter((file) => /^[\d.]+\.sql\.gz$/.test(file));
 
 describeWith('initdb')('a stored database', () => {
   const scope = new Scope();
