@@ -19,6 +19,7 @@ import { UpgradesApiModule, UpgradesModule } from '../upgrades/upgrades.module.j
 import { createProviders } from './connections.js';
 import { ConsoleModule } from './console.module.js';
 import { HealthController } from './health.controller.js';
+import { Housekeeping } from './housekeeping.js';
 import { RuntimeModule } from './runtime.module.js';
 
 const FEATURES = [
@@ -44,7 +45,7 @@ const API = [
   ConsoleModule,
 ];
 
-@Module({ controllers: [HealthController] })
+@Module({ controllers: [HealthController], providers: [Housekeeping] })
 export class AppModule {
   static async forRoot(settings: Settings, config: Config, database: Database, log: Log): Promise<DynamicModule> {
     return {
