@@ -59,7 +59,7 @@ export class CampaignReconciler implements Reconciler {
     private readonly runtime: Runtime,
     upgradeReconciler: UpgradeReconciler,
     private readonly gates: GateList,
-    dispatcher: Dispatcher,
+    private readonly dispatcher: Dispatcher,
   ) {
     gates.add(campaignGate(campaigns));
     upgradeReconciler.onReport = (id, fact) => this.receive(id, fact);
@@ -69,8 +69,10 @@ export class CampaignReconciler implements Reconciler {
   async reconcile(stored: Stream): Promise<void> {
     const stream = await this.campaigns.open(stored);
     const { clock, settings } = this.runtime;
+    const upgrades = await this.campaigns.upgradesOf(stream.state);
+    for (const { error } of upgrades.unreadable) if (this.dispatcher.leavesToNewer(error)) throw error;
     const { state, events, effects, wakeAt } = await this.decide(stream.state, {
-      ...(await this.campaigns.upgradesOf(stream.state)),
+      ...upgrades,
       now: clock.now(),
       pollIntervalMs: settings.pollIntervalMs,
       upgrade: async (id) => (await this.upgrades.load(id))?.state,
@@ -103,6 +105,7 @@ export class CampaignReconciler implements Reconciler {
     try {
       return await decide(state, inputs);
     } catch (error) {
+      if (this.dispatcher.leavesToNewer(error)) throw error;
       const problem = problemOf(error, `Once that is mended, run "drover campaigns retry ${state.name}".`);
       if (!(error instanceof DroverError) && state.halt?.problem.message !== problem.message)
         this.runtime.log.error({ campaign: state.name, err: error }, 'A campaign met a fault');
@@ -180,6 +183,7 @@ export class CampaignReconciler implements Reconciler {
   }
 
   private failure({ key: cluster }: Member, error: unknown, isLastTry: boolean): CampaignEvent {
+    if (this.dispatcher.leavesToNewer(error)) throw error;
     if (!(error instanceof DroverError)) {
       this.runtime.log.error({ cluster, err: error }, 'A campaign met a fault');
       return { type: 'ClusterRefused', data: { cluster, problem: problemOf(error, '') } };

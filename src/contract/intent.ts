@@ -81,3 +81,11 @@ export const intentSchema = fields({
   error: 'Is not later than notBefore, so nothing could ever start. Move one of them.',
 });
 export type Intent = z.output<typeof intentSchema>;
+
+/** Whether a stored intent has a field, a word or a kind of change that this release does not know. Limits do not count. */
+export const isFromNewerRelease = (intent: Intent): boolean =>
+  intentSchema
+    .safeParse(intent)
+    .error?.issues.some(
+      ({ code, path }) => code === 'unrecognized_keys' || code === 'invalid_value' || path.at(-1) === 'type',
+    ) ?? false;

@@ -118,6 +118,7 @@ export class UpgradeReconciler implements Reconciler {
       return await decide(state, inputs);
     } catch (error) {
       if (error instanceof DroverError && error.kind === 'unavailable') throw error;
+      if (this.dispatcher.leavesToNewer(error)) throw error;
       if (error instanceof UnreadableStream) {
         return stopFor(state, inputs, {
           code: error.code,

@@ -168,7 +168,7 @@ function evolve(state: CampaignState | undefined, event: Stamped<CampaignEvent>)
 
 export const campaignKind: StreamKind<CampaignState, CampaignEvent> = {
   name: 'campaign',
-  schemaVersion: 1,
+  schemaVersion: 2,
   isWhole: (state) => {
     const { name, document, caller, waves, approvedPatches } = (state ?? {}) as Partial<CampaignState>;
     return Boolean(name && document && caller) && [waves, approvedPatches].every(Array.isArray);

@@ -51,7 +51,7 @@ function evolve(state: ScheduleState | undefined, event: Stamped<ScheduleEvent>)
 
 export const scheduleKind: StreamKind<ScheduleState, ScheduleEvent> = {
   name: 'schedule',
-  schemaVersion: 1,
+  schemaVersion: 2,
   isWhole: (state) => {
     const { name, window, caller, waves, runs } = (state ?? {}) as Partial<ScheduleState>;
     return Boolean(name && window && caller) && [waves, runs].every(Array.isArray);

@@ -14,10 +14,12 @@ export interface Reconciler {
 
 /** A job can come a moment early, because timers and clocks differ. */
 const EARLY_MS = 20;
-/** An unreadable stream is tried again, because in a rolling deployment a newer process may be able to read it. */
+/** An unreadable stream is tried again, because it may have been mended. */
 const QUARANTINE_MS = 60_000;
-/** A stream of a kind that only a newer process knows is offered to the queue again this much later. */
-const UNKNOWN_KIND_MS = 5000;
+/** A stream that only a newer process can read is offered to the queue again this much later. */
+const OFFER_AGAIN_MS = 5000;
+/** If this process is still running so long after it first met a newer one's events, no deployment is replacing it. */
+const DEPLOYMENT_MS = 15 * 60_000;
 
 /** Hands a stream that is due to the reconciler of its kind. */
 @Injectable()
@@ -25,6 +27,7 @@ export class Dispatcher {
   private readonly reconcilers = new Map<string, Reconciler>();
   private readonly writes = new Set<Promise<void>>();
   private stopping = false;
+  private metNewerAt: number | undefined;
 
   constructor(
     private readonly store: Store,
@@ -33,6 +36,13 @@ export class Dispatcher {
 
   register(kind: string, reconciler: Reconciler): void {
     this.reconcilers.set(kind, reconciler);
+  }
+
+  /** Whether this error means that a newer process will do the reconcile. A reconciler then throws it, and halts nothing. */
+  leavesToNewer(error: unknown): boolean {
+    if (!(error instanceof UnreadableStream) || error.code !== 'NEWER_EVENT') return false;
+    this.metNewerAt ??= this.clock.now();
+    return this.clock.now() - this.metNewerAt < DEPLOYMENT_MS;
   }
 
   /** Runs the part of a reconcile that records a write, sends it and records its outcome. A shutdown waits for it. */
@@ -56,12 +66,13 @@ export class Dispatcher {
     if (!stream || stream.wakeAt === null || stream.wakeAt > this.clock.now() + EARLY_MS) return;
     const reconciler = this.reconcilers.get(stream.kind);
     if (!admit(reconciler?.connectionOf?.(stream))) return;
+    const offerAgain = (): Promise<unknown> => this.store.reschedule(stream, this.clock.now() + OFFER_AGAIN_MS);
     try {
-      await (reconciler?.reconcile(stream) ?? this.store.reschedule(stream, this.clock.now() + UNKNOWN_KIND_MS));
+      await (reconciler?.reconcile(stream) ?? offerAgain());
     } catch (error) {
       if (error instanceof DroverError && error.code === 'SHUTTING_DOWN') return;
       if (!(error instanceof UnreadableStream)) throw error;
-      await this.store.quarantine(id, this.clock.now() + QUARANTINE_MS);
+      await (this.leavesToNewer(error) ? offerAgain() : this.store.quarantine(id, this.clock.now() + QUARANTINE_MS));
     }
   }
 }

@@ -14,12 +14,17 @@ export type Stamped<Event extends Fact> = Event & { at: number; actor: Actor };
 /** One kind of stream: how its events fold, and what it is found by. */
 export interface StreamKind<State, Event extends Fact> {
   name: string;
-  /** The newest shape of its events that this release can read, and the one it writes. */
+  /**
+   * The newest shape of its events that this release can read, and the one it writes. A release raises it if the one before
+   * would overlook something, such as a new event or field: that is what keeps older processes off the stream.
+   */
   schemaVersion: number;
-  /** Converts an event of an older shape. */
+  /** Converts an event of an older shape. Without it the newer shapes only add to the older, whose states stay good. */
   upcast?(event: StoredEvent): Event;
   /** Whether a stored state has the shape that this release folds. */
   isWhole?(state: unknown): boolean;
+  /** Whether a state asks for something that this release does not know, whatever its schema version says. */
+  isNewer?(state: State): boolean;
   evolve(state: State | undefined, event: Stamped<Event>): State;
   index(state: State): StreamIndex;
 }
@@ -126,13 +131,15 @@ export class StreamRepository<State, Event extends Fact> {
     return matches;
   }
 
-  /** Folds the state anew if an older release stored it, or if it is damaged. Throws `UnreadableStream`. */
+  /** Folds the state anew if its events need converting, or if it is damaged. Throws `UnreadableStream`. */
   async open(stream: Stream): Promise<Stream<State>> {
     const { kind } = this;
     if (stream.schemaVersion > kind.schemaVersion) throw writtenByNewer(stream.id);
-    if (stream.schemaVersion === kind.schemaVersion && (kind.isWhole?.(stream.state) ?? true))
-      return stream as Stream<State>;
-    return { ...stream, state: await refold(kind, stream, this.runtime.store) };
+    const isOutdated = stream.schemaVersion < kind.schemaVersion && kind.upcast !== undefined;
+    const isGood = !isOutdated && (kind.isWhole?.(stream.state) ?? true);
+    const state = isGood ? (stream.state as State) : await refold(kind, stream, this.runtime.store);
+    if (kind.isNewer?.(state)) throw writtenByNewer(stream.id);
+    return { ...stream, state };
   }
 
   stamp(event: Event, actor: Actor): Stamped<Event> {
@@ -148,7 +155,9 @@ export class StreamRepository<State, Event extends Fact> {
   ): Promise<Stream<State> | undefined> {
     const { store, enqueue } = this.runtime;
     const due = wakeAt === null ? null : Math.ceil(wakeAt);
-    if (events.length === 0) {
+    // A process that could not read the stream has marked it as halted, and then its index has to be written again.
+    const isMarked = read?.status === 'halted' && this.kind.index(read.state).status !== read.status;
+    if (events.length === 0 && !isMarked) {
       const next = read && (await store.reschedule(read, due));
       if (typeof next === 'number') enqueue({ id, wakeAt: next });
       return read && next !== undefined ? { ...read, wakeAt: next } : undefined;
@@ -161,7 +170,7 @@ export class StreamRepository<State, Event extends Fact> {
       kind: this.kind.name,
       read: read ?? { version: 0, nudges: 0 },
       events: chained,
-      hash: chained.at(-1)?.hash ?? '',
+      hash: chained.at(-1)?.hash ?? read?.hash ?? '',
       schemaVersion: this.kind.schemaVersion,
       state,
       index,

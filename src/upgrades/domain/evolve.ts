@@ -1,3 +1,4 @@
+import { isFromNewerRelease } from '../../contract/intent.js';
 import { STATE_UNKNOWN } from '../../contract/unknown.js';
 import { workloadName } from '../../kubernetes/workloads.js';
 import { iso } from '../../platform/clock.js';
@@ -259,11 +260,12 @@ export function evolve(state: UpgradeState | undefined, event: Stamped<UpgradeEv
 
 export const upgradeKind: StreamKind<UpgradeState, UpgradeEvent> = {
   name: 'upgrade',
-  schemaVersion: 1,
+  schemaVersion: 2,
   isWhole: (state) => {
     const { cluster, intent, remaining, active, finished, holds, slots } = (state ?? {}) as Partial<UpgradeState>;
     return Boolean(cluster && intent?.change) && [remaining, active, finished, holds, slots].every(Array.isArray);
   },
+  isNewer: ({ intent }) => isFromNewerRelease(intent),
   evolve,
   index: (state) => ({
     status: statusOf(state),

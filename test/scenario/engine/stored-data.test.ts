@@ -31,7 +31,7 @@ it('folds a damaged state anew from its events, and goes on', async () => {
 
 it.each([
   ['STREAM_UNREADABLE', (row) => Object.assign(row, { state: '{}' }).events.splice(2, 1)],
-  ['NEWER_EVENT', (row) => (row.stream.schemaVersion = row.events.at(-1).schemaVersion = 2)],
+  ['NEWER_EVENT', (row) => (row.stream.schemaVersion = row.events.at(-1).schemaVersion += 1)],
 ])('halts one upgrade alone with %s', async (code, damage) => {
   const { world, id, other, row } = await twoUpgradesUnderWay();
   damage(row);
