@@ -1,4 +1,5 @@
 import type { ClusterRef } from '../../contract/cluster.js';
+import type { DroverError } from '../../contract/errors.js';
 import type { Observation } from '../../providers/port/index.js';
 import type { Reading } from '../../upgrades/domain/checks.js';
 import type { UpgradeState } from '../../upgrades/domain/state.js';
@@ -7,7 +8,7 @@ import type { CampaignState, Member, Wave } from './state.js';
 
 export interface UnreadableUpgrade {
   id: string;
-  error: { code: string; message: string };
+  error: DroverError;
 }
 
 /** Holds the upgrades that the campaign has not seen end, oldest first, with any that a crash left unrecorded. */
