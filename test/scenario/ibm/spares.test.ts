@@ -70,7 +70,7 @@ describe('a roll with spare workers', () => {
     const { world, calls, intent, faults } = surging({ pool: { zones: ['z1'] } });
     expect(codesOf(await world.plan(intent({ rollout: {} })))).toContain('SINGLE_NODE_POOL');
     const plan = await world.plan(intent({ rollout: { maxSurge: 3 } }));
-    expect(plan.steps.map(({ action }) => action)).toEqual(['remove']);
+    expect(plan.steps.map(({ action }) => action)).toEqual(['replace by spare']);
     expect(plan.findings.filter(({ code }) => /SPARE|SINGLE_NODE|ROOM/.test(code))).toMatchObject([
       { code: 'SPARE_WORKERS', message: expect.stringMatching(/from 1 to 2 workers.*1 spare bx2.4x16 worker,/) },
     ]);

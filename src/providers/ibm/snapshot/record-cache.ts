@@ -41,7 +41,7 @@ export const onlyStepsOf = (kind: 'node' | 'control-plane', { steps = [] }: Focu
 /** Each step in flight has asked IBM for a worker, and the Nodes will show when that is there. */
 const awaitsWorkers = ({ steps = [], sentAt }: Focus): boolean =>
   sentAt !== undefined &&
-  steps.every(({ kind, action }) => (kind === 'node' ? !action.startsWith('remove') : action === 'grow'));
+  steps.every(({ kind, action }) => (kind === 'node' ? !action.endsWith('spare') : action === 'grow'));
 
 /** Holds one read of IBM's records, and the state of the Nodes at that time. */
 export interface CacheEntry {

@@ -8,7 +8,7 @@ export function nextForSpares(step: WorkerStep, inputs: IbmStepInputs): IbmMove 
   switch (step.action) {
     case 'grow':
       return nextForGrow(step, inputs);
-    case 'remove':
+    case 'replace by spare':
     case 'remove spare':
       return nextForRemove(step, inputs);
     case 'shrink':

@@ -72,7 +72,7 @@ export function poolSteps(turn: Turn, inputs: IbmPlanInputs): IbmStep[] {
   return [
     ...(grows && due[0] ? [growStep(due[0])] : []),
     ...replaced.map(inPhase('replace')),
-    ...removed.map((step) => ({ ...step, action: 'remove' })).map(inPhase('remove')),
+    ...removed.map((step) => ({ ...step, action: 'replace by spare' })).map(inPhase('remove')),
     ...leftOver.map((spare) => spareRemoval(spare, turn, inputs)).map(inPhase('remove')),
     shrinkStep(keyOf('shrink'), pool.id, minor, `Giving pool ${pool.poolName} its size back`),
   ];

@@ -39,7 +39,7 @@ export function nextForRemove(step: WorkerStep, inputs: IbmStepInputs): IbmMove 
   }
   if (isStaying) return removal(worker);
 
-  const standIn = spares && step.action === 'remove' ? standInFor(step, spares, inputs) : undefined;
+  const standIn = spares && step.action === 'replace by spare' ? standInFor(step, spares, inputs) : undefined;
   const learned = { successor: standIn?.id };
   if (worker) return { do: 'wait', message: `IBM is removing worker ${worker.id}.`, ...learned };
   return standIn ? { ...prove(standIn, step, inputs), ...learned } : { do: 'done', proved: [] };
