@@ -13,10 +13,12 @@ const wait = (reason: string, message: string): GateWait => ({ is: 'wait', wait:
 export const campaignGate = (campaigns: Pick<CampaignRepository, 'load'>): Gate => ({
   name: 'CAMPAIGN',
   at: BEFORE_NEW_WORK,
-  async check({ state: { parent, tenure, cluster, intent, finished }, step }) {
+  async check({ state: { parent, tenure, cluster, intent, finished, abort }, step }) {
     const campaign = parent && step ? (await campaigns.load(parent))?.state : undefined;
     if (!campaign) return PASS;
     const { name } = campaign;
+    // An upgrade that has heard of the abort only lifts its holds, and the campaign ends after it.
+    if (campaign.abortedBy && abort) return PASS;
     if (campaign.abortedBy) return wait('CAMPAIGN_ABORTED', `Campaign ${name} was aborted. Abort this upgrade too.`);
     // An upgrade whose halt was tolerated can be retried after the end.
     if (campaign.ended) return PASS;

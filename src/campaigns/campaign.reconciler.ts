@@ -45,6 +45,8 @@ const originOf = (state: CampaignState, wave: Wave, { cluster }: Member): Origin
   newest: newestFor(membersOf(state), cluster),
   pinned: pinFor(state.waves, wave, cluster),
 });
+/** These blockers say that the cluster's Kubernetes API did not answer, which one failed request is enough for. */
+const UNREAD = ['CANNOT_DRAIN', 'AGE_UNKNOWN'];
 
 /** Reconciles one campaign: it reads, decides, appends the events, and only then acts. */
 @Injectable()
@@ -195,7 +197,10 @@ export class CampaignReconciler implements Reconciler {
       const problem = { code: 'PROVIDER_UNREACHABLE', message, hint: 'Restore access to it.' };
       return { type: 'ClusterRefused', data: { cluster, problem } };
     }
-    const problem = reasonOf(details.findings ? blockersIn(details.findings) : [{ code, message, hint: 'Mend that.' }]);
+    const blockers = details.findings ? blockersIn(details.findings) : [{ code, message, hint: 'Mend that.' }];
+    const problem = reasonOf(blockers);
+    if (!isLastTry && blockers.some((one) => UNREAD.includes(one.code)))
+      return { type: 'ClusterDeferred', data: { cluster, message: problem.message } };
     return { type: 'ClusterRefused', data: { cluster, problem } };
   }
 }

@@ -2,6 +2,7 @@ import { durationMs } from '../../contract/duration.js';
 import { listSome } from '../../contract/nearest.js';
 import { rolloutOf } from '../../contract/rollout.js';
 import { describeOut, outNodes } from '../../upgrades/domain/out-of-service.js';
+import type { UpgradeState } from '../../upgrades/domain/state.js';
 import { askChecks, isHaltedByCheck, waitForChecks } from './checks.js';
 import type { DecisionBuilder } from './decision-builder.js';
 import type { ReconcileInputs } from './reconcile-inputs.js';
@@ -22,7 +23,8 @@ interface HealthProblem {
 }
 
 async function healthProblemOf(
-  { key, cluster, upgrade }: Member,
+  { key, cluster }: Member,
+  state: UpgradeState | undefined,
   { unwell }: Wave,
   inputs: ReconcileInputs,
 ): Promise<HealthProblem | undefined> {
@@ -35,7 +37,6 @@ async function healthProblemOf(
   if (typeof seen === 'string') return unhealthy('its provider does not answer', false);
   const { view } = seen;
   // The upgrade knows which nodes a person has skipped.
-  const state = await inputs.upgrade(upgrade ?? '');
   const out = state ? outNodes(state, view, []) : [];
   if (view.controlPlane.state === 'failed') return unhealthy('its control plane has failed', true);
   if (view.kubernetesProblem && !state?.intent.accept?.includes('CANNOT_DRAIN'))
@@ -60,8 +61,13 @@ export async function soak(decision: DecisionBuilder, wave: Wave): Promise<boole
   if (isHaltedByCheck(decision)) return false;
   const watched = stillIn();
   const problems: HealthProblem[] = [];
-  for (const member of watched)
-    problems.push(...[await healthProblemOf(member, wave, inputs)].filter((one) => one !== undefined));
+  // A tolerated upgrade that a retry has mended can end in mid-soak, and its cluster has to soak as long as the others.
+  let lastEndedAt = 0;
+  for (const member of watched) {
+    const upgrade = await inputs.upgrade(member.upgrade ?? '');
+    lastEndedAt = Math.max(lastEndedAt, upgrade?.ended?.at ?? 0);
+    problems.push(...[await healthProblemOf(member, upgrade, wave, inputs)].filter((one) => one !== undefined));
+  }
   const checkAgainIn = (gapMs: number): void =>
     decision.wakeIn(
       Math.max(Math.min(gapMs, inputs.pollIntervalMs ?? Infinity), (watched.length - 1) * GAP_PER_CLUSTER_MS),
@@ -92,7 +98,7 @@ export async function soak(decision: DecisionBuilder, wave: Wave): Promise<boole
     checkAgainIn(Math.min(UNHEALTHY_GAP_MS, Math.max(250, soakMs / 20)));
     return false;
   }
-  const end = (currentWave(decision.state)?.soakFrom ?? inputs.now) + soakMs;
+  const end = Math.max(currentWave(decision.state)?.soakFrom ?? inputs.now, lastEndedAt) + soakMs;
   if (inputs.now >= end) return true;
   decision.wait('SOAK', `Wave ${wave.name} has to stay healthy for ${wave.soak}.`, end);
   checkAgainIn(Math.min(LONGEST_GAP_MS, Math.max(250, soakMs / 20)));

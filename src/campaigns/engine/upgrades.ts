@@ -13,6 +13,7 @@ import { cannotPin, patchOf } from './tested.js';
 // An upgrade wakes its campaign when its status changes. Polling makes up for a wake-up that a crash lost.
 const WHILE_RUNNING_MS = 300_000;
 const WHILE_WAITING_MS = 3_600_000;
+const WHILE_DUE_MS = 30_000;
 
 async function versionsTested({ cluster, intent, finished }: UpgradeState, inputs: ReconcileInputs): Promise<string[]> {
   if (!cannotPin(cluster, intent.change)) return [];
@@ -89,6 +90,12 @@ export function waitForUpgrades(decision: DecisionBuilder, open: UpgradeState[],
     if (running.length === 0) decision.wakeIn(Math.max(1000, decision.inputs.now - (first?.submittedAt ?? 0)));
     return decision.wait('UPGRADING', `Upgrading ${names}.${then}`);
   }
-  const { reason, message, until } = first.waiting;
+  const { reason, message, until, since } = first.waiting;
+  // An upgrade goes from one wait to the next without a change of status, so the campaign looks again when that is likely.
+  const { now } = decision.inputs;
+  const endsAt = until ? Date.parse(until) : undefined;
+  const isDue = reason === 'QUEUED' || (endsAt !== undefined && endsAt <= now);
+  const gapMs = Math.max(1000, Math.abs(now - (endsAt ?? since)));
+  decision.wakeIn(isDue ? Math.min(gapMs, WHILE_DUE_MS) : gapMs);
   decision.wait(reason, `${first.cluster.name} (upgrade ${first.id}): ${message}${then}`, until);
 }
