@@ -17,6 +17,7 @@ import {
   statusOf,
   type UpgradeState,
 } from './state.js';
+import { timersOfSteps } from './timers.js';
 import { acceptWorkloads, forgetMoved, recordWorkloads, recountMoved } from './workloads.js';
 
 function submitted(
@@ -174,7 +175,7 @@ export function evolve(state: UpgradeState | undefined, event: Stamped<UpgradeEv
         restoreBegun: state.restoreBegun || step.kind === 'restore',
         ...(step.kind !== 'idle' && {
           lastStart: { key: step.key, count },
-          timers: undefined,
+          timers: timersOfSteps(state),
           waiting: undefined,
         }),
       };

@@ -11,7 +11,7 @@ export type ShutGate = (GateWait | GateFail) & { gate: string };
 /** Turns a wait whose deadline has passed into its failure. */
 export function withDeadline(decision: DecisionBuilder, gate: string, result: GateWait | GateFail): ShutGate {
   if (result.is === 'fail' || !result.deadline) return { ...result, gate };
-  const { ms, from = decision.state.timers?.[gate] ?? decision.now, then } = result.deadline;
+  const { ms, timer = gate, from = decision.state.timers?.[timer] ?? decision.now, then } = result.deadline;
   if (decision.now >= from + ms) return { ...then, gate };
   decision.wakeBy(from + ms);
   return { ...result, gate };
@@ -44,7 +44,7 @@ export async function runGates(
 }
 
 function waitAt(decision: DecisionBuilder, { gate, wait, pace, deadline, readings }: ShutGate & GateWait): void {
-  if (deadline && deadline.from === undefined) decision.keepTimers(gate);
+  if (deadline && deadline.from === undefined) decision.keepTimers(deadline.timer ?? gate);
   if (readings) decision.keepTimers(...readings.filter(({ passes }) => !passes).map(timerOf));
   decision.wait(wait, pace);
 }

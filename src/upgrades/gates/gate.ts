@@ -96,8 +96,8 @@ export interface GateWait extends WithReadings {
   is: 'wait';
   wait: Wait;
   pace?: Pace;
-  /** Turns the wait into `then` after `ms`, which count from this gate's first wait unless `from` is given. */
-  deadline?: { ms: number; from?: number; then: GateFail };
+  /** Turns the wait into `then` after `ms`, which count from this gate's first wait unless `from` is given. A `timer` keeps a count apart from the gate's. */
+  deadline?: { ms: number; from?: number; timer?: string; then: GateFail };
   /** A gate never writes. This is what the stream that submitted the upgrade has to be told. */
   report?: Fact;
 }

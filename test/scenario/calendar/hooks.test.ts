@@ -1,7 +1,7 @@
 import { createHmac } from 'node:crypto';
 import { expect, it } from '@jest/globals';
 import { TransportError } from '../../../src/platform/transport.js';
-import { ADMIN, brokenPromises, ORIGIN, PATCH, World } from '../../support/world.js';
+import { addCluster, ADMIN, brokenPromises, ORIGIN, PATCH, World } from '../../support/world.js';
 import { MINUTE, putFreeze } from '../../support/calendar.js';
 
 const EDGE = { cluster: 'iks-vpc', change: PATCH, pools: ['edge'] };
@@ -117,6 +117,35 @@ it.each([
     status: 'succeeded',
     brokenPromises: [],
   });
+});
+
+it('gives a hook its whole deadline after the proof, however long the workloads took before it', async () => {
+  const world = hooked({ when: ['after-proof'] });
+  world.lagMs = 20_000;
+  world.answer = () => says(world.now < Date.parse(world.calls[0].timestamp) + 4 * MINUTE ? 'wait' : 'go');
+  const id = await world.submit(EDGE);
+  const { kube } = world.sim.ibm.cluster('iks-vpc');
+  kube.startFailure = () => 'ImagePullBackOff';
+  await world.runUntil(async () => (await world.get(id)).waitingOn.reason === 'WORKLOADS');
+  await world.runFor('6m');
+  kube.mendStarts();
+  expect(await world.settle(id)).toMatchObject({ status: 'succeeded' });
+});
+
+it('keeps the deadline of one node while others start beside it', async () => {
+  const world = hooked({ when: ['after-proof'], deadline: '30m' });
+  world.lagMs = 20_000;
+  addCluster(world.sim, 'wide', ['a'], 8);
+  world.answer = ({ data }) => says(data.step.name === world.calls[0].data.step.name ? 'wait' : 'go');
+  const id = await world.submit({ cluster: 'wide', change: PATCH, rollout: { maxUnavailable: 2 } });
+  await world.settle(id);
+  const events = await world.store.events(id);
+  const [askedAt, failed] = [Date.parse(world.calls[0].timestamp), events.find(({ type }) => type === 'StepFailed')];
+  expect({
+    code: failed.data.problem.code,
+    minutes: Math.round((Date.parse(failed.at) - askedAt) / MINUTE),
+    othersStarted: events.some(({ type, at }) => type === 'StepStarted' && Date.parse(at) > askedAt + 5 * MINUTE),
+  }).toEqual({ code: 'HOOK_TIMEOUT', minutes: 30, othersStarted: true });
 });
 
 it('starts nothing when a freeze was made while the hook was thinking', async () => {

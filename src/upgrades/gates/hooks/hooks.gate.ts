@@ -4,6 +4,7 @@ import { iso } from '../../../platform/clock.js';
 import { matchesCluster } from '../../../platform/patterns.js';
 import type { Transport } from '../../../platform/transport.js';
 import type { NodeView, Step } from '../../../providers/port/index.js';
+import { hookTimerOf } from '../../domain/timers.js';
 import { takesNodes, type UpgradeState } from '../../domain/state.js';
 import { fail, type Gate, type GateInputs, type GateResult, nodesOfStep, PASS, waitFor } from '../gate.js';
 import { callHook, type HookAnswer } from './call.js';
@@ -29,12 +30,6 @@ function questionOf(type: string, state: UpgradeState, step: Step, nodes: NodeVi
   };
 }
 
-/** After the proof each step has a deadline of its own, which counts from the end of its soak. */
-function soakEnd({ moment, state, rollout }: GateInputs, step: Step): number | undefined {
-  const active = moment === 'after-proof' ? state.active.find((one) => one.step.key === step.key) : undefined;
-  return active && Math.max(active.clockFrom, (active.soakFrom ?? 0) + rollout.soakMs);
-}
-
 const whenOf = ({ moment }: GateInputs, step: Step): string =>
   `${moment === 'after-proof' ? 'after the proof' : 'before the drain'} of ${step.name}`;
 
@@ -48,11 +43,13 @@ function objection(hook: Hook, answer: HookAnswer, inputs: GateInputs, step: Ste
   const known = inputs.state.waiting?.message;
   const goesOn = known !== undefined && (known.startsWith(`${lead}:`) || known === `${lead}.`);
   const late = `${message} Its deadline of ${formatDuration(hook.deadlineMs)} has passed.`;
+  // Several steps can wait after their proofs, and each has the whole deadline.
+  const timer = inputs.moment === 'after-proof' ? hookTimerOf(step) : undefined;
   return {
     is: 'wait',
     wait: waitFor('HOOK', goesOn ? known : message),
     pace: 'later',
-    deadline: { ms: hook.deadlineMs, from: soakEnd(inputs, step), then: fail('HOOK_TIMEOUT', late, hint) },
+    deadline: { ms: hook.deadlineMs, timer, then: fail('HOOK_TIMEOUT', late, hint) },
   };
 }
 
