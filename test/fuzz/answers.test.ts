@@ -1,21 +1,15 @@
 import assert from 'node:assert/strict';
 import { describe, it } from '@jest/globals';
-import { DroverError } from '../../src/contract/errors.js';
-import { seededRandom } from '../../src/simulator/random.js';
 import { World } from '../support/world.js';
-import { scenarios } from './simulation/scenarios.js';
+import { diceOf } from './simulation/dice.js';
+import { unlessRefused } from './simulation/people.js';
+import { ALONE, scenarios } from './simulation/scenarios.js';
 
 const FIRST_SEED = Number(process.env.FIRST_SEED ?? 1);
 const SEEDS = Number(process.env.SEEDS ?? 2);
 const PLANS = 25;
 /** Each change is followed by this many true answers, so that the next read of the cluster is a sound one. */
 const QUIET_ANSWERS = 30;
-
-function diceOf(seed) {
-  const share = seededRandom(Math.imul(seed, 0x9e3779b1));
-  const upTo = (most) => 1 + Math.floor(share() * most);
-  return { share, upTo, chance: (odds) => share() < odds, pick: (choices) => choices[upTo(choices.length) - 1] };
-}
 
 const emptied = (value) => (Array.isArray(value) ? [] : typeof value === 'string' ? '' : {});
 const MUTATIONS = [() => null, () => undefined, emptied, () => 7, () => true, () => [null], () => ({ odd: null })];
@@ -48,17 +42,11 @@ function garble({ sim }, dice, log, { share, quiet }) {
   };
 }
 
-/** Any other error would be a 500. */
-const unlessRefused = (attempt) =>
-  attempt.catch((error) => {
-    if (!(error instanceof DroverError)) throw error;
-  });
-
 async function withSubject(scenario, seed, run) {
   const dice = diceOf(seed);
   const world = new World({ seed, fleet: false, lagMs: 20_000 });
-  const subject = scenario.build(world, dice);
-  const intent = { cluster: subject.cluster ?? 'subject', ...subject.intents[0] };
+  const subject = scenario.build(world, dice, ALONE);
+  const intent = { cluster: ALONE.name, ...subject.intents[0] };
   const log = [];
   try {
     await run({ world, subject, intent, dice, log });

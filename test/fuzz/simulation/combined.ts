@@ -13,7 +13,7 @@ const VERSION = version('1.34');
 
 /** Adds an operating system to each intent of an IKS scenario. */
 export function combinedOnIbm({ sim }, subject) {
-  const iks = sim.ibm.cluster('subject');
+  const iks = sim.ibm.cluster(subject.kube.name);
   for (const one of [...iks.pools, ...iks.workers]) one.operatingSystem = OLD_SYSTEM;
   const system = { type: 'image', image: NEW_SYSTEM };
   return {
@@ -28,13 +28,13 @@ export function combinedOnIbm({ sim }, subject) {
 }
 
 /** Several changes on RKE2: through the planner, on new machines, or one after the other. */
-export function combinedOnRke2({ sim }, dice) {
+export function combinedOnRke2({ sim }, dice, { name }) {
   sim.rancher.capiVersion = dice.pick(['v1beta1', 'v1beta2']);
   const pools = [
     { name: 'control', roles: ['etcd', 'control-plane'] },
     { name: 'work', size: 2 },
   ];
-  const cluster = sim.rancher.add({ name: 'subject', pools, images: [NEW_IMAGE] });
+  const cluster = sim.rancher.add({ name, pools, images: [NEW_IMAGE] });
   addAwkwardPods(cluster.kube, dice);
   const changes = dice.pick([
     [IMAGE, FLAGS],

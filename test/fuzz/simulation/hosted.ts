@@ -8,7 +8,7 @@ const CHANGES = {
 };
 
 /** The scenario of an EKS, AKS or GKE cluster. */
-export function hosted({ sim }, dice) {
+export function hosted({ sim }, dice, { name }) {
   const provider = dice.pick(['eks', 'eks', 'aks', 'gke']);
   const kind = provider === 'eks' ? dice.pick(Object.keys(CHANGES)) : 'stock-ami';
   const groups = [
@@ -17,7 +17,7 @@ export function hosted({ sim }, dice) {
     { name: 'other', size: 1, autoscaled: true },
   ];
   const [imported, minorOnly] = [dice.chance(0.5), provider === 'aks' && dice.chance(0.5)];
-  const cluster = sim.rancher.hosted.add({ name: 'subject', provider, imported, minorOnly, groups });
+  const cluster = sim.rancher.hosted.add({ name, provider, imported, minorOnly, groups });
   const { cloud } = cluster;
   const throttle = () => (cluster.refreshesToFail = dice.upTo(2));
   if (provider === 'gke') cloud.showsTargetEarly = dice.chance(0.5);

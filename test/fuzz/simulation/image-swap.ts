@@ -11,7 +11,7 @@ export const SPLIT = [
 export const ALL_ROLES = [{ name: 'all', size: 3, roles: ['etcd', 'control-plane', 'worker'] }];
 
 /** An image swap on RKE2: often on three nodes with every role, and now and then with one of the chosen nodes dead. */
-export function imageSwap({ sim }, dice) {
+export function imageSwap({ sim }, dice, { name }) {
   const site = sim.rancher;
   site.capiVersion = dice.pick(['v1beta1', 'v1beta2']);
   const shape = dice.pick([
@@ -23,7 +23,7 @@ export function imageSwap({ sim }, dice) {
   const fields = dice.chance(0.3) ? { rollingUpdate: { maxSurge: 2, maxUnavailable: 1 } } : {};
   Object.assign(fields, dice.pick([{}, {}, ...Object.values(AUTOSCALERS)]));
   const pools = shape.pools.map((pool) => ({ ...pool, fields: structuredClone(fields) }));
-  const cluster = site.add({ name: 'subject', pools, images: [NEW_IMAGE] });
+  const cluster = site.add({ name, pools, images: [NEW_IMAGE] });
   const { kube } = cluster;
   cluster.keepsEmptySets = dice.chance(0.5);
   if (dice.chance(0.3)) {

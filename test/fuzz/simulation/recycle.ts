@@ -6,8 +6,10 @@ import { addAwkwardPods } from './workloads.js';
 /** Every node that the cluster starts with is due, and none that is built during a seed. */
 const AGED = { type: 'recycle', olderThan: '30d' };
 
+export const AGE_MS = 40 * 86_400_000;
+
 function age(world) {
-  world.now += 40 * 86_400_000;
+  world.now += AGE_MS;
   world.sim.timeline.advanceTo(world.now);
 }
 
@@ -22,7 +24,7 @@ export function recycleIbm(world, subject) {
 }
 
 /** A recycle on RKE2: of workers or of servers, often under an autoscaler, and now and then with a dead node. */
-export function recycleRke2(world, dice) {
+export function recycleRke2(world, dice, { name }) {
   const site = world.sim.rancher;
   site.capiVersion = dice.pick(['v1beta1', 'v1beta2']);
   const shape = dice.pick([
@@ -32,7 +34,7 @@ export function recycleRke2(world, dice) {
   ]);
   const fields = dice.pick([{}, ...Object.values(AUTOSCALERS)]);
   const pools = shape.pools.map((pool) => ({ ...pool, fields: structuredClone(fields) }));
-  const cluster = site.add({ name: 'subject', pools });
+  const cluster = site.add({ name, pools });
   const { kube } = cluster;
   const [first, settings] = [cluster.machines(shape.chosen?.[0]), autoscalerSettings(cluster)];
   age(world);
@@ -47,7 +49,7 @@ export function recycleRke2(world, dice) {
     intents: [{ change: AGED, pools: shape.chosen }],
     matches: () =>
       !cluster.machines().some((machine) => first.includes(machine)) &&
-      pools.every(({ name, size = 1 }) => cluster.machines(name).length === size) &&
+      pools.every((pool) => cluster.machines(pool.name).length === (pool.size ?? 1)) &&
       isDeepStrictEqual(autoscalerSettings(cluster), settings) &&
       leftovers(cluster).length === 0,
     outsiders: [

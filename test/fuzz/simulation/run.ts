@@ -5,19 +5,25 @@ import { parseArgs } from 'node:util';
 
 const text = (standard) => ({ type: 'string', default: standard });
 const { values } = parseArgs({
-  options: { seeds: text('1000'), from: text('1'), only: { type: 'string' }, events: { type: 'boolean' } },
+  options: {
+    seeds: text('1000'),
+    from: text('1'),
+    only: { type: 'string' },
+    fleet: { type: 'boolean' },
+    events: { type: 'boolean' },
+  },
 });
 
 async function printEvents({ store }) {
   const events = await Promise.all((await store.find({})).map(({ id }) => store.events(id)));
   for (const { at, streamId, type, data } of events.flat().sort((a, b) => a.at.localeCompare(b.at))) {
-    console.log(at.slice(8, 19), streamId.slice(0, 6), type, JSON.stringify(data).slice(0, 200));
+    console.log(at.slice(8, 19), streamId.slice(0, 8), type, JSON.stringify(data).slice(0, 200));
   }
 }
 
 /** Runs each seed that the primary process sends, and answers with its counts. */
 async function serveSeeds() {
-  const { simulate } = await import('./simulate.js');
+  const { simulate } = await (values.fleet ? import('./fleet/simulate.js') : import('./simulate.js'));
   process.on('message', async (seed) => {
     try {
       process.send(await simulate(seed, values.only));

@@ -4,11 +4,10 @@ import { hosted } from './hosted.js';
 import { imageSwap } from './image-swap.js';
 import { makeAwkward } from './in-place.js';
 import { largeCluster } from './large-cluster.js';
-import { recycleIbm, recycleRke2 } from './recycle.js';
+import { AGE_MS, recycleIbm, recycleRke2 } from './recycle.js';
 import { spareWorkers } from './spare-workers.js';
 import { addAwkwardPods } from './workloads.js';
 
-const name = 'subject';
 const NEW_IMAGE = '/dc1/vm/ubuntu-24.04';
 
 const IKS = {
@@ -24,7 +23,13 @@ const ROKS = {
   fixPack: '4.20.25_1560_openshift',
 };
 
-function ibm({ sim }, dice, provider, { master, workers, minors: [own, next, last], fixPack } = IKS) {
+function ibm(
+  { sim },
+  dice,
+  { name, isAlone },
+  provider,
+  { master, workers, minors: [own, next, last], fixPack } = IKS,
+) {
   const isVpc = provider === 'vpc-gen2';
   const isBareMetal = isVpc && master === ROKS.master && dice.chance(0.4);
   const pools = ['default', 'edge']
@@ -43,7 +48,7 @@ function ibm({ sim }, dice, provider, { master, workers, minors: [own, next, las
   if (isVpc && !isBareMetal && dice.chance(0.1)) iks.workerFates.push(dice.pick(['provision_failed', 'deploy_failed']));
   if (dice.chance(0.1)) iks.masterFates.push(dice.pick(['update_failed', 'update_cancelled', 'rolled_back']));
   // On a minor that IBM has dropped every worker reads `unsupported`, and only the next minor can be asked for.
-  const isUnsupported = dice.chance(0.15);
+  const isUnsupported = isAlone && dice.chance(0.15);
   const release = iks.releases.get(own);
   if (isUnsupported) iks.releases.delete(own);
   addAwkwardPods(iks.kube, dice);
@@ -71,7 +76,7 @@ function ibm({ sim }, dice, provider, { master, workers, minors: [own, next, las
   };
 }
 
-function rke2({ sim }, dice, intent, shows, { reverts = true } = {}) {
+function rke2({ sim }, dice, { name }, intent, shows, { reverts = true } = {}) {
   sim.rancher.capiVersion = dice.pick(['v1beta1', 'v1beta2']);
   const pools = [
     { name: 'control', roles: ['etcd', 'control-plane'] },
@@ -98,55 +103,70 @@ function rke2({ sim }, dice, intent, shows, { reverts = true } = {}) {
   };
 }
 
+/** The place of a cluster that has the world to itself. Only such a one may be large, or have its minor dropped by IBM. */
+export const ALONE = { name: 'subject', isAlone: true };
+
 const work = (change) => ({ change, pools: ['work'] });
 
 /**
  * What a seed can pick. `build` makes the cluster and returns its intents, whether the nodes really match one, what
  * others may do to it meanwhile, and `mend`: whether a halt is true, after doing what a person would do about it.
  * `mostOut` is how many nodes its intents allow out at once, if that is more than one. `judge` checks promises of its own, given the
- * holds that stand in the end.
+ * holds that stand in the end. `takesMs` is how far `build` moves the clock.
  */
 export const scenarios = [
-  { name: 'iks-vpc', build: (world, dice) => ibm(world, dice, 'vpc-gen2') },
+  { name: 'iks-vpc', build: (world, dice, place) => ibm(world, dice, place, 'vpc-gen2') },
   { name: 'iks-spares', build: spareWorkers },
-  { name: 'iks-classic', build: (world, dice) => ibm(world, dice, 'classic') },
-  { name: 'roks', build: (world, dice) => ibm(world, dice, dice.pick(['vpc-gen2', 'vpc-gen2', 'classic']), ROKS) },
+  { name: 'iks-classic', build: (world, dice, place) => ibm(world, dice, place, 'classic') },
+  {
+    name: 'roks',
+    build: (world, dice, place) => ibm(world, dice, place, dice.pick(['vpc-gen2', 'vpc-gen2', 'classic']), ROKS),
+  },
   { name: 'large-cluster', build: largeCluster },
   { name: 'rke2-image', build: imageSwap },
   {
     name: 'rke2-kubelet-args',
-    build: (world, dice) =>
-      rke2(world, dice, work({ type: 'kubelet-args', set: ['max-pods=200'] }), ({ metadata }, { planner }) =>
+    build: (world, dice, place) =>
+      rke2(world, dice, place, work({ type: 'kubelet-args', set: ['max-pods=200'] }), ({ metadata }, { planner }) =>
         planner.kubeletArgs(metadata.name).includes('max-pods=200'),
       ),
   },
   {
     name: 'rke2-node-metadata',
-    build: (world, dice) =>
+    build: (world, dice, place) =>
       rke2(
         world,
         dice,
+        place,
         work({ type: 'node-metadata', labels: { set: { tier: 'web' } } }),
         ({ metadata }) => metadata.labels.tier === 'web',
       ),
   },
   {
     name: 'rke2-version',
-    build: (world, dice) =>
-      rke2(world, dice, { change: version('1.34') }, ({ nodeInfo }) => nodeInfo.kubeletVersion.startsWith('v1.34.'), {
-        reverts: false,
-      }),
+    build: (world, dice, place) =>
+      rke2(
+        world,
+        dice,
+        place,
+        { change: version('1.34') },
+        ({ nodeInfo }) => nodeInfo.kubeletVersion.startsWith('v1.34.'),
+        {
+          reverts: false,
+        },
+      ),
   },
   {
     name: 'ibm-recycle',
-    build: (world, dice) =>
-      recycleIbm(world, ibm(world, dice, dice.pick(['vpc-gen2', 'classic']), dice.pick([IKS, ROKS]))),
+    takesMs: AGE_MS,
+    build: (world, dice, place) =>
+      recycleIbm(world, ibm(world, dice, place, dice.pick(['vpc-gen2', 'classic']), dice.pick([IKS, ROKS]))),
   },
-  { name: 'rke2-recycle', build: recycleRke2 },
+  { name: 'rke2-recycle', takesMs: AGE_MS, build: recycleRke2 },
   { name: 'hosted', build: hosted },
   {
     name: 'iks-combined',
-    build: (world, dice) => combinedOnIbm(world, ibm(world, dice, dice.pick(['vpc-gen2', 'classic']))),
+    build: (world, dice, place) => combinedOnIbm(world, ibm(world, dice, place, dice.pick(['vpc-gen2', 'classic']))),
   },
   { name: 'rke2-combined', build: combinedOnRke2 },
 ];

@@ -6,10 +6,10 @@ import { addAwkwardPods } from './workloads.js';
 const SYSTEM = 'UBUNTU_22_64';
 
 /** An IKS cluster whose intents ask for spare workers. */
-export function spareWorkers({ sim }, dice) {
+export function spareWorkers({ sim }, dice, { name }) {
   const size = dice.upTo(2);
   const zones = ['z1', 'z2'].slice(0, size === 1 ? 2 : dice.upTo(2));
-  const iks = sim.ibm.add({ name: 'subject', ...IKS, pools: [{ name: 'default', zones, perZone: size }] });
+  const iks = sim.ibm.add({ name, ...IKS, pools: [{ name: 'default', zones, perZone: size }] });
   const [pool] = iks.pools;
   Object.assign(iks, {
     overlap: dice.chance(0.3),
@@ -37,7 +37,9 @@ export function spareWorkers({ sim }, dice) {
     },
     outsiders: [() => (iks.releases.get('1.33').worker = '1.33.13_1570'), () => sim.ibm.iam.expireTokens()],
     judge(holds) {
-      const short = [...sim.record.leastSchedulable].filter(([, least]) => least < size);
+      const short = [...sim.record.leastSchedulable].filter(
+        ([zone, least]) => zone.startsWith(`${name}/`) && least < size,
+      );
       assert.deepEqual(short, [], 'No zone runs short');
       if (holds.length > 0) return;
       assert.deepEqual(

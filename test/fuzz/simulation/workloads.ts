@@ -18,6 +18,12 @@ export function addUnbudgetedApp(kube, dice) {
   if (dice.chance(0.25)) kube.startFailure = ({ name }) => (name === 'api' ? 'ImagePullBackOff' : undefined);
 }
 
+/** Adds a Deployment of one replica, for intents that ask for its second pod. */
+export function addSingleton(subject) {
+  subject.singleton = { name: 'single', replicas: 1 };
+  subject.kube.deploy(subject.singleton);
+}
+
 /** Says whether pods that failed to start are a true reason for this halt, and mends them if so. */
 export function mendPods(kube, code) {
   const isTrue = ['WORKLOADS_UNHEALTHY', 'DRAIN_BLOCKED'].includes(code) && kube.pods.some(({ failure }) => failure);
