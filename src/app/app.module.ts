@@ -16,6 +16,7 @@ import type { Log } from '../platform/log.js';
 import { QueueModule } from '../platform/queue/queue.module.js';
 import type { Settings } from '../platform/settings.js';
 import { UpgradesApiModule, UpgradesModule } from '../upgrades/upgrades.module.js';
+import { CodesController } from './codes.controller.js';
 import { createProviders } from './connections.js';
 import { ConsoleModule } from './console.module.js';
 import { HealthController } from './health.controller.js';
@@ -45,7 +46,7 @@ const API = [
   ConsoleModule,
 ];
 
-@Module({ controllers: [HealthController], providers: [Housekeeping] })
+@Module({ controllers: [HealthController, CodesController], providers: [Housekeeping] })
 export class AppModule {
   static async forRoot(settings: Settings, config: Config, database: Database, log: Log): Promise<DynamicModule> {
     return {

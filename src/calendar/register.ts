@@ -63,7 +63,7 @@ export class Register<Document extends { name: string }> {
     if (entry && isVisible(entry.document)) return entry;
     const known = this.withDraft(await this.all(isVisible)).map(({ document }) => document.name);
     const message = `There is no ${this.kind.name} ${shown(name)}. ${suggest(name, known)}`;
-    throw new DroverError('not-found', `UNKNOWN_${this.title.toUpperCase()}`, message);
+    throw new DroverError('not-found', this.title === 'Window' ? 'UNKNOWN_WINDOW' : 'UNKNOWN_FREEZE', message);
   }
 
   /** `make` is given the stored entry, if any. Saving an equal document records nothing. */

@@ -1,10 +1,11 @@
+import type { Code } from '../contract/codes/table.js';
 import { BEFORE_NEW_WORK, type Gate, type GateWait, PASS, waitFor } from '../upgrades/gates/gate.js';
 import type { CampaignRepository } from './campaign.repository.js';
 import type { CampaignEvent } from './engine/events.js';
 import { isPaused } from './engine/state.js';
 import { cannotPin, describeMoved, movedPatch, releaseOf } from './engine/tested.js';
 
-const wait = (reason: string, message: string): GateWait => ({ is: 'wait', wait: waitFor(reason, message) });
+const wait = (reason: Code, message: string): GateWait => ({ is: 'wait', wait: waitFor(reason, message) });
 
 /**
  * Holds an upgrade back for the sake of its campaign. An upgrade may wait for its window for days after it was submitted,

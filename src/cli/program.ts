@@ -3,6 +3,7 @@ import { VERSION } from '../platform/version.js';
 import { addCheckCommands } from './commands/check.js';
 import { addClusterCommands } from './commands/clusters.js';
 import { addDriftCommands } from './commands/drift.js';
+import { addExplainCommands } from './commands/explain.js';
 import { addIntentCommands } from './commands/intents.js';
 import { addLoginCommands } from './commands/login.js';
 import { addServerCommands } from './commands/server.js';
@@ -32,7 +33,7 @@ Exit status:
 
 const GROUPS = {
   'Plan and start:': [addIntentCommands],
-  'Follow and steer:': [addUpgradeCommands, addSteeringCommands],
+  'Follow and steer:': [addUpgradeCommands, addSteeringCommands, addExplainCommands],
   'Clusters:': [addClusterCommands, addDriftCommands, addCheckCommands],
   'Calendar and campaigns:': [addCalendarCommands, addCampaignCommands],
   'Sign in:': [addLoginCommands],

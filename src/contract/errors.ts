@@ -1,3 +1,4 @@
+import type { Code } from './codes/table.js';
 import type { FieldError, Finding } from './problem.js';
 
 export type ErrorKind =
@@ -16,7 +17,7 @@ export type ErrorKind =
 export class DroverError extends Error {
   constructor(
     readonly kind: ErrorKind,
-    readonly code: string,
+    readonly code: Code,
     message: string,
     readonly details: { errors?: FieldError[]; findings?: Finding[]; retryAfterMs?: number } = {},
   ) {
@@ -24,7 +25,7 @@ export class DroverError extends Error {
   }
 }
 
-export function invalidField(code: string, pointer: string, message: string): DroverError {
+export function invalidField(code: Code, pointer: string, message: string): DroverError {
   return new DroverError('invalid', code, `${pointer.slice(1).replaceAll('/', '.')}: ${message}`, {
     errors: [{ pointer, message }],
   });

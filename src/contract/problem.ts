@@ -1,4 +1,5 @@
 import { z } from 'zod';
+import type { Code } from './codes/table.js';
 
 export const findingSchema = z.object({
   code: z.string(),
@@ -11,6 +12,8 @@ export type Finding = z.infer<typeof findingSchema>;
 /** Says why an upgrade or a campaign halted. */
 export const problemSchema = z.object({ code: z.string(), message: z.string(), hint: z.string() });
 export type Problem = z.infer<typeof problemSchema>;
+/** A problem as this release raises it. One that was stored may have any code. */
+export type KnownProblem = Problem & { code: Code };
 
 const fieldErrorSchema = z.object({ pointer: z.string(), message: z.string() });
 export type FieldError = z.infer<typeof fieldErrorSchema>;
@@ -22,18 +25,19 @@ export const problemDocumentSchema = z.object({
   status: z.number(),
   code: z.string(),
   detail: z.string(),
+  documentation: z.string().optional().describe('The path on this server of a page that explains the code.'),
   errors: z.array(fieldErrorSchema).optional(),
   findings: z.array(findingSchema).optional(),
 });
 export type ProblemDocument = z.infer<typeof problemDocumentSchema>;
 
-export const blocker = (code: string, message: string, hint: string): Finding => ({
+export const blocker = (code: Code, message: string, hint: string): Finding => ({
   code,
   severity: 'blocker',
   message,
   hint,
 });
-export const warning = (code: string, message: string, hint: string): Finding => ({
+export const warning = (code: Code, message: string, hint: string): Finding => ({
   code,
   severity: 'warning',
   message,

@@ -58,7 +58,7 @@ it('holds every route of the OpenAPI document to its role', async () => {
     }
   }
   const needing = (role) => Object.keys(needs).filter((route) => needs[route] === role);
-  expect(needing('nobody').sort()).toEqual(['GET /healthz', 'GET /readyz', 'GET /v1/login']);
+  expect(needing('nobody').sort()).toEqual(['GET /codes/{code}', 'GET /healthz', 'GET /readyz', 'GET /v1/login']);
   expect(needing('viewer').filter((route) => !route.startsWith('GET ') && route !== 'POST /v1/plans')).toEqual([]);
   expect(needing('admin')).toEqual(
     expect.arrayContaining([

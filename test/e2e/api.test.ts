@@ -46,6 +46,29 @@ it('needs a token under /v1, and none for its OpenAPI document', async () => {
   ]);
 });
 
+it("links a problem to its code's entry, which needs no token", async () => {
+  const { body } = await drover.api('GET', '/v1/nothing');
+  expect(body).toMatchObject({ type: 'about:blank', documentation: '/codes/NO_SUCH_ROUTE' });
+  const page = await fetch(drover.url + body.documentation);
+  expect({ type: page.headers.get('content-type'), text: await page.text() }).toEqual({
+    type: 'text/html; charset=utf-8',
+    text: expect.stringContaining('lists its routes at <code>/docs</code>'),
+  });
+  expect((await drover.api('GET', '/codes/node_ot')).body).toMatchObject({
+    status: 404,
+    detail: expect.stringContaining('Did you mean NODE_OUT?'),
+  });
+});
+
+it('explains a code with no server', async () => {
+  const explain = (code) => runCli(scope, ['explain', code], { DROVER_URL: 'http://127.0.0.1:1' });
+  const [known, mistyped] = await Promise.all([explain('node_gone'), explain('NODE_GON')]);
+  expect({ known, mistyped }).toMatchObject({
+    known: { status: 0, stdout: expect.stringMatching(/^NODE_GONE\n.*was removed.*What to do\n.*drover skip/s) },
+    mistyped: { status: 2, stderr: expect.stringContaining('Did you mean NODE_GONE?') },
+  });
+});
+
 it('stops at start-up on a bad setting, and names it', async () => {
   const serve = (env, dataDir = scope.directory()) =>
     runCli(scope, ['serve', '--port', '0', '--data-dir', dataDir], env);

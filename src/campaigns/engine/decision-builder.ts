@@ -1,3 +1,4 @@
+import type { CodeOrStored } from '../../contract/codes/table.js';
 import type { Actor } from '../../contract/event.js';
 import { iso } from '../../platform/clock.js';
 import { canonicalJson } from '../../platform/json.js';
@@ -43,7 +44,7 @@ export class DecisionBuilder {
     if (this.state.halt) this.record({ type: 'CampaignRecovered', data: {} });
   }
 
-  wait(reason: string, message: string, until: number | string | null = null): void {
+  wait<Given extends string>(reason: CodeOrStored<Given>, message: string, until: number | string | null = null): void {
     this.recover();
     const data = { reason, message, until: typeof until === 'number' ? iso(until) : until };
     if (canonicalJson(data) !== canonicalJson(this.state.waiting)) this.record({ type: 'CampaignWaitChanged', data });

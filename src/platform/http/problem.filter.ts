@@ -1,6 +1,7 @@
 import { STATUS_CODES } from 'node:http';
 import { type ArgumentsHost, Catch, type ExceptionFilter, HttpException } from '@nestjs/common';
 import type { Response } from 'express';
+import { pathOfCode } from '../../contract/codes/path.js';
 import { DroverError, type ErrorKind } from '../../contract/errors.js';
 import type { ProblemDocument } from '../../contract/problem.js';
 import type { Log } from '../log.js';
@@ -40,12 +41,14 @@ export class ProblemFilter implements ExceptionFilter {
     if (response.headersSent) return void response.end();
     const status = error ? STATUS[error.kind] : 500;
     const { retryAfterMs, ...details } = error?.details ?? {};
+    const code = error?.code ?? 'INTERNAL_ERROR';
     const problem: ProblemDocument = {
       type: 'about:blank',
       title: STATUS_CODES[status] ?? 'Error',
       status,
-      code: error?.code ?? 'INTERNAL_ERROR',
+      code,
       detail: error?.message ?? "Drover met a fault of its own. The server's log has the cause.",
+      documentation: pathOfCode(code),
       ...details,
     };
     if (status === 401) response.setHeader('WWW-Authenticate', 'Bearer');

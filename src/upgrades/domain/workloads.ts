@@ -1,6 +1,6 @@
 // What an upgrade remembers of the workloads whose pods it has moved.
 import { listSome } from '../../contract/nearest.js';
-import { type Finding, type Problem, warning } from '../../contract/problem.js';
+import { type Finding, type KnownProblem, warning } from '../../contract/problem.js';
 import { formatDuration } from '../../contract/duration.js';
 import type { RecordedWorkload, UnhealthyWorkload } from '../../kubernetes/workload-health.js';
 import { workloadName } from '../../kubernetes/workloads.js';
@@ -53,7 +53,7 @@ export function acceptWorkloads(state: UpgradeState): UpgradeState {
   return { ...state, workloads: Object.fromEntries(kept), moved: {} };
 }
 
-export function workloadsProblem(unhealthy: UnhealthyWorkload[], timeoutMs: number): Problem {
+export function workloadsProblem(unhealthy: UnhealthyWorkload[], timeoutMs: number): KnownProblem {
   const causes = unhealthy.map(({ description }) => `${description}.`).slice(0, 3);
   const others = unhealthy.slice(3).map(({ name }) => name);
   const more = others.length > 0 ? [`Not Ready either: ${listSome(others)}.`] : [];

@@ -1,3 +1,4 @@
+import type { Code } from '../../contract/codes/table.js';
 import type { ClusterView, Step, StrategyPlan } from '../../providers/port/index.js';
 import { historyOf, isVisible } from '../domain/state.js';
 import { waitFor } from '../gates/gate.js';
@@ -5,7 +6,7 @@ import type { DecisionBuilder } from './decision-builder.js';
 
 /** A plan that drops steps is believed once reads have said the same for `ms`. */
 interface Doubt {
-  reason: string;
+  reason: Code;
   message: string;
   ms: number;
 }

@@ -1,6 +1,6 @@
 import { formatDuration } from '../../contract/duration.js';
 import { listSome } from '../../contract/nearest.js';
-import type { Problem } from '../../contract/problem.js';
+import type { KnownProblem } from '../../contract/problem.js';
 import type { Rollout } from '../../contract/rollout.js';
 import { type LingeringVolume, lingeringVolumes } from '../../kubernetes/attachments.js';
 import { cordonOwner, isCordoned } from '../../kubernetes/drain.js';
@@ -31,7 +31,7 @@ import { mayLeaveLoadBalancers } from './release-nodes.js';
 /** A drain that takes longer than this says which pods it is waiting for. */
 const NAME_PODS_AFTER_MS = 20_000;
 
-export function drainProblem(blockages: Blockage[]): Problem {
+export function drainProblem(blockages: Blockage[]): KnownProblem {
   const hints = new Set(blockages.flatMap(({ hints = ['Mend what is named.'] }) => hints));
   return {
     code: 'DRAIN_BLOCKED',

@@ -1,3 +1,4 @@
+import type { KnownProblem } from '../../contract/problem.js';
 import type { KubernetesError } from '../../kubernetes/client.js';
 import { ProviderError } from '../../providers/port/index.js';
 import { isResting, liveSteps } from '../domain/state.js';
@@ -27,7 +28,7 @@ export function waitOutOutage(decision: DecisionBuilder, error: ProviderError | 
     if (state.failure && !state.abort) return decision.haltOnFailure();
     if (state.pause) return decision.record('UpgradePaused', {});
     if (throttled) return decision.wait(waitFor(reason, message, now + (error.details.retryAfterMs ?? 1000)));
-    const problem = { code: reason, message, hint: 'Restore access, then retry.' };
+    const problem: KnownProblem = { code: reason, message, hint: 'Restore access, then retry.' };
     const shut = withDeadline(decision, reason, healthWait(problem, healthTimeoutMs(decision)));
     return state.abort && shut.is === 'fail' ? endAborted() : waitOrHalt(decision, shut);
   }

@@ -1,9 +1,9 @@
-import type { Problem } from '../../contract/problem.js';
+import type { KnownProblem } from '../../contract/problem.js';
 import { backoffMs } from '../../platform/clock.js';
 import { mayHaveLanded, type Request } from '../../providers/port/index.js';
 import type { SentRecord } from '../domain/state.js';
 
-export type Resend = { is: 'due'; at: number; why: string } | { is: 'never' } | { is: 'failed'; problem: Problem };
+export type Resend = { is: 'due'; at: number; why: string } | { is: 'never' } | { is: 'failed'; problem: KnownProblem };
 
 /** A request that left just before its deadline can take this long to arrive. */
 const IN_FLIGHT_MS = 5000;

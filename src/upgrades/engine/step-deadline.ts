@@ -1,5 +1,6 @@
+import type { Code } from '../../contract/codes/table.js';
 import { formatDuration } from '../../contract/duration.js';
-import type { Problem } from '../../contract/problem.js';
+import type { KnownProblem } from '../../contract/problem.js';
 import { waitFor } from '../gates/gate.js';
 import { type ActiveStep, isVisible, timeoutOf } from '../domain/state.js';
 import type { DecisionBuilder } from './decision-builder.js';
@@ -7,7 +8,7 @@ import type { DecisionBuilder } from './decision-builder.js';
 export const deadlineOf = ({ rollout }: DecisionBuilder, { step, clockFrom }: ActiveStep): number =>
   clockFrom + timeoutOf(step, rollout);
 
-export function timedOut({ rollout }: DecisionBuilder, { step }: ActiveStep, lastSeen: string): Problem {
+export function timedOut({ rollout }: DecisionBuilder, { step }: ActiveStep, lastSeen: string): KnownProblem {
   const isControlPlane = step.kind === 'control-plane';
   return {
     code: isControlPlane ? 'CONTROL_PLANE_TIMEOUT' : isVisible(step) ? 'NODE_TIMEOUT' : 'STEP_TIMEOUT',
@@ -17,13 +18,7 @@ export function timedOut({ rollout }: DecisionBuilder, { step }: ActiveStep, las
 }
 
 /** Waits for a step in flight, and fails it at its deadline. */
-export function waitForStep(
-  decision: DecisionBuilder,
-  key: string,
-  reason: string,
-  message: string,
-  soon = false,
-): void {
+export function waitForStep(decision: DecisionBuilder, key: string, reason: Code, message: string, soon = false): void {
   const active = decision.active(key);
   const deadline = deadlineOf(decision, active);
   if (decision.now >= deadline) decision.failStep(key, timedOut(decision, active, message));

@@ -1,3 +1,4 @@
+import type { KnownProblem } from '../../contract/problem.js';
 import { isDue } from './due-node.js';
 import { type Gate, PASS } from './gate.js';
 import { healthTimeoutMs, healthWait } from './health-wait.js';
@@ -13,7 +14,7 @@ export const controlPlaneGate: Gate = {
     // The control plane may be busy for the very reason that a node is down with the change that is being reverted.
     if (inputs.state.purpose === 'revert' && nodes.some(({ id, health }) => health === 'down' && isDue(inputs, id)))
       return PASS;
-    const problem = {
+    const problem: KnownProblem = {
       code: 'CONTROL_PLANE_BUSY',
       message: `The control plane is not ready: ${detail.replace(/\.$/, '')}.`,
       hint: 'Check the control plane at the provider, then retry.',

@@ -1,3 +1,4 @@
+import type { Code } from '../../contract/codes/table.js';
 import type { ClusterRef } from '../../contract/cluster.js';
 import type { Problem } from '../../contract/problem.js';
 import type { Rollout } from '../../contract/rollout.js';
@@ -118,13 +119,13 @@ export interface Gate {
 
 export const PASS = { is: 'pass' } as const;
 
-export const waitFor = (reason: string, message: string, until?: number): Wait => ({
+export const waitFor = (reason: Code, message: string, until?: number): Wait => ({
   reason,
   message,
   until: until === undefined ? null : iso(until),
 });
 
-export const fail = (code: string, message: string, hint: string): GateFail => ({
+export const fail = (code: Code, message: string, hint: string): GateFail => ({
   is: 'fail',
   problem: { code, message, hint },
 });

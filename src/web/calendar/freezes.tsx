@@ -53,7 +53,7 @@ export const FreezeNotices = ({ freezes }: { freezes: FreezeAnswer[] }): ReactNo
   freezes
     .filter(({ status }) => status === 'active')
     .map(({ name, reason, clusters, to, updatedBy }) => (
-      <Notice key={name} tone="warn" icon="freeze" title={`Frozen: ${reason}`} code={name}>
+      <Notice key={name} tone="warn" icon="freeze" title={`Frozen: ${reason}`} name={name}>
         It covers {scopeOf(clusters)}. No disruption starts there until{' '}
         {to ? <When at={to} /> : 'an admin lifts the freeze'}. Set by {updatedBy.name}.
       </Notice>

@@ -1,4 +1,5 @@
 import type { ReactNode } from 'react';
+import { pathOfCode } from '../../contract/codes/path.js';
 import type { Finding, Problem } from '../../contract/problem.js';
 import type { Wait } from '../../contract/upgrade.js';
 import type { ApiError } from '../api/client.js';
@@ -10,12 +11,15 @@ interface NoticeProps {
   tone: Tone;
   icon?: IconName;
   title: ReactNode;
+  /** It is shown as a link to its entry. */
   code?: string;
+  /** It is shown in the place of a code, and links to nothing. */
+  name?: string;
   action?: ReactNode;
   children?: ReactNode;
 }
 
-export function Notice({ tone, icon = 'alert', title, code, action, children }: NoticeProps): ReactNode {
+export function Notice({ tone, icon = 'alert', title, code, name, action, children }: NoticeProps): ReactNode {
   return (
     <div className={`notice ${tone}`} role={tone === 'bad' ? 'alert' : undefined}>
       <Icon name={icon} />
@@ -23,7 +27,14 @@ export function Notice({ tone, icon = 'alert', title, code, action, children }: 
         <strong>{title}</strong>
         {children && <div className="body">{children}</div>}
       </div>
-      {code && <code className="code">{code}</code>}
+      {code && (
+        <code className="code">
+          <a href={pathOfCode(code)} target="_blank" title="What this means, and what to do">
+            {code}
+          </a>
+        </code>
+      )}
+      {name && <code className="code">{name}</code>}
       {action}
     </div>
   );

@@ -1,6 +1,6 @@
 import type { Timetable } from '../../../calendar/timetable.js';
 import { formatDuration } from '../../../contract/duration.js';
-import type { Problem } from '../../../contract/problem.js';
+import type { KnownProblem } from '../../../contract/problem.js';
 import type { Step } from '../../../providers/port/index.js';
 import type { Duration } from './durations.js';
 
@@ -28,7 +28,12 @@ export const sourceOf = ({ learned }: Duration): string =>
   learned ? 'going by earlier steps on this cluster' : 'by default, as there is no history yet';
 
 /** Why the windows will never let this step start, if that is so. */
-export function neverFits(timetable: Timetable, from: number, step: Step, duration: Duration): Problem | undefined {
+export function neverFits(
+  timetable: Timetable,
+  from: number,
+  step: Step,
+  duration: Duration,
+): KnownProblem | undefined {
   const windows = timetable.withoutFreezes();
   if (windows.nextStart(from, withSlack(duration.windowMs)) !== undefined) return undefined;
   if (windows.nextStart(from) === undefined) {

@@ -1,5 +1,5 @@
 // Notices what other writers did to a roll, puts the brakes back on, and only then halts.
-import type { Problem } from '../../../../contract/problem.js';
+import type { KnownProblem } from '../../../../contract/problem.js';
 import { mayHaveLanded } from '../../../port/index.js';
 import type { MachinePool } from '../snapshot.js';
 import { configuredImage } from '../view.js';
@@ -14,13 +14,13 @@ import type { ActiveSwap, ImageMove } from './swap.js';
 const OTHER_WRITER =
   'Find the writer, such as a save in the UI, a Terraform apply or a GitOps tool, and stop it or update its source.';
 
-const stripped = (what: string): Problem => ({
+const stripped = (what: string): KnownProblem => ({
   code: 'HOLD_STRIPPED',
   message: `${what} The pool is parked again.`,
   hint: `${OTHER_WRITER} Then retry.`,
 });
 
-const undone = (pool: MachinePool, image: string): Problem => ({
+const undone = (pool: MachinePool, image: string): KnownProblem => ({
   code: 'CHANGE_UNDONE',
   message: `The machine config of pool ${pool.name} was changed from ${shownImage(image)} to ${shownImage(configuredImage(pool))} by someone else. The pool is parked.`,
   hint: `${OTHER_WRITER} Then retry to write the image again, or revert.`,
@@ -33,7 +33,7 @@ function shouldBeParked({ inputs }: ActiveSwap, { name }: MachinePool): boolean 
   return nameOf(last) !== `unpark ${name}` && last.outcome === 'accepted' && !last.retried;
 }
 
-function faultOfHeld(swap: ActiveSwap, pool: MachinePool): Problem | undefined {
+function faultOfHeld(swap: ActiveSwap, pool: MachinePool): KnownProblem | undefined {
   const recorded = swap.holdsOn(pool).image;
   // A hold that was taken over from an upgrade to another image says nothing about this one.
   const ours = recorded?.image === swap.wanted(pool).image ? recorded : undefined;
@@ -53,13 +53,13 @@ function faultOfHeld(swap: ActiveSwap, pool: MachinePool): Problem | undefined {
   };
 }
 
-const rolling = ({ name }: MachinePool, parked: boolean): Problem => ({
+const rolling = ({ name }: MachinePool, parked: boolean): KnownProblem => ({
   code: 'OTHER_POOL_ROLLING',
   message: `Rancher has begun to replace the machines of pool ${name}, which Drover did not ask for.${parked ? ' The pool is now parked.' : ''}`,
   hint: parked ? `${OTHER_WRITER} Then retry.` : 'Let that roll finish, or undo the edit that began it. Then retry.',
 });
 
-function faultOf(swap: ActiveSwap, pool: MachinePool): Problem | undefined {
+function faultOf(swap: ActiveSwap, pool: MachinePool): KnownProblem | undefined {
   if (swap.holds(pool)) return faultOfHeld(swap, pool);
   const isTarget = swap.targets.includes(pool);
   const wasDone = swap.inputs.completed.some((key) => key.startsWith(stagePrefix(pool.name)));
