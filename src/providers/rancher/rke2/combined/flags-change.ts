@@ -35,6 +35,7 @@ export class FlagsChange implements PlannedChange<WayBack | undefined, KubeletTy
       before: this.target.wayBack(),
       operationsBack: takeBack ? operationsOf(new Target({ ...goal, pinned: { takeBack } }, snapshot)) : [],
       isPassedOn: this.target.isPassedOn(),
+      setsFlags: true,
       isDue: (machine) => this.isDue(machine),
       lacks: (machine) => (this.isDue(machine) ? `it still runs with ${this.describe(machine).from}` : undefined),
     };

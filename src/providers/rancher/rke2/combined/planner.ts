@@ -68,6 +68,7 @@ function mergeSpecChanges(all: SpecChange[], before: Before): SpecChange<Before>
     before,
     operationsBack: all.flatMap(({ operationsBack }) => operationsBack),
     isPassedOn: all.every(({ isPassedOn }) => isPassedOn),
+    setsFlags: all.some(({ setsFlags }) => setsFlags),
     isDue: (machine) => all.some((change) => change.isDue(machine)),
     lacks: (machine) => all.map((change) => change.lacks(machine)).find(Boolean),
     finish: (machine) => all.map((change) => change.finish?.(machine)).find(Boolean),

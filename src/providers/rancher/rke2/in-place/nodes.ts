@@ -94,11 +94,6 @@ export function planFailure({ name, object }: Machine): InPlaceMove | undefined 
 export const isReconciled = ({ object }: Machine): boolean =>
   conditionOf(object.status?.conditions, 'Reconciled')?.status === 'True';
 
-export function failsKubeletProbe({ object }: Machine): boolean {
-  const reconciled = conditionOf(object.status?.conditions, 'Reconciled');
-  return reconciled?.status !== 'True' && /waiting for probes: .*\bkubelet\b/.test(reconciled?.message ?? '');
-}
-
 export const isCordonedByHand = ({ node }: Machine): boolean => !!node && isCordoned(node) && !cordonOwner(node);
 
 /** After a restart Rancher lifts any cordon, whoever placed it. */

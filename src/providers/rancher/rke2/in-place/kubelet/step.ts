@@ -1,14 +1,12 @@
-import { formatDuration } from '../../../../../contract/duration.js';
 import { fail } from '../../../../kit/moves.js';
 import type { MoveOf, StepInputs } from '../../../../kit/strategy.js';
 import type { Hold, Restore, Step } from '../../../../port/index.js';
 import type { Machine } from '../../snapshot.js';
-import { conditionOf } from '../../../client/wire.js';
 import { type ApiWrite, mergePatch } from '../../../client/writes.js';
 import { sameList, showList } from '../flags.js';
+import { watchKubelet } from '../kubelet-start.js';
 import {
   cordonAgain,
-  failsKubeletProbe,
   hasCommitted,
   type InPlaceMove,
   isCordonedByHand,
@@ -31,8 +29,6 @@ type KubeletMove = MoveOf<KubeletTypes>;
 
 /** A node that showed its flags beforehand cannot prove its restart, so Rancher gets this long to begin it. */
 const RESTART_BEGINS_WITHIN_MS = 30_000;
-/** Rancher reports a failing probe during an ordinary restart too, so only one that lasts this long is a failure. */
-const KUBELET_STARTS_WITHIN_MS = 3 * 60_000;
 
 export function stagesHold({ snapshot }: Target, back?: WayBack): Hold {
   const entries = snapshot.cluster.spec.rkeConfig?.machineSelectorConfig;
@@ -81,23 +77,6 @@ function give(target: Target, machine: Machine): InPlaceMove {
   return write(`label ${stage ?? 'none'}`, summary, stageLabel(machine, stage), { disrupts: machine.id });
 }
 
-function awaitKubelet(machine: Machine, { from, to }: Step, { snapshot, notes, now }: Inputs): KubeletMove {
-  const { name, object } = machine;
-  const since = notes.probeFailsSince ?? now;
-  if (now < since + KUBELET_STARTS_WITHIN_MS) {
-    const message = `Waiting for ${name} to run with ${to} in place of ${from}: Rancher reports that its kubelet has not started.`;
-    return { ...wait(message), notes: { probeFailsSince: since } };
-  }
-  const said = conditionOf(object.status?.conditions, 'Reconciled')?.message;
-  const why = unready(snapshot, machine);
-  const failure = fail(
-    'NODE_FAILED',
-    `The kubelet of ${name} does not start with ${to} in place of ${from}: Rancher has reported "${said}" for ${formatDuration(KUBELET_STARTS_WITHIN_MS)}${why ? `, and ${why}` : ''}.`,
-    "The kubelet's log on the node says what it objects to. An upgrade with corrected flags can supersede this one.",
-  );
-  return { ...failure, notes: { probeFailsSince: null } };
-}
-
 function prove(target: Target, machine: Machine, step: Step<string[]>, { notes, sent, now }: Inputs): InPlaceMove {
   const { snapshot } = target;
   const why =
@@ -121,11 +100,7 @@ export function nextForNode(step: Step<string[]>, context: Inputs): KubeletMove 
   const target = new Target(goal, snapshot);
   const machine = snapshot.machines.find(({ id, deleting }) => id === step.node && !deleting);
   if (!machine) return nodeGone(step, sent.some(hasCommitted));
-  if (!target.differs(machine)) {
-    if (failsKubeletProbe(machine)) return awaitKubelet(machine, step, context);
-    const move = prove(target, machine, step, context);
-    return context.notes.probeFailsSince ? { ...move, notes: { probeFailsSince: null } } : move;
-  }
+  if (!target.differs(machine)) return watchKubelet(prove(target, machine, step, context), machine, step, context);
   if (!machine.node && snapshot.kubernetesProblem) return wait("Waiting for the cluster's Kubernetes API.");
   // Only what is true is noted, so that a later reconcile cannot clear it.
   const notes = {

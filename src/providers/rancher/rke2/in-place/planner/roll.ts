@@ -20,6 +20,8 @@ export interface SpecChange<Before = unknown> {
   operationsBack: PatchOperation[];
   /** Rancher has copied the Cluster's present values to where its planner reads them. */
   isPassedOn: boolean;
+  /** It gives the kubelet flags, one of which may keep it from starting. */
+  setsFlags?: boolean;
   /** Rancher has yet to restart this node. */
   isDue(machine: Machine): boolean;
   /** Says which part of the change its Node does not show yet. */
@@ -63,6 +65,7 @@ export const notesSchema = z.object({
   armed: z.enum(['yes', 'no']).optional(),
   /** The generation of the etcd snapshot that the step asked for. */
   generation: numberNote,
+  probeFailsSince: numberNote,
 });
 export type PlannerNotes = z.infer<typeof notesSchema>;
 export type PlannerContext = StepContext<ApiWrite, PlannerNotes>;

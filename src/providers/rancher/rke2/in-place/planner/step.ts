@@ -1,6 +1,7 @@
 import { fail } from '../../../../kit/moves.js';
 import type { Step } from '../../../../port/index.js';
 import type { Machine } from '../../snapshot.js';
+import { watchKubelet } from '../kubelet-start.js';
 import { cordonAgain, hasCommitted, type InPlaceMove, nodeGone, planFailure, unready, wait, write } from '../nodes.js';
 import { arm } from './arm.js';
 import { type Handshake, POST_DRAIN_HOOK, PRE_DRAIN_HOOK } from './handshake.js';
@@ -77,8 +78,12 @@ function proceed(roll: Roll, step: Step, context: PlannerContext): PlannerMove {
   const handshake = open.find(({ machine }) => machine === step.node) ?? open[0];
   const machine = machineOf(notes.node ?? handshake?.machine ?? step.node);
   if (machine && handshake) {
-    const clearing = handshake.phase === 'restarting' ? clearStray(roll, machine) : undefined;
-    return { ...(clearing ?? follow(roll, machine, handshake)), notes: { node: machine.id } };
+    const isRestarting = handshake.phase === 'restarting';
+    const move = (isRestarting ? clearStray(roll, machine) : undefined) ?? follow(roll, machine, handshake);
+    // A write goes first, since it may be the one that lets Rancher deliver corrected flags.
+    const watches = change.setsFlags && isRestarting && move.do === 'wait';
+    const watched: PlannerMove = watches ? watchKubelet(move, machine, step, { ...context, snapshot }) : move;
+    return { ...watched, notes: { ...watched.notes, node: machine.id } };
   }
 
   if (machine && !notes.node && change.isDue(machine)) {
