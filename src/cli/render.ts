@@ -1,5 +1,6 @@
 import type { Estimate, Plan, PlanStep } from '../contract/plan.js';
 import type { Finding } from '../contract/problem.js';
+import { leftToDo } from '../contract/left-to-do.js';
 import { unknownsIn } from '../contract/unknown.js';
 import { hasEnded } from '../contract/status.js';
 import type { Upgrade, UpgradeNode } from '../contract/upgrade.js';
@@ -139,7 +140,7 @@ export function renderUpgrade(upgrade: Upgrade): string[] {
     problem ? [`Halted ${problem.code}`, ...indent([problem.message, problem.hint])] : [],
     [headline(upgrade), ...renderFacts(upgrade)],
     renderNodes(nodes),
-    renderFindings(hasEnded(status) ? unknownsIn(findings) : findings),
+    renderFindings(hasEnded(status) ? leftToDo(findings) : findings),
     renderSourceChanges(terraformHeading(upgrade), sourceChanges),
     renderHolds(holds),
     renderWait(upgrade),

@@ -1,4 +1,4 @@
-import type { Problem } from '../../contract/problem.js';
+import type { Finding, Problem } from '../../contract/problem.js';
 import type { Hold } from './step.js';
 import type { NodeId } from './view.js';
 
@@ -43,6 +43,8 @@ export interface Learned<Notes = StoredNotes> {
   lifted?: string[];
   /** The node that takes the place of the step's node. */
   successor?: NodeId;
+  /** Something that the user has to see to. It is recorded each time that it is given. */
+  warns?: Finding;
   /** Added to what later reconciles of this step are given. */
   notes?: Notes;
 }

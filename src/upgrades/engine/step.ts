@@ -7,12 +7,13 @@ import { nextMove, strategyOf } from './strategy.js';
 import { write } from './write.js';
 
 function recordLearned(decision: DecisionBuilder, key: string, learned: Learned): void {
-  const { places = [], lifted = [], successor, notes = {} } = learned;
+  const { places = [], lifted = [], successor, warns, notes = {} } = learned;
   const active = decision.active(key);
   const isStanding = (id: string): boolean => decision.state.holds.some((hold) => hold.id === id);
   // Only the first record of a hold knows what it replaced, so it is never overwritten.
   for (const hold of places) if (!isStanding(hold.id)) decision.record('HoldPlaced', { hold });
   for (const id of lifted) if (isStanding(id)) decision.record('HoldLifted', { id });
+  if (warns) decision.record('WarningRaised', { finding: warns });
   if (successor && successor !== active.successor) decision.record('ReplacementSeen', { step: key, node: successor });
   if (canonicalJson({ ...active.notes, ...notes }) !== canonicalJson(active.notes))
     decision.record('StepNoted', { step: key, notes });

@@ -1,4 +1,6 @@
 import { describe, expect, it } from '@jest/globals';
+import { renderUpgrade } from '../../../src/cli/render.js';
+import { failure } from '../../../src/simulator/kubernetes/api.js';
 import { autoscale } from '../../../src/simulator/rancher/autoscaler.js';
 import {
   ALL_ROLES,
@@ -187,7 +189,7 @@ describe('a recycle that cannot go on', () => {
     });
   });
 
-  it('leaves a spare that cannot be drained to a hand-back, which keeps it', async () => {
+  it('leaves a spare that cannot be drained to a hand-back, which keeps it and says what to do', async () => {
     const made = oldShop();
     const { world, cluster, work } = made;
     const { id } = await world.roll({ ...named(work[0]), ...blockDrainOf(cluster, work[0]) });
@@ -196,8 +198,46 @@ describe('a recycle that cannot go on', () => {
     await world.command(id, 'abort');
     await world.runUntil(async () => (await world.get(id)).status === 'aborted');
     expect(await holdsOf(world, id)).toContain('recycle/work/spare');
-    expect((await world.settle(await handBack(world, 'shop'))).status).toBe('succeeded');
-    expect(aftermath(made)).toEqual(clean(1, 3));
+    const handedBack = await world.settle(await handBack(world, 'shop'));
+    expect({ status: handedBack.status, findings: handedBack.findings, ...aftermath(made) }).toEqual({
+      ...clean(1, 3),
+      status: 'succeeded',
+      findings: [
+        expect.objectContaining({
+          code: 'SPARE_LEFT',
+          message: expect.stringContaining(`a quantity of 3 in place of 2. The extra machine is ${spare}.`),
+          hint: expect.stringContaining('set the quantity to 2'),
+        }),
+      ],
+    });
+    expect(renderUpgrade(handedBack).join()).toContain('SPARE_LEFT');
+  });
+
+  it.each([
+    { does: 'removes a spare that has no Node', isMended: true, size: 2, says: [] },
+    { does: 'ends although Rancher refuses to lower the quantity', isMended: false, size: 3, says: ['SPARE_LEFT'] },
+  ])('has a hand-back that $does', async ({ isMended, size, says }) => {
+    const made = oldShop({ images: [] });
+    const { world, cluster, work } = made;
+    cluster.images.delete(OLD);
+    const { id } = await world.roll(AGED_WORK);
+    let refuses = true;
+    world.sim.fault = (request, serve) =>
+      refuses && request.method === 'PATCH' && request.body.includes('quantity')
+        ? failure(403, 'Forbidden', 'No')
+        : serve();
+    await world.command(id, 'abort');
+    await world.runUntil(async () => (await world.get(id)).status === 'aborted');
+    refuses = !isMended;
+    const { status, findings } = await world.settle(await handBack(world, 'shop'));
+    await world.runFor('10m');
+    expect({ status, says: findings.map(({ code }) => code), ...aftermath(made), disrupted: disrupted(made) }).toEqual({
+      ...clean(1, size),
+      status: 'succeeded',
+      says,
+      disrupted: [],
+    });
+    expect(namesIn(cluster, 'work')).toEqual(expect.arrayContaining(work));
   });
 
   it('holds the Machine that goes when someone puts the quantity back, and drains it on a retry', async () => {

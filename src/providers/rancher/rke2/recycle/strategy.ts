@@ -5,6 +5,7 @@ import { hiddenStep, type Restore } from '../../../port/index.js';
 import { firstMove, LATE_WRITE_MS, wait } from '../machine-moves.js';
 import { isHeld } from '../image/pool-state.js';
 import type { MachinePool } from '../snapshot.js';
+import { handBack } from './hand-back.js';
 import { isAtSize, letGo, tidy } from './hooks.js';
 import { planRecycle, refusal } from './plan.js';
 import { forgetSpare, isRaised } from './spare.js';
@@ -30,8 +31,7 @@ function shrink(work: Recycling, pool: MachinePool): RecycleMove | undefined {
 }
 
 function restore(work: Recycling, reason: Restore['reason']): RecycleMove {
-  // A hand-back is the way out when a drain is blocked, so it drains nothing, and a spare machine stays.
-  if (reason === 'hand-back') return forHeldPools(work, ({ name }) => letGo(work, name));
+  if (reason === 'hand-back') return forHeldPools(work, (pool) => handBack(work, pool));
   const { notes, now } = work.inputs;
   const since = notes.since ?? now;
   return now < since + LATE_WRITE_MS
