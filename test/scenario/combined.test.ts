@@ -311,7 +311,6 @@ describe('on RKE2', () => {
     const shop = shopOf();
     const id = await shop.start(combined(version('1.34'), flags(['no-such-flag=1'])), {
       accept: ['UNKNOWN_KUBELET_FLAG'],
-      rollout: { nodeTimeout: '10m' },
     });
     expect((await shop.settle(id)).status).toBe('halted');
     const mended = await shop.make({ ...MAX_PODS, remove: ['no-such-flag'] }, { supersedes: id });
@@ -320,6 +319,59 @@ describe('on RKE2', () => {
       broken: [],
       warns: true,
     });
+  });
+
+  it.each([
+    { name: 'a version', other: version('1.34'), back: `1.34 ${OLD}` },
+    { name: 'labels', other: TIER, back: `1.33 ${OLD}` },
+    { name: 'a version on K3s', spec: K3S, other: version('1.34'), back: `1.34 ${OLD}` },
+    { name: 'labels on K3s', spec: K3S, other: TIER, back: `1.33 ${OLD}` },
+  ])(
+    'halts within minutes on a fatal flag beside $name, and a revert brings the server back',
+    async ({ spec, other, back }) => {
+      const shop = shopOf(spec);
+      shop.planner.fatalFlags.add('v=2');
+      const id = await shop.start(combined(other, flags(['v=2'])));
+      await untilTouched(shop, 1);
+      const { problem } = await shop.settle(id, '5m');
+      expect({ ...problem, down: shop.restarted() }).toMatchObject({
+        code: 'NODE_FAILED',
+        message: expect.stringMatching(/does not start with .*v=2/),
+        hint: expect.stringContaining('drover revert'),
+        down: shop.names('control'),
+      });
+      await shop.finish(await shop.revert(id));
+      expect(outcomeOf(shop, true)).toEqual({ nodes: [back], broken: [] });
+    },
+  );
+
+  it.each([
+    { name: 'flags', change: IN_PLACE, restartMs: 120_000 },
+    { name: 'no flags', change: combined(version('1.34'), TIER), restartMs: 300_000 },
+  ])('raises no alarm over a restart of $restartMs ms with $name', async ({ change, restartMs }) => {
+    const shop = shopOf({ pools: [{ name: 'all', roles: [...SERVER, 'worker'] }] });
+    shop.planner.restartMs = restartMs;
+    await shop.make(change);
+  });
+
+  it.each([
+    { moment: 'the last node of the first phase', isThere: ({ remaining }) => remaining[0]?.key === 'release' },
+    { moment: 'the step between the two phases', isThere: ({ active }) => active[0]?.step.key === 'release' },
+  ])('lets the planner go on an abort during $moment', async ({ isThere }) => {
+    const shop = shopOf();
+    const id = await shop.start(TWO_PHASES);
+    await untilTouched(shop, 3);
+    await shop.runUntil(async () => isThere((await shop.store.load(id)).state));
+    await shop.command(id, 'abort');
+    const { status } = await shop.settle(id);
+    await shop.expectLetGo(id);
+    expect({ status, ...outcomeOf(shop) }).toEqual({
+      status: 'aborted',
+      nodes: [`1.34 ${OLD} max-pods=200`],
+      broken: [],
+    });
+    await shop.finish(await shop.revert(id));
+    expect(outcomeOf(shop, true)).toEqual({ nodes: [`1.34 ${OLD}`], broken: [] });
   });
 
   it('is not taken over, nor called done, by an intent that leaves an unfinished part out', async () => {

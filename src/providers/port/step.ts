@@ -28,6 +28,8 @@ export interface Step<Data = unknown> {
   drainFirst?: boolean;
   /** The provider may lift a cordon that a person had placed on the node; the engine then puts it back. */
   mayLiftCordon?: boolean;
+  /** It lifts the holds of the steps before it. Once those are done, an abort lifts them too. */
+  endsPhase?: boolean;
   /** Overrides `nodeTimeout` or `controlPlaneTimeout`. */
   timeoutMs?: number;
   data?: Data;

@@ -1,3 +1,4 @@
+import { partOf } from '../../contract/parts.js';
 import type { Problem } from '../../contract/problem.js';
 import { shortId } from '../../contract/short-id.js';
 import type { UpgradeState } from './state.js';
@@ -9,7 +10,8 @@ const AFTER_THE_CHANGE = ['NODE_FAILED', 'NODE_TIMEOUT', 'NEW_MACHINE_FAILED', '
 /** Whether the way out of this halt is to take the change back. A retry would only try the same change again. */
 export function callsForRevert({ purpose, undo, intent }: UpgradeState, { code }: Problem): boolean {
   // Where a provider reports that it could not build a node, the cause is its own, such as a quota.
-  const failedToBuild = code === 'NODE_FAILED' && intent.change.type === 'image';
+  const failedToBuild =
+    code === 'NODE_FAILED' && partOf(intent.change, 'image') && !partOf(intent.change, 'kubelet-args');
   return purpose === 'upgrade' && undo !== undefined && AFTER_THE_CHANGE.includes(code) && !failedToBuild;
 }
 

@@ -1,7 +1,7 @@
 import type { Change } from '../../contract/changes.js';
 import { listSome } from '../../contract/nearest.js';
 import { parseFlag } from '../../contract/node-changes.js';
-import { isCommitted, liveSteps, type UpgradeState } from './state.js';
+import { isBetweenPhases, isCommitted, liveSteps, type UpgradeState } from './state.js';
 
 export function pauseConsequence(state: UpgradeState): string {
   const rest = 'starts nothing until it is resumed.';
@@ -16,7 +16,10 @@ export function abortConsequence(state: UpgradeState): string {
   const inFlight = liveSteps(state).some(isCommitted)
     ? 'Finishes the step in flight, and then ends.'
     : 'Ends the upgrade.';
-  const staysHeld = state.holds.some(({ brake }) => brake) && (state.touched || state.active.some(isCommitted));
+  const staysHeld =
+    !isBetweenPhases(state) &&
+    state.holds.some(({ brake }) => brake) &&
+    (state.touched || state.active.some(isCommitted));
   const holds = staysHeld
     ? ' Its holds stay until a later upgrade takes them over, or the cluster is handed back.'
     : '';

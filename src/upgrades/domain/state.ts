@@ -148,6 +148,12 @@ export const isCommitted = ({ sent }: ActiveStep): boolean =>
 export const lastingHolds = ({ holds, touched, active }: UpgradeState): Hold[] =>
   touched || active.some(isCommitted) ? holds.filter(({ brake }) => brake) : [];
 
+/** Every node has what the standing holds were placed for, and the rest of the change has not begun. */
+export function isBetweenPhases({ active, remaining, finished }: UpgradeState): boolean {
+  const next = active.find(({ step }) => !isHousekeeping(step))?.step ?? remaining[0];
+  return next?.endsPhase === true && finished.every(({ status }) => status === 'done');
+}
+
 export const slotOf = ({ sent, proved }: ActiveStep): Slot | undefined =>
   proved ? undefined : sent.findLast((one) => one.slot && mayHaveLanded(one))?.slot;
 

@@ -1,14 +1,18 @@
 import type { Finding } from '../../contract/problem.js';
 import type { Ending } from '../../contract/status.js';
 import { hiddenStep, type Restore } from '../../providers/port/index.js';
-import { isVisible, type UpgradeState } from '../domain/state.js';
+import { isBetweenPhases, isVisible, type UpgradeState } from '../domain/state.js';
 import type { DecisionBuilder } from './decision-builder.js';
 import { startStep } from './step.js';
 
 function restoreReason(state: UpgradeState): Restore['reason'] {
   if (state.purpose === 'hand-back') return state.abort ? 'midway' : 'hand-back';
   const isWhole = !state.remaining.some(isVisible) && state.finished.every(({ status }) => status === 'done');
-  return isWhole && (state.touched || !state.abort) ? 'complete' : state.touched ? 'midway' : 'untouched';
+  return (isWhole || isBetweenPhases(state)) && (state.touched || !state.abort)
+    ? 'complete'
+    : state.touched
+      ? 'midway'
+      : 'untouched';
 }
 
 /** A campaign follows such an upgrade with the next, and nothing follows one that stands alone. */

@@ -28,7 +28,7 @@ const NEED_THE_PLANNER: Part['type'][] = ['kubernetes-version', 'patch', 'node-m
 const IN_PLACE: Part['type'][] = [...NEED_THE_PLANNER, 'kubelet-args'];
 const NOTHING: StrategyPlan = { steps: [], findings: [] };
 
-const RELEASE = hiddenStep('prepare', 'release', 'Lifting the holds between two phases');
+const RELEASE: Step = { ...hiddenStep('prepare', 'release', 'Lifting the holds between two phases'), endsPhase: true };
 const COMPLETE: Step<Restore> = { ...hiddenStep('restore', 'restore', RELEASE.name), data: { reason: 'complete' } };
 
 const isOnPlanner = (hold: Hold): boolean => !isOnMachines(hold);
