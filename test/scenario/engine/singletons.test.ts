@@ -84,6 +84,13 @@ it('keeps the first pod, and names the second, if that cannot start', async () =
   expect(problem.message).toContain('ImagePullBackOff');
 });
 
+it('waits for the second pod also when evictions are not paced', async () => {
+  const world = makeWorld();
+  world.kube.startFailure = ({ name }) => (name === 'ledger' ? 'ImagePullBackOff' : undefined);
+  const { status } = await world.roll({ ...intent, rollout: { ...intent.rollout, retries: 0, workloadTimeout: '0s' } });
+  expect({ status, ...outcome(world) }).toEqual({ status: 'halted', ...UNHARMED });
+});
+
 it('passes a second replica that it could not take back to the next upgrade', async () => {
   const world = makeWorld();
   const first = await untilRaised(world);

@@ -57,6 +57,21 @@ describe('steering', () => {
     });
   });
 
+  it('does not lose an abort to a worker that stalled before its commit', async () => {
+    const { world } = setUp();
+    const id = await world.submit(intent);
+    world.stallAt = (point) => (point === 'before commit' ? 60_000 : 0);
+    await world.runUntil(() => world.stalled.length > 0);
+    world.stallAt = () => 0;
+    await world.command(id, 'abort');
+    await world.runFor('1h');
+    expect({ status: (await world.get(id)).status, stalled: world.stalled, writes: world.record.writes }).toEqual({
+      status: 'aborted',
+      stalled: [],
+      writes: [],
+    });
+  });
+
   it('halts at the deadline, and finds the node done on retry if it has recovered', async () => {
     const { world, iks, replaces } = setUp();
     iks.workerFates.push('stuck');

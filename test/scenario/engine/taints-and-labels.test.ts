@@ -62,6 +62,19 @@ describe('the taint of outdated nodes', () => {
     expect(tainted(world.kube)).toEqual([world.names[2]]);
   });
 
+  it('is gone before the pause is recorded, so a crash at that moment leaves none', async () => {
+    const world = makeWorld();
+    const id = await begin(world);
+    await world.command(id, 'pause');
+    world.crashAt = () => world.store.rows.get(id).stream.status === 'paused';
+    const { status } = await world.settle(id);
+    expect({ status, crashes: world.crashes, left: leftBehind(world.kube) }).toEqual({
+      status: 'paused',
+      crashes: 1,
+      left: [],
+    });
+  });
+
   it('comes off for a freeze, after which the upgrade sleeps', async () => {
     const world = makeWorld();
     const id = await begin(world);
