@@ -211,6 +211,13 @@ describeWith('chromium')('the console', () => {
     await page.getByRole('checkbox', { name: 'Accept the risk' }).click();
     await page.getByText('The intent accepts UNKNOWN_KUBELET_FLAG').waitFor();
     expect(await button('Submit the upgrade').isEnabled()).toBe(true);
+
+    const [entry] = await Promise.all([
+      page.waitForEvent('popup'),
+      page.getByRole('link', { name: 'UNKNOWN_KUBELET_FLAG' }).click(),
+    ]);
+    expect(await entry.getByRole('main').innerText()).toMatch(/^UNKNOWN_KUBELET_FLAG\n.*What to do/s);
+    await entry.close();
   });
 
   it("shows windows in the viewer's zone, and makes and lifts an emergency stop", async () => {
