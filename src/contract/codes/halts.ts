@@ -85,6 +85,13 @@ export const HALTS = {
     action:
       'Find out why it is unsteady. Then run `drover retry ID` or `drover skip ID`; for a wave, `drover campaigns retry NAME` or `drover campaigns skip NAME`. If the change is at fault, revert or abort.',
   },
+  SPARE_LEFT: {
+    kinds: ['halt', 'warning'],
+    meaning:
+      'A pool has a node too many. On IBM Cloud the upgrade halts if a zone has no worker that Drover may remove, as after you skip a spare. On RKE2 and K3s it warns that a hand-back has left the extra machine of a recycle.',
+    action:
+      'On IBM Cloud, drain and remove a worker of that zone, then run `drover retry ID`. On RKE2 and K3s, drain the extra machine, annotate its Machine with `cluster.x-k8s.io/delete-machine`, and then lower `quantity`.',
+  },
   STEP_TIMEOUT: {
     kinds: ['halt'],
     meaning: 'A step that takes no node, such as one that prepares a pool or cleans up after it, was not done in time.',

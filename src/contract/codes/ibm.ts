@@ -108,12 +108,6 @@ export const IBM = {
     action: 'Fix the cause, such as a VPC quota, and run `drover retry ID`. `drover abort ID` removes the spares.',
     see: 'ibm-cloud.md#spare-workers',
   },
-  SPARE_LEFT: {
-    kinds: ['halt'],
-    meaning: 'A zone has a worker too many, and none that Drover may remove, as after you skip a spare.',
-    action: 'Drain and remove a worker of that zone yourself, then run `drover retry ID`.',
-    see: 'ibm-cloud.md#spare-workers',
-  },
   SPARE_WORKERS: {
     kinds: ['warning'],
     meaning:
