@@ -15,8 +15,18 @@ import { CLOCK_CHANGES, pickWindow } from './windows.js';
 
 const NAME = 'fleet';
 
-/** Upgrades that run side by side share the lag, and each needs a turn within the minute for which a cloud's reading is fresh. */
-const longestLag = (waves) => Math.min(25_000, ...waves.map(({ concurrency }) => MINUTE / (concurrency + 1)));
+/** However many streams are due, each gets a turn within this time, since a reading of a cloud is fresh for only a minute. */
+const LONGEST_ROUND_MS = 50_000;
+
+class FleetWorld extends World {
+  longestLagMs = 25_000;
+
+  async step(limit) {
+    const due = await this.store.due(this.now + LONGEST_ROUND_MS, Infinity);
+    this.lagMs = Math.min(this.longestLagMs, Math.floor(LONGEST_ROUND_MS / due.length));
+    return super.step(limit);
+  }
+}
 
 /** Builds the clusters and saves the calendar, and then submits a campaign or a schedule. */
 async function setUp(world, dice, picked, change) {
@@ -35,8 +45,8 @@ async function setUp(world, dice, picked, change) {
   return { world, dice, subjects, documents, isScheduled, window, shared, troubles: new Troubles(world, dice) };
 }
 
-async function runUnderFaults({ world, dice, documents, troubles }, operator) {
-  world.lagMs = Math.min(dice.pick([10_000, 20_000, 25_000, 25_000]), longestLag(documents));
+async function runUnderFaults({ world, dice, troubles }, operator) {
+  world.longestLagMs = dice.pick([10_000, 20_000, 25_000, 25_000]);
   const calm = injectFaults(world, dice);
   troubles.serve();
   for (let round = 4 + dice.upTo(30); round > 0; round -= 1) {
@@ -53,8 +63,8 @@ async function runUnderFaults({ world, dice, documents, troubles }, operator) {
 }
 
 /** With the faults off, the operator looks in every few minutes; then everything must end. */
-async function converge({ world, documents, isScheduled }, operator) {
-  world.lagMs = longestLag(documents);
+async function converge({ world, isScheduled }, operator) {
+  world.longestLagMs = 25_000;
   await operator.freezes.end();
   if (isScheduled) {
     await world.runUntil(async () => (await world.store.find({ kind: 'campaign' })).length > 0, '4h');
@@ -97,7 +107,7 @@ export async function simulate(seed, only) {
   const change = dice.pick(CLOCK_CHANGES);
   const buildMs = picked.flat().reduce((sum, { takesMs = 0 }) => sum + takesMs, 0);
   const now = change.at - dice.upTo(2 * HOUR) - buildMs;
-  const world = new World({ seed, now, fleet: false, ...pickGuards(dice) });
+  const world = new FleetWorld({ seed, now, fleet: false, ...pickGuards(dice) });
   try {
     const fleet = await setUp(world, dice, picked, change);
     const operator = new Operator(fleet);
