@@ -5,6 +5,7 @@ name: drover
 x-stores: &stores
   REDIS_URL: redis://:${REDIS_PASSWORD:?Set REDIS_PASSWORD}@redis:6379
   DROVER_ADMIN_TOKEN: ${DROVER_ADMIN_TOKEN:?Set DROVER_ADMIN_TOKEN}
+  DROVER_CONSOLE_URL: ${DROVER_CONSOLE_URL:-http://127.0.0.1:7420}
   DATABASE_URL: postgresql://drover:${POSTGRES_PASSWORD:?Set POSTGRES_PASSWORD}@postgres:5432/drover
 
 x-image: &image

@@ -8,6 +8,7 @@ image:
 existingSecret: ""
 
 # Variables that are no secret, as a map.
+# Set DROVER_CONSOLE_URL here, so that notifications link to the console.
 env: {}
 
 # The config file: connections, policies, hooks, notifications, oidc.

@@ -104,6 +104,7 @@ describeWith(
       DROVER_ARCHIVE_BUCKET: Bucket,
       DROVER_ARCHIVE_ENDPOINT: storage.url,
       DROVER_LOG_LEVEL: 'debug',
+      DROVER_CONSOLE_URL: 'http://127.0.0.1:1',
       SLACK_URL: `${slack.url}/services/planted-slack-path`,
     };
     const config = writeJson(scope, {

@@ -38,7 +38,14 @@ export function copyRancher(site: RancherSite, originals: Original[]): void {
       name,
       version,
       driver,
-      pools: pools.map(({ name, size, image, roles }) => ({ name, size, image, roles: rolesOf(roles) })),
+      pools: pools.map(({ name, size, image, roles, labels, taints }) => ({
+        name,
+        size,
+        image,
+        roles: rolesOf(roles),
+        labels,
+        fields: taints?.length ? { taints } : {},
+      })),
     });
   }
 }

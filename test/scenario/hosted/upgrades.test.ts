@@ -26,6 +26,7 @@ describe('an imported EKS cluster whose list is null', () => {
     expect(cluster).toMatchObject({ provider: 'eks', version: '1.33', state: 'active', nodeCount: 7 });
     expect(view.pools[0]).toEqual({
       takes: ['launchTemplateVersion'],
+      launchTemplateVersion: '1',
       name: 'general',
       kind: 'user-template',
       version: '1.33',

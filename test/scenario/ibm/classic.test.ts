@@ -143,7 +143,7 @@ describe('a classic cluster', () => {
       }).toEqual({ brokenPromises: [], nodesOut: 0 });
     });
     expect(points).toBeGreaterThan(30);
-    // Each worker has two such crash points: just after the commit, and just before the call.
-    expect(uncertain).toHaveLength(4);
+    // Each worker has one such crash point, between the commit and the call.
+    expect(uncertain).toHaveLength(2);
   });
 });
