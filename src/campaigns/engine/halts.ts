@@ -1,4 +1,4 @@
-import type { Code } from '../../contract/codes/table.js';
+import type { CodeOrStored } from '../../contract/codes/table.js';
 import { formatDuration } from '../../contract/duration.js';
 import { rolloutOf } from '../../contract/rollout.js';
 import { callsForRevert } from '../../upgrades/domain/advice.js';
@@ -60,7 +60,12 @@ export const abortIfBad = ({ name }: CampaignState): string =>
 
 function haltOf(state: CampaignState, member: Member, limitMs: number, now: number): Halt | undefined {
   const { key, cluster, upgrade, ended, refusal, deferred } = member;
-  const halt = (code: Code, message: string, hint: string, retryable = true): Halt => ({
+  const halt = <Given extends string>(
+    code: CodeOrStored<Given>,
+    message: string,
+    hint: string,
+    retryable = true,
+  ): Halt => ({
     problem: { code, message, hint },
     culprits: [key],
     retryable,
