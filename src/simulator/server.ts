@@ -5,7 +5,7 @@ import { text } from 'node:stream/consumers';
 import { type HttpRequest, TransportError } from '../platform/transport.js';
 import type { Simulator } from './simulator.js';
 
-interface SimulatorServer {
+export interface SimulatorServer {
   origin: string;
   variables: Record<string, string>;
   stop(): Promise<void>;

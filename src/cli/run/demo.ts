@@ -1,20 +1,14 @@
-import { randomBytes } from 'node:crypto';
-import { mkdtemp, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
 import type { Plan } from '../../contract/plan.js';
 import type { Upgrade } from '../../contract/upgrade.js';
-import { readSettings } from '../../platform/settings.js';
-import { type Service, serve } from '../../app/serve.js';
-import { listen } from '../../simulator/server.js';
-import { Simulator } from '../../simulator/simulator.js';
 import { Client, itemPath } from '../client.js';
 import { EXIT } from '../failure.js';
 import { print, tell } from '../output.js';
 import { pollUntilSettled } from '../poll.js';
 import { showProgress } from '../progress.js';
 import { renderPlan, renderUpgrade } from '../render.js';
+import { howToReach, type Sandbox, withSandbox } from './sandbox.js';
 import { stopSignal } from './signals.js';
+import { startSimulator } from './simulate.js';
 
 const SPEED = 120;
 const change = { type: 'kubernetes-version', version: '1.34' };
@@ -40,7 +34,7 @@ async function show(client: Client, first: Upgrade, stop: AbortSignal): Promise<
   return upgrade;
 }
 
-async function perform(url: string | undefined, token: string, stopped: Promise<void>): Promise<void> {
+async function perform({ url, token }: Sandbox, stopped: Promise<void>): Promise<void> {
   const stop = new AbortController();
   void stopped.then(() => stop.abort());
   const client = new Client(url, token);
@@ -58,38 +52,17 @@ async function perform(url: string | undefined, token: string, stopped: Promise<
   for (const [path, document] of Object.entries(SAMPLE_DOCUMENTS)) await client.send('PUT', path, document);
   await show(client, upgrade, stop.signal);
   if (stop.signal.aborted) return;
-  print(
-    '',
-    'The demo keeps serving until Ctrl-C, and then forgets everything. Try the console:',
-    `  ${url}/#token=${token}`,
-    'Or the command line, in another terminal:',
-    `  export DROVER_URL=${url}`,
-    `  export DROVER_TOKEN=${token}`,
-    '  drover clusters',
-  );
+  print('', 'The demo keeps serving until Ctrl-C, and then forgets everything.', ...howToReach({ url, token }));
   await stopped;
 }
 
 export async function runDemo(): Promise<void> {
   const stopped = stopSignal();
   tell(`Starting Drover, and a simulated IBM Cloud and Rancher whose time passes ${SPEED} times as fast.`);
-  const simulator = await listen(new Simulator({ now: Date.now(), speed: SPEED }).withBuiltInFleet());
-  const dataDir = await mkdtemp(join(tmpdir(), 'drover-demo-'));
-  const token = randomBytes(24).toString('base64url');
-  // Nothing of the user's environment goes in, so the demo cannot reach a real account or database.
-  const env = {
-    ...simulator.variables,
-    DROVER_ADMIN_TOKEN: token,
-    DROVER_LOG_LEVEL: 'error',
-    DROVER_POLL_INTERVAL: '400ms',
-  };
-  let service: Service | undefined;
+  const simulator = await startSimulator({ speed: String(SPEED) });
   try {
-    service = await serve(readSettings(env, { port: '0', dataDir }));
-    await perform(service.url, token, stopped);
+    await withSandbox(simulator.variables, (sandbox) => perform(sandbox, stopped));
   } finally {
-    await service?.stop();
     await simulator.stop();
-    await rm(dataDir, { recursive: true, force: true });
   }
 }

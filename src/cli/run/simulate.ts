@@ -5,7 +5,7 @@ import { DroverError, messageOf } from '../../contract/errors.js';
 import { parseJson } from '../../platform/json.js';
 import { badSetting, portSetting } from '../../platform/settings.js';
 import { copyFleet } from '../../simulator/fleet-copy/index.js';
-import { listen } from '../../simulator/server.js';
+import { listen, type SimulatorServer } from '../../simulator/server.js';
 import { Simulator } from '../../simulator/simulator.js';
 import { refusedInput } from '../failure.js';
 import { print, tell } from '../output.js';
@@ -34,7 +34,12 @@ async function addFleet(sim: Simulator, file: string): Promise<void> {
   }
 }
 
-export async function runSimulator({ port = '0', speed = '1', fleet, fail = [] }: SimulateFlags): Promise<void> {
+export async function startSimulator({
+  port = '0',
+  speed = '1',
+  fleet,
+  fail = [],
+}: SimulateFlags): Promise<SimulatorServer> {
   if (!(Number(speed) > 0 && Number.isFinite(Number(speed))))
     throw badSetting('--speed', `is "${speed}", but must be a number above 0`);
   const sim = new Simulator({ now: Date.now(), speed: Number(speed) });
@@ -43,6 +48,11 @@ export async function runSimulator({ port = '0', speed = '1', fleet, fail = [] }
   for (const drill of fail) sim.drills.start(drill);
   const server = await listen(sim, portSetting(port));
   tell(...fail.map((drill) => `To mend ${drill}: curl -X DELETE ${server.origin}/failures/${drill}`));
+  return server;
+}
+
+export async function runSimulator(flags: SimulateFlags): Promise<void> {
+  const server = await startSimulator(flags);
   print(...Object.entries(server.variables).map(([name, value]) => `${name}=${value}`), '# ready');
   await stopSignal();
   await server.stop();
