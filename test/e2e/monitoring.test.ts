@@ -21,7 +21,7 @@ const PASSWORD = 'a-password-for-the-test';
 const PASSWORD_HASH = '$2b$04$xB3o1j9RQuiz3JMHz4KUJes9hbNhA3ujynEBK39apDiTcohcTKpkS';
 const ODD = 'a.*"\'`\\ ${x}, é+|(\n#';
 const MANUAL = parse(
-  /```yaml\n([^]*?)```/.exec(readFileSync(new URL('../../docs/checks.md', import.meta.url), 'utf8'))[1],
+  /```yaml\n([^]*?)```/.exec(readFileSync(new URL('../../docs/concepts/health-checks.md', import.meta.url), 'utf8'))[1],
 );
 
 /** Each series has its name, its labels, and its value at each step of 30 s. */

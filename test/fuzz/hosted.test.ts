@@ -7,7 +7,7 @@ const KINDS = ['stock-ami', 'custom-ami', 'user-template', 'no-template'];
 const CHANGES = { 'stock-ami': version('1.34'), 'custom-ami': ami(SECOND_AMI), 'user-template': template(2) };
 
 const outsideEdit = fc.record({
-  // No edit comes in the last two minutes of an update, because that race cannot be closed (see docs/hosted.md).
+  // No edit comes in the last two minutes of an update, because that race cannot be closed (see docs/reference/hosted.md).
   when: fc.oneof(fc.constant('before'), fc.record({ update: fc.nat(2), seconds: fc.integer({ min: 1, max: 170 }) })),
   act: fc.constantFrom('create', 'create-empty', 'delete', 'grow', 'shrink', 'relabel', 'retag'),
   pick: fc.nat(3),

@@ -35,7 +35,9 @@ const keepHouse = () => app.get(Housekeeping).run();
 const valueOf = async (statement) => (await prisma.$queryRawUnsafe(`SELECT (${statement}) AS value`))[0].value;
 
 it('has a bound in the manual for every table', async () => {
-  const manual = readFileSync(new URL('../../docs/operations.md', import.meta.url), 'utf8').split('## Growth')[1];
+  const manual = readFileSync(new URL('../../docs/reference/deployment.md', import.meta.url), 'utf8').split(
+    '## Growth',
+  )[1];
   const tables = await valueOf("SELECT array_agg(tablename::text) FROM pg_tables WHERE schemaname = 'public'");
   expect(tables).toContain('memos');
   expect(tables.filter((table) => !manual.includes(`\`${table}\``))).toEqual([]);

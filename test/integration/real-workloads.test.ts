@@ -16,7 +16,9 @@ import { addUser, RealWorld } from '../support/real-world.js';
 
 const DEPLOYMENTS = '/apis/apps/v1/namespaces/default/deployments';
 const HOST = 'kubernetes.io/hostname';
-const documentedRole = parse(/kind: RoleTemplate.*?(?=---)/s.exec(readFileSync('docs/rancher.md', 'utf8'))[0]);
+const documentedRole = parse(
+  /kind: RoleTemplate.*?(?=---)/s.exec(readFileSync('docs/reference/rancher.md', 'utf8'))[0],
+);
 
 const asking = (cpu) => ({ containers: [{ name: 'main', image: 'app', resources: { requests: { cpu } } }] });
 const mounting = (claimName) => ({ volumes: [{ name: 'data', persistentVolumeClaim: { claimName } }] });

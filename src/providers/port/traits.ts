@@ -1,6 +1,6 @@
 /** What code outside providers/ may know about a kind of change on a kind of cluster, without asking the provider. */
 export interface Traits {
-  /** Cautious guesses for a cluster with no history. docs/calendar.md lists them. */
+  /** Cautious guesses for a cluster with no history. docs/concepts/calendar.md lists them. */
   typicalMinutes: { controlPlane: number; node: number };
   /** `surge`: the new node is there before the old one goes. `delete-first`: the pool runs one short. */
   capacity: 'surge' | 'delete-first' | 'in-place';

@@ -81,7 +81,9 @@ describe('the Rancher connection', () => {
   });
 
   it("may read /metrics with the guide's RoleTemplate, for the check of removed APIs", () => {
-    const [role] = readFileSync('docs/rancher.md', 'utf8').match(/apiVersion: .*\nkind: RoleTemplate\n[^]*?(?=---)/);
+    const [role] = readFileSync('docs/reference/rancher.md', 'utf8').match(
+      /apiVersion: .*\nkind: RoleTemplate\n[^]*?(?=---)/,
+    );
     expect(parse(role).rules).toContainEqual({ nonResourceURLs: ['/metrics'], verbs: ['get'] });
   });
 
@@ -97,7 +99,9 @@ describe('the Rancher connection', () => {
     expect(upgrade.status).toBe('succeeded');
     expect((await world.roll({ ...WORK, pools: ['control'] })).status).toBe('succeeded');
 
-    const [role] = readFileSync('docs/rancher.md', 'utf8').match(/apiVersion: .*\nkind: GlobalRole\n[^`]*?(?=```)/);
+    const [role] = readFileSync('docs/reference/rancher.md', 'utf8').match(
+      /apiVersion: .*\nkind: GlobalRole\n[^`]*?(?=```)/,
+    );
     const { rules: global, namespacedRules } = parse(role);
     const rules = [...global, ...namespacedRules['fleet-default']];
     const allows = (right) => {

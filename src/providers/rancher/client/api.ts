@@ -126,7 +126,7 @@ export class RancherApi {
       return new ProviderError('PROVIDER_DENIED', name, `Rancher refused the token (${message})`, hint);
     }
     if (status === 403) {
-      const hint = "Cluster Owner is not enough: give the token's user the GlobalRole in docs/rancher.md.";
+      const hint = "Cluster Owner is not enough: give the token's user the GlobalRole in docs/reference/rancher.md.";
       return new ProviderError('PROVIDER_DENIED', name, `Rancher denied access (${message})`, hint);
     }
     if (status === 429)

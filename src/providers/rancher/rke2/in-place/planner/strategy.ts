@@ -72,7 +72,7 @@ const denied = ({ namespace }: Rke2Snapshot): Finding =>
   blocker(
     'MISSING_RIGHTS',
     `Rancher asks before each node through its plan secret, and the token may not list Secrets in ${namespace}.`,
-    "Give the token's user list and patch on secrets there, as docs/rancher-in-place.md shows.",
+    "Give the token's user list and patch on secrets there, as docs/reference/rancher.md shows.",
   );
 
 function findingsFor({ snapshot, handshakes }: Roll, due: Machine[], { holds, skipped }: History): Finding[] {
