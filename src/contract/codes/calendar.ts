@@ -41,7 +41,7 @@ export const CALENDAR = {
   HOLD_BETWEEN_WINDOWS: {
     kinds: ['warning'],
     meaning:
-      'The roll of an RKE2 or K3s cluster will not end in one opening of its window. Between openings Drover keeps a hold on it: a pause or hook that stops Rancher from going on. The message says what that prevents.',
+      'The roll of an RKE2 or K3s cluster will not end in one opening of its window. Between openings Drover keeps a hold on the cluster: a pause or hook that stops Rancher from going on. The message says what that prevents.',
     action:
       'Use a longer window, or upgrade fewer pools at a time. Until the roll ends, leave the cluster as it is in Rancher and Terraform.',
   },

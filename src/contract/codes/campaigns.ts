@@ -21,7 +21,7 @@ export const CAMPAIGNS = {
   CAMPAIGN_HALTED: {
     kinds: ['wait'],
     meaning: 'This upgrade has not begun, and its campaign has halted.',
-    action: "See to the campaign's own problem first.",
+    action: "Fix the campaign's own problem first. `drover campaigns show NAME` shows it.",
     see: 'campaigns.md#when-it-halts',
   },
   CAMPAIGN_PAUSED: {
@@ -71,7 +71,7 @@ export const CAMPAIGNS = {
   PART_LEFT_OUT: {
     kinds: ['warning'],
     meaning:
-      'In a campaign, this cluster goes without a part of a combined change that it cannot take. The other parts go ahead.',
+      'In a campaign, a part of a combined change does not apply to this cluster, and is left out for it. The other parts go ahead.',
     action: 'If it needs such a change, give it a wave with its own intent.',
     see: 'combined.md',
   },
@@ -96,7 +96,7 @@ export const CAMPAIGNS = {
     meaning:
       "A schedule started no campaign, because its last one had not ended. That one's upgrades go on in this opening.",
     action:
-      'If that campaign has halted or waits for approval, see to it. The first opening after its end starts a new one.',
+      'If that campaign has halted or waits for approval, resolve that. The first opening after its end starts a new one.',
   },
   TOKEN_ENDED: {
     kinds: ['error'],
@@ -117,7 +117,7 @@ export const CAMPAIGNS = {
     kinds: ['halt'],
     meaning: "One of the campaign's upgrades has halted. No other cluster starts.",
     action:
-      'See to that upgrade. After `drover retry ID` or `drover skip ID` the campaign follows by itself. For a bad change, run `drover revert ID`.',
+      '`drover status ID` gives the cause. After `drover retry ID` or `drover skip ID` the campaign goes on by itself. For a bad change, run `drover revert ID`.',
   },
   UPGRADE_PARTIAL: {
     kinds: ['note'],
@@ -137,7 +137,7 @@ export const CAMPAIGNS = {
   WAVE_UNHEALTHY: {
     kinds: ['wait'],
     meaning:
-      "A cluster of the wave is unhealthy or cannot be read, so the wave's soak cannot end. After `rollout.nodeTimeout` the campaign halts, unless it tolerates that failure.",
+      "A cluster of the wave is unhealthy or cannot be read, so the wave's soak, the time for which it has to stay healthy, cannot end. After `rollout.nodeTimeout` the campaign halts, unless it tolerates that failure.",
     action: 'Fix what the message names. If the change is at fault, run `drover campaigns abort NAME`.',
   },
 } satisfies Record<string, Entry>;

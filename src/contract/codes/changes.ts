@@ -22,15 +22,16 @@ export const CHANGES = {
   CLUSTER_HELD: {
     kinds: ['blocker'],
     meaning:
-      'An unfinished change has holds on the cluster: pauses or hooks that keep Rancher from rolling nodes by itself. This change cannot take them over, and lifting them would let Rancher roll on unchecked.',
-    action: 'Let that change finish or submit it again, revert it, or abort it and run `drover hand-back CLUSTER`.',
+      'An unfinished change has holds on the cluster: pauses or hooks that keep Rancher from rolling nodes by itself. This change cannot take them over, and removing them would let Rancher roll on unchecked.',
+    action:
+      "Let that change finish or submit it again, revert it, or abort it and run `drover hand-back CLUSTER`, after which Rancher finishes without Drover's checks. To take over an unfinished combined change, name all of its unfinished parts again.",
     see: 'rancher.md#stopping-half-way',
   },
   DISRUPTED_TWICE: {
     kinds: ['warning'],
     meaning:
-      'The provider cannot make all parts of a combined change in one go, so some nodes go out more than once. The message says why.',
-    action: 'Allow the time for it, or submit the parts apart.',
+      'The provider cannot make all parts of a combined change in one go, so some nodes are taken out of service more than once. The message says why.',
+    action: 'Allow the time for it, or submit the parts separately.',
     see: 'combined.md',
   },
   DOWNGRADE: {
@@ -77,14 +78,15 @@ export const CHANGES = {
   RESTORES_AT_ONCE: {
     kinds: ['warning'],
     meaning:
-      "The upgrade that is being reverted left nodes down. The revert puts those right at once, under that upgrade's approval and whatever the calendar says. Nodes that are serving wait as usual.",
+      "The upgrade that is being reverted left nodes down. The revert restores those at once, under that upgrade's approval, whatever the windows, freezes and checks say. Your hooks are still called. Nodes that are serving wait as usual.",
     action: 'Nothing.',
   },
   STATE_UNKNOWN: {
     kinds: ['warning'],
     meaning:
       "Drover cannot tell whether some nodes need the change, as when it cannot tell a worker's newest patch, or a worker has no Node and so no age. They are left alone, and the upgrade, and a campaign with it, ends as `partial`.",
-    action: 'Look at the nodes that the message names, and submit the change again once they can be read.',
+    action:
+      "Look at the nodes that the message names, and submit the change again once they can be read. On IBM Cloud, bringing workers to the master's minor patches them too.",
   },
   UNKNOWN_NODE: {
     kinds: ['blocker', 'error'],
@@ -115,6 +117,7 @@ export const CHANGES = {
     kinds: ['blocker'],
     meaning:
       'Rancher does not list the version, or one upgrade cannot reach it. EKS also takes no exact patch. For a relative version such as `latest`, the provider gives no list to count from.',
-    action: 'Ask for a version that the hint offers.',
+    action:
+      "Ask for a version that the hint offers. Rancher's list leaves out AKS versions with only long-term support, and those of a GKE release channel: give such a version exactly, one minor at a time.",
   },
 } satisfies Record<string, Entry>;

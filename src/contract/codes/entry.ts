@@ -1,7 +1,7 @@
 /** The ways in which a code reaches a person. */
 export const KINDS = {
   blocker:
-    'A finding that refuses a submission or fails `drover check`. Work that is planned again and meets one halts.',
+    'A finding that refuses a submission or fails `drover check`. An upgrade halts with one if its cluster has changed so that the rest is blocked: follow the hint, and retry.',
   risk: 'A blocker that you can take responsibility for, with `--accept CODE` or `accept` in the intent.',
   warning: 'A finding to know about. It refuses nothing.',
   wait: 'What an upgrade or a campaign waits for, as `waitingOn.reason`. It goes on by itself once that is over.',

@@ -18,7 +18,7 @@ export const FLEET = {
     meaning:
       'Drover has a hold on the cluster: something that it has set in order to roll it, such as a pause that keeps Rancher from going on by itself.',
     action:
-      'Nothing while an upgrade is at work. Otherwise submit that change again, revert it, or run `drover hand-back CLUSTER`.',
+      "Nothing while an upgrade is at work. Otherwise submit that change again, revert it, or run `drover hand-back CLUSTER`, after which Rancher finishes without Drover's checks. `drover clusters NAME` shows each hold.",
     see: 'rancher.md#stopping-half-way',
   },
   MIXED_VERSIONS: {
@@ -45,22 +45,24 @@ export const FLEET = {
   TF_LEAVES_WORKERS_BEHIND: {
     kinds: ['warning'],
     meaning: "The Terraform plan would move an IKS master, or a pool's operating system, and not the workers.",
-    action: 'Have Drover roll the workers.',
+    action:
+      'Have Drover roll the workers. Keep `update_all_workers = false`, so that Terraform starts no roll of its own.',
     see: 'terraform.md#findings',
   },
   TF_ROLLS_NODES: {
     kinds: ['blocker', 'warning'],
     meaning:
       "The Terraform plan would have the provider replace or restart nodes, outside Drover's windows and checks.",
-    action: 'Make the change with Drover first, and then write it down in Terraform.',
+    action:
+      "Give the finding's intent to `drover apply -f`, and plan again once it has succeeded. Or add the finding's `ignore_changes` line, to leave that attribute to Drover. If Terraform should roll the nodes, pass `--accept TF_ROLLS_NODES`.",
     see: 'terraform.md#findings',
   },
   TF_ROLL_UNDER_WAY: {
     kinds: ['blocker'],
     meaning:
-      'The Terraform plan would write to a cluster that Drover is rolling or has a hold on. That could take further nodes out, or lift what holds the roll back. This check needs the server.',
+      'The Terraform plan would write to a cluster that Drover is rolling or has a hold on. That could take more nodes out of service, or remove the pauses and hooks that keep Rancher from rolling the rest. This check needs the server.',
     action:
-      'Let the upgrade end. If none is at work, finish the change, revert it, or run `drover hand-back CLUSTER`. Then plan again.',
+      'Let the upgrade end. If none is at work, finish the change, revert it, or run `drover hand-back CLUSTER`. Then plan again. To keep upgrades from starting during a Terraform run, put a freeze on the cluster.',
     see: 'terraform.md#findings',
   },
   TF_SHIFTS_POOLS: {
@@ -73,13 +75,15 @@ export const FLEET = {
   TF_UNDOES_UPGRADE: {
     kinds: ['blocker', 'warning'],
     meaning: 'The Terraform plan would put back a value that Drover has changed. This check needs the server.',
-    action: "Put the new value in Terraform's source, and plan again with a refresh.",
+    action:
+      "Put the new value in Terraform's source, and plan again with a refresh. `drover status ID` lists the attributes to change.",
     see: 'terraform.md#findings',
   },
   UNDONE: {
     kinds: ['note'],
     meaning: 'Somebody has put back a value that Drover had changed.',
-    action: 'Find the writer, such as Terraform, and put the new value in its source. Then submit the change again.',
+    action:
+      'Find what put it back, such as Terraform, and put the new value in its source. Then submit the change again.',
     see: 'drift.md#undone-by-someone-else',
   },
 } satisfies Record<string, Entry>;

@@ -16,14 +16,15 @@ export const HALTS = {
   CONTROL_PLANE_TIMEOUT: {
     kinds: ['halt'],
     meaning: "The control plane's update was not done within `rollout.controlPlaneTimeout`.",
-    action: 'Look at it at the provider. `drover retry ID` looks first, and goes on if the update has ended.',
+    action:
+      'Check the control plane at the provider. `drover retry ID` reads its state first, and goes on if the update has ended.',
   },
   DRAIN_BLOCKED: {
     kinds: ['halt'],
     meaning:
-      "A node did not empty. The message gives each pod's state and the API server's reason: a PodDisruptionBudget, several budgets, a pod that is not Ready, a webhook, a finalizer, no controller, or a workload's last Ready pod. It may instead name a volume that is still attached, or a pod annotated do-not-disrupt. Drover lifts its cordon.",
+      "A node did not empty. The message gives each pod's state and the API server's reason: a PodDisruptionBudget, several budgets, a pod that is not Ready, a webhook, a finalizer, no controller, or a workload's last Ready pod. It may instead name a volume that is still attached, or a pod annotated do-not-disrupt. Drover uncordons the node.",
     action:
-      'Follow the hint for that cause, and run `drover retry ID`. Or leave the node as it is with `drover skip ID`.',
+      'Follow the hint for that cause, and run `drover retry ID`. Or leave the node as it is with `drover skip ID`. On RKE2 and K3s a skip can leave a pool one machine over its size, and Rancher cannot pass over a node in a change of version, labels or taints.',
     see: 'workloads.md',
   },
   HOOK_FAILED: {
@@ -43,7 +44,7 @@ export const HALTS = {
     meaning:
       "The provider could not build, reimage or restart a node, or the node's kubelet does not start with its new flags.",
     action:
-      'Fix the cause, such as a quota, and run `drover retry ID`. On RKE2 and K3s the logs of rancher-system-agent and the kubelet on the node say why. For a bad image or flag, run `drover revert ID`.',
+      'Fix the cause, such as a quota, and run `drover retry ID`. On RKE2 and K3s the logs of rancher-system-agent and the kubelet on the node say why; a kubelet that took over 3 minutes to start needs only the retry. For a bad image or flag, run `drover revert ID`, or submit a corrected intent with `--supersedes ID`.',
   },
   NODE_GONE: {
     kinds: ['halt'],
@@ -53,9 +54,9 @@ export const HALTS = {
   NODE_TIMEOUT: {
     kinds: ['halt'],
     meaning:
-      "A node or node group did not show the change and become Ready in time. On EKS, AKS and GKE the change stays in Rancher's config, unless Drover has put back a list that was null. Rancher may then repeat a failed EKS roll without limit, whatever the window.",
+      "A node or node group did not show the change and become Ready in time. On EKS, AKS and GKE the change stays in Rancher's config, unless Drover has set an imported cluster's list of node groups back to null. Rancher may then repeat a failed EKS roll without limit, whatever the window.",
     action:
-      "Look at the node at the provider, or at the cloud's update history. `drover retry ID` finds it done if it has recovered. `drover skip ID` goes on with it as it is, even down.",
+      "Check the node at the provider, or the cloud's update history. `drover retry ID` goes on if it has recovered, and `drover skip ID` even if it is down. For a bad image on RKE2 or K3s, run `drover revert ID`. For slow nodes, such as bare metal, raise `rollout.nodeTimeout`. On EKS, let the roll finish: putting the old value back can make Rancher delete the launch template version in use.",
   },
   NODE_UNCHANGED: {
     kinds: ['halt'],
@@ -66,7 +67,7 @@ export const HALTS = {
     kinds: ['halt'],
     meaning: 'One step was started several times in a row, was given up each time, and is still to do.',
     action:
-      "`drover events ID` says why each start ended. Fix that, and run `drover retry ID`. If you find no cause, report it with the server's log.",
+      "`drover events ID` says why each attempt ended. Fix that, and run `drover retry ID`. If you find no cause, report it with the server's log.",
   },
   PREDECESSOR_FAILED: {
     kinds: ['halt', 'error'],
@@ -81,35 +82,36 @@ export const HALTS = {
   SOAK_FAILED: {
     kinds: ['halt'],
     meaning:
-      'A changed node did not stay healthy for its soak before the deadline. In a campaign, a wave was unhealthy or could not be read for `rollout.nodeTimeout`.',
+      'A changed node did not stay healthy for its whole soak time before the deadline. In a campaign, a wave was unhealthy or could not be read for `rollout.nodeTimeout`.',
     action:
-      'Find out why it is unsteady. Then run `drover retry ID` or `drover skip ID`; for a wave, `drover campaigns retry NAME` or `drover campaigns skip NAME`. If the change is at fault, revert or abort.',
+      'Find out why it does not stay healthy. Then run `drover retry ID` or `drover skip ID`; for a wave, `drover campaigns retry NAME` or `drover campaigns skip NAME`. If the change is at fault, revert or abort.',
   },
   SPARE_LEFT: {
     kinds: ['halt', 'warning'],
     meaning:
-      'A pool has a node too many. On IBM Cloud the upgrade halts if a zone has no worker that Drover may remove, as after you skip a spare. On RKE2 and K3s it warns that a hand-back has left the extra machine of a recycle.',
+      "A pool has a node too many. On IBM Cloud it is a halt: a zone still has an extra worker from `rollout.maxSurge`, and none that Drover may remove, as after you skip a spare. On RKE2 and K3s it is a warning: a hand-back drains nothing, so it has left the extra machine of a recycle, and the pool's `quantity` stays one higher.",
     action:
-      'On IBM Cloud, drain and remove a worker of that zone, then run `drover retry ID`. On RKE2 and K3s, drain the extra machine, annotate its Machine with `cluster.x-k8s.io/delete-machine`, and then lower `quantity`.',
+      'On IBM Cloud, drain and remove a worker of that zone, then run `drover retry ID`. On RKE2 and K3s, drain the extra machine, annotate its Machine with `cluster.x-k8s.io/delete-machine`, and only then lower `quantity`. If Terraform lowers it first, Rancher chooses which machine goes.',
   },
   STEP_TIMEOUT: {
     kinds: ['halt'],
-    meaning: 'A step that takes no node, such as one that prepares a pool or cleans up after it, was not done in time.',
+    meaning:
+      'A step that disrupts no node, such as one that prepares a pool or cleans up after it, was not done in time.',
     action:
-      'Look at what the message names at the provider. `drover retry ID` looks first, and goes on if the step is done.',
+      'Check what the message names at the provider. `drover retry ID` reads its state first, and goes on if the step is done.',
   },
   WORKLOADS_UNHEALTHY: {
     kinds: ['halt'],
     meaning:
       "A workload that was moved, or a DaemonSet on the changed node, was not Ready within `rollout.workloadTimeout`. The message names a pod, its node and Kubernetes' reason.",
     action:
-      'Fix it and run `drover retry ID`, which waits again. `drover skip ID` takes the workloads as they are. For a bad image or flag, run `drover revert ID`.',
+      'Fix it and run `drover retry ID`, which waits again. `drover skip ID` accepts the workloads as they are. For a bad image or flag, run `drover revert ID`.',
     see: 'workloads.md',
   },
   WRITE_UNCERTAIN: {
     kinds: ['halt'],
     meaning:
-      'Drover cannot tell whether a write reached the provider, as when a process died while sending it. No effect shows, and sending it twice would do harm.',
+      'Drover cannot tell whether a write reached the provider, as when a process died while sending it. No effect shows, and sending it twice would do harm, such as reimaging a worker again.',
     action: 'Check at the provider that nothing is under way. `drover retry ID` then sends it.',
   },
 } satisfies Record<string, Entry>;

@@ -29,19 +29,20 @@ export const HOSTED = {
     meaning:
       'Something restored the old value after Drover changed it, often Terraform. Drover does not write it again unasked.',
     action:
-      'Find the writer, and make the change there too. Then run `drover retry ID`, or abort and submit again if the hint says so.',
+      'Find what restored it, and make the change there too. Then run `drover retry ID`, or abort and submit again if the hint says so.',
   },
   CHANGE_REFUSED: {
     kinds: ['halt'],
     meaning:
-      'Rancher took the write, and the cloud refused it. Drover has taken the change back, so that it cannot fire outside a window.',
+      'Rancher took the write, and the cloud refused it. Drover has taken the change back, so that Rancher cannot apply it later, outside a window.',
     action: 'Fix the cause in the message and run `drover retry ID`, or abort.',
   },
   CLOUD_ROLLS_GROUP: {
     kinds: ['warning'],
     meaning:
       'Each step here is a whole node group. The cloud drains and replaces its nodes, not Drover, and a group that is rolling cannot be paused.',
-    action: 'Leave room in the window for a whole group. Pause, abort, windows and freezes act only between groups.',
+    action:
+      'Leave room in the window for a whole group. Pause, abort, windows and freezes act only between groups. Check your PodDisruptionBudgets first: a blocked drain fails the roll after 15 minutes on EKS and by default 30 on AKS, and GKE evicts the pods anyway after an hour.',
     see: 'hosted.md',
   },
   CLUSTER_NOT_READ: {
@@ -51,7 +52,7 @@ export const HOSTED = {
   },
   EMPTY_GROUP: {
     kinds: ['warning'],
-    meaning: "No Node belongs to a node group, so only the cloud's word shows that the change worked.",
+    meaning: 'No Node belongs to a node group, so Drover can only go by what the cloud reports of the change.',
     action: 'Check the first node that joins.',
   },
   EXACT_VERSION_NEEDED: {
@@ -63,12 +64,12 @@ export const HOSTED = {
   GROUPS_NOT_LEVEL: {
     kinds: ['warning'],
     meaning:
-      'The control plane would be updated while node groups are behind it. AWS advises bringing them level first.',
+      'The control plane would be updated while node groups are behind it. AWS advises bringing them to its version first.',
     action: 'To follow that advice, upgrade the whole cluster by one minor at a time.',
   },
   GROUP_GONE: {
     kinds: ['halt'],
-    meaning: 'The node group was deleted while it rolled. Rancher is left with a list without it.',
+    meaning: "The node group was deleted while it rolled. Rancher's list of node groups is left without it.",
     action: 'If it was meant to go, run `drover skip ID`.',
   },
   INVALID_IMAGE: {
@@ -107,8 +108,7 @@ export const HOSTED = {
   },
   NODES_NOT_FOUND: {
     kinds: ['halt'],
-    meaning:
-      "No Node bears the node group's label, so Drover could not tell whether a roll worked. Nothing was written.",
+    meaning: "No Node has the node group's label, so Drover could not tell whether a roll worked. Nothing was written.",
     action: 'Have the nodes join with the label in the hint and run `drover retry ID`, or skip the group.',
   },
   NODES_OUTSIDE_GROUPS: {
@@ -143,8 +143,9 @@ export const HOSTED = {
   UNMANAGED_NODE_GROUPS: {
     kinds: ['risk'],
     meaning:
-      "Rancher does not manage this cluster's node groups: its list of them is null. To roll one, Drover must list them all for a while, and then puts null back. Rancher deletes a group that is created meanwhile, unless Drover sees it first.",
-    action: 'Make sure that no person or tool creates a node group during the upgrade, and accept the risk.',
+      "Rancher does not manage this cluster's node groups: its list of them is null. To roll one, Drover must list them all there for a while, and then sets the list back to null. Rancher deletes a group that is created meanwhile, unless Drover sees it first.",
+    action:
+      'Make sure that no person or tool creates, deletes or changes a node group during the upgrade, and accept the risk. An autoscaler that only resizes groups may keep running.',
     see: 'hosted.md#the-race-that-cannot-be-closed',
   },
   UNSAFE_CONFIG: {
@@ -162,8 +163,9 @@ export const HOSTED = {
   UPDATE_FAILED: {
     kinds: ['halt'],
     meaning:
-      "The cloud could not finish the update. The change stays in Rancher's config, unless Drover has put back a list that was null. Rancher may repeat a failed EKS roll without limit, whatever the window.",
-    action: 'Fix the cause in the cloud, then run `drover retry ID`.',
+      "The cloud could not finish the update. The change stays in Rancher's config, unless Drover has set an imported cluster's list of node groups back to null. Rancher may repeat a failed EKS roll without limit, whatever the window.",
+    action:
+      "Find the cause in the cloud's update history and fix it, then run `drover retry ID`. On an EKS group with Rancher's launch template, let the roll finish: putting the old value back, by hand or with `drover hand-back`, can make Rancher delete the template version in use, and the group must then be replaced.",
     see: 'hosted.md#when-it-halts',
   },
   USER_DATA_NOT_MULTIPART: {

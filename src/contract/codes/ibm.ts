@@ -36,7 +36,7 @@ export const IBM = {
   },
   CONTROL_PLANE_NOTICE: {
     kinds: ['warning'],
-    meaning: 'A healthy master shows a notice, such as high memory use. It does not hold the upgrade up.',
+    meaning: 'A healthy master shows a notice, such as high memory use. It does not delay the upgrade.',
     action: "Look it up in IBM's troubleshooting pages.",
   },
   IMAGE_NEEDS_VERSION: {
@@ -72,7 +72,8 @@ export const IBM = {
     kinds: ['blocker', 'warning'],
     meaning:
       'OpenShift reports `Upgradeable=False`, so IBM would cancel a master update. It blocks if the master is next, and only warns while workers go first.',
-    action: 'Fix what the condition names, or give the acknowledgement that it asks for. `oc adm upgrade` shows it.',
+    action:
+      'Fix what the condition names, or give the acknowledgement that it asks for. `oc adm upgrade` shows it. If the upgrade has halted, run `drover retry ID`.',
   },
   OPERATING_SYSTEM_CHANGES: {
     kinds: ['warning'],
@@ -82,7 +83,7 @@ export const IBM = {
   PATCH_COMES_ALONG: {
     kinds: ['warning'],
     meaning: 'IBM builds every worker with the newest patch of its minor, so recycled workers get that patch too.',
-    action: 'It cannot be held back, so try that patch on a test cluster first.',
+    action: 'That cannot be avoided, so try that patch on a test cluster first.',
     see: 'recycle.md',
   },
   PATCH_NOT_AVAILABLE: {
@@ -93,7 +94,7 @@ export const IBM = {
   PATCH_NOT_PINNED: {
     kinds: ['warning'],
     meaning:
-      "`version` names IBM's newest patch. Masters and workers have separate fix packs, so not every node may end on it.",
+      "`version` names IBM's newest patch. Masters and workers have separate fix packs, so not every node may end on it. If IBM publishes a newer one during the roll, the upgrade can halt.",
     action: 'Ask for the minor to take the newest, whichever it is.',
   },
   POOL_CHANGED: {
@@ -112,7 +113,8 @@ export const IBM = {
     kinds: ['warning'],
     meaning:
       'A pool gets spare workers while it rolls. IBM bills them, also during a pause, a halt or a closed window.',
-    action: "Check that the account's VPC quota has room, and keep Terraform from resizing the pool meanwhile.",
+    action:
+      "Check that the account's VPC quota has room, and keep Terraform from resizing the pool meanwhile: IBM drains nothing when a pool shrinks. If an abort could not remove the spares, fix the cause and run `drover hand-back CLUSTER`, or let the next upgrade use them.",
     see: 'ibm-cloud.md#spare-workers',
   },
   SUPPORT_ENDING: {
@@ -155,6 +157,6 @@ export const IBM = {
   WORKERS_ON_OLDER_MINOR: {
     kinds: ['warning'],
     meaning: 'Some workers run an older minor than the master, and a patch leaves them on it.',
-    action: "To bring them level, ask for the master's minor as the version.",
+    action: "To update them to it, ask for the master's minor as the version.",
   },
 } satisfies Record<string, Entry>;

@@ -19,8 +19,10 @@ export const IN_PLACE = {
   },
   CANNOT_SKIP: {
     kinds: ['blocker', 'halt'],
-    meaning: 'A node was skipped, but Rancher takes no other node before it.',
-    action: 'Make that node drainable. Then abort and submit the intent again, or submit it with `--supersedes ID`.',
+    meaning:
+      'A node was skipped, but Rancher or Cluster API chooses the order, and starts on no other node before that one.',
+    action:
+      "Fix what blocks that node's drain. Then abort and submit the intent again, or submit it with `--supersedes ID`.",
   },
   CHANGED_SINCE: {
     kinds: ['blocker'],
@@ -32,7 +34,8 @@ export const IN_PLACE = {
     kinds: ['blocker', 'halt'],
     meaning:
       "Something else, such as Terraform, a GitOps tool or Rancher's UI, has rewritten what Drover changed: the version, kubelet flags, labels, taints or a machine config's image. A pool whose image was put back is paused again.",
-    action: 'Stop that writer, then do as the hint says. For an image, `drover retry ID` writes it again.',
+    action:
+      'Stop that tool, or put the new value in its source. Then run `drover retry ID`, which writes the change again, unless the hint says to abort and submit again.',
     see: 'rancher.md#other-writers',
   },
   FLAGS_NOT_APPLIED: {
@@ -51,8 +54,9 @@ export const IN_PLACE = {
   HOOKS_LOST: {
     kinds: ['halt'],
     meaning:
-      "Someone changed the cluster's upgrade strategy in mid-roll. That removed the drain hooks with which Drover makes Rancher ask before each node.",
-    action: 'Stop whatever rewrites the Cluster, such as Terraform or a GitOps tool. Then do as the hint says.',
+      "Someone changed the cluster's upgrade strategy in mid-roll. That removed the drain hooks with which Drover makes Rancher wait before each node.",
+    action:
+      'Stop whatever rewrites the Cluster, such as Terraform or a GitOps tool. `drover retry ID` then adds the hooks again.',
   },
   KUBELET_FLAGS_UNVERIFIED: {
     kinds: ['warning'],
@@ -74,8 +78,9 @@ export const IN_PLACE = {
   LEFTOVERS: {
     kinds: ['blocker', 'warning'],
     meaning:
-      "The cluster bears pauses, hooks or other marks of Drover's that no upgrade on record accounts for, as after restoring a snapshot from mid-roll. It blocks if they would stall this change.",
-    action: 'If no other Drover is at work on the cluster, lift them with `drover hand-back CLUSTER`.',
+      "The cluster has pauses, hooks or labels of Drover's that no upgrade on record accounts for, as after restoring a snapshot that was taken during a roll. It blocks if they would stall this change.",
+    action:
+      "If no other Drover is at work on the cluster, remove them with `drover hand-back CLUSTER`. Rancher then finishes whatever they held back, without Drover's checks. Restore `rollingUpdate` and the upgrade strategy's concurrencies yourself, since nothing records what they were.",
   },
   MAX_PODS_EXCEEDS_CIDR: {
     kinds: ['warning'],
@@ -118,13 +123,14 @@ export const IN_PLACE = {
   PLANNER_HELD: {
     kinds: ['blocker'],
     meaning:
-      "Rancher's planner, which applies changes to the nodes, is paused or hooked for this cluster, but by no upgrade that this Drover knows.",
-    action: 'Find out who holds it, and let that work finish.',
+      "Rancher's planner, which applies changes to the nodes, is paused or has drain hooks for this cluster, and no upgrade that this Drover knows accounts for that.",
+    action:
+      'Find out who set the pause or hook, and let that work finish. If no other Drover is at work on the cluster, `drover hand-back CLUSTER` removes those that Drover set.',
   },
   PLANNER_PAUSED: {
     kinds: ['warning'],
     meaning:
-      "Between two nodes Drover pauses Rancher's planner, which applies changes to the nodes. No other change in place proceeds until this one ends, and a new worker cannot join until the servers are done.",
+      "Between two nodes Drover pauses Rancher's planner, which applies changes to the nodes. No other change to the cluster's config reaches its nodes until this one ends, and a new worker cannot join until the servers are done.",
     action:
       'Leave other changes until the upgrade has ended. While a machine joins, the pause is lifted, and Rancher cordons its next node early.',
     see: 'rancher-in-place.md',
@@ -133,7 +139,8 @@ export const IN_PLACE = {
     kinds: ['halt'],
     meaning:
       "The cluster's pod security template had been edited since the Cluster was last saved. Drover's write made Rancher apply the edit, so Rancher restarts the servers with the new policy.",
-    action: 'Check that the template is as you want it, and let any restart finish. Then run `drover retry ID`.',
+    action:
+      'The halt does not stop Rancher. Check that the template is as you want it, and let any restart finish. Then run `drover retry ID`.',
   },
   POD_SECURITY_TEMPLATE: {
     kinds: ['warning'],
@@ -156,7 +163,7 @@ export const IN_PLACE = {
   ROLL_UNDER_WAY: {
     kinds: ['blocker', 'warning'],
     meaning:
-      'Rancher is rolling the cluster by itself. That blocks a change of version. A change of image starts once no node is out, and does what is left by then.',
+      'Rancher is rolling the cluster by itself. That blocks a change of version. A change of image starts once every node is in service, and does what is left by then.',
     action: 'Let Rancher finish, or find out in Rancher why it does not.',
   },
   SINGLE_NODE_CLUSTER: {
@@ -173,7 +180,7 @@ export const IN_PLACE = {
   SNAPSHOT_DRAINS: {
     kinds: ['warning'],
     meaning:
-      'Rancher before 2.12 cordons and drains a server for the etcd snapshot, so that node goes out twice. Drover drains it first, like any other.',
+      'Rancher before 2.12 cordons and drains a server for the etcd snapshot, so that node is out of service twice. Drover drains it first, like any other.',
     action: "To avoid it, turn off the control plane's drain in the cluster's upgrade strategy.",
   },
   SNAPSHOT_FAILED: {

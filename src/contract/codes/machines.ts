@@ -17,9 +17,9 @@ export const MACHINES = {
   HOLD_STRIPPED: {
     kinds: ['halt'],
     meaning:
-      "Someone removed the pause or a hook with which Drover holds a pool back, or changed its `rollingUpdate`. Drover pauses the pool again. A Machine that lost its hook while marked for deletion goes without Drover's drain.",
+      "Someone removed the pause or a hook with which Drover holds a pool back, or changed its `rollingUpdate`. Drover pauses the pool again. A Machine that lost its hook while marked for deletion is deleted without Drover's drain.",
     action:
-      'Stop that writer, and check the workloads of any machine that the message names. Then run `drover retry ID`.',
+      'Stop whatever made that edit, such as Terraform or a GitOps tool, and check the workloads of any machine that the message names. Then run `drover retry ID`.',
     see: 'rancher.md#other-writers',
   },
   IMAGE_IGNORED: {
@@ -32,7 +32,8 @@ export const MACHINES = {
     kinds: ['halt'],
     meaning:
       'A machine was skipped, but is marked for deletion. Cluster API builds no other machine in its pool until it is gone.',
-    action: 'Make its node drainable, and submit the intent again with `--supersedes ID`.',
+    action:
+      "Fix what blocks its node's drain, and submit the intent again with `--supersedes ID`. The mark cannot be taken back, so another skip does not help.",
   },
   MIXED_POOLS: {
     kinds: ['blocker'],
@@ -71,15 +72,15 @@ export const MACHINES = {
     meaning:
       "For each machine that it recycles, Drover raises the pool's `quantity` by one, so that the new machine comes first.",
     action:
-      'See that each pool has room for one more VM, and let no Terraform apply or other writer set the quantity meanwhile.',
+      'See that each pool has room for one more VM, and keep Terraform and other tools from setting the quantity meanwhile.',
     see: 'recycle.md#rke2-and-k3s',
   },
   POOLS_PARKED: {
     kinds: ['warning'],
     meaning:
-      'Drover parks these pools while it replaces machines: it pauses them, so that Rancher replaces none by itself. A parked pool does not scale, and keeps the cluster from being deleted.',
+      "Drover pauses the MachineDeployments of these pools while it replaces machines, so that Rancher replaces none by itself. A paused pool does not scale, repairs no old machine, and keeps the cluster from being deleted. Rancher's UI does not show that; `drover clusters NAME` does.",
     action:
-      'See that each has room for one more VM. A pool stays parked through a pause, a halt or an abort, until you finish, revert or run `drover hand-back CLUSTER`.',
+      'See that each has room for one more VM. A pool stays paused even if the upgrade is paused, halts or is aborted, until you finish the change, revert it or run `drover hand-back CLUSTER`.',
     see: 'rancher.md#stopping-half-way',
   },
   POOL_PAUSED: {
@@ -91,7 +92,7 @@ export const MACHINES = {
     kinds: ['halt'],
     meaning: "Someone else changed a pool's `quantity` during a recycle.",
     action:
-      'Stop that writer, such as Terraform. `drover retry ID` drains any machine that was marked for deletion, and goes on from the new size.',
+      'Stop whatever changed it, such as Terraform. `drover retry ID` drains any machine that was marked for deletion, and goes on from the new size. In a pool of servers, check etcd: a marked Machine has already lost its member.',
     see: 'recycle.md#rke2-and-k3s',
   },
   POOL_SHRUNK: {

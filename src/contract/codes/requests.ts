@@ -71,13 +71,14 @@ export const REQUESTS = {
   NOT_IN_SET: {
     kinds: ['warning'],
     meaning:
-      'A window or a freeze in the files was saved without a set, the name that groups what one directory applies. Only an admin can make it join.',
+      'A window or a freeze in the files was saved without a set, the name that groups what one directory applies. Only an admin can add it to the set.',
     action: 'Have an admin apply the files once.',
     see: 'git.md#sets',
   },
   NO_HOLDS: {
     kinds: ['error'],
-    meaning: 'Drover holds nothing back on this cluster, so there is nothing to hand back.',
+    meaning:
+      'Drover has no holds on this cluster, such as pauses, hooks or spare workers, so there is nothing to hand back.',
     action: 'Nothing.',
   },
   NO_ROLE: {

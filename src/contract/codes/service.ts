@@ -54,7 +54,7 @@ export const SERVICE = {
   },
   INTERNAL_ERROR: {
     kinds: ['halt', 'error'],
-    meaning: 'Drover met a fault of its own.',
+    meaning: 'Drover had an internal error.',
     action:
       "Report it with the server's log, which has the cause. After a halt, `drover retry ID` and `drover campaigns retry NAME` are safe, and `drover campaigns abort NAME` ends a campaign.",
   },
@@ -69,12 +69,12 @@ export const SERVICE = {
     meaning:
       'A newer Drover wrote events that this version cannot read. Only that upgrade, its cluster and its campaign are held up, and no window can be deleted.',
     action:
-      'Run that version or a later one. A campaign then follows by itself; it can also `skip` an upgrade that has not ended.',
+      'Run that version or a later one, and `drover retry ID` if an upgrade stays halted. A campaign then goes on by itself; it can also `skip` an upgrade that has not ended.',
   },
   NEWER_SCHEMA: {
     kinds: ['error'],
     meaning: 'A newer Drover has migrated the database, so this version does not start. Nothing was changed.',
-    action: 'Run that version or a later one.',
+    action: 'Run that version or a later one. To go back to this one, restore a backup from before the update.',
   },
   NOT_IN_ARCHIVE: {
     kinds: ['note'],
@@ -85,7 +85,8 @@ export const SERVICE = {
   PROVIDER_DENIED: {
     kinds: ['error'],
     meaning: "IBM Cloud or Rancher refused the connection's credentials, or they lack a right.",
-    action: 'Renew the key or token, or grant what the message names. `drover doctor` tests it.',
+    action:
+      "Renew the key or token, or grant what the message names. `drover doctor` tests it. A Rancher key must have no scope, and Cluster Owner is not enough. IBM also denies a caller whose network the account's context-based restrictions leave out.",
     see: 'connections.md',
   },
   QUEUE_UNAVAILABLE: {
@@ -104,7 +105,7 @@ export const SERVICE = {
     meaning:
       'The stored events of an upgrade, or of something else on record, are damaged or missing. Only that upgrade, its cluster and its campaign are held up, and no window can be deleted.',
     action:
-      'Restore the rows from a backup or the archive. A campaign then follows by itself; it can also `skip` an upgrade that has not ended.',
+      'Restore the rows from a backup or the archive; `drover audit verify` names them. A campaign then goes on by itself; it can also `skip` an upgrade that has not ended.',
     see: 'operations.md',
   },
 } satisfies Record<string, Entry>;

@@ -4,7 +4,7 @@ export const WAITS = {
   AFTER: {
     kinds: ['wait'],
     meaning: 'The upgrade or campaign that `after` names has to succeed first.',
-    action: 'Nothing, unless that one has halted or is paused. Then see to it first.',
+    action: 'Nothing, unless that one has halted or is paused. Then resolve that first.',
   },
   APPROVAL: {
     kinds: ['wait'],
@@ -24,9 +24,9 @@ export const WAITS = {
   CLUSTER_BUSY: {
     kinds: ['warning', 'wait', 'halt'],
     meaning:
-      'Another upgrade has this cluster. Upgrades of one cluster go in order, but one that supersedes goes first. A campaign halts with this code if the other upgrade has halted.',
+      'Another upgrade is in progress on this cluster, or is queued ahead. Upgrades of one cluster go in order, but one that supersedes goes first. A campaign halts with this code if the other upgrade has halted.',
     action:
-      'Wait, or see to the other upgrade with `drover status ID`. To get an urgent change past it, submit that with `--supersedes ID`.',
+      'Wait, or check the other upgrade with `drover status ID`. To get an urgent change past it, submit that with `--supersedes ID`, which aborts the other between two steps. That is refused with `CLUSTER_HELD` if the other has begun on the nodes and the urgent change cannot take over its holds.',
     see: 'operations.md#an-urgent-change-behind-a-routine-one',
   },
   CLUSTER_SHRUNK: {
@@ -47,7 +47,8 @@ export const WAITS = {
     kinds: ['warning', 'wait', 'halt'],
     meaning:
       'The control plane is being updated, or its last update failed. No node starts until it is ready. The upgrade halts after `rollout.nodeTimeout`, or `rollout.controlPlaneTimeout` if that is shorter. Other waits do not renew that deadline.',
-    action: 'Let the update end, or fix what the provider names. After a halt, run `drover retry ID`.',
+    action:
+      'Let the update end, or fix what the provider names. After a halt, run `drover retry ID`. On EKS, Rancher keeps retrying a node group whose roll has failed, even after a skip: fix that group first.',
   },
   DO_NOT_DISRUPT: {
     kinds: ['warning', 'wait'],
@@ -79,15 +80,15 @@ export const WAITS = {
   LIFTING_CORDON: {
     kinds: ['wait'],
     meaning:
-      "Drover is taking back what it put in the cluster for a drain: its cordon, its taints, or a workload's second replica.",
+      "Drover is removing what it put in the cluster for a drain: its cordon, its taints, or a workload's second replica.",
     action: 'Nothing. If it lasts, check with `drover doctor` that Drover can reach the Kubernetes API.',
   },
   NODE_OUT: {
     kinds: ['wait', 'halt'],
     meaning:
-      'Another node of the cluster is out of service, so Drover takes no further one. The upgrade halts after `rollout.nodeTimeout`. Other waits do not renew that deadline.',
+      'Another node of the cluster is out of service, so Drover disrupts no other. The upgrade halts after `rollout.nodeTimeout`. Other waits do not renew that deadline.',
     action:
-      'Bring the node back. After a halt, run `drover retry ID`, or `drover skip ID` so that the node no longer counts as out.',
+      'Bring the node back. After a halt, run `drover retry ID`, or `drover skip ID` so that the upgrade no longer waits for it. On RKE2 and K3s, Rancher still waits for a dead node that it has to restart, or whose probes fail: repair or delete that Machine.',
   },
   NOT_BEFORE: {
     kinds: ['wait'],

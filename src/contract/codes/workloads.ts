@@ -6,7 +6,7 @@ export const WORKLOADS = {
     meaning:
       'A pool that Drover rolls is autoscaled, so its nodes may come and go. On RKE2 and K3s Drover suspends the autoscaler while it works, and then puts its settings back.',
     action:
-      'Where Drover suspends it, make sure that the present size carries the load. Elsewhere, pause the autoscaling until the upgrade has ended.',
+      'Where Drover suspends it, make sure that the present size carries the load; after an aborted image change it stays suspended for as long as the pool is paused. Elsewhere, pause the autoscaling until the upgrade has ended.',
   },
   BUDGETS_OVERLAP: {
     kinds: ['warning'],
@@ -16,14 +16,14 @@ export const WORKLOADS = {
   BUDGET_ALLOWS_NO_EVICTION: {
     kinds: ['warning'],
     meaning:
-      'The PodDisruptionBudget of a pod that would be evicted allows no eviction now, so the upgrade would halt at its node. It is not raised where a custom resource owns the pod or the budget: Longhorn and database operators make way once the node is cordoned.',
+      'The PodDisruptionBudget of a pod that would be evicted allows no eviction now, so the upgrade would halt at its node. It is not raised where a custom resource owns the pod or the budget: Longhorn and database operators allow the eviction once the node is cordoned.',
     action: 'Add replicas, or loosen the budget.',
   },
   CANNOT_DRAIN: {
     kinds: ['risk'],
     meaning: "Nodes would be drained, but the cluster's Kubernetes API is out of reach.",
     action:
-      "Give Drover access to it. If you accept the risk, pods are stopped whatever their budgets say, and only the provider's word shows that a node is done.",
+      "Give Drover access to it. On IBM Cloud that takes the Administrator role, and a network that the account's context-based restrictions allow. If you accept the risk, pods are stopped whatever their PodDisruptionBudgets say, and Drover can only go by what the provider reports of each node.",
   },
   CHECK_SKIPPED: {
     kinds: ['warning'],
@@ -69,7 +69,7 @@ export const WORKLOADS = {
   NOT_ENOUGH_ROOM: {
     kinds: ['warning'],
     meaning:
-      'The pods of a node do not fit on the other nodes, and no spare node is built. The check counts one node out at a time, whatever `rollout.maxUnavailable` says.',
+      'The pods of a node do not fit on the other nodes, and no spare node is built. The check assumes that one node is out of service at a time, whatever `rollout.maxUnavailable` says.',
     action: 'Add a node first. Otherwise those pods stay Pending until their node is back.',
     see: 'preflight.md#what-it-cannot-see',
   },
@@ -139,7 +139,7 @@ export const WORKLOADS = {
   WORKLOADS_ALREADY_UNHEALTHY: {
     kinds: ['warning'],
     meaning: 'Workloads are unhealthy before the upgrade begins. It does not wait for the pods that are not Ready now.',
-    action: 'Fix any workload that has just one Ready pod of several, since no drain takes that pod.',
+    action: 'Fix any workload that has just one Ready pod of several, since Drover does not evict its last Ready pod.',
     see: 'workloads.md',
   },
   WORKLOADS_UNCHECKED: {
