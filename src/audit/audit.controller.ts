@@ -47,7 +47,7 @@ export class AuditController {
 
   @Get('events')
   @Route({
-    summary: 'List or export the events of every stream, oldest first',
+    summary: 'List or export all events, oldest first',
     access: 'viewer',
     query: auditQuerySchema,
     answer: pageOf(eventSchema),

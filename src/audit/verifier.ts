@@ -104,7 +104,7 @@ export class Verifier {
     for (const { streamId, version, sequence, at } of rows) {
       const last = { streamId, sequence: sequence ?? 0, at: at?.toISOString() ?? '' };
       if (last.sequence < version) faults.add('EVENT_MISSING', { ...last, sequence: last.sequence + 1 }, MISSING);
-      else faults.add('EVENT_ALTERED', last, 'is not the last event that Drover wrote to that stream');
+      else faults.add('EVENT_ALTERED', last, 'is not the last event that Drover wrote for it');
     }
   }
 

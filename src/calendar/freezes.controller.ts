@@ -46,7 +46,12 @@ export class FreezesController {
   }
 
   @Delete(':name')
-  @Route({ summary: 'Delete a freeze, and wake what waited for it', access: 'admin', query: setQuerySchema, answer })
+  @Route({
+    summary: 'Delete a freeze, so that the upgrades that waited for it go on',
+    access: 'admin',
+    query: setQuerySchema,
+    answer,
+  })
   delete(
     @Param('name') name: string,
     @ValidQuery(setQuerySchema) { set }: SetQuery,

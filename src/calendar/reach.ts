@@ -33,7 +33,7 @@ function liesWithin(patterns: string[], limit: string[]): boolean {
 /** A caller that is limited to some clusters may change only what binds those clusters alone. */
 export function reachRefusal({ clusters: limit }: Caller, what: string, patterns?: string[]): string | undefined {
   if (!limit || (patterns && liesWithin(patterns, limit))) return undefined;
-  return `${what} reaches beyond the clusters of this token: ${limit.join(', ')}.`;
+  return `${what} covers more than the clusters that this token is limited to: ${limit.join(', ')}.`;
 }
 
 export function requireReach(caller: Caller, what: string, patterns: string[] | undefined): void {

@@ -40,7 +40,7 @@ export class WindowsController {
 
   @Get(':name/occurrences')
   @Route({
-    summary: 'List the openings of a window, beginning with the one that holds or follows an instant',
+    summary: 'List the openings of a window, beginning with the one that contains or follows an instant',
     access: 'viewer',
     query: occurrenceQuerySchema,
     answer: pageOf(occurrenceSchema),

@@ -108,7 +108,7 @@ export class CampaignReconciler implements Reconciler {
       return await decide(state, inputs);
     } catch (error) {
       if (this.dispatcher.leavesToNewer(error)) throw error;
-      const problem = problemOf(error, `Once that is mended, run "drover campaigns retry ${state.name}".`);
+      const problem = problemOf(error, `Once that is fixed, run "drover campaigns retry ${state.name}".`);
       if (!(error instanceof DroverError) && state.halt?.problem.message !== problem.message)
         this.runtime.log.error({ campaign: state.name, err: error }, 'A campaign met a fault');
       return stopFor(state, inputs, problem);
@@ -157,7 +157,7 @@ export class CampaignReconciler implements Reconciler {
     const holder = wave.tolerate ? await this.upgrades.lockHolder(member.cluster) : undefined;
     // A halt that an earlier campaign tolerated would otherwise hold this one up for good.
     if (holder?.halt && !holder.ended && holder.parent !== campaignId(state.name)) {
-      const message = `Upgrade ${holder.id} has the cluster, and has halted.`;
+      const message = `Upgrade ${holder.id} is ahead on this cluster, and has halted.`;
       const problem = { code: 'CLUSTER_BUSY', message, hint: `See "drover status ${holder.id}".` };
       return { type: 'ClusterRefused', data: { cluster: member.key, problem } };
     }
@@ -194,10 +194,16 @@ export class CampaignReconciler implements Reconciler {
     if (kind === 'unavailable') throw error;
     if (kind === 'provider' && code !== 'CLUSTER_GONE') {
       if (!isLastTry) return { type: 'ClusterDeferred', data: { cluster, message } };
-      const problem = { code: 'PROVIDER_UNREACHABLE', message, hint: 'Restore access to it.' };
+      const problem = {
+        code: 'PROVIDER_UNREACHABLE',
+        message,
+        hint: 'Restore access to the cluster; "drover doctor" tests it.',
+      };
       return { type: 'ClusterRefused', data: { cluster, problem } };
     }
-    const blockers = details.findings ? blockersIn(details.findings) : [{ code, message, hint: 'Mend that.' }];
+    const blockers = details.findings
+      ? blockersIn(details.findings)
+      : [{ code, message, hint: 'Fix the cause that the message names.' }];
     const problem = reasonOf(blockers);
     if (!isLastTry && blockers.some((one) => UNREAD.includes(one.code)))
       return { type: 'ClusterDeferred', data: { cluster, message: problem.message } };

@@ -128,7 +128,7 @@ export class CampaignsService {
   /** Says why a caller that knows a campaign from one of its upgrades may not read it. */
   async readRefusal(name: string, caller: Caller): Promise<string | undefined> {
     const state = caller.clusters && (await this.find(name));
-    return state && !maySee(caller, state) ? 'It also has clusters that this token does not reach.' : undefined;
+    return state && !maySee(caller, state) ? 'It also has clusters that this token has no access to.' : undefined;
   }
 
   /** Newest first. */

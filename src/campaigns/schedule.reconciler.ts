@@ -87,7 +87,7 @@ export class ScheduleReconciler implements Reconciler {
         await this.campaigns.submit(runName(state.name, opening.start), campaignOf(state), state.caller, {
           schedule: state.name,
         });
-      const message = `${going ? `Campaign ${going.state.name}` : 'The last campaign'} was still going.`;
+      const message = `${going ? `Campaign ${going.state.name}` : 'The last campaign'} had not ended yet.`;
       const hint = 'Its upgrades go on in this opening. The first opening after its end starts a new campaign.';
       return await this.close(state, opening, now, { code: 'STILL_GOING', message, hint });
     } catch (error) {

@@ -7,4 +7,4 @@ export function describeUndone({ upgrade, what, pool, set, found }: Undone): str
   return `The ${what}${pool === null ? '' : ` of pool ${pool}`} ${now}, after upgrade ${shortId(upgrade)} had ${did}.`;
 }
 
-export const MEND_UNDONE = 'Mend whatever put it back, such as Terraform, and then submit the change again.';
+export const MEND_UNDONE = 'Fix whatever put it back, such as Terraform, and then submit the change again.';

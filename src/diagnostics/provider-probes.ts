@@ -38,12 +38,16 @@ async function checkCluster(provider: Provider, cluster: ListedCluster): Promise
   // The API has just listed the nodes; a server that takes no access reviews is not at fault for that.
   const missing = provider.readOnly ? [] : await missingRights(kubernetes).catch(() => []);
   if (missing.length > 0)
-    return { status: 'failed', message: `A drain lacks rights: ${missing.join(', ')}.`, hint: RIGHTS_HINT };
+    return {
+      status: 'failed',
+      message: `Drover lacks these rights to drain nodes: ${missing.join(', ')}.`,
+      hint: RIGHTS_HINT,
+    };
   const unreadable = provider.readOnly ? [] : await missingReadRights(kubernetes).catch(() => []);
   if (unreadable.length > 0)
     return {
       status: 'warning',
-      message: `Waiting for workloads lacks rights: ${unreadable.join(', ')}.`,
+      message: `Drover lacks these rights to wait for workloads: ${unreadable.join(', ')}.`,
       hint: RIGHTS_HINT,
     };
   const ready = view.nodes.filter(({ health }) => health === 'ready').length;

@@ -157,7 +157,12 @@ const notApplicable = (why: string): Comparison =>
   only(warning('NOT_APPLICABLE', `The change does not apply, since ${why}.`, 'The schedule leaves this cluster out.'));
 
 const outOfReach = (why: string): Comparison =>
-  only(cannotTell(`No run can take it, since ${why}.`, 'Give it a wave with its own intent, or leave it out.'));
+  only(
+    cannotTell(
+      `The schedule cannot upgrade this cluster, since ${why}.`,
+      'Give it a wave with its own intent, or leave it out.',
+    ),
+  );
 
 export function compare(
   intent: Pick<Intent, 'change' | 'pools'>,
@@ -169,7 +174,7 @@ export function compare(
   if (missing.length > 0)
     return (names?.length === 1 ? notApplicable : outOfReach)(`it has no pool ${listSome(missing.map(shown))}`);
   if (change.type !== 'combined' && !details.changes.includes(change.type))
-    return notApplicable(`it takes no change of type ${change.type}`);
+    return notApplicable(`it does not support a change of type ${change.type}`);
   if (change.type === 'combined' && change.changes.every((part) => misfitOf(part, cluster, details)))
     return outOfReach('no part of the change is meant for it');
 

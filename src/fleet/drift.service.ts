@@ -51,7 +51,7 @@ function driftOf({ snapshot, problem, wave, intent }: Member, reimaged: Reimaged
   }
   const nodes = details.nodes.map((node) => withAge(node, reimaged, now));
   const { differences, findings } = compare(intent, listed, { ...details, nodes });
-  const stale = problem ?? (now - details.at > PROVES_A_MATCH_MS ? 'Its reading is over a day old.' : undefined);
+  const stale = problem ?? (now - details.at > PROVES_A_MATCH_MS ? 'It was last read over a day ago.' : undefined);
   if (stale) findings.unshift(cannotTell(stale, IN_ITS_TURN));
   const matches = differences.length > 0 ? false : unknownsIn(findings).length > 0 ? null : true;
   return { ...item, matches, differences, findings, seenAt: iso(details.at) };

@@ -45,11 +45,12 @@ export async function surgeHazard(client: KubernetesClient, workload: Workload, 
   const { kind, object } = workload;
   if (kind !== 'Deployment') return 'it is not a Deployment';
   if (object?.spec?.strategy?.type === 'Recreate') return 'its strategy is Recreate';
-  if (object?.metadata.ownerReferences?.some(({ controller }) => controller)) return 'an operator owns its count';
+  if (object?.metadata.ownerReferences?.some(({ controller }) => controller))
+    return 'an operator sets its number of replicas';
   if (ignoresCordon(pod)) return 'a second pod could land on the cordoned node';
   const claim = await singleWriterClaim(client, pod);
   if (claim) return `its volume ${claim} takes a single writer`;
-  return (await isAutoscaled(client, workload)) ? 'an autoscaler owns its count' : undefined;
+  return (await isAutoscaled(client, workload)) ? 'an autoscaler sets its number of replicas' : undefined;
 }
 
 /**

@@ -15,7 +15,7 @@ import type { Check } from './check.js';
 
 /** One reconcile can pass several moments, and an answer this young serves them all. */
 const FRESH_MS = 2000;
-const HINT = 'Mend what the check measures, or the check itself; "drover doctor" tries it. A retry asks it again.';
+const HINT = 'Fix what the check measures, or the check itself; "drover doctor" tries it. A retry asks it again.';
 
 function isAsked({ moment, state, step, own }: GateInputs): boolean {
   if (state.abort || state.purpose === 'hand-back') return false;

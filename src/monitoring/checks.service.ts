@@ -13,7 +13,7 @@ const OUTCOMES = {
   fail: { status: 'warning', hint: 'An upgrade would wait until it passes.' },
   unknown: {
     status: 'failed',
-    hint: 'Mend its query or matchers, its URL or its credentials. An upgrade would wait for it, and then halt.',
+    hint: 'Fix its query or matchers, its URL or its credentials. An upgrade would wait for it, and then halt.',
   },
 } as const;
 

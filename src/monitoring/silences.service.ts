@@ -50,7 +50,7 @@ const probedOf = (rule: Rule, index: number): Probed => ({
     const fault = await faultOf(findSilences(rule.endpoint, termsOf(rule, cluster, 'example', '')));
     const server = `Alertmanager at ${rule.endpoint.url}`;
     if (fault === undefined) return { status: 'ok', message: `${server} lists its silences.` };
-    const hint = 'Mend its URL or its credentials. Upgrades go on without the silence.';
+    const hint = 'Fix its URL or its credentials. Upgrades go on without the silence.';
     return { status: 'failed', message: `${server} gave no usable answer: ${fault}.`, hint };
   },
 });

@@ -30,7 +30,7 @@ export class Diagnostics {
               name,
               status: 'failed',
               message: messageOf(error),
-              hint: 'Mend what the message names, and check again.',
+              hint: 'Fix what the message names, and check again.',
             },
           ]),
       ),

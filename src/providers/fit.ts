@@ -29,12 +29,12 @@ export function misfitOf(
   cluster: ClusterRef,
   view: Pick<ClusterView, 'changes' | 'pools'>,
 ): string | undefined {
-  if (!view.changes.includes(part.type)) return `it takes no change of type ${part.type}`;
+  if (!view.changes.includes(part.type)) return `it does not support a change of type ${part.type}`;
   if (part.type === 'image' && !takesImage(part, cluster, view.pools))
-    return `its nodes are built from no ${kindOfImage(part.image)}`;
+    return `its nodes do not use that kind of image: ${kindOfImage(part.image)}`;
   // OpenShift has versions of its own.
   const isOpenShifts =
     part.type === 'kubernetes-version' && /^\d/.test(part.version) ? part.version.startsWith('4.') : undefined;
   if (isOpenShifts === undefined || isOpenShifts === (cluster.provider === 'roks')) return undefined;
-  return `it runs ${isOpenShifts ? 'no OpenShift' : 'OpenShift, which has versions of its own'}`;
+  return `it ${isOpenShifts ? 'does not run OpenShift' : 'runs OpenShift, which has versions of its own'}`;
 }

@@ -51,7 +51,8 @@ function underWay({ cluster: { name, holds }, underWay: [upgrade] }: ClusterFact
       does: upgrade
         ? `is written while upgrade ${shortId(upgrade.id)} (${upgrade.summary}) is ${upgrade.status}`
         : 'is written while Drover has holds on its cluster',
-      outcome: (where) => `The apply could take further nodes of ${where} out, or lift what holds a roll back.`,
+      outcome: (where) =>
+        `The apply could take more nodes of ${where} out of service, or remove the pauses and hooks that keep the provider from rolling the rest.`,
       pools: [],
       hint: upgrade
         ? 'Let the upgrade end, and plan again.'
@@ -102,7 +103,7 @@ function findingOf(effect: Effect, address: string, cluster: string | undefined,
   const isWarning = effect.isWarning || accept.includes(code);
   const advice = intent
     ? 'Run this intent with Drover first, and then plan again.'
-    : 'No intent can be given for this. Apply it at a quiet time.';
+    : 'Drover cannot suggest an intent for this. Apply it at a quiet time.';
   const hint = [
     effect.hint ?? advice,
     ...(isWarning || intent ? [] : [`If you mean it, pass --accept ${code}.`]),

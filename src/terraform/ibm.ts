@@ -82,7 +82,7 @@ function versionAndWorkers(resource: Resource): Part {
     const left: Effect = {
       code: 'TF_LEAVES_WORKERS_BEHIND',
       isWarning: true,
-      outcome: (where) => `The master would move, and the workers of ${where} would stay on their version.`,
+      outcome: (where) => `The master would be updated, and the workers of ${where} would stay on their version.`,
       pools: [],
       wholeCluster: true,
       ...version,
@@ -129,7 +129,7 @@ function operatingSystem(resource: Resource, pool: string): Part {
     code,
     isWarning: true,
     ...edit(resource, ['operating_system'], values, { type: 'image', image: values[1] }),
-    outcome: (where) => `The workers of ${where} would keep their system, each until something replaces it.`,
+    outcome: (where) => `The workers of ${where} would keep their operating system, each until something replaces it.`,
     pools: [pool],
     setting,
   };

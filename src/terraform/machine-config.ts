@@ -63,7 +63,7 @@ export function compareConfigs(old: Resource, next: Resource, pool?: string): Ou
     outcome.effects.push({
       ...replacing(pools),
       does: `changes ${listed(others.map(([, key = '']) => key))}`,
-      hint: 'Drover has no change for this. Add a pool with the new settings, and remove the old one once it is empty.',
+      hint: 'Drover cannot make this change. Add a pool with the new settings, and remove the old one once it is empty.',
       ignore: others.map(([block = '', key = '']) => spell([block, 0, key])),
     });
   if (old !== next) for (const effect of outcome.effects) effect.ignore = undefined;

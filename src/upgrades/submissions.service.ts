@@ -172,7 +172,7 @@ export class SubmissionsService {
       throw new DroverError(
         'conflict',
         'CLUSTER_BUSY',
-        `Upgrade ${lockHolder.id} still has ${cluster.name}. Let it end, or abort it first.`,
+        `Upgrade ${lockHolder.id} is still in progress on ${cluster.name}. Let it end, or abort it first.`,
       );
     }
     if (!lockHolder?.holds.length) return this.handBackLeftovers(name, cluster, lockHolder, caller, reason);
@@ -240,7 +240,7 @@ export class SubmissionsService {
         throw new DroverError(
           'conflict',
           'CLUSTER_BUSY',
-          `Another upgrade has just taken ${decision.cluster.name}. Let it end, or abort it first.`,
+          `Another upgrade has just started on ${decision.cluster.name}. Let it end, or abort it first.`,
         );
     }
   }

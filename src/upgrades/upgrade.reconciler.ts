@@ -123,11 +123,11 @@ export class UpgradeReconciler implements Reconciler {
         return stopFor(state, inputs, {
           code: error.code,
           message: error.message,
-          hint: 'Mend that stream, then retry.',
+          hint: 'Retry once Drover can read those events.',
         });
       }
       this.runtime.log.error({ upgrade: state.id, err: error }, 'A reconcile met a fault');
-      const message = `Drover met a fault of its own: ${redact(messageOf(error))}`;
+      const message = `Drover had an internal error: ${redact(messageOf(error))}`;
       return stopFor(state, inputs, {
         code: 'INTERNAL_ERROR',
         message,

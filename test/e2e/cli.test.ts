@@ -115,7 +115,7 @@ it('exits with 3 at a halt, gives the cause and the choices, and fails check', a
   // At this speed a worker that is not stuck can be back before the next reconcile.
   iks.workerFates.push('stuck');
   const { status, stdout } = await cli('apply -f - --wait', `${UPGRADE}pools: [edge]\nrollout: { nodeTimeout: 1ms }`);
-  const [, id] = /drover retry (\w+)\n +Looks again/.exec(stdout);
+  const [, id] = /drover retry (\w+)\n +Checks again/.exec(stdout);
   expect({ exitCode: status, stdout }).toEqual({
     exitCode: 3,
     stdout: expect.stringMatching(/Halted [A-Z_]+\n {2}\S/),

@@ -271,7 +271,9 @@ describeWith('chromium')('the console', () => {
         .getByText(/default\/db has 1 of 2 pods Ready.*ImagePullBackOff/)
         .waitFor();
       await card('Checks').getByText('the value is 0.5').waitFor();
-      expect(await page.locator('.notice', { hasText: 'Drover holds part' }).innerText()).toContain('spare');
+      expect(await page.locator('.notice', { hasText: 'Drover has holds on the cluster' }).innerText()).toContain(
+        'spare',
+      );
       await api('POST', `/upgrades/${id}/pause`);
     });
 
@@ -366,7 +368,7 @@ describeWith('chromium')('the console', () => {
       await field('Reason').fill('Incident');
       await page.keyboard.press('Enter');
       await page.getByText('It covers every cluster but rke2-*').waitFor();
-      await card('Freezes').getByText('reaches beyond the clusters of this token').waitFor();
+      await card('Freezes').getByText('covers more than the clusters that this token is limited to').waitFor();
       expect(await page.getByRole('main').innerText()).not.toContain('rke2-vsphere');
       await button('Lift').click();
       await page.getByRole('dialog').getByRole('button', { name: 'Lift' }).click();
@@ -385,7 +387,7 @@ describeWith('chromium')('the console', () => {
       await api('PUT', '/campaigns/wide', { intent: patch, waves });
       const id = await eventually(async () => (await api('GET', '/campaigns/wide')).waves[0].clusters[0].upgrade);
       await visit(`/upgrades/${id}`, await tokenOf('iks-only', 'operator', ['iks-*']));
-      await page.getByText('It also has clusters that this token does not reach.').waitFor();
+      await page.getByText('It also has clusters that this token has no access to.').waitFor();
       expect(await link('wide').count()).toBe(0);
     });
   });

@@ -150,7 +150,7 @@ describeWith('chromium')('the console', () => {
     await page.keyboard.down('Enter');
     await page.keyboard.up('Enter');
     await page.keyboard.press('Escape');
-    expect(await command('Retry')).toContain('Looks again');
+    expect(await command('Retry')).toContain('Checks again');
     await seeStatus('Succeeded');
   });
 

@@ -45,7 +45,7 @@ export async function askChecks(decision: DecisionBuilder, wave: Wave, members: 
   const late = failures.filter(({ deadline }) => inputs.now >= deadline);
   for (const { deadline } of late.length > 0 ? [] : failures) decision.wakeIn(deadline - inputs.now);
   if (late.length === 0) return failures;
-  const hint = 'Mend what the check measures.';
+  const hint = 'Fix what the check measures.';
   const causes = new Map(
     late.map(({ member, reading }) => [member.key, { code: 'CHECK_FAILED', message: reading.message, hint }]),
   );
@@ -56,8 +56,8 @@ export async function askChecks(decision: DecisionBuilder, wave: Wave, members: 
   );
   const problem = {
     code: 'CHECK_FAILED',
-    message: `Wave ${wave.name} cannot soak. ${listSome(texts, 3)}.`,
-    hint: `${abortIfBad(state)} Otherwise mend what the check measures, and run "drover campaigns retry ${state.name}".`,
+    message: `Wave ${wave.name} failed its checks during its soak. ${listSome(texts, 3)}.`,
+    hint: `${abortIfBad(state)} Otherwise fix what the check measures, and run "drover campaigns retry ${state.name}".`,
   };
   decision.halt({ problem, culprits: [...causes.keys()], retryable: true });
   return failures;
@@ -70,5 +70,5 @@ export function waitForChecks(decision: DecisionBuilder, wave: Wave, failures: F
   const texts = failures.map(
     ({ member, firstMessage }) => `${member.cluster.name}: ${firstMessage.replace(/\.$/, '')}`,
   );
-  decision.wait('CHECK', `Wave ${wave.name} has to pass its checks to soak. ${listSome(texts, 3)}.`);
+  decision.wait('CHECK', `Wave ${wave.name} has to pass its checks before its soak can end. ${listSome(texts, 3)}.`);
 }

@@ -34,7 +34,7 @@ export function actionsOf(state: CampaignState): Campaign['actions'] {
     ['approve', wave && (moved ?? awaitsApproval(wave)), `Lets wave ${wave?.name} ${approval}.`],
     ['pause', !isPaused(state), 'Starts no more clusters, and pauses its upgrades after their steps in flight.'],
     ['resume', isPaused(state), 'Goes on, and resumes the upgrades that it paused.'],
-    ['retry', halt?.retryable, `Looks at ${culprits} again, and goes on if the cause is mended.`],
+    ['retry', halt?.retryable, `Checks ${culprits} again, and goes on if the cause is fixed.`],
     ['skip', halt?.culprits.length, `Goes on without ${culprits}. The campaign then ends as partial.`],
     ['abort', true, 'Starts no more clusters, aborts its upgrades after their steps in flight, and ends.'],
   ];

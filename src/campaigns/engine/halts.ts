@@ -95,7 +95,7 @@ export function haltedWave(state: CampaignState, wave: Wave, now: number): Halt 
   const problem = {
     code: 'SOAK_FAILED',
     message: `Wave ${wave.name} has not been healthy for ${formatDuration(limitMs)}. ${wave.unwell.message}`,
-    hint: `${abortIfBad(state)} Otherwise mend the cluster, and run "drover campaigns retry ${state.name}".`,
+    hint: `${abortIfBad(state)} Otherwise fix the cluster, and run "drover campaigns retry ${state.name}".`,
   };
   return { problem, culprits: wave.unwell.clusters, retryable: true };
 }

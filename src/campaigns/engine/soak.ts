@@ -85,7 +85,7 @@ export async function soak(decision: DecisionBuilder, wave: Wave): Promise<boole
       const clusters = problems.map(({ key }) => key);
       decision.record({ type: 'WaveUnwell', data: { wave: wave.name, clusters, message, breaksSoak, workloads } });
     }
-    decision.wait('WAVE_UNHEALTHY', `Wave ${wave.name} has to be healthy to soak. ${message}`);
+    decision.wait('WAVE_UNHEALTHY', `Wave ${wave.name} has to be healthy before its soak can end. ${message}`);
     checkAgainIn(UNHEALTHY_GAP_MS);
     decision.wakeIn((wave.unwell?.since ?? inputs.now) + rolloutOf(wave.intent).nodeTimeoutMs - inputs.now);
     return false;

@@ -36,7 +36,11 @@ function tolerateSoak(decision: DecisionBuilder): void {
   const wave = currentWave(decision.state);
   if (!wave?.unwell || decision.inputs.now < wave.unwell.since + rolloutOf(wave.intent).nodeTimeoutMs) return;
   const { clusters, message, workloads } = wave.unwell;
-  const problem = { code: workloads ? WORKLOADS_UNHEALTHY : 'SOAK_FAILED', message, hint: 'Mend the cluster.' };
+  const problem = {
+    code: workloads ? WORKLOADS_UNHEALTHY : 'SOAK_FAILED',
+    message,
+    hint: 'Fix what is unhealthy in the cluster.',
+  };
   tolerate(decision, new Map(clusters.map((key) => [key, problem])));
 }
 

@@ -39,7 +39,7 @@ function checkPatterns(
   });
   const isEmpty = !fleet.some((cluster) => matchesCluster(patterns, cluster));
   return isEmpty && !findings.some(({ code }) => code === 'UNKNOWN_CLUSTER')
-    ? [...findings, mistake('EMPTY_WAVE', `Wave ${name} has no cluster.`, 'Mend its patterns, or remove it.')]
+    ? [...findings, mistake('EMPTY_WAVE', `Wave ${name} has no cluster.`, 'Fix its patterns, or remove it.')]
     : findings;
 }
 

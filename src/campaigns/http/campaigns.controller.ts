@@ -87,7 +87,7 @@ export class CampaignsController {
   }
 
   @Post(':name/retry')
-  @Steers('Look again at the clusters that halted it')
+  @Steers('Check the clusters that halted it again, and go on')
   retry(@Param('name') name: string, @ValidBody(commandBodySchema) body: Body, @Who() who: Caller): Promise<Campaign> {
     return this.campaigns.command(name, { ...body, name: 'retry' }, who);
   }

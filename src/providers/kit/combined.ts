@@ -38,6 +38,12 @@ export function disruptedTwice(steps: Step[], why: string, hint: string): Findin
     if (node) seen.add(node);
   }
   return again.size > 0
-    ? [warning('DISRUPTED_TWICE', `${listSome([...again], 3)} will go out more than once: ${why}`, hint)]
+    ? [
+        warning(
+          'DISRUPTED_TWICE',
+          `${listSome([...again], 3)} will be taken out of service more than once: ${why}`,
+          hint,
+        ),
+      ]
     : [];
 }

@@ -25,5 +25,5 @@ export const contradiction = (connection: string, cluster: string, detail: strin
     'PROVIDER_UNREACHABLE',
     connection,
     `the provider's answers about ${cluster} contradict each other: ${detail}`,
-    'Nothing is decided until they agree, which usually takes moments.',
+    'Drover waits until they agree, which usually takes moments.',
   );

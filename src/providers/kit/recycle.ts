@@ -54,7 +54,7 @@ function byAge(olderThan: string, goal: RecycleGoal, view: ClusterView, { now, r
         `${fact}, since the Kubernetes API is out of reach: ${view.kubernetesProblem}.`,
         'Let Drover reach it, or name the workers in "nodes".',
       )
-    : warning(STATE_UNKNOWN, `${fact}, since there is no Node to ask.`, 'To have it built anew, name it in "nodes".');
+    : warning(STATE_UNKNOWN, `${fact}, since it has no Node object.`, 'To have it built anew, name it in "nodes".');
   return { nodes, findings: [finding] };
 }
 

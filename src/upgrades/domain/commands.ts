@@ -46,14 +46,14 @@ export function actionsOf(state: UpgradeState): Action[] {
     [
       'retry',
       halt,
-      'Looks again, and goes on if the cause is mended. Otherwise it tries the step again, with new deadlines and retries.',
+      'Checks again, and goes on if the cause is fixed. Otherwise it tries the step again, with new deadlines and retries.',
     ],
     [
       'skip',
       open && halt && skippable(state).length > 0,
       haltedOnWorkloads(state)
-        ? 'Takes the workloads as they are, even if they are not Ready, and goes on.'
-        : `Leaves ${blamed ?? 'the node you name'} as it is, even if it is down, and goes on. It no longer counts as out.`,
+        ? 'Accepts the workloads as they are, even if they are not Ready, and goes on.'
+        : `Leaves ${blamed ?? 'the node you name'} as it is, even if it is down, and goes on. The upgrade no longer waits for it.`,
     ],
     ['abort', !ended && (!abort || halt), abortConsequence(state)],
     ['revert', state.undo && !changedNothing(state), revertConsequence(state)],

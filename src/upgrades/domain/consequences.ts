@@ -21,7 +21,7 @@ export function abortConsequence(state: UpgradeState): string {
     state.holds.some(({ brake }) => brake) &&
     (state.touched || state.active.some(isCommitted));
   const holds = staysHeld
-    ? ' Its holds stay until a later upgrade takes them over, or the cluster is handed back.'
+    ? ' Its holds, which keep the provider from rolling the other nodes, stay until a later upgrade takes them over or the cluster is handed back.'
     : '';
   return `${inFlight} Nothing new starts, and nodes stay as they are.${holds}`;
 }

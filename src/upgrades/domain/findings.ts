@@ -18,6 +18,10 @@ export function foreignHolds(plan: StrategyPlan, holds: Hold[], holder: string):
   if (holds.length === 0 || plan.adoptsHolds || plan.steps.length === 0) return [];
   const message = `Upgrade ${holder} left holds on this cluster: ${holds.map(({ description }) => description).join(' ')}`;
   return [
-    blocker('CLUSTER_HELD', message, 'Finish that change by submitting it again, revert it, or hand the cluster back.'),
+    blocker(
+      'CLUSTER_HELD',
+      message,
+      'Finish that change by submitting it again, revert it, or remove the holds with "drover hand-back".',
+    ),
   ];
 }

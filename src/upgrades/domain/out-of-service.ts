@@ -23,7 +23,8 @@ export function isBack(slot: Slot, view: ClusterView): boolean {
 
 function whyOut(node: NodeView, slots: Slot[]): string | undefined {
   if (node.health !== 'ready') return node.detail || 'not Ready';
-  if (slots.some(({ id }) => id === node.id)) return 'taken out by an earlier upgrade, and not seen back';
+  if (slots.some(({ id }) => id === node.id))
+    return 'taken out of service by an earlier upgrade, and not seen to return';
   return node.kube && isCordoned(node.kube) && cordonOwner(node.kube) ? 'cordoned by an upgrade' : undefined;
 }
 

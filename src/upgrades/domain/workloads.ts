@@ -60,7 +60,7 @@ export function workloadsProblem(unhealthy: UnhealthyWorkload[], timeoutMs: numb
   return {
     code: WORKLOADS_UNHEALTHY,
     message: [`Workloads did not recover within ${formatDuration(timeoutMs)}.`, ...causes, ...more].join(' '),
-    hint: 'Find out why those pods are not Ready; the new node may be at fault. Then retry to wait again, skip to take the workloads as they are, or abort.',
+    hint: 'Find out why those pods are not Ready; the new node may be at fault. Then retry to wait again, skip to accept the workloads as they are, or abort.',
   };
 }
 

@@ -41,7 +41,7 @@ export async function betweenSteps(decision: DecisionBuilder, justFinished: bool
   if (early) return waitOrHalt(decision, early);
   const last = decision.state.tenure ? undefined : await decision.inputs.lockHolder();
   if (last && (!last.ended || liveSteps(last).length > 0))
-    return decision.wait(waitFor('CLUSTER_BUSY', `Upgrade ${last.id} has the cluster.`), 'soon');
+    return decision.wait(waitFor('CLUSTER_BUSY', `Upgrade ${last.id} is in progress on this cluster.`), 'soon');
   if (decision.state.purpose === 'hand-back') {
     takeCluster(decision, last);
     return conclude(decision);
@@ -76,7 +76,7 @@ export async function betweenSteps(decision: DecisionBuilder, justFinished: bool
     return decision.halt({
       code: 'NO_PROGRESS',
       message: `${choice.name} was started ${MOST_STARTS} times in a row, and is still to do.`,
-      hint: 'The events say why each start ended. Mend that, then retry.',
+      hint: '"drover events" says why each attempt ended. Fix that, then retry.',
     });
   }
   const shut = await runGates(decision, 'before-step', choice);

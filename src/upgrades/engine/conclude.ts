@@ -34,5 +34,8 @@ export async function conclude(decision: DecisionBuilder, unknowns: Finding[] = 
       status: endingOf(state, unknowns),
       ...(unknowns.length > 0 && { unknowns }),
     });
-  await startStep(decision, { ...hiddenStep('restore', 'restore', 'Lifting the holds'), data: { reason } });
+  await startStep(decision, {
+    ...hiddenStep('restore', 'restore', "Removing Drover's holds from the cluster"),
+    data: { reason },
+  });
 }

@@ -89,7 +89,7 @@ async function release(decision: DecisionBuilder): Promise<string | undefined> {
   const surged = await releaseSurges(decision);
   const tainted = await taintsBeforeRest(decision);
   if (cordoned.length > 0) return `Lifting the cordon of ${cordoned.join(', ')}.`;
-  if (surged.length > 0) return `Taking back the second replica of ${listSome(surged, 3)}.`;
+  if (surged.length > 0) return `Removing the temporary second replica of ${listSome(surged, 3)}.`;
   return tainted.length > 0 ? `Lifting the taint of ${listSome(tainted, 3)}.` : undefined;
 }
 

@@ -13,7 +13,8 @@ interface Doubt {
 
 const SHRUNK: Doubt = {
   reason: 'CLUSTER_SHRUNK',
-  message: "Most of the cluster is missing from the provider's answer. Its steps stay until later reads say the same.",
+  message:
+    "Most of the cluster is missing from the provider's answer. Drover keeps the steps of the missing nodes until later reads confirm that they are gone.",
   ms: 60_000,
 };
 

@@ -14,11 +14,11 @@ export interface Obstacle {
 const HINTS = {
   budget: 'Add replicas or loosen the budget.',
   overlap: 'Narrow the selectors of the budgets until the pod has only one.',
-  unready: 'Mend or delete the pod that is not Ready, or set unhealthyPodEvictionPolicy: AlwaysAllow in its budget.',
+  unready: 'Fix or delete the pod that is not Ready, or set unhealthyPodEvictionPolicy: AlwaysAllow in its budget.',
   unreadyPeers: 'Find out why other pods under that budget are not Ready; they may have no node to run on.',
   staleBudget: "Check the budget's events and kube-controller-manager, which has not caught up with it.",
   operator:
-    "The operator of that pod did not make way on the cordon. Its log says why, such as a volume's last replica.",
+    "The operator of that pod did not allow its eviction after the node was cordoned. Its log says why, such as a volume's last replica.",
   admission: 'Ask whoever runs that admission webhook or policy why it refuses or does not answer.',
   rights: "Grant the connection's user that right for the whole cluster, with a ClusterRoleBinding.",
   finalizer: 'Check the controller that should remove the finalizer.',
@@ -27,12 +27,12 @@ const HINTS = {
     'Delete the pod that has no controller, or supersede the upgrade with an intent that accepts UNMANAGED_PODS.',
   pace: "Find out why the workload's other pods are not Ready, or allow a longer drainTimeout if they are only slow.",
   lastPod:
-    "Mend the workload's other pods or make room for them. To let it go down, delete its pod, or supersede the upgrade with workloadTimeout: 0s.",
-  surge: 'Make room for the second pod or mend it, or supersede the upgrade with singletons: evict.',
+    "Fix the workload's other pods or make room for them. To let it go down, delete its pod, or supersede the upgrade with workloadTimeout: 0s.",
+  surge: 'Make room for the second pod or fix it, or supersede the upgrade with singletons: evict.',
   attachment: "Check the volume's CSI driver, which has not detached it from the node.",
   time: 'Nothing refuses it at present, so the drain may only need a longer drainTimeout.',
   noNode: 'Find out why the machine has no Node.',
-  other: 'Mend what the API server names.',
+  other: 'Fix what the API server names.',
 };
 type Cause = keyof typeof HINTS;
 

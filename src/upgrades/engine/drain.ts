@@ -32,7 +32,7 @@ import { mayLeaveLoadBalancers } from './release-nodes.js';
 const NAME_PODS_AFTER_MS = 20_000;
 
 export function drainProblem(blockages: Blockage[]): KnownProblem {
-  const hints = new Set(blockages.flatMap(({ hints = ['Mend what is named.'] }) => hints));
+  const hints = new Set(blockages.flatMap(({ hints = ['Fix what the message names.'] }) => hints));
   return {
     code: 'DRAIN_BLOCKED',
     message: blockages.map(({ detail }) => detail).join(' '),

@@ -46,7 +46,7 @@ export function whenToSend(request: Request, sent: SentRecord[], retries: number
       const message = `The provider refused "${request.summary}": ${why}`;
       return {
         is: 'failed',
-        problem: { code: 'REQUEST_REFUSED', message, hint: 'Mend what the provider names, then retry.' },
+        problem: { code: 'REQUEST_REFUSED', message, hint: 'Fix what the provider names, then retry.' },
       };
     }
     default:

@@ -61,7 +61,7 @@ export async function soak(decision: DecisionBuilder, key: string): Promise<void
         return decision.failStep(key, {
           code: 'SOAK_FAILED',
           message: `${goal}, and did not within its deadline.`,
-          hint: 'Find out why it is unsteady; then retry, or skip it.',
+          hint: 'Find out why it does not stay healthy; then retry, or skip it.',
         });
       }
       decision.wakeBy(deadline);

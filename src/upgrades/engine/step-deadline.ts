@@ -13,7 +13,7 @@ export function timedOut({ rollout }: DecisionBuilder, { step }: ActiveStep, las
   return {
     code: isControlPlane ? 'CONTROL_PLANE_TIMEOUT' : isVisible(step) ? 'NODE_TIMEOUT' : 'STEP_TIMEOUT',
     message: `${isControlPlane ? 'The ' : ''}${step.name} was not done within ${formatDuration(timeoutOf(step, rollout))}. ${lastSeen}`,
-    hint: 'Look at it at the provider. A retry looks first, and goes on if it has recovered.',
+    hint: 'Check its state at the provider. A retry reads that state first, and goes on if it has recovered.',
   };
 }
 

@@ -43,8 +43,8 @@ function warnOfRefusal(decision: DecisionBuilder, error: unknown): undefined {
       ? missingSurgeRight(error.right)
       : warning(
           'SURGE_NOT_ALLOWED',
-          `A workload of one replica got no second pod, and has a gap. The API server says: ${error.message}`,
-          'Mend what the API server names.',
+          `A workload of one replica got no second pod, and is down while its pod moves. The API server says: ${error.message}`,
+          'Fix what the API server names.',
         );
   if (!decision.state.findings.some(({ message }) => message === finding.message))
     decision.record('WarningRaised', { finding });
@@ -78,7 +78,7 @@ async function reasonToKeep(drain: Drain, pod: Pod): Promise<string | undefined>
   if (!workload) return undefined;
   const surge = surgeOf(decision, workload);
   if (!surge) return raise(drain, workload, pod);
-  if (surge.step !== step) return 'the second replica from an earlier drain has not been taken back yet';
+  if (surge.step !== step) return 'the second replica from an earlier drain has not been removed yet';
   if (!isSurged(workload) && replicasOf(workload) === 1) {
     decision.act({ do: 'surge', workload, surged: true });
     return NOT_RAISED;

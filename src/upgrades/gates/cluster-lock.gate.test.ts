@@ -12,12 +12,14 @@ const askBehind = (earlier, state = upgrade()) =>
 
 it('waits for the upgrade that has the cluster', async () => {
   const holder = stream(upgrade({ id: 'u0', events: [TOOK_CLUSTER] }));
-  expect(await askBehind(holder)).toMatchObject({ wait: { message: 'Upgrade u0 has the cluster.' } });
+  expect(await askBehind(holder)).toMatchObject({ wait: { message: 'Upgrade u0 is in progress on this cluster.' } });
 });
 
 it('waits for an earlier upgrade that could start, but not for one that sleeps', async () => {
   const earlier = upgrade({ id: 'u0' });
-  expect(await askBehind(stream(earlier))).toMatchObject({ wait: { message: 'Upgrade u0 is ahead in line.' } });
+  expect(await askBehind(stream(earlier))).toMatchObject({
+    wait: { message: 'Upgrade u0 is queued ahead of this one.' },
+  });
   expect(await askBehind(stream(earlier, NOW + MINUTE))).toEqual({ is: 'pass' });
 });
 

@@ -25,7 +25,10 @@ export const clusterLockGate: Gate = {
     if (!ahead || ahead.id === state.id) return PASS;
     return {
       is: 'wait',
-      wait: waitFor('CLUSTER_BUSY', `Upgrade ${ahead.id} ${holder ? 'has the cluster' : 'is ahead in line'}.`),
+      wait: waitFor(
+        'CLUSTER_BUSY',
+        `Upgrade ${ahead.id} ${holder ? 'is in progress on this cluster' : 'is queued ahead of this one'}.`,
+      ),
       pace: holder ? 'rarely' : 'soon',
     };
   },

@@ -51,7 +51,7 @@ export const nodesOutGate: Gate = {
     const out = await inTheWay(inputs);
     if (out.length === 0) return PASS;
     const message = `Out of service: ${describeOut(out)}.`;
-    const hint = 'Bring the node back and retry, or skip it so that it no longer counts as out.';
+    const hint = 'Bring the node back and retry, or skip it so that the upgrade no longer waits for it.';
     return healthWait({ code: 'NODE_OUT', message, hint }, healthTimeoutMs(inputs), out.map(refOfNode));
   },
 };

@@ -30,7 +30,7 @@ function waitOf(state: UpgradeState): Wait | null {
   if (!['waiting', 'running'].includes(statusOf(state))) return null;
   const { reason, message, until } = state.waiting ?? {
     reason: 'QUEUED',
-    message: 'About to look at the cluster.',
+    message: 'About to read the cluster.',
     until: null,
   };
   const next = state.abort ? ' Then it is aborted.' : state.pause ? ' Then it pauses.' : '';

@@ -120,7 +120,7 @@ export class UpgradesController {
   }
 
   @Post('upgrades/:id/retry')
-  @Steers('Look again, and go on with a halted upgrade')
+  @Steers('Check again, and go on with a halted upgrade')
   retry(@Param('id') id: string, @ValidBody(commandBodySchema) body: Body, @Who() caller: Caller): Promise<Upgrade> {
     return this.upgrades.command(id, { ...body, name: 'retry' }, caller);
   }
@@ -155,7 +155,11 @@ export class UpgradesController {
   }
 
   @Post('clusters/:ref/hand-back')
-  @Starts('Lift the holds of ended upgrades, after which the provider finishes ungated', commandBodySchema, 'admin')
+  @Starts(
+    "Lift the holds of ended upgrades, after which the provider finishes without Drover's checks",
+    commandBodySchema,
+    'admin',
+  )
   async handBack(
     @Param('ref') ref: string,
     @ValidBody(commandBodySchema) body: Body,

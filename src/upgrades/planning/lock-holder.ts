@@ -11,7 +11,7 @@ function describe(holder: UpgradeState): string {
   const done = finished.filter(({ step, status }) => status === 'done' && isVisible(step)).length;
   const total = [...[...finished, ...active].map(({ step }) => step), ...remaining].filter(isVisible).length;
   const what = `${describeChange(intent.change)}; ${statusOf(holder)}, ${done} of ${total} done`;
-  return `Upgrade ${id} (${what}) has ${cluster.name}`;
+  return `Upgrade ${id} (${what}) is in progress on ${cluster.name}`;
 }
 
 /** Says why this plan cannot take the holder's place, and what is left to do. */
@@ -19,8 +19,8 @@ function noWayPast(holder: UpgradeState): Omit<Finding, 'code' | 'severity'> {
   const { id, cluster, undo } = holder;
   const back = undo ? `, or take it back first with "drover revert ${shortId(id)}"` : '; it has no way back';
   return {
-    message: `It has begun on the nodes, and only its holds keep the provider from changing the rest without Drover's drains and checks. This change cannot take those holds over.`,
-    hint: `Let it finish${back}. To hurry it, an admin can supersede it with the same change and accept OUTSIDE_WINDOW, or abort it and run "drover hand-back ${cluster.name}", after which the provider finishes ungated.`,
+    message: `It has begun on the nodes, and only its holds (pauses and hooks) keep the provider from changing the rest without Drover's drains and checks. This change cannot take those holds over.`,
+    hint: `Let it finish${back}. To hurry it, an admin can supersede it with the same change and accept OUTSIDE_WINDOW, or abort it and run "drover hand-back ${cluster.name}", after which the provider finishes without Drover's drains and checks.`,
   };
 }
 

@@ -10,9 +10,9 @@ const WAITS = ['APPROVAL_REQUIRED', 'OUTSIDE_WINDOW', 'FROZEN'];
 export function withRestoring(findings: Finding[], steps: Step[], restores: NodeId[] | undefined): Finding[] {
   if (!restores) return findings;
   const names = listSome(steps.flatMap(({ node, name }) => (node && restores.includes(node) ? name : [])));
-  const message = `The upgrade left ${names} down. That is put right at once, under the upgrade's own approval, and whatever the calendar says.`;
+  const message = `The upgrade left ${names} down. That is put right at once, under the upgrade's own approval, whatever the windows and freezes say.`;
   if (onlyRestores(steps, restores))
     return [warning('RESTORES_AT_ONCE', message, ''), ...findings.filter(({ code }) => !WAITS.includes(code))];
-  const hint = 'The other nodes are serving, so they wait for approval and the calendar like any upgrade.';
+  const hint = 'The other nodes are serving, so they wait for approval, windows and freezes like any upgrade.';
   return [warning('RESTORES_AT_ONCE', message, hint), ...findings];
 }

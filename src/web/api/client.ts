@@ -40,7 +40,7 @@ export async function sendWith<Answer>(
   }).catch(() => {
     throw new ApiError(
       0,
-      `Drover does not answer.${reads ? '' : ' The request may have arrived: look before you repeat it.'}`,
+      `Drover does not answer.${reads ? '' : ' The request may have arrived: check before you repeat it.'}`,
     );
   });
   const answer: unknown = await response.json().catch(() => undefined);

@@ -42,7 +42,7 @@ function Windows({ windows }: { windows: WindowAnswer[] }): ReactNode {
         Window: ({ name, clusters }) => (
           <>
             <strong>{name}</strong>
-            <small>{clusters ? `binds ${scopeOf(clusters)}` : 'for upgrades that name it'}</small>
+            <small>{clusters ? `applies to ${scopeOf(clusters)}` : 'for upgrades that name it'}</small>
           </>
         ),
         Status: ({ open }) => <Status status={open ? 'open' : 'closed'} />,

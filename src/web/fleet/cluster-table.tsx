@@ -51,7 +51,7 @@ function Behind({ cluster: { attention, minorsBehind, undone, reading } }: { clu
         <p key={code} className={GRAVE.includes(code) ? 'remark bad' : 'remark warn'}>
           <Icon name={code === 'HELD' ? 'lock' : GRAVE.includes(code) ? 'alert' : 'info'} />
           <span>
-            {code === 'HELD' ? <span title={message}>Drover holds part of it.</span> : message}{' '}
+            {code === 'HELD' ? <span title={message}>Drover has holds on it.</span> : message}{' '}
             {code === 'UNDONE' &&
               [...new Set(undone.map(({ upgrade }) => upgrade))].map((id) => (
                 <Link key={id} className="small" to={itemPath('upgrades', id)}>

@@ -60,7 +60,7 @@ export function NeedsAPerson({ upgrades, campaigns, clusters }: NeedsProps): Rea
     label: 'Hand back',
     question: `Hand ${cluster.name} back to its provider?`,
     consequence:
-      'Lifts the holds. The provider then finishes the roll by itself, heeding none of Drover’s checks, windows or freezes.',
+      'Removes Drover’s holds, such as pauses and hooks. The provider then finishes the roll by itself, with none of Drover’s checks, windows or freezes.',
     look: 'danger',
     reason: 'optional',
     run: async (body) => {

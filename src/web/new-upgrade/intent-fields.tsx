@@ -51,7 +51,7 @@ export function IntentFields(props: FieldsProps & { windows: WindowAnswer[] }): 
       {offered.spares && (
         <TextField
           label="Spare workers in each zone"
-          hint="They are added first, so that no pool runs short. They are billed while they stand, and the plan lists them."
+          hint="They are added first, so that no pool runs short. They are billed while they exist, and the plan lists them."
           placeholder="0"
           type="number"
           min={0}
@@ -88,7 +88,7 @@ export function IntentFields(props: FieldsProps & { windows: WindowAnswer[] }): 
           {offered.drains && <TextField label="Drain timeout" placeholder="15m" {...bind('drainTimeout')} />}
           <TextField
             label="Workload timeout"
-            hint="0s neither waits nor paces."
+            hint="With 0s, Drover does not wait for moved pods to be Ready."
             placeholder="10m"
             {...bind('workloadTimeout')}
           />
@@ -96,7 +96,7 @@ export function IntentFields(props: FieldsProps & { windows: WindowAnswer[] }): 
             <SelectField
               label="Deployments of one replica"
               options={[
-                ['', 'Evict the pod, with a gap'],
+                ['', 'Evict the pod, with downtime'],
                 ['surge', 'Start a second pod first'],
               ]}
               {...bind('singletons')}
@@ -105,7 +105,7 @@ export function IntentFields(props: FieldsProps & { windows: WindowAnswer[] }): 
           <TextField label="Retries" placeholder="3" type="number" min={0} max={100} {...bind('retries')} />
           {offered.parallel && (
             <TextField
-              label="Nodes out at once"
+              label="Nodes out of service at once"
               placeholder="1, or a share of the pool such as 10%"
               {...bind('maxUnavailable')}
             />

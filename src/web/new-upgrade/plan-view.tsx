@@ -37,7 +37,7 @@ export function PlanView({ plan, accepted, onAccept }: PlanViewProps): ReactNode
     <>
       {steps.length === 0 && !isBlocked(plan) && unknownsIn(findings).length === 0 && (
         <Notice tone="good" icon="check" title="The cluster already matches.">
-          The upgrade would succeed without one write.
+          The upgrade would succeed without changing anything.
         </Notice>
       )}
       {steps.length > 0 && (

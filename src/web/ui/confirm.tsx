@@ -60,7 +60,7 @@ function Confirmation({ command, onClose }: { command: Command; onClose: () => v
           <>
             <TextField
               label="Node"
-              hint="Choose one, or type the name of another that is out."
+              hint="Choose one, or type the name of another that is out of service."
               value={node}
               onChange={setNode}
               list={`${id}-nodes`}

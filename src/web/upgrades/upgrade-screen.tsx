@@ -100,7 +100,11 @@ function UpgradeView({ upgrade, events, onChange }: Story & { onChange: () => vo
         <Notice
           tone={endedAt ? 'warn' : 'plain'}
           icon="lock"
-          title={endedAt ? 'It left holds on the cluster.' : 'Drover holds part of the cluster.'}
+          title={
+            endedAt
+              ? 'It left holds on the cluster.'
+              : 'Drover has holds on the cluster: temporary settings for this roll.'
+          }
         >
           {holds.map((hold) => (
             <p key={hold.id}>{hold.description}</p>

@@ -221,7 +221,7 @@ describe('freezes', () => {
     await putFreeze(world, 'new');
     await world.runFor('1h');
     expect({ message: (await waitOf(world, id)).message, disruptions: world.record.disruptions.length }).toEqual({
-      message: expect.stringMatching(/^Held by freeze new /),
+      message: expect.stringMatching(/^Blocked by freeze new /),
       disruptions: 1,
     });
     const [{ data }] = await world.store.events(id);
@@ -316,9 +316,11 @@ describe('freezes', () => {
     const limited = { ...ADMIN, clusters: ['!rke2-*'] };
     await putFreeze(world, 'all');
     await putFreeze(world, 'ours', { clusters: ['!rke2-*'] }, limited);
-    await expect(putFreeze(world, 'wide', { clusters: ['!k3s-*'] }, limited)).rejects.toThrow('reaches beyond');
+    await expect(putFreeze(world, 'wide', { clusters: ['!k3s-*'] }, limited)).rejects.toThrow(
+      'covers more than the clusters',
+    );
     const refusals = async (caller) => (await world.core.calendar.listFreezes(caller)).map((one) => one.deleteRefusal);
-    expect(await refusals(limited)).toEqual([expect.stringContaining('reaches beyond'), undefined]);
+    expect(await refusals(limited)).toEqual([expect.stringContaining('covers more than the clusters'), undefined]);
     expect(await refusals(OPERATOR)).toEqual(Array(2).fill(expect.stringContaining('needs the role admin')));
   });
 
@@ -331,7 +333,9 @@ describe('freezes', () => {
     await putFreeze(world, 'summer', { from: iso(START + 150 * DAY), to: iso(START + 160 * DAY) });
     const id = await world.submit(EDGE);
     await world.runFor('10s');
-    expect((await waitOf(world, id)).message).toMatch(/^Held by freeze stop [^)]*\), from \S+ until it is deleted\.$/);
+    expect((await waitOf(world, id)).message).toMatch(
+      /^Blocked by freeze stop [^)]*\), from \S+ until it is deleted\.$/,
+    );
   });
 });
 

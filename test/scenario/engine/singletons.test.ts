@@ -50,7 +50,7 @@ it.each([
 it.each([
   ['its strategy is Recreate', { strategy: 'Recreate' }],
   ['takes a single writer', { volume: 'longhorn' }],
-  ['an autoscaler owns its count', { autoscaled: true }],
+  ['an autoscaler sets its number of replicas', { autoscaled: true }],
   ['it is not a Deployment', { owner: 'StatefulSet' }],
 ])('says "%s" in the plan, and evicts the pod', async (reason, fields) => {
   const world = makeWorld(fields);

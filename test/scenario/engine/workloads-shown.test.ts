@@ -25,7 +25,7 @@ describe('what people see of workloads', () => {
     const status = renderUpgrade(await world.settle(id)).join('\n');
 
     expect(status).toMatch(/Halted WORKLOADS_UNHEALTHY\n.*default\/db.*ImagePullBackOff/);
-    expect(status).toMatch(/drover skip \S+\n +Takes the workloads as they are/);
+    expect(status).toMatch(/drover skip \S+\n +Accepts the workloads as they are/);
     const events = await world.store.events(id);
     const halted = events.find(({ type }) => type === 'UpgradeHalted');
     expect(noticeOf(halted, events[0]).data).toMatchObject({

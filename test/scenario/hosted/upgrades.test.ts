@@ -41,7 +41,7 @@ describe('an imported EKS cluster whose list is null', () => {
     ]);
     expect(codes(blockers(plan))).toEqual(['UNMANAGED_NODE_GROUPS']);
     expect(plan.findings.find(({ code }) => code === 'CLOUD_ROLLS_GROUP').message).toMatch(
-      /unit here is a node group.*cannot be paused/,
+      /Each step is a whole node group.*cannot be paused/,
     );
     await expect(world.submit(world.intent(template(2)))).rejects.toThrow(/UNMANAGED_NODE_GROUPS|does not manage/);
     expect(world.record.writes).toEqual([]);

@@ -131,7 +131,7 @@ it.each([
   {
     code: 'WINDOWS_WORKERS',
     change: PATCH,
-    words: 'ungated',
+    words: "without waiting for Drover's drain",
     spec: { pools: [...ALONE, { name: 'win', fields: { machineOS: 'windows' } }] },
   },
   {

@@ -23,7 +23,7 @@ const chosen = (cluster) =>
 async function awayWhileBuilding({ world, cluster }, intent = SWAP) {
   const id = await world.submit(intent);
   await world.runUntil(async () =>
-    (await world.store.events(id)).some(({ data }) => data.request?.summary.includes('build the successor')),
+    (await world.store.events(id)).some(({ data }) => data.request?.summary.includes('build the replacement')),
   );
   world.now += 15 * 60_000;
   world.sim.timeline.advanceTo(world.now);

@@ -109,7 +109,7 @@ export function planCombined(master: Version, inputs: Inputs): IbmPlan {
   const merged = mergePlans(plans, goal);
   const twice = disruptedTwice(
     steps,
-    'IBM lets a worker lag only so far behind its master, so it has to move on the way too.',
+    'IBM lets a worker lag only so far behind its master, so it also has to be updated at a minor in between.',
     'To disrupt each worker once, ask for a nearer minor.',
   );
   return { ...merged, steps, findings: [...unsupportedParts(inputs), ...merged.findings, ...twice] };

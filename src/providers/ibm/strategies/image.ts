@@ -52,7 +52,7 @@ function obstacle(image: string, master: Version, goal: Goal, snapshot: IbmSnaps
     .filter(({ worker }) => worker.phase === 'deployed' && !worker.operatingSystem)
     .map(({ worker }) => worker.id);
   if (unreported.length === 0) return undefined;
-  const message = `IBM Cloud reports no operating system for ${listSome(unreported, 3)}, so a change could not be proved.`;
+  const message = `IBM Cloud reports no operating system for ${listSome(unreported, 3)}, so Drover could not verify a change.`;
   return blocker('IMAGE_NOT_REPORTED', message, "Change the operating system with IBM's own tools.");
 }
 

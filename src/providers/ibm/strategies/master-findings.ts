@@ -24,7 +24,7 @@ function notUpgradeable({ operators, master }: IbmSnapshot): Finding | undefined
   return blocker(
     'NOT_UPGRADEABLE',
     `OpenShift reports Upgradeable=False (${reason}), so IBM would cancel a master update. ${message}`.trim(),
-    reason === 'AdminAckRequired' ? ACKNOWLEDGE : 'Mend what it names; "oc adm upgrade" shows the condition.',
+    reason === 'AdminAckRequired' ? ACKNOWLEDGE : 'Fix what it names; "oc adm upgrade" shows the condition.',
   );
 }
 
@@ -52,7 +52,7 @@ export function reviewMaster(steps: IbmStep[], snapshot: IbmSnapshot): Finding[]
   const { master, operators } = snapshot;
   const findings = ofUpdates(steps, snapshot).flatMap((finding) => finding ?? []);
   if (master.notice) {
-    const hint = "It does not hold the upgrade up. Look it up in IBM's troubleshooting pages.";
+    const hint = "It does not delay the upgrade. Look it up in IBM's troubleshooting pages.";
     findings.push(warning('CONTROL_PLANE_NOTICE', `IBM Cloud says of the master: ${master.notice}`, hint));
   }
   if (operators.problem) {

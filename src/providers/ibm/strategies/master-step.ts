@@ -31,7 +31,7 @@ export function nextForMaster(step: IbmStep, { snapshot, sent, notes }: IbmStepI
     (notes.beganAfter?.includes(request.at) || request.write.statusBefore !== master.stamp);
   if (master.state === 'failed' && (isNewFailure || arrived)) {
     const message = `IBM could not update the control plane to ${step.to}: ${master.status}`;
-    return fail('CONTROL_PLANE_FAILED', message, 'Mend what IBM names, then retry to request the update again.');
+    return fail('CONTROL_PLANE_FAILED', message, 'Fix what IBM names, then retry to request the update again.');
   }
   if (!request) {
     const obstacle = masterObstacle(snapshot);

@@ -88,7 +88,7 @@ export function planPatch(master: Version, inputs: IbmPlanInputs<ChangeOf<'patch
   const note = warning(
     'WORKERS_ON_OLDER_MINOR',
     `${listSome(lagging, 3)} run an older minor than the master, and keep it.`,
-    `To bring them level, ask for version ${minorOf(master.text)}.`,
+    `To update them to it, ask for version ${minorOf(master.text)}.`,
   );
   const steps = patchSteps(chosen, inputs, atLeast);
   return {

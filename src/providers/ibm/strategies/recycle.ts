@@ -18,7 +18,7 @@ function newerPatches(steps: WorkerStep[]): Finding[] {
     warning(
       'PATCH_COMES_ALONG',
       `IBM Cloud builds every worker with the newest patch of its minor, so ${listSome(names, 3)} will get ${listSome(patches)} too.`,
-      'It cannot be held back, so try that patch on a test cluster first.',
+      'That cannot be avoided, so try that patch on a test cluster first.',
     ),
   ];
 }

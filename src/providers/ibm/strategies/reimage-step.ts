@@ -72,7 +72,7 @@ export function nextForReimage(step: WorkerStep, inputs: IbmStepInputs): IbmMove
   const stuck = worker.phase === 'failed' || (worker.phase === 'deployed' && !showsChange(worker, step));
   if (stuck && request.retried) return reimage(worker, step, snapshot);
   if (worker.phase === 'failed') {
-    const hint = 'Mend what IBM names. A retry reimages the worker if it is still failed.';
+    const hint = 'Fix what IBM names. A retry reimages the worker if it is still failed.';
     return { ...fail('NODE_FAILED', `The update of worker ${worker.id} failed: ${worker.detail}.`, hint), ...learned };
   }
   // An unchanged record may be a stale copy. After IBM's lag it means that the worker came back unchanged.

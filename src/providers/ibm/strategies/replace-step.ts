@@ -52,7 +52,7 @@ export function nextForReplace(step: WorkerStep, inputs: IbmStepInputs): IbmMove
   if (successor.phase === 'failed') {
     if (request?.retried) return { ...replace(successor, step, snapshot), ...learned };
     const message = `Worker ${successor.id}, which replaces ${step.name}, failed: ${successor.detail}.`;
-    const hint = 'Mend the cause, such as a VPC quota. A retry replaces the worker if it is still failed.';
+    const hint = 'Fix the cause, such as a VPC quota. A retry replaces the worker if it is still failed.';
     return { ...fail('NODE_FAILED', message, hint), ...learned };
   }
   if (old) return { do: 'wait', message: `IBM is still removing worker ${old.id}.`, ...learned };

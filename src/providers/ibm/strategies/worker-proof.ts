@@ -18,7 +18,11 @@ export function failIfUnachievable(worker: Worker, step: WorkerStep, snapshot: I
   const missed = own && minorOf(own.text) !== minor ? minor : operatingSystem;
   if (missed && !onMasterMinor(step, snapshot)) {
     const message = `The master now runs ${snapshot.master.version?.text}, so the worker would not get ${missed}.`;
-    return fail('MASTER_MOVED', message, 'Supersede this upgrade with one for that version.');
+    return fail(
+      'MASTER_MOVED',
+      message,
+      'Submit an intent for the master\'s version, with this upgrade\'s id as "supersedes". Or abort.',
+    );
   }
   const set = snapshot.pools.find(({ id }) => id === worker.poolId)?.operatingSystem;
   if (!operatingSystem || isSameSystem(set, operatingSystem)) return undefined;
@@ -42,7 +46,7 @@ export function prove(worker: Worker, step: WorkerStep, { snapshot, goal }: IbmS
   const { actual, desired, node } = worker;
   const nodesUnknown = snapshot.kubernetesProblem !== undefined && !goal.accept.includes('CANNOT_DRAIN');
   const waiting: IbmMove = node
-    ? { do: 'wait', message: `Worker ${worker.id} has joined, and is not yet proved Ready on ${minor}.`, soon: true }
+    ? { do: 'wait', message: `Worker ${worker.id} has joined, but its Node is not yet Ready on ${minor}.`, soon: true }
     : { do: 'wait', message: `IBM is building worker ${worker.id}.` };
   const settled = actual && (!desired || compareVersions(actual.text, desired.text) === 0);
   if (nodesUnknown || !settled || healthOf(worker, snapshot).health !== 'ready') return waiting;

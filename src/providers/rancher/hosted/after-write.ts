@@ -44,12 +44,12 @@ function giveUp(update: Update, { request, reacted, begun }: Progress, cause: st
     ? fail(
         'UPDATE_FAILED',
         `${title} could not update ${target.name} to ${target.to}: ${cause}`,
-        `Mend the cause in ${title}, then retry.${target.requested ? ' The change stays in Rancher, which keeps trying it whatever the window.' : ''}`,
+        `Fix the cause in ${title}, then retry.${target.requested ? ' The change stays in Rancher, which keeps trying it whatever the window.' : ''}`,
       )
     : fail(
         'CHANGE_REFUSED',
         `Rancher accepted ${target.to} for ${target.name}, and then failed: ${cause}`,
-        'The change was taken back. Mend the cause and retry, or abort.',
+        'The change was taken back. Fix the cause and retry, or abort.',
       );
 }
 
@@ -61,7 +61,7 @@ function notApplied(update: Update, { begun }: Progress): HostedMove {
     'CHANGE_NOT_APPLIED',
     `Drover asked for ${target.to}, but Rancher is idle and ${title} shows ${target.name} on ${target.actual}.`,
     begun
-      ? `The update began, and then failed or was undone. Its history in ${title} says why. Mend that, then retry.`
+      ? `The update began, and then failed or was undone. Its history in ${title} says why. Fix that, then retry.`
       : "Rancher ignored the change or put it back. Its operator's log says why. A retry writes it once more.",
   );
 }
@@ -95,7 +95,7 @@ function overdue({ step, target, snapshot }: Update): HostedMove {
   return fail(
     'NODE_TIMEOUT',
     `The roll of ${target.name} to ${target.to} was not done within ${formatDuration(step.timeoutMs ?? 0)}. ${target.unproved ?? ''}`.trim(),
-    `Rancher does not report a failed roll; its history in ${title} does.${requested}${fragile} Mend the cause, then retry.`,
+    `Rancher does not report a failed roll; its history in ${title} does.${requested}${fragile} Fix the cause, then retry.`,
   );
 }
 

@@ -59,7 +59,7 @@ export function unmanagedList({ cloud, name }: HostedSnapshot): Finding {
   const { list, title } = CLOUDS[cloud];
   return blocker(
     'UNMANAGED_NODE_GROUPS',
-    `Rancher does not manage the node groups of ${name} (${list} is null). To roll one, Drover must list them all for a while, and then puts null back. Rancher deletes a group that is created in ${title} meanwhile, unless Drover sees it first.`,
+    `Rancher does not manage the node groups of ${name} (${list} is null). To roll one, Drover must list them all there for a while, and then sets it back to null. Rancher deletes a group that is created in ${title} meanwhile, unless Drover sees it first.`,
     'Make sure that no person or tool creates a node group during the upgrade, and accept UNMANAGED_NODE_GROUPS.',
   );
 }
@@ -70,7 +70,7 @@ export function configFindings(snapshot: HostedSnapshot, movesControlPlane: bool
   const busy = unsettled(snapshot);
   const dropsZones = !!config.zone && config.locations == null && (upstream?.locations?.length ?? 0) > 1;
   return [
-    busy && warning('CONTROL_PLANE_BUSY', `${busy}.`, 'The upgrade waits until that has passed.'),
+    busy && warning('CONTROL_PLANE_BUSY', `${busy}.`, 'The upgrade waits until that is over.'),
     wantedList(snapshot)?.length === 0 &&
       blocker(
         'UNSAFE_NODE_GROUPS',
@@ -102,7 +102,7 @@ export function rollFindings(groups: Group[], { rollout }: Goal, snapshot: Hoste
   return [
     warning(
       'CLOUD_ROLLS_GROUP',
-      `The unit here is a node group: ${title} drains and replaces its nodes, not Drover, and a running group cannot be paused. ${drain}`,
+      `Each step is a whole node group: ${title} drains and replaces its nodes, not Drover, and a group that is rolling cannot be paused. ${drain}`,
       'Pause, abort, windows and freezes act only between groups, so leave room in the window for a whole roll.',
     ),
     wantedList(snapshot) === null &&
@@ -126,7 +126,7 @@ export function rollFindings(groups: Group[], { rollout }: Goal, snapshot: Hoste
     empty &&
       warning(
         'EMPTY_GROUP',
-        `No Node belongs to ${empty}, so only ${title}'s own word can prove the change.`,
+        `No Node belongs to ${empty}, so Drover can only go by what ${title} reports of the change.`,
         'Check the first node that joins.',
       ),
     unchecked &&

@@ -45,7 +45,7 @@ function obstacleTo(edit: Edit, group: Group, { goal, snapshot }: HostedInputs):
   if (group.nodes.length > 0 || !group.size) return undefined;
   return {
     code: 'NODES_NOT_FOUND',
-    message: `Node group ${group.name} should have ${group.size} nodes, but no Node is labelled as one of them, so its roll could not be proved.`,
+    message: `Node group ${group.name} should have ${group.size} nodes, but no Node is labelled as one of them, so Drover could not verify its roll.`,
     hint: `Have its nodes join with the label ${CLOUDS[cloud].groupLabel}=${group.name} and retry, or skip the group.`,
   };
 }

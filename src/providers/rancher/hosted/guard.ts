@@ -16,7 +16,7 @@ export function harmOfList(list: Entry[], snapshot: HostedSnapshot): string | un
   const extra = names.filter((name) => !inCloud.includes(name));
   if (extra.length > 0) return `the list of node groups holds ${listSome(extra)}, which Rancher would create`;
   if (list.some((entry) => entry[CLOUDS[cloud].version] === ''))
-    return 'a node group has an empty version, so it would follow the control plane ungated';
+    return "a node group has an empty version, so Rancher would roll it along with the control plane, without Drover's checks";
   const incomplete = ({ config, launchTemplate }: Entry): boolean =>
     cloud === 'gke' ? config == null : launchTemplate != null && launchTemplate.version == null;
   return list.some(incomplete) ? "a node group lacks a field without which Rancher's operator stops" : undefined;

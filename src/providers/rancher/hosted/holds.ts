@@ -15,8 +15,8 @@ import { CLOUDS } from './wire.js';
 
 export function listHold({ cloud }: HostedSnapshot, data: ListHoldData): Hold {
   const until = data.fragile
-    ? `It is put back once group ${data.edit.group} has rolled; doing so sooner can delete the launch template version in use.`
-    : 'It is put back as soon as the roll has begun.';
+    ? `Drover sets it back to null once group ${data.edit.group} has rolled; doing so sooner can delete the launch template version in use.`
+    : 'Drover sets it back to null as soon as the roll has begun.';
   return {
     id: LIST_HOLD,
     description: `${cloud}Config.${CLOUDS[cloud].list} was null and now lists every node group, so Rancher deletes any group that is missing from it. ${until}`,
@@ -27,7 +27,7 @@ export function listHold({ cloud }: HostedSnapshot, data: ListHoldData): Hold {
 
 export const versionHold = ({ cloud }: HostedSnapshot): Hold => ({
   id: VERSION_HOLD,
-  description: `${cloud}Config.kubernetesVersion was null and is now set. It is put back after the control plane's update.`,
+  description: `${cloud}Config.kubernetesVersion was null and is now set. Drover sets it back to null after the control plane's update.`,
   brake: false,
 });
 

@@ -73,7 +73,7 @@ export function followSetting(inputs: HostedInputs): HostedMove | undefined {
   const setting = driftedSetting(snapshot, copied);
   if (!setting) return undefined;
   const write: HostedWrite = { call: 'follow-setting', setting, resourceVersion: snapshot.resourceVersion };
-  return harmless('copy', `Keep ${setting.key} in line with ${CLOUDS[snapshot.cloud].title}`, write, inputs);
+  return harmless('copy', `Keep ${setting.key} in sync with ${CLOUDS[snapshot.cloud].title}`, write, inputs);
 }
 
 /** Brings a list that is in force in line with the cloud, if it has fallen behind. */
@@ -85,7 +85,7 @@ export function followCloud(options: Omit<DriftOptions, 'followed'>, inputs: Hos
   const drift = driftOf(snapshot, { ...options, followed: copied });
   if (!drift || harmOfList(followed(snapshot, wantedList(snapshot) ?? [], drift), snapshot)) return undefined;
   const write: HostedWrite = { call: 'follow-cloud', drift, resourceVersion: snapshot.resourceVersion };
-  return harmless('follow', `Keep the list of node groups in line with ${CLOUDS[snapshot.cloud].title}`, write, inputs);
+  return harmless('follow', `Keep the list of node groups in sync with ${CLOUDS[snapshot.cloud].title}`, write, inputs);
 }
 
 /** Rancher deletes a group that is missing from the list, and only a refresh reveals a new group that has no Nodes. */

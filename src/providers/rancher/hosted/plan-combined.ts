@@ -21,7 +21,7 @@ const namesOf = (groups: Group[]): string[] => groups.map(({ name }) => name);
 export function planCombined(inputs: PlanInputs<CombinedTypes>): ChangePlan<CombinedTypes['pinned']> {
   const { goal } = inputs;
   const [version, image] = [partOf(goal.change, 'kubernetes-version'), partOf(goal.change, 'image')];
-  if (!version || !image) throw new Error('A hosted cluster takes no other parts than a version and an image.');
+  if (!version || !image) throw new Error('A hosted cluster can combine only a version and an image.');
   const chosen = chosenGroups(inputs);
   const stock = chosen.filter((group) => obeys(group, 'version'));
   // If no group can take the image, its plan says why for each.

@@ -192,7 +192,7 @@ export function planVersion(inputs: PlanInputs<VersionTypes>): ChangePlan<string
     findings.push(
       warning(
         'GROUPS_NOT_LEVEL',
-        'AWS advises bringing every node group level with the control plane before each of its updates.',
+        "AWS advises bringing every node group to the control plane's version before each of its updates.",
         'To follow that advice, upgrade the whole cluster by one minor at a time.',
       ),
     );

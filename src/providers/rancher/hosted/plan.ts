@@ -17,7 +17,7 @@ export const changesOf = (cloud: Cloud): Change['type'][] =>
 
 function notRead({ cloud, name, upstream }: HostedSnapshot): Finding | undefined {
   if (upstream?.kubernetesVersion) return undefined;
-  const hint = "Wait until the cluster is active in Rancher, or mend the cluster's cloud credential.";
+  const hint = "Wait until the cluster is active in Rancher, or fix the cluster's cloud credential.";
   return blocker('CLUSTER_NOT_READ', `Rancher has not read ${name} from ${CLOUDS[cloud].title} yet.`, hint);
 }
 

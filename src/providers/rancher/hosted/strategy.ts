@@ -40,7 +40,10 @@ const moves: Pick<Strategy<HostedTypes>, 'next' | 'restore' | 'upkeep'> = {
       : nextForUpdate({ ...inputs, step, target: controlPlaneTarget(step, inputs.snapshot) }),
   restore: (reason, inputs) => nextForHolds(inputs, reason),
   upkeep: {
-    step: () => ({ ...hiddenStep('idle', 'upkeep', 'Putting null back'), action: 'restore' }),
+    step: () => ({
+      ...hiddenStep('idle', 'upkeep', 'Setting the fields that Drover filled in back to null'),
+      action: 'restore',
+    }),
     next: nextForHolds,
   },
 };

@@ -71,7 +71,7 @@ function takeLimits(work: Work, pool: MachinePool, brake: boolean): AutoscalerMo
   };
   const others = annotationsOf(pool).filter(([key]) => !LIMITS.includes(key));
   const write = setAnnotations(snapshot, pool, others);
-  return { ...send(work, `take limits ${name}`, `take pool ${name} from its autoscaler`, write), places: [hold] };
+  return { ...send(work, `take limits ${name}`, `suspend autoscaling of pool ${name}`, write), places: [hold] };
 }
 
 function pause(work: Work, pool: MachinePool, brake: boolean): AutoscalerMove | undefined {
@@ -112,7 +112,7 @@ export function resumeAutoscaler(work: Work, name: string): AutoscalerMove | und
   const pool = snapshot.pools.find((one) => one.name === name);
   if (autoscalerLimits && pool && limitsOf(pool).length === 0) {
     const write = setAnnotations(snapshot, pool, [...annotationsOf(pool), ...Object.entries(autoscalerLimits.was)]);
-    return send(work, `return limits ${name}`, `give pool ${name} back to its autoscaler`, write);
+    return send(work, `return limits ${name}`, `resume autoscaling of pool ${name}`, write);
   }
   const isNeeded = [...held].some(([other, holds]) => other !== name && holds.autoscalerPause);
   if (autoscalerPause && !isNeeded && isPaused(snapshot)) {

@@ -18,7 +18,7 @@ function ownerOf({ labels, annotations }: Metadata): string | undefined {
 export function gitOpsFindings(kind: string, metadata: Metadata): Finding[] {
   const owner = ownerOf(metadata);
   if (!owner) return [];
-  const message = `${kind} ${metadata.name} is managed by ${owner}, whose next sync would undo the change and make Rancher roll back ungated.`;
+  const message = `${kind} ${metadata.name} is managed by ${owner}, whose next sync would undo the change and make Rancher roll the nodes back without Drover's checks.`;
   return [
     warning('GITOPS_OWNER', message, 'Suspend that sync, and put the new values in its source before you resume it.'),
   ];

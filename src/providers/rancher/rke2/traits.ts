@@ -19,7 +19,7 @@ const THROUGH_THE_PLANNER: Traits = {
   drain: 'optional',
   parallel: false,
   holdsMean:
-    "Rancher's planner stays paused behind Drover's drain hooks, so other changes to the cluster do not roll out",
+    "Drover's drain hooks stay in the upgrade strategy and Rancher's planner stays paused, so other changes to the cluster do not roll out",
 };
 
 const BY_CHANGE: Record<Change['type'], Partial<Traits>> = {
@@ -29,7 +29,7 @@ const BY_CHANGE: Record<Change['type'], Partial<Traits>> = {
   combined: {
     sharePin,
     holdsMean:
-      "Rancher's planner stays paused, or a pool stays parked, so other changes to the cluster do not roll out",
+      "Rancher's planner stays paused, or a pool stays paused, so other changes to the cluster do not roll out",
   },
   'kubelet-args': {
     parallel: true,
@@ -45,7 +45,7 @@ const BY_CHANGE: Record<Change['type'], Partial<Traits>> = {
     erasesDisks: true,
     drain: 'required',
     holdsMean:
-      'a pool stays parked, so it does not scale or replace a failed machine, and the cluster cannot be deleted',
+      'a pool stays paused, so it does not scale or replace a failed machine, and the cluster cannot be deleted',
   },
 };
 

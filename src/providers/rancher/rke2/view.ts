@@ -37,7 +37,7 @@ export function healthOf(
   if (node && !isReady(node)) return { health: 'down', detail: whyNotReady(node) };
   // A Machine that Drover's hook holds goes on serving, but an etcd member is removed as soon as its Machine is marked.
   if (deleting && annotationOf(object, PRE_DRAIN_HOOK) !== undefined && !roles.includes('etcd'))
-    return { health: 'ready', detail: 'its Machine is marked for deletion, and held' };
+    return { health: 'ready', detail: 'its Machine is marked for deletion, and waits at a pre-drain hook' };
   if (deleting) return { health: 'unsure', detail: 'its Machine is being deleted' };
   return { health: phase === 'Running' ? 'ready' : 'unsure', detail: `its Machine is ${phase}` };
 }

@@ -31,13 +31,13 @@ function questionOf(type: string, state: UpgradeState, step: Step, nodes: NodeVi
 }
 
 const whenOf = ({ moment }: GateInputs, step: Step): string =>
-  `${moment === 'after-proof' ? 'after the proof' : 'before the drain'} of ${step.name}`;
+  `${moment === 'after-proof' ? 'after the update' : 'before the drain'} of ${step.name}`;
 
 function objection(hook: Hook, answer: HookAnswer, inputs: GateInputs, step: Step): GateResult {
   const did = answer.verdict === 'down' ? 'gave no usable answer' : `said ${answer.verdict}`;
   const lead = `Hook ${hook.name} ${did} ${whenOf(inputs, step)}`;
   const message = answer.message ? `${lead}: ${answer.message}.` : `${lead}.`;
-  const hint = 'Mend what the hook checks, or the hook itself. A retry asks it again.';
+  const hint = 'Fix what the hook checks, or the hook itself. A retry asks it again.';
   if (answer.verdict === 'fail') return fail('HOOK_FAILED', message, hint);
   // Each change of the message is an event, so the hook's first message stands for the whole wait.
   const known = inputs.state.waiting?.message;

@@ -17,7 +17,7 @@ function holdWarning({ cluster, intent }: Outlook, { longestBreakMs }: Projectio
   return [
     warning(
       'HOLD_BETWEEN_WINDOWS',
-      `The roll will not end in one go, and its hold will stand for up to ${roughly(longestBreakMs)} between windows: ${means}.`,
+      `The roll will not end in one window, so Drover's hold stays on the cluster for up to ${roughly(longestBreakMs)} between windows: ${means}.`,
       'Use a longer window, or upgrade fewer pools at a time. Until it ends, leave the cluster as it is in Rancher and Terraform.',
     ),
   ];

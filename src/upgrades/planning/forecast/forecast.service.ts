@@ -93,7 +93,7 @@ export class ForecastService {
       throw error;
     });
     if (snapshot instanceof UnreadableStream) {
-      const hint = 'No step starts while a window or a freeze cannot be read. Mend that, then retry.';
+      const hint = 'No step starts while a window or a freeze cannot be read. Fix that, then retry.';
       return { is: 'fail', problem: { code: snapshot.code, message: snapshot.message, hint } };
     }
     if (window && !snapshot.window(window) && !accept?.includes('OUTSIDE_WINDOW')) {

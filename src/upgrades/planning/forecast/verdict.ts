@@ -32,7 +32,7 @@ export function verdictOf(timetable: Timetable, now: number, step: Step, duratio
   const needs = `it should take ${roughly(duration.windowMs)}`;
   const freezes = freezesInTheWay(timetable, now, start, duration.windowMs);
   if (freezes.length > 0)
-    return { is: 'wait', wait: waitFor('FREEZE', `Held by ${describeFreezes(freezes)}.${then}`, start) };
+    return { is: 'wait', wait: waitFor('FREEZE', `Blocked by ${describeFreezes(freezes)}.${then}`, start) };
   const why = timetable.staysOpen(now)
     ? `Too little is left of ${windowNames(timetable)} for ${step.name}: ${needs}.`
     : `Outside ${windowNames(timetable)}.`;

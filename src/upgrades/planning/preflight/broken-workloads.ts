@@ -56,6 +56,6 @@ export async function reviewBrokenWorkloads(
     });
   const message = `These workloads are not healthy now: ${listSome(broken, MOST_LISTED)}.`;
   const hint =
-    'The upgrade does not wait for the pods that are not Ready now. Mend a workload that has just one Ready pod of several, since no drain takes that pod.';
+    'The upgrade does not wait for the pods that are not Ready now. Fix a workload that has just one Ready pod of several, since Drover does not evict its last Ready pod.';
   return broken.length > 0 ? [warning('WORKLOADS_ALREADY_UNHEALTHY', message, hint)] : [];
 }

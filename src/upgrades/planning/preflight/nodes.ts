@@ -8,7 +8,7 @@ function controlPlane({ controlPlane: { state, detail } }: ClusterView): Finding
   if (state === 'ready') return [];
   const message = `The control plane is not ready: ${detail.replace(/\.$/, '')}.`;
   const hint =
-    state === 'busy' ? 'The upgrade waits for it.' : 'Mend what the provider names; no node starts until it is ready.';
+    state === 'busy' ? 'The upgrade waits for it.' : 'Fix what the provider names; no node starts until it is ready.';
   return [warning('CONTROL_PLANE_BUSY', message, hint)];
 }
 

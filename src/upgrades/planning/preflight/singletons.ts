@@ -44,7 +44,7 @@ async function readSingletons(client: KubernetesClient, pods: Pod[], surges: boo
 
 function gaps(singletons: Singleton[]): Finding[] {
   const names = singletons.map(({ name }) => name);
-  const message = `These workloads have one replica, and so a gap while their pod moves: ${listSome(names, MOST_LISTED)}.`;
+  const message = `These workloads have one replica, so they are down while their pod moves: ${listSome(names, MOST_LISTED)}.`;
   const hint =
     'Add a replica. Where Drover drains the node, rollout.singletons: surge gives a Deployment a second pod first.';
   return names.length > 0 ? [warning('SINGLETON_GAP', message, hint)] : [];
@@ -52,9 +52,9 @@ function gaps(singletons: Singleton[]): Finding[] {
 
 function hazards(singletons: Singleton[]): Finding[] {
   const names = singletons.flatMap(({ name, hazard }) => (hazard ? `${name} (${hazard})` : []));
-  const message = `These workloads of one replica cannot safely have a second pod, so they are evicted and have a gap: ${listSome(names, MOST_LISTED)}.`;
+  const message = `These workloads of one replica cannot safely have a second pod, so they are down while their pod moves: ${listSome(names, MOST_LISTED)}.`;
   return names.length > 0
-    ? [warning('SURGE_UNSAFE', message, 'Roll their nodes at a time when the gap does no harm.')]
+    ? [warning('SURGE_UNSAFE', message, 'Roll their nodes at a time when that downtime does no harm.')]
     : [];
 }
 

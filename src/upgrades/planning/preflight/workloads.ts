@@ -82,7 +82,7 @@ function budgets(leaving: Pod[], all: DisruptionBudget[], surged: Pod[]): Findin
   const shut = warning(
     'BUDGET_ALLOWS_NO_EVICTION',
     `These PodDisruptionBudgets allow no eviction now: ${names([...tight])}.`,
-    'Add replicas or loosen the budget. No drain goes past one, so the upgrade would halt at that node.',
+    'Add replicas or loosen the budget. Drover never overrides a budget, so the upgrade would halt at that node.',
   );
   const overlapping = warning(
     'BUDGETS_OVERLAP',

@@ -12,7 +12,7 @@ function afterFailure(spare: Worker, { snapshot, sent }: IbmStepInputs): IbmMove
   const since = sent.find(({ retried }) => !retried)?.write;
   if (since && !(since.call === 'replace-worker' && since.peers.includes(spare.id))) {
     const message = `IBM Cloud could not build spare worker ${spare.id} of pool "${spare.pool}": ${spare.detail}.`;
-    const hint = 'Mend the cause, such as a VPC quota, and retry to have it built again. An abort removes the spares.';
+    const hint = 'Fix the cause, such as a VPC quota, and retry to have it built again. An abort removes the spares.';
     return fail('SPARE_FAILED', message, hint);
   }
   const peers = membersOf(snapshot, spare.poolId).map(({ id }) => id);

@@ -89,7 +89,9 @@ export function withSpares(plan: IbmPlan, master: Version, inputs: IbmPlanInputs
   const standing = held.filter((spares) => grownPool(spares, snapshot));
   const releases = held
     .filter((spares) => !standing.includes(spares))
-    .map(({ poolId }) => shrinkStep(`release@${poolId}`, poolId, minorOf(master.text), 'Lifting the hold of a pool'));
+    .map(({ poolId }) =>
+      shrinkStep(`release@${poolId}`, poolId, minorOf(master.text), "Clearing the record of a pool's spare workers"),
+    );
   const rounds = roundsOf(plan.steps, master).map((round, index) =>
     planRound(round, index === 0 ? standing : [], inputs),
   );

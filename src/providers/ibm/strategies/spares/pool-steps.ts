@@ -74,6 +74,6 @@ export function poolSteps(turn: Turn, inputs: IbmPlanInputs): IbmStep[] {
     ...replaced.map(inPhase('replace')),
     ...removed.map((step) => ({ ...step, action: 'replace by spare' })).map(inPhase('remove')),
     ...leftOver.map((spare) => spareRemoval(spare, turn, inputs)).map(inPhase('remove')),
-    shrinkStep(keyOf('shrink'), pool.id, minor, `Giving pool ${pool.poolName} its size back`),
+    shrinkStep(keyOf('shrink'), pool.id, minor, `Restoring the size of pool ${pool.poolName}`),
   ];
 }

@@ -142,7 +142,8 @@ export function machinesStrategy(goal: Goal, snapshot: Rke2Snapshot): Bound {
       const isOver = step.kind === 'idle' && owner === 'flags';
       const move = isOver ? undefined : strategies[owner]?.next(step, seenBy(owner, context));
       const isMoreToLift = step.kind === 'restore' && owner !== 'flags' && context.holds.some(isOnFlags);
-      if (move?.do === 'done' && isMoreToLift) return { ...wait('Lifting the holds.'), lifted: move.lifted };
+      if (move?.do === 'done' && isMoreToLift)
+        return { ...wait("Removing Drover's pauses, hooks and selector entries."), lifted: move.lifted };
       return move ?? { do: 'done', proved: [] };
     },
   };

@@ -28,7 +28,10 @@ const NEED_THE_PLANNER: Part['type'][] = ['kubernetes-version', 'patch', 'node-m
 const IN_PLACE: Part['type'][] = [...NEED_THE_PLANNER, 'kubelet-args'];
 const NOTHING: StrategyPlan = { steps: [], findings: [] };
 
-const RELEASE: Step = { ...hiddenStep('prepare', 'release', 'Lifting the holds between two phases'), endsPhase: true };
+const RELEASE: Step = {
+  ...hiddenStep('prepare', 'release', "Removing Drover's holds after one phase of the change"),
+  endsPhase: true,
+};
 const COMPLETE: Step<Restore> = { ...hiddenStep('restore', 'restore', RELEASE.name), data: { reason: 'complete' } };
 
 const isOnPlanner = (hold: Hold): boolean => !isOnMachines(hold);

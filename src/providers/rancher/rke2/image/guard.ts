@@ -12,17 +12,17 @@ import { isCurrent, isHooked, isRolling, living, surgesByOne, templateOf } from 
 import type { ActiveSwap, ImageMove } from './swap.js';
 
 const OTHER_WRITER =
-  'Find the writer, such as a save in the UI, a Terraform apply or a GitOps tool, and stop it or update its source.';
+  'Find what made that edit, such as a save in the UI, a Terraform apply or a GitOps tool, and stop it or update its source.';
 
 const stripped = (what: string): KnownProblem => ({
   code: 'HOLD_STRIPPED',
-  message: `${what} The pool is parked again.`,
+  message: `${what} Drover has paused the pool again.`,
   hint: `${OTHER_WRITER} Then retry.`,
 });
 
 const undone = (pool: MachinePool, image: string): KnownProblem => ({
   code: 'CHANGE_UNDONE',
-  message: `The machine config of pool ${pool.name} was changed from ${shownImage(image)} to ${shownImage(configuredImage(pool))} by someone else. The pool is parked.`,
+  message: `The machine config of pool ${pool.name} was changed from ${shownImage(image)} to ${shownImage(configuredImage(pool))} by someone else. Drover has paused the pool.`,
   hint: `${OTHER_WRITER} Then retry to write the image again, or revert.`,
 });
 
@@ -48,14 +48,14 @@ function faultOfHeld(swap: ActiveSwap, pool: MachinePool): KnownProblem | undefi
   if (templateOf(pool) === ours.template) return undefined;
   return {
     code: 'CONFIG_CHANGED',
-    message: `Someone changed the machine config of pool ${pool.name}, so Rancher would now replace all of its machines. The pool is parked.`,
+    message: `Someone changed the machine config of pool ${pool.name}, so Rancher would now replace all of its machines. Drover has paused the pool.`,
     hint: 'Undo that edit and retry. Or just retry, to replace every machine with both changes, one at a time.',
   };
 }
 
 const rolling = ({ name }: MachinePool, parked: boolean): KnownProblem => ({
   code: 'OTHER_POOL_ROLLING',
-  message: `Rancher has begun to replace the machines of pool ${name}, which Drover did not ask for.${parked ? ' The pool is now parked.' : ''}`,
+  message: `Rancher has begun to replace the machines of pool ${name}, which Drover did not ask for.${parked ? ' Drover has paused that pool.' : ''}`,
   hint: parked ? `${OTHER_WRITER} Then retry.` : 'Let that roll finish, or undo the edit that began it. Then retry.',
 });
 

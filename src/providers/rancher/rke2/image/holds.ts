@@ -72,7 +72,7 @@ export function parkedHold(pool: MachinePool): Hold {
   return hold(
     'parked',
     { pool: pool.name, deployment, from: sourceOf(pool) },
-    `Pool ${pool.name} is parked: MachineDeployment ${deployment} is paused, and its old Machines bear a pre-drain hook. It does not scale, and the cluster cannot be deleted.`,
+    `Pool ${pool.name} is paused: Drover has paused MachineDeployment ${deployment}, and put a pre-drain hook on its old Machines. The pool does not scale, and the cluster cannot be deleted.`,
   );
 }
 

@@ -35,7 +35,10 @@ export function lift(swap: ActiveSwap, name: string): ImageMove | undefined {
     return { ...unpark(swap, name, deployment.metadata.name, '', 'harmless'), lifted };
   const resuming = resumeAutoscaler(swap, name);
   if (resuming) return { ...resuming, lifted: [...lifted, ...(resuming.lifted ?? [])] };
-  return { ...wait(`Pool ${name} is Rancher's again.`), lifted: holdIds(name) };
+  return {
+    ...wait(`Drover has removed its holds from pool ${name}, so Rancher manages it as usual.`),
+    lifted: holdIds(name),
+  };
 }
 
 /** No machine was touched, so the old image goes back before the brake comes off. */
@@ -52,7 +55,7 @@ function takeBack(swap: ActiveSwap, pool: MachinePool): ImageMove | undefined {
   }
   const since = notes.since ?? now;
   if (!notes.landed && now < since + LATE_WRITE_MS)
-    return { ...wait('Waiting until no write can still be on its way.'), notes: { since } };
+    return { ...wait('Waiting in case an earlier request to Rancher still arrives.'), notes: { since } };
   return templateImage(pool, swap.snapshot) === image
     ? undefined
     : wait(`Waiting for Rancher to pass the old image on to pool ${pool.name}.`);

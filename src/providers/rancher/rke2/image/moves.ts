@@ -27,7 +27,7 @@ export const park = (
   send(
     swap,
     `${verb} ${name}`,
-    `park pool ${name}`,
+    `pause pool ${name}`,
     annotate(deploymentPath(swap, deployment?.metadata.name), { [PAUSED]: OURS }),
   );
 
@@ -41,7 +41,7 @@ export const unpark = (
   send(
     swap,
     `unpark ${pool}`,
-    `unpark pool ${pool}${why}`,
+    `unpause pool ${pool}${why}`,
     annotate(deploymentPath(swap, deployment), { [PAUSED]: null }),
     effect,
   );

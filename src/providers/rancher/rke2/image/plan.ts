@@ -104,19 +104,19 @@ function warningsOf(swap: ImageSwap, pools: MachinePool[]): Finding[] {
   return [
     warning(
       'POOLS_PARKED',
-      `Drover parks ${namesOf(pools)} while it replaces machines. A parked pool does not scale, and keeps the cluster from being deleted. Each needs room for one more VM.`,
-      'A pool stays parked through a pause, a halt or an abort, until you finish, revert or hand the cluster back.',
+      `Drover pauses ${namesOf(pools)} while it replaces machines, so that Rancher replaces none by itself. A paused pool does not scale, and keeps the cluster from being deleted. Each needs room for one more VM.`,
+      'A pool stays paused even if the upgrade is paused, halts or is aborted, until you finish the change, revert it or run "drover hand-back".',
     ),
     ...(rolling.length > 0
       ? [
           warning(
             'ROLL_UNDER_WAY',
             `Rancher is replacing the machines of ${namesOf(rolling)} by itself.`,
-            'Drover starts once no node is out, and does what is left by then.',
+            'Drover starts once every node is in service, and does what is left by then.',
           ),
         ]
       : []),
-    ...autoscalerFindings(snapshot, pools, 'for as long as the pool is parked'),
+    ...autoscalerFindings(snapshot, pools, 'for as long as the pool is paused'),
     ...oneAtATime(goal.rollout),
     ...gitOpsFindings('Cluster', snapshot.cluster.metadata),
     ...[...configs].flatMap(({ metadata }) => gitOpsFindings('Machine config', metadata)),

@@ -16,7 +16,10 @@ const isPrepared = (swap: ActiveSwap, pool: MachinePool): boolean =>
 function brake(swap: ActiveSwap, pool: MachinePool): ImageMove | undefined {
   if (!pool.deployment) return wait(`Waiting for Rancher to make the MachineDeployment of pool ${pool.name}.`);
   if (swap.holdsOn(pool).image)
-    return { ...wait(`Taking pool ${pool.name} over.`), lifted: [holdId('image', pool.name)] };
+    return {
+      ...wait(`Taking over the paused pool ${pool.name} from an earlier upgrade.`),
+      lifted: [holdId('image', pool.name)],
+    };
   if (!swap.holds(pool)) return { ...park(swap, pool), places: [parkedHold(pool)] };
   return stop(swap, pool);
 }
@@ -50,9 +53,9 @@ function writeImage(swap: ActiveSwap, pool: MachinePool): ImageMove | undefined 
   if (route === 'none') return undefined;
   if (!pool.config) return wait(`The machine config of pool ${pool.name} is not there.`, false);
   if (wasAccepted(swap, name)) {
-    const message = `Rancher accepted ${shownImage(wanted.image)} for pool ${pool.name}, but its machine config shows ${shownImage(configuredImage(pool))}. The pool stays parked.`;
+    const message = `Rancher accepted ${shownImage(wanted.image)} for pool ${pool.name}, but its machine config shows ${shownImage(configuredImage(pool))}. The pool stays paused.`;
     const hint =
-      'Another writer, such as a save in the UI, Terraform or a GitOps tool, put that back. Stop it or update its source, then retry.';
+      'Something else, such as a save in the UI, Terraform or a GitOps tool, put that back. Stop it or update its source, then retry.';
     return fail('CHANGE_UNDONE', message, hint);
   }
   if (route === 'edit') return editConfig(swap, name, pool.config, wanted);

@@ -22,7 +22,11 @@ function retire(swap: ActiveSwap, pool: MachinePool, old: Machine): ImageMove {
     const message = `${old.name} was skipped, but is marked for deletion. Cluster API builds no other machine in pool ${pool.name} until it is gone.`;
     return (
       stop(swap, pool) ??
-      fail('MACHINE_MARKED', message, 'Make it drainable, and submit the intent again with "supersedes".')
+      fail(
+        'MACHINE_MARKED',
+        message,
+        'Fix what blocks its drain. Then submit the intent again, with this upgrade\'s id as "supersedes".',
+      )
     );
   }
   return stop(swap, pool) ?? awaitProof(swap, pool) ?? release(swap, old);
@@ -75,7 +79,7 @@ function awaitOtherRolls(swap: ActiveSwap, pool: MachinePool): ImageMove | undef
 function lostHook({ inputs }: ActiveSwap, id: string, machine: Machine | undefined): ImageMove | undefined {
   const released = inputs.sent.some((sent) => nameOf(sent) === `release ${id}` && mayHaveLanded(sent));
   if (released || inputs.notes.held !== id || (machine && isHeld(machine))) return undefined;
-  const message = `Someone took the pre-drain hook off ${id} while it was marked, so it is deleted without Drover's drain.`;
+  const message = `Someone took the pre-drain hook off ${id} while it was marked for deletion, so it is deleted without Drover's drain.`;
   return { ...fail('HOLD_STRIPPED', message, 'Check the workloads that ran on it, then retry.'), notes: { held: '' } };
 }
 

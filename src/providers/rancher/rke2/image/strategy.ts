@@ -32,7 +32,7 @@ export const imageStrategyEntry = defineStrategy<ImageTypes>({
   next: (step, inputs) => nextForReplace(new ImageSwap(inputs), step),
   restore: (reason, inputs) => restore(new ImageSwap(inputs), reason),
   upkeep: {
-    step: () => hiddenStep('idle', 'upkeep', 'Keeping the pools parked'),
+    step: () => hiddenStep('idle', 'upkeep', 'Keeping the pools paused'),
     next: (inputs) => nextForUpkeep(new ImageSwap(inputs)),
   },
 });

@@ -37,7 +37,8 @@ function awaitHealthyCluster(swap: ActiveSwap, pool: MachinePool, old: Machine):
   const out = snapshot.machines.find(
     (one) => one !== old && !inputs.skipped.includes(one.id) && healthOf(one, snapshot).health !== 'ready',
   );
-  if (out) return wait(`${old.name} stays while ${out.name} is out: ${healthOf(out, snapshot).detail}.`, false);
+  if (out)
+    return wait(`${old.name} is kept while ${out.name} is out of service: ${healthOf(out, snapshot).detail}.`, false);
   return isPlannerIdle(snapshot) || !isServer(pool)
     ? undefined
     : wait('Waiting for Rancher to finish joining the new server.', false);
@@ -50,11 +51,11 @@ function tooSmall(pool: MachinePool): ImageMove | undefined {
   if (size >= least) return undefined;
   const harm =
     size < current
-      ? `has ${current} new machines. Rancher would delete some of those ungated`
+      ? `has ${current} new machines. Rancher would delete some of those without Drover's drain`
       : `has ${all} machines. Rancher would take ${all - size} of them out of etcd at once`;
   return fail(
     'POOL_SHRUNK',
-    `Pool ${pool.name} was scaled to ${size} while parked, and ${harm}.`,
+    `Pool ${pool.name} was scaled to ${size} while paused, and ${harm}.`,
     `Set its quantity to ${least} or more until the upgrade is over, then retry.`,
   );
 }
@@ -62,8 +63,8 @@ function tooSmall(pool: MachinePool): ImageMove | undefined {
 const cannotSkip = (pool: MachinePool, { name }: Machine): ImageMove =>
   fail(
     'CANNOT_SKIP',
-    `${name} was skipped, but Cluster API takes no other machine of pool ${pool.name} before it.`,
-    'Make it drainable, and submit the intent again with "supersedes".',
+    `${name} was skipped, but Cluster API replaces no other machine of pool ${pool.name} before it.`,
+    'Fix what blocks its drain. Then submit the intent again, with this upgrade\'s id as "supersedes".',
   );
 
 function chooseOnly(swap: ActiveSwap, pool: MachinePool, old: Machine): ImageMove | undefined {
@@ -76,7 +77,7 @@ const hindranceOf = (swap: ActiveSwap, pool: MachinePool, old: Machine): ImageMo
   awaitProof(swap, pool) ?? awaitHealthyCluster(swap, pool, old);
 
 function build(swap: ActiveSwap, pool: MachinePool, old: Machine): ImageMove {
-  const aim = `build the successor of ${old.name}`;
+  const aim = `build the replacement for ${old.name}`;
   return (
     chooseOnly(swap, pool, old) ??
     (pool.parked ? undefined : wait(`Waiting for Cluster API to ${aim}.`)) ??
@@ -103,7 +104,7 @@ function mark(swap: ActiveSwap, pool: MachinePool, old: Machine): ImageMove {
 /** Cluster API has lowered a MachineSet. The mark follows, unless Drover has paused that MachineSet. */
 function awaitMark(swap: ActiveSwap, pool: MachinePool, old: Machine): ImageMove {
   const set = loweredSet(pool);
-  if (!set || !isPausedByUs(set)) return wait(`Waiting for Cluster API to mark ${old.name}.`);
+  if (!set || !isPausedByUs(set)) return wait(`Waiting for Cluster API to mark ${old.name} for deletion.`);
   return hindranceOf(swap, pool, old) ?? chooseOnly(swap, pool, old) ?? unpauseSet(swap, set, { disrupts: old.id });
 }
 

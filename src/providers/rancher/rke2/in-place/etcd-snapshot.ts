@@ -37,7 +37,7 @@ export function snapshotStep(drained: Machine | undefined): Step<undefined> {
 export const snapshotDrains = ({ name }: Machine): Finding =>
   warning(
     'SNAPSHOT_DRAINS',
-    `Rancher before 2.12 cordons and drains ${name} for the etcd snapshot, so that node goes out twice: once for the snapshot, and once for the version.`,
+    `Rancher before 2.12 cordons and drains ${name} for the etcd snapshot, so that node is out of service twice: once for the snapshot, and once for the version.`,
     "Drover drains it first, like any other node. To avoid it, turn off the control plane's drain in the cluster's upgrade strategy.",
   );
 
@@ -59,7 +59,7 @@ export function nextForSnapshot(snapshot: Rke2Snapshot, { node }: Step, { notes 
   const phase = (etcdSnapshotCreate?.generation ?? 0) >= generation ? etcdSnapshotCreatePhase : undefined;
   if (phase === 'Finished') return { do: 'done', proved: [] };
   if (phase !== 'Failed') return wait('Waiting for the etcd snapshot.');
-  const hint = "Look at the cluster's snapshots in Rancher, and mend the cause. A retry takes a new one.";
+  const hint = "Look at the cluster's snapshots in Rancher, and fix the cause. A retry takes a new one.";
   return {
     ...fail('SNAPSHOT_FAILED', `The etcd snapshot of ${snapshot.name} failed, so its version was left as it is.`, hint),
     notes: { generation: null },

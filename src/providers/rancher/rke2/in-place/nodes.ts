@@ -86,7 +86,7 @@ export function planFailure({ name, object }: Machine): InPlaceMove | undefined 
   return fail(
     'NODE_FAILED',
     `Rancher could not apply the change on ${name}: ${applied.message ?? 'it gives no reason'}.`,
-    'Read the logs of rancher-system-agent on the node. Mend the cause and retry, or revert where the change has a way back.',
+    'Read the logs of rancher-system-agent on the node. Fix the cause and retry, or revert where the change has a way back.',
   );
 }
 
@@ -133,7 +133,7 @@ export function restartFindings(
 ): Finding[] {
   const { name, cluster, kubernetesProblem } = snapshot;
   if (kubernetesProblem && holds.length === 0 && accept.includes('CANNOT_DRAIN')) {
-    const message = `Only its Nodes can prove this change, and the Kubernetes API of ${name} is out of reach: ${kubernetesProblem}.`;
+    const message = `Only the cluster's Nodes can show that this change worked, and the Kubernetes API of ${name} is out of reach: ${kubernetesProblem}.`;
     return [blocker('CANNOT_PROVE', message, "Restore the cluster agent's connection to Rancher.")];
   }
   if (restarted.length === 0) return [];

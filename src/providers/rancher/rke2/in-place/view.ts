@@ -23,7 +23,7 @@ function controlPlaneOf(snapshot: Rke2Snapshot, view: ClusterView): ClusterView[
   const asked = pendingOperation(snapshot);
   return asked
     ? { state: 'busy', detail: `someone has asked Rancher for ${asked}` }
-    : { state: 'ready', detail: 'Held by Drover' };
+    : { state: 'ready', detail: "Drover is pacing Rancher's roll" };
 }
 
 /** A restart in place keeps the Machine and the boot, so it shows only in what the Node reports. */

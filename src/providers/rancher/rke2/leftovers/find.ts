@@ -57,7 +57,7 @@ function onPlanner(snapshot: Rke2Snapshot, handshakes: Handshake[]): Leftover[] 
   for (const handshake of handshakes.filter(({ isAnswered }) => !isAnswered)) {
     found.push({
       kind: 'handshake',
-      what: `the wait of ${handshake.machine}`,
+      what: `the unanswered drain hook of ${handshake.machine}`,
       writes: [handshake.answer(PRE_DRAIN_HOOK, POST_DRAIN_HOOK)],
     });
   }

@@ -16,7 +16,7 @@ const standing = (snapshot: Rke2Snapshot, holds: Hold[]): Leftover[] =>
   findLeftovers(snapshot, holds).filter(({ writes }) => writes.length > 0);
 
 const describe = ({ name }: Rke2Snapshot, leftovers: Leftover[]): string =>
-  `${name} bears leftovers of Drover's that no upgrade accounts for: ${leftovers.map(({ what }) => what).join('; ')}.`;
+  `${name} has settings of Drover's that no upgrade on record accounts for: ${leftovers.map(({ what }) => what).join('; ')}.`;
 
 /** Gives the hold that a hand-back takes over on a cluster with no recorded holds. */
 export function leftoversHold(snapshot: Rke2Snapshot): Hold | undefined {
@@ -33,7 +33,7 @@ function findingsFor(snapshot: Rke2Snapshot, holds: Hold[], { type }: Change, { 
   // An image change takes a parked pool over, but a recycle needs it to scale.
   const stalling = ['planner-pause', ...(type === 'recycle' ? ['pool'] : type === 'image' ? [] : ['drain-hooks'])];
   const stalls = leftovers.some(({ kind }) => stalling.includes(kind));
-  const hint = `Restoring a snapshot from mid-roll brings them back. If no other Drover is at work on this cluster, lift them with "drover hand-back ${snapshot.name}".`;
+  const hint = `This happens after restoring a snapshot that was taken during a roll. If no other Drover is at work on this cluster, lift them with "drover hand-back ${snapshot.name}".`;
   return [(stalls && steps.length > 0 ? blocker : warning)('LEFTOVERS', describe(snapshot, leftovers), hint)];
 }
 

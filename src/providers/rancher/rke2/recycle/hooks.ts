@@ -56,7 +56,7 @@ export function letGo(work: Recycling, name: string): RecycleMove | undefined {
       ...(isChosen(machine) && { [DELETE_NEXT]: null }),
     })) ??
     resumeAutoscaler(work, name) ?? {
-      ...wait(`Pool ${name} is Rancher's again.`),
+      ...wait(`Drover has removed its holds from pool ${name}, so Rancher manages it as usual.`),
       lifted: [holdId('hooks', name), holdId('spare', name)],
     }
   );

@@ -69,7 +69,7 @@ const warningsOf = ({ goal, snapshot }: Inputs, pools: MachinePool[]): Finding[]
   warning(
     'POOLS_GROW',
     `Drover raises the quantity of ${namesOf(pools)} by one for each machine, so that the new one comes first. Each pool needs room for one more VM.`,
-    'Let no Terraform apply or other writer set the quantity meanwhile.',
+    'Keep Terraform and other tools from setting the quantity meanwhile.',
   ),
   ...autoscalerFindings(snapshot, pools, 'while it replaces a machine'),
   ...oneAtATime(goal.rollout),

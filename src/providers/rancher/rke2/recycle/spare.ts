@@ -28,7 +28,7 @@ function resize(
 }
 
 export const raise = (work: Recycling, pool: MachinePool, old: Machine): RecycleMove => ({
-  ...resize(work, pool, 'raise', `to build the successor of ${old.name}`, 'commits'),
+  ...resize(work, pool, 'raise', `to build the replacement for ${old.name}`, 'commits'),
   places: [spareHold(pool)],
 });
 
@@ -73,8 +73,8 @@ export function afterResize(work: Recycling, pool: MachinePool, { quantity }: Sp
   if (last && nameOf(last) === `lower ${pool.name}`)
     return { ...wait(`Pool ${pool.name} has its quantity back.`), lifted, notes: { lowered: true } };
   if (last?.outcome !== 'accepted' || last.retried) return undefined;
-  const message = `Drover raised the quantity of pool ${pool.name} from ${quantity} to ${quantity + 1}, and someone else has set it to ${quantityOf(pool)}. A Machine that was marked for that is held.`;
-  const hint = `Find the writer, such as a Terraform apply or a GitOps tool, and stop it. A retry drains what is held, and goes on from ${quantityOf(pool)} machines.`;
+  const message = `Drover raised the quantity of pool ${pool.name} from ${quantity} to ${quantity + 1}, and someone else has set it to ${quantityOf(pool)}. If that marked a Machine for deletion, Drover's pre-drain hook keeps it running.`;
+  const hint = `Find what set it, such as a Terraform apply or a GitOps tool, and stop it. A retry drains any such Machine, and goes on from ${quantityOf(pool)} machines.`;
   return { ...fail('POOL_RESIZED', message, hint), lifted };
 }
 

@@ -39,7 +39,7 @@ export function heldPools(holds: Hold[]): Map<string, PoolHolds> {
 // Neither hold is a brake, since Rancher rolls nothing once they are lifted.
 export const hooksHold = ({ name }: MachinePool): Hold => ({
   id: holdId('hooks', name),
-  description: `The Machines of pool ${name} bear a pre-drain hook, so none is deleted before Drover has drained it.`,
+  description: `The Machines of pool ${name} have a pre-drain hook, so none is deleted before Drover has drained it.`,
   brake: false,
   data: { pool: name },
 });
@@ -48,7 +48,7 @@ export function spareHold(of: MachinePool): Hold {
   const [name, quantity] = [of.name, quantityOf(of)];
   return {
     id: holdId('spare', name),
-    description: `Pool ${name} has one machine more: its quantity is ${quantity + 1} in place of ${quantity}.`,
+    description: `Pool ${name} has one extra machine: its quantity is ${quantity + 1} in place of ${quantity}.`,
     brake: false,
     data: { pool: name, quantity, peers: of.machines.map(({ id }) => id) },
   };

@@ -35,7 +35,7 @@ function restore(work: Recycling, reason: Restore['reason']): RecycleMove {
   const { notes, now } = work.inputs;
   const since = notes.since ?? now;
   return now < since + LATE_WRITE_MS
-    ? { ...wait('Waiting until no write can still be on its way.'), notes: { since } }
+    ? { ...wait('Waiting in case an earlier request to Rancher still arrives.'), notes: { since } }
     : forHeldPools(work, (pool) => shrink(work, pool));
 }
 
@@ -56,7 +56,7 @@ export const recycleStrategy = defineStrategy<RecycleTypes>({
   next: (step, inputs) => nextForRecycle({ inputs }, step),
   restore: (reason, inputs) => restore({ inputs }, reason),
   upkeep: {
-    step: () => hiddenStep('idle', 'upkeep', 'Giving the pools back'),
+    step: () => hiddenStep('idle', 'upkeep', "Removing Drover's hooks from the pools"),
     next: (inputs) => forHeldPools({ inputs }, (pool) => letGoIfAtRest({ inputs }, pool)),
   },
 });

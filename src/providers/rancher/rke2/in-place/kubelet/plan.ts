@@ -64,7 +64,7 @@ function driftFindings(target: Target, { proved, holds, held }: PlanInputs<Kubel
   }
   const undone = target.differing().filter(({ id }) => proved.includes(id));
   if (undone.length > 0) {
-    const message = `Someone has changed the cluster's kubelet-arg lists, and ${namesOf(undone)} no longer gets the flags that were proved there.`;
+    const message = `Someone has changed the cluster's kubelet-arg lists, and ${namesOf(undone)} no longer gets the flags that this upgrade gave it.`;
     return [
       blocker(
         'CHANGE_UNDONE',

@@ -119,11 +119,11 @@ export function restoreLists(reason: Restore['reason'], { goal, snapshot, held }
   const target = new Target(takeBack ? { ...goal, pinned: { takeBack } } : goal, snapshot);
   const late = reason === 'complete' || takeBack ? target.differing() : [];
   if (late.length > 0) {
-    const message = `${namesOf(late)} joined or changed after the last step, and would restart undrained.`;
+    const message = `${namesOf(late)} joined or changed after the last step, and would restart without a drain.`;
     return fail(
       'NODES_LEFT',
       message,
-      'Abort, and submit the intent again. It takes over, and does only what is left.',
+      'Abort, and submit the intent again. The new upgrade takes over, and does only what is left.',
     );
   }
   const edits = reason === 'untouched' && !takeBack ? [] : target.edits;

@@ -200,7 +200,7 @@ export class MetadataChange implements PlannedChange<Former, Pin> {
     const findings: Finding[] = [];
     const undone = chosen.filter(({ id }) => proved.includes(id) && patches.some(({ node }) => node === id));
     if (undone.length > 0) {
-      const message = `Something has changed the labels or taints of ${namesOf(undone)} again since they were proved.`;
+      const message = `Something has changed the labels or taints of ${namesOf(undone)} again since this upgrade set them.`;
       findings.push(blocker('CHANGE_UNDONE', message, 'Stop whatever writes them. Then abort, and submit again.'));
     }
     const evicting = chosen.filter((machine) => machine.node && this.evicts(machine));

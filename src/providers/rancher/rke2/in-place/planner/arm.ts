@@ -23,7 +23,7 @@ const DONE: InPlaceMove = { do: 'done', proved: [] };
 
 function reportLoss({ snapshot, change }: Roll): InPlaceMove {
   const hint =
-    'The planner is paused. Stop whatever rewrites the Cluster, such as Terraform or an edit in the UI. A retry writes it again.';
+    "Drover has paused Rancher's planner, which applies changes to the nodes. Stop whatever rewrites the Cluster, such as Terraform or an edit in the UI. A retry writes it again.";
   return change.operations.length > 0
     ? fail(
         'CHANGE_UNDONE',
@@ -32,7 +32,7 @@ function reportLoss({ snapshot, change }: Roll): InPlaceMove {
       )
     : fail(
         'HOOKS_LOST',
-        `Someone has changed the upgrade strategy of ${snapshot.name}, and Drover's drain hooks no longer gate it.`,
+        `Someone has changed the upgrade strategy of ${snapshot.name}, so Drover's drain hooks no longer make Rancher wait before each node.`,
         hint,
       );
 }
@@ -98,11 +98,12 @@ export function disarm({ snapshot, handshakes, change, holdId, held }: Roll, rea
     return fail(
       'NODES_LEFT',
       message,
-      'Abort, and submit the intent again. It takes over, and drains that node first.',
+      'Abort, and submit the intent again. The new upgrade takes over, and drains that node first.',
     );
   }
   const back = reason === 'untouched' ? change.operationsBack : [];
-  if (back.length > 0) return write('take-back', 'take the change back, which no node has', patchSpec(snapshot, back));
+  if (back.length > 0)
+    return write('take-back', 'undo the change, which has reached no node', patchSpec(snapshot, back));
   if (!change.isPassedOn) return wait(PASSING_ON);
   if (isPaused(snapshot)) return resume(snapshot, 'resume', 'harmless');
   if (!unhook) return lifted;

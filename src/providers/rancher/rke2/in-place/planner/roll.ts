@@ -93,7 +93,7 @@ export function holdOf(roll: Roll): Hold {
   };
   return {
     id: roll.holdId,
-    description: `Drover's drain hooks and a pause hold Rancher's planner, which has been told to ${change.summary}. No other change in place can proceed.`,
+    description: `Rancher has been told to ${change.summary}. Drover holds that back with drain hooks in the upgrade strategy, and by pausing Rancher's planner (the RKEControlPlane). No other change to the cluster's config reaches its nodes meanwhile.`,
     brake: true,
     data,
   };

@@ -8,7 +8,7 @@ import { type Handshake, POST_DRAIN_HOOK, PRE_DRAIN_HOOK } from './handshake.js'
 import { cordonedByHand, isPaused, pause, type PlannerContext, type PlannerMove, resume, type Roll } from './roll.js';
 
 export const CANNOT_SKIP_HINT =
-  'Abort, mend what stands in the way of that node, and submit the intent again. It takes over where this one stopped.';
+  'Abort, fix what blocks that node, and submit the intent again. The new upgrade takes over where this one stopped.';
 
 const uncordon = (handshake: Handshake): InPlaceMove =>
   write(
@@ -60,7 +60,7 @@ function passOver(roll: Roll, handshake: Handshake): InPlaceMove {
   if (handshake.phase === 'closing') return wait(`Waiting for Rancher to uncordon ${handshake.machine}.`);
   return fail(
     'CANNOT_SKIP',
-    `Rancher takes no other node until it has finished ${handshake.machine}.`,
+    `Rancher starts on no other node until it has finished ${handshake.machine}.`,
     CANNOT_SKIP_HINT,
   );
 }
@@ -87,7 +87,7 @@ function proceed(roll: Roll, step: Step, context: PlannerContext): PlannerMove {
   }
 
   if (machine && !notes.node && change.isDue(machine)) {
-    if (!isPaused(snapshot)) return wait(`Waiting for Rancher to ask for ${machine.name}.`);
+    if (!isPaused(snapshot)) return wait(`Waiting for Rancher to reach the pre-drain hook of ${machine.name}.`);
     return { ...resume(snapshot, 'release', 'commits'), notes: { cordonedByHand: cordonedByHand(roll) } };
   }
   if (!machine) {
@@ -104,7 +104,7 @@ function proceed(roll: Roll, step: Step, context: PlannerContext): PlannerMove {
       : {
           do: 'done',
           proved: [machine.id],
-          ...(machine.id !== step.node && { result: `Rancher took ${machine.name} first` }),
+          ...(machine.id !== step.node && { result: `Rancher restarted ${machine.name} first` }),
         })
   );
 }

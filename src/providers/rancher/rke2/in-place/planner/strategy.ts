@@ -71,25 +71,25 @@ function inRanchersOrder(machines: Machine[], handshakes: Handshake[], initNode:
 const denied = ({ namespace }: Rke2Snapshot): Finding =>
   blocker(
     'MISSING_RIGHTS',
-    `Rancher asks before each node through its plan secret, and the token may not list Secrets in ${namespace}.`,
+    `Drover answers Rancher's drain hooks through each node's plan Secret, and the token may not list Secrets in ${namespace}.`,
     "Give the token's user list and patch on secrets there, as docs/reference/rancher.md shows.",
   );
 
 function findingsFor({ snapshot, handshakes }: Roll, due: Machine[], { holds, skipped }: History): Finding[] {
   const findings = shreddedLists(snapshot);
   if (holds.length === 0 && (isPaused(snapshot) || hasAnyHook(upgradeStrategyOf(snapshot)))) {
-    const hint = `Find out who holds it. If no other Drover is at work on this cluster, "drover hand-back ${snapshot.name}" lifts what bears Drover's mark.`;
+    const hint = `Find out who set that pause or hook. If no other Drover is at work on this cluster, "drover hand-back ${snapshot.name}" removes the pause and hooks that Drover set.`;
     findings.push(
       blocker(
         'PLANNER_HELD',
-        `Rancher's planner for ${snapshot.name} is paused or hooked, but by no upgrade that this Drover knows.`,
+        `Rancher's planner for ${snapshot.name} is paused or has drain hooks, and no upgrade that this Drover knows accounts for that.`,
         hint,
       ),
     );
   }
   const windows = due.filter((machine) => machine.windows);
   if (windows.length > 0) {
-    const message = `Rancher calls no drain hook for Windows workers, so it would restart ${namesOf(windows)} ungated.`;
+    const message = `Rancher calls no drain hook for Windows workers, so it would restart ${namesOf(windows)} without waiting for Drover's drain and checks.`;
     findings.push(blocker('WINDOWS_WORKERS', message, 'Make this change in Rancher.'));
   }
   const [first] = due;
@@ -99,9 +99,13 @@ function findingsFor({ snapshot, handshakes }: Roll, due: Machine[], { holds, sk
   const inTheWay = due[canPass ? 1 : 0];
   if (inTheWay && skipped.includes(inTheWay.id) && due.some(({ id }) => !skipped.includes(id)))
     findings.push(
-      blocker('CANNOT_SKIP', `Rancher takes no other node until it has finished ${inTheWay.name}.`, CANNOT_SKIP_HINT),
+      blocker(
+        'CANNOT_SKIP',
+        `Rancher starts on no other node until it has finished ${inTheWay.name}.`,
+        CANNOT_SKIP_HINT,
+      ),
     );
-  const message = `Between two nodes Drover pauses Rancher's planner, so no other change in place can proceed on ${snapshot.name} until this one ends.`;
+  const message = `Between two nodes Drover pauses Rancher's planner (the RKEControlPlane), so no other change to the config of ${snapshot.name} reaches its nodes until this one ends.`;
   return [
     ...findings,
     warning(
@@ -186,7 +190,7 @@ export function definePlannerStrategy<OfChange extends Change, Before, Pinned>(
     upkeep: {
       step: (inputs) =>
         inputs.snapshot.secrets && inputs.held && upkeepMove(rollOf(inputs))
-          ? hiddenStep('idle', 'upkeep', "Looking after Rancher's planner")
+          ? hiddenStep('idle', 'upkeep', "Pausing or resuming Rancher's planner")
           : undefined,
       next: (inputs) => withRoll(inputs, upkeepMove),
     },
