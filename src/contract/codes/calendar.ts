@@ -10,21 +10,21 @@ export const CALENDAR = {
     kinds: ['warning'],
     meaning: "A policy requires a second person's approval, so the upgrade will wait for it.",
     action: 'After you submit it, have somebody else run `drover approve ID`.',
-    see: 'access.md#policies',
+    see: 'reference/access.md#policies',
   },
   CRON_EITHER_DAY: {
     kinds: ['warning'],
     meaning:
       "A window's `cron` names both days of the month and days of the week. It opens on those dates, and also on each of those weekdays.",
     action: 'If you meant both at once, write it as the hint shows.',
-    see: 'calendar.md',
+    see: 'concepts/calendar.md',
   },
   FREEZE: {
     kinds: ['wait'],
     meaning: 'A freeze covers the cluster, so no step starts. One that has started is finished.',
     action:
       'Wait for its end, or have an admin lift it. For an urgent change, an admin can submit an intent that accepts `FROZEN`.',
-    see: 'calendar.md',
+    see: 'concepts/calendar.md',
   },
   FREEZE_OVER: {
     kinds: ['warning'],
@@ -36,7 +36,7 @@ export const CALENDAR = {
     meaning:
       'A freeze covers the cluster now, or will during the roll. The upgrade waits for its end, unless the intent overrides it.',
     action: 'Let it wait. For an urgent change, an admin can submit it with `--accept FROZEN`.',
-    see: 'calendar.md',
+    see: 'concepts/calendar.md',
   },
   HOLD_BETWEEN_WINDOWS: {
     kinds: ['warning'],
@@ -64,13 +64,13 @@ export const CALENDAR = {
     kinds: ['warning'],
     meaning: "The cluster's maintenance window is not open. The upgrade waits for it, unless the intent overrides it.",
     action: 'Let it wait. For an urgent change, an admin can submit it with `--accept OUTSIDE_WINDOW`.',
-    see: 'calendar.md',
+    see: 'concepts/calendar.md',
   },
   TICKET_REQUIRED: {
     kinds: ['blocker'],
     meaning: 'A policy requires a ticket for upgrades of this cluster.',
     action: 'Give `ticket` in the intent, or `--ticket`.',
-    see: 'access.md#policies',
+    see: 'reference/access.md#policies',
   },
   TIMEOUT_TOO_SHORT: {
     kinds: ['warning'],
@@ -92,13 +92,13 @@ export const CALENDAR = {
     meaning: "The cluster's maintenance window is closed, or too little of it is left for the next step.",
     action:
       'Nothing: the wait says when it goes on. For an urgent change, an admin can submit an intent that accepts `OUTSIDE_WINDOW`.',
-    see: 'calendar.md',
+    see: 'concepts/calendar.md',
   },
   WINDOWS_NEVER_OVERLAP: {
     kinds: ['blocker', 'halt'],
     meaning: "The intent's window is never open together with one that lists the cluster.",
     action: 'Change one of the windows, or leave `window` out of the intent. After a halt, run `drover retry ID`.',
-    see: 'calendar.md#forecasts',
+    see: 'concepts/calendar.md#how-long-a-step-takes',
   },
   WINDOW_IN_USE: {
     kinds: ['blocker', 'error'],
@@ -110,12 +110,12 @@ export const CALENDAR = {
     meaning:
       'A policy requires a maintenance window, and the cluster has none. An upgrade waits if its window stops listing the cluster.',
     action: 'Give `window` in the intent, or `--window`, or list the cluster in a window.',
-    see: 'access.md#policies',
+    see: 'reference/access.md#policies',
   },
   WINDOW_TOO_SHORT: {
     kinds: ['blocker', 'halt'],
     meaning: 'No opening of the window is long enough for the longest step.',
     action: 'Keep the window open for as long as the hint says. After a halt, run `drover retry ID`.',
-    see: 'calendar.md#forecasts',
+    see: 'concepts/calendar.md#how-long-a-step-takes',
   },
 } satisfies Record<string, Entry>;

@@ -11,7 +11,7 @@ export const CAMPAIGNS = {
     meaning:
       'The provider now offers a newer fix pack than the one that the campaign has tested. This upgrade waits until a person accepts it.',
     action: 'Run `drover campaigns approve NAME`, or abort the campaign.',
-    see: 'campaigns.md',
+    see: 'concepts/campaigns.md',
   },
   CAMPAIGN_EXISTS: {
     kinds: ['blocker', 'error'],
@@ -22,7 +22,7 @@ export const CAMPAIGNS = {
     kinds: ['wait'],
     meaning: 'This upgrade has not begun, and its campaign has halted.',
     action: "Fix the campaign's own problem first. `drover campaigns show NAME` shows it.",
-    see: 'campaigns.md#when-it-halts',
+    see: 'concepts/campaigns.md#passing-a-wave',
   },
   CAMPAIGN_PAUSED: {
     kinds: ['wait'],
@@ -48,7 +48,7 @@ export const CAMPAIGNS = {
     kinds: ['warning'],
     meaning: "No earlier wave has a cluster of this kind, so this wave is the first to run that kind's version.",
     action: 'Put a cluster of each kind in the first wave.',
-    see: 'policy.md#relative-versions',
+    see: 'concepts/changes.md#relative-versions',
   },
   MISSED: {
     kinds: ['note'],
@@ -60,7 +60,7 @@ export const CAMPAIGNS = {
     meaning:
       "The schedule's change does not apply to this cluster, so the schedule leaves it out. That does not count as drift.",
     action: 'Nothing, unless you meant the cluster to get the change.',
-    see: 'drift.md',
+    see: 'guides/standing-policy.md#3-watch-the-drift',
   },
   NO_CLUSTERS: {
     kinds: ['blocker'],
@@ -73,7 +73,7 @@ export const CAMPAIGNS = {
     meaning:
       'In a campaign, a part of a combined change does not apply to this cluster, and is left out for it. The other parts go ahead.',
     action: 'If it needs such a change, give it a wave with its own intent.',
-    see: 'combined.md',
+    see: 'concepts/changes.md#several-changes-in-one-roll',
   },
   PLANNED_LATER: {
     kinds: ['warning'],

@@ -5,7 +5,7 @@ export const CHANGES = {
     kinds: ['blocker'],
     meaning: "Nodes are to be recycled by age, but IBM's workers have no age while the Kubernetes API is out of reach.",
     action: 'Let Drover reach it, or name the workers in `nodes`.',
-    see: 'recycle.md',
+    see: 'concepts/changes.md#recycling',
   },
   ALREADY_REVERTED: {
     kinds: ['warning'],
@@ -17,7 +17,7 @@ export const CHANGES = {
     meaning:
       'On RKE2 or K3s, a combined change asks both for the newest patch and for an exact version that is not the newest.',
     action: 'Ask for the minor, or leave `patch` out.',
-    see: 'combined.md',
+    see: 'concepts/changes.md#several-changes-in-one-roll',
   },
   CLUSTER_HELD: {
     kinds: ['blocker'],
@@ -25,14 +25,14 @@ export const CHANGES = {
       'An unfinished change has holds on the cluster: pauses or hooks that keep Rancher from rolling nodes by itself. This change cannot take them over, and removing them would let Rancher roll on unchecked.',
     action:
       "Let that change finish or submit it again, revert it, or abort it and run `drover hand-back CLUSTER`, after which Rancher finishes without Drover's checks. To take over an unfinished combined change, name all of its unfinished parts again.",
-    see: 'rancher.md#stopping-half-way',
+    see: 'concepts/upgrades.md#holds',
   },
   DISRUPTED_TWICE: {
     kinds: ['warning'],
     meaning:
       'The provider cannot make all parts of a combined change in one go, so some nodes are taken out of service more than once. The message says why.',
     action: 'Allow the time for it, or submit the parts separately.',
-    see: 'combined.md',
+    see: 'concepts/changes.md#several-changes-in-one-roll',
   },
   DOWNGRADE: {
     kinds: ['blocker'],
@@ -46,14 +46,14 @@ export const CHANGES = {
       'The cluster is further behind a relative version, such as `latest`, than one upgrade can go: one minor on RKE2 and K3s, and three on EKS.',
     action:
       'A campaign starts one upgrade after another until the cluster is there. An upgrade by itself ends as `partial`: submit it again.',
-    see: 'policy.md#relative-versions',
+    see: 'concepts/changes.md#relative-versions',
   },
   NOT_REVERTED: {
     kinds: ['warning'],
     meaning:
       'A revert leaves parts of a combined change as they are, because they have no way back or changed nothing.',
     action: 'Check that the nodes may keep those parts.',
-    see: 'combined.md',
+    see: 'concepts/changes.md#several-changes-in-one-roll',
   },
   NO_WAY_BACK: {
     kinds: ['warning', 'error'],
@@ -66,14 +66,14 @@ export const CHANGES = {
     meaning:
       'The control plane runs a newer minor than the relative version means, so the cluster keeps its minor. The other parts of a combined change go ahead.',
     action: 'Nothing. It moves again once the provider has a newer minor.',
-    see: 'policy.md#relative-versions',
+    see: 'concepts/changes.md#relative-versions',
   },
   READ_ONLY_CONNECTION: {
     kinds: ['blocker', 'halt'],
     meaning:
       "The cluster's connection has `access: read-only`. An upgrade that was submitted before that was set halts.",
     action: "Remove that setting to let Drover upgrade the connection's clusters.",
-    see: 'connections.md',
+    see: 'reference/config.md#connections',
   },
   RESTORES_AT_ONCE: {
     kinds: ['warning'],
@@ -105,7 +105,7 @@ export const CHANGES = {
     meaning:
       "An unfinished change has set the cluster's version. Rancher has one version for all nodes, so this change brings the remaining nodes there too.",
     action: 'Go ahead only if that version is still wanted. Only restoring the etcd snapshot takes it back.',
-    see: 'combined.md',
+    see: 'concepts/changes.md#several-changes-in-one-roll',
   },
   VERSION_SKEW: {
     kinds: ['blocker'],

@@ -6,7 +6,7 @@ export const HALTS = {
     meaning: "One of your checks did not pass within its deadline, during an upgrade or a wave's soak.",
     action:
       'Fix what it measures; `drover doctor` tries it. Then run `drover retry ID`, or `drover campaigns retry NAME`. A campaign can also `skip` the clusters. If the change is at fault, revert or abort.',
-    see: 'checks.md',
+    see: 'concepts/health-checks.md',
   },
   CONTROL_PLANE_FAILED: {
     kinds: ['halt'],
@@ -25,19 +25,19 @@ export const HALTS = {
       "A node did not empty. The message gives each pod's state and the API server's reason: a PodDisruptionBudget, several budgets, a pod that is not Ready, a webhook, a finalizer, no controller, or a workload's last Ready pod. It may instead name a volume that is still attached, or a pod annotated do-not-disrupt. Drover uncordons the node.",
     action:
       'Follow the hint for that cause, and run `drover retry ID`. Or leave the node as it is with `drover skip ID`. On RKE2 and K3s a skip can leave a pool one machine over its size, and Rancher cannot pass over a node in a change of version, labels or taints.',
-    see: 'workloads.md',
+    see: 'concepts/workloads.md',
   },
   HOOK_FAILED: {
     kinds: ['halt'],
     meaning: 'One of your hooks answered `fail`. The nodes in flight were finished first.',
     action: 'Fix what the hook checks, or the hook itself. `drover retry ID` asks it again.',
-    see: 'hooks.md',
+    see: 'concepts/health-checks.md#hooks',
   },
   HOOK_TIMEOUT: {
     kinds: ['halt'],
     meaning: 'One of your hooks did not answer `go` before its deadline.',
     action: 'Fix what the hook checks, or the hook itself. `drover retry ID` asks it again.',
-    see: 'hooks.md',
+    see: 'concepts/health-checks.md#hooks',
   },
   NODE_FAILED: {
     kinds: ['halt'],
@@ -106,7 +106,7 @@ export const HALTS = {
       "A workload that was moved, or a DaemonSet on the changed node, was not Ready within `rollout.workloadTimeout`. The message names a pod, its node and Kubernetes' reason.",
     action:
       'Fix it and run `drover retry ID`, which waits again. `drover skip ID` accepts the workloads as they are. For a bad image or flag, run `drover revert ID`.',
-    see: 'workloads.md',
+    see: 'concepts/workloads.md',
   },
   WRITE_UNCERTAIN: {
     kinds: ['halt'],

@@ -43,7 +43,7 @@ export const HOSTED = {
       'Each step here is a whole node group. The cloud drains and replaces its nodes, not Drover, and a group that is rolling cannot be paused.',
     action:
       'Leave room in the window for a whole group. Pause, abort, windows and freezes act only between groups. Check your PodDisruptionBudgets first: a blocked drain fails the roll after 15 minutes on EKS and by default 30 on AKS, and GKE evicts the pods anyway after an hour.',
-    see: 'hosted.md',
+    see: 'reference/hosted.md',
   },
   CLUSTER_NOT_READ: {
     kinds: ['blocker'],
@@ -146,7 +146,7 @@ export const HOSTED = {
       "Rancher does not manage this cluster's node groups: its list of them is null. To roll one, Drover must list them all there for a while, and then sets the list back to null. Rancher deletes a group that is created meanwhile, unless Drover sees it first.",
     action:
       'Make sure that no person or tool creates, deletes or changes a node group during the upgrade, and accept the risk. An autoscaler that only resizes groups may keep running.',
-    see: 'hosted.md#the-race-that-cannot-be-closed',
+    see: 'reference/hosted.md#the-race-that-cannot-be-closed',
   },
   UNSAFE_CONFIG: {
     kinds: ['blocker'],
@@ -166,7 +166,7 @@ export const HOSTED = {
       "The cloud could not finish the update. The change stays in Rancher's config, unless Drover has set an imported cluster's list of node groups back to null. Rancher may repeat a failed EKS roll without limit, whatever the window.",
     action:
       "Find the cause in the cloud's update history and fix it, then run `drover retry ID`. On an EKS group with Rancher's launch template, let the roll finish: putting the old value back, by hand or with `drover hand-back`, can make Rancher delete the template version in use, and the group must then be replaced.",
-    see: 'hosted.md#when-it-halts',
+    see: 'reference/hosted.md#when-it-halts',
   },
   USER_DATA_NOT_MULTIPART: {
     kinds: ['blocker'],
@@ -179,7 +179,7 @@ export const HOSTED = {
     meaning:
       'An EKS node group gets its kubelet with the image, and Drover cannot tell its version beforehand. If the image lacks the version, the upgrade halts after the roll.',
     action: 'Check that the image is built for that version.',
-    see: 'combined.md',
+    see: 'concepts/changes.md#several-changes-in-one-roll',
   },
   VERSION_UNLISTED: {
     kinds: ['warning'],

@@ -22,7 +22,7 @@ export const IBM = {
     kinds: ['risk'],
     meaning: '`rollout.maxSurge` is set, but a pool can have no spare workers, for the reason given.',
     action: 'Follow the hint, or accept the risk to roll that pool without spares.',
-    see: 'ibm-cloud.md#spare-workers',
+    see: 'reference/ibm-cloud.md#spare-workers',
   },
   CA_ROTATION_IN_PROGRESS: {
     kinds: ['blocker'],
@@ -84,7 +84,7 @@ export const IBM = {
     kinds: ['warning'],
     meaning: 'IBM builds every worker with the newest patch of its minor, so recycled workers get that patch too.',
     action: 'That cannot be avoided, so try that patch on a test cluster first.',
-    see: 'recycle.md',
+    see: 'concepts/changes.md#recycling',
   },
   PATCH_NOT_AVAILABLE: {
     kinds: ['blocker'],
@@ -107,7 +107,7 @@ export const IBM = {
     kinds: ['halt'],
     meaning: 'IBM could not build a spare worker.',
     action: 'Fix the cause, such as a VPC quota, and run `drover retry ID`. `drover abort ID` removes the spares.',
-    see: 'ibm-cloud.md#spare-workers',
+    see: 'reference/ibm-cloud.md#spare-workers',
   },
   SPARE_WORKERS: {
     kinds: ['warning'],
@@ -115,7 +115,7 @@ export const IBM = {
       'A pool gets spare workers while it rolls. IBM bills them, also during a pause, a halt or a closed window.',
     action:
       "Check that the account's VPC quota has room, and keep Terraform from resizing the pool meanwhile: IBM drains nothing when a pool shrinks. If an abort could not remove the spares, fix the cause and run `drover hand-back CLUSTER`, or let the next upgrade use them.",
-    see: 'ibm-cloud.md#spare-workers',
+    see: 'reference/ibm-cloud.md#spare-workers',
   },
   SUPPORT_ENDING: {
     kinds: ['warning'],

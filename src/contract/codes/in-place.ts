@@ -36,7 +36,7 @@ export const IN_PLACE = {
       "Something else, such as Terraform, a GitOps tool or Rancher's UI, has rewritten what Drover changed: the version, kubelet flags, labels, taints or a machine config's image. A pool whose image was put back is paused again.",
     action:
       'Stop that tool, or put the new value in its source. Then run `drover retry ID`, which writes the change again, unless the hint says to abort and submit again.',
-    see: 'rancher.md#other-writers',
+    see: 'reference/rancher.md#other-writers',
   },
   FLAGS_NOT_APPLIED: {
     kinds: ['warning'],
@@ -49,7 +49,7 @@ export const IN_PLACE = {
     meaning:
       "Fleet, Helm, Argo CD or Flux manages an object that Drover would change. Its next sync would undo the change, and Rancher would roll the nodes back without Drover's checks.",
     action: 'Suspend that sync, and put the new values in its source before you resume it.',
-    see: 'rancher.md#other-writers',
+    see: 'reference/rancher.md#other-writers',
   },
   HOOKS_LOST: {
     kinds: ['halt'],
@@ -133,7 +133,7 @@ export const IN_PLACE = {
       "Between two nodes Drover pauses Rancher's planner, which applies changes to the nodes. No other change to the cluster's config reaches its nodes until this one ends, and a new worker cannot join until the servers are done.",
     action:
       'Leave other changes until the upgrade has ended. While a machine joins, the pause is lifted, and Rancher cordons its next node early.',
-    see: 'rancher-in-place.md',
+    see: 'reference/rancher.md#changes-in-place',
   },
   POD_SECURITY_CHANGED: {
     kinds: ['halt'],

@@ -7,7 +7,7 @@ export const MACHINES = {
       "Someone edited another field of the pool's machine config, so Rancher would now replace all of its machines. Drover has paused the pool again.",
     action:
       'Undo that edit, and run `drover retry ID`. Or just retry, to replace every machine with both changes, one at a time.',
-    see: 'rancher.md#other-writers',
+    see: 'reference/rancher.md#other-writers',
   },
   CONFIG_MISSING: {
     kinds: ['blocker'],
@@ -20,7 +20,7 @@ export const MACHINES = {
       "Someone removed the pause or a hook with which Drover holds a pool back, or changed its `rollingUpdate`. Drover pauses the pool again. A Machine that lost its hook while marked for deletion is deleted without Drover's drain.",
     action:
       'Stop whatever made that edit, such as Terraform or a GitOps tool, and check the workloads of any machine that the message names. Then run `drover retry ID`.',
-    see: 'rancher.md#other-writers',
+    see: 'reference/rancher.md#other-writers',
   },
   IMAGE_IGNORED: {
     kinds: ['blocker'],
@@ -58,14 +58,14 @@ export const MACHINES = {
     meaning:
       'Another Machine of the pool has the annotation `delete-machine`, so Rancher might delete it in place of the one that Drover has drained.',
     action: 'Remove the annotation, or recycle that machine first.',
-    see: 'recycle.md',
+    see: 'concepts/changes.md#recycling',
   },
   OTHER_POOL_ROLLING: {
     kinds: ['halt'],
     meaning: 'Rancher has begun to replace the machines of another pool, which Drover did not ask for.',
     action:
       'Stop whatever edited that pool. Let its roll finish or undo the edit, as the hint says. Then run `drover retry ID`.',
-    see: 'rancher.md#other-writers',
+    see: 'reference/rancher.md#other-writers',
   },
   POOLS_GROW: {
     kinds: ['warning'],
@@ -73,7 +73,7 @@ export const MACHINES = {
       "For each machine that it recycles, Drover raises the pool's `quantity` by one, so that the new machine comes first.",
     action:
       'See that each pool has room for one more VM, and keep Terraform and other tools from setting the quantity meanwhile.',
-    see: 'recycle.md#rke2-and-k3s',
+    see: 'reference/rancher.md#recycling',
   },
   POOLS_PARKED: {
     kinds: ['warning'],
@@ -81,7 +81,7 @@ export const MACHINES = {
       "Drover pauses the MachineDeployments of these pools while it replaces machines, so that Rancher replaces none by itself. A paused pool does not scale, repairs no old machine, and keeps the cluster from being deleted. Rancher's UI does not show that; `drover clusters NAME` does.",
     action:
       'See that each has room for one more VM. A pool stays paused even if the upgrade is paused, halts or is aborted, until you finish the change, revert it or run `drover hand-back CLUSTER`.',
-    see: 'rancher.md#stopping-half-way',
+    see: 'concepts/upgrades.md#holds',
   },
   POOL_PAUSED: {
     kinds: ['blocker'],
@@ -93,14 +93,14 @@ export const MACHINES = {
     meaning: "Someone else changed a pool's `quantity` during a recycle.",
     action:
       'Stop whatever changed it, such as Terraform. `drover retry ID` drains any machine that was marked for deletion, and goes on from the new size. In a pool of servers, check etcd: a marked Machine has already lost its member.',
-    see: 'recycle.md#rke2-and-k3s',
+    see: 'reference/rancher.md#recycling',
   },
   POOL_SHRUNK: {
     kinds: ['halt'],
     meaning:
       "In mid-roll a pool's `quantity` fell below the number of new machines, or so far that two etcd members would go at once.",
     action: 'Raise it as the hint says until the upgrade is over, and run `drover retry ID`.',
-    see: 'rancher.md#other-writers',
+    see: 'reference/rancher.md#other-writers',
   },
   SPLITS_SHARED_CONFIG: {
     kinds: ['risk'],
@@ -117,6 +117,6 @@ export const MACHINES = {
     kinds: ['blocker'],
     meaning: "The image is not written in the form that the pool's node driver takes.",
     action: 'Give the form that the hint shows.',
-    see: 'rancher.md#swap-an-image',
+    see: 'reference/rancher.md#images',
   },
 } satisfies Record<string, Entry>;

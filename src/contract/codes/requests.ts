@@ -15,7 +15,7 @@ export const REQUESTS = {
     kinds: ['error'],
     meaning: "The request's body is larger than 256 KiB.",
     action: 'Send less, such as patterns in place of long lists of clusters.',
-    see: 'limits.md',
+    see: 'reference/limits.md',
   },
   BUSY: {
     kinds: ['error'],
@@ -33,13 +33,13 @@ export const REQUESTS = {
     meaning:
       'A file is past the limit that the message names, such as 1 MiB for a file of documents, or 500 MiB for a Terraform plan.',
     action: 'Split the file.',
-    see: 'limits.md',
+    see: 'reference/limits.md',
   },
   FORBIDDEN: {
     kinds: ['error'],
     meaning: 'Your role does not allow this, or your token is limited to other clusters.',
     action: 'Ask an admin for the role or the clusters that the message names.',
-    see: 'access.md#roles',
+    see: 'reference/access.md',
   },
   IDEMPOTENCY_KEY_REUSED: {
     kinds: ['error'],
@@ -50,7 +50,7 @@ export const REQUESTS = {
     kinds: ['error'],
     meaning: 'A field, a flag or an argument is missing or wrong.',
     action: 'Correct what the message names. In the API, `errors` has a JSON pointer to each faulty field.',
-    see: 'documents.md',
+    see: 'reference/documents.md',
   },
   NODE_REQUIRED: {
     kinds: ['error'],
@@ -66,14 +66,14 @@ export const REQUESTS = {
     kinds: ['error'],
     meaning: 'The file is not a Terraform plan in JSON.',
     action: 'Make one with `terraform show -json` from a saved plan.',
-    see: 'terraform.md',
+    see: 'guides/terraform.md',
   },
   NOT_IN_SET: {
     kinds: ['warning'],
     meaning:
       'A window or a freeze in the files was saved without a set, the name that groups what one directory applies. Only an admin can add it to the set.',
     action: 'Have an admin apply the files once.',
-    see: 'git.md#sets',
+    see: 'guides/standing-policy.md#sets',
   },
   NO_HOLDS: {
     kinds: ['error'],
@@ -85,7 +85,7 @@ export const REQUESTS = {
     kinds: ['error'],
     meaning: 'You are signed in, but none of your groups has a role in Drover.',
     action: 'Ask an admin to add one of them to `oidc.roles`.',
-    see: 'access.md',
+    see: 'reference/access.md',
   },
   NO_SUCH_ROUTE: {
     kinds: ['error'],
@@ -101,19 +101,19 @@ export const REQUESTS = {
     kinds: ['error'],
     meaning: 'The window, freeze or schedule belongs to another set, the name that groups what one directory applies.',
     action: 'Give yours another name. To move it, first change it without a set, or delete it.',
-    see: 'git.md#sets',
+    see: 'guides/standing-policy.md#sets',
   },
   OWN_APPROVAL: {
     kinds: ['error'],
     meaning: 'The approval has to come from somebody other than the submitter.',
     action: 'Have another operator or admin approve.',
-    see: 'access.md#policies',
+    see: 'reference/access.md#policies',
   },
   PLAN_BLOCKED: {
     kinds: ['error'],
     meaning: 'The plan has blockers, so nothing was stored or sent. They are in `findings`.',
     action: "Follow each blocker's hint, and submit again.",
-    see: 'preflight.md',
+    see: 'concepts/upgrades.md#the-plan',
   },
   RESERVED_NAME: {
     kinds: ['error'],
@@ -129,7 +129,7 @@ export const REQUESTS = {
     kinds: ['error'],
     meaning: 'The OIDC issuer refused the sign-in, or it was not completed.',
     action: 'Fix what the message names, and sign in again.',
-    see: 'access.md',
+    see: 'reference/access.md',
   },
   TOKEN_EXISTS: {
     kinds: ['error'],
@@ -145,19 +145,19 @@ export const REQUESTS = {
     kinds: ['error'],
     meaning: 'The caller has passed its limit of requests a minute.',
     action: 'Wait as long as `Retry-After` says, or raise `DROVER_RATE_LIMIT`.',
-    see: 'limits.md',
+    see: 'reference/limits.md',
   },
   TOO_MANY_STREAMS: {
     kinds: ['error'],
     meaning: 'This process already serves its limit of 1,000 event streams.',
     action: 'Close some, or list the events instead.',
-    see: 'limits.md',
+    see: 'reference/limits.md',
   },
   UNAUTHENTICATED: {
     kinds: ['error'],
     meaning: 'The request has no token, or one that is unknown, revoked or expired.',
     action: 'Run `drover login`, or send a valid token as `Authorization: Bearer TOKEN`.',
-    see: 'access.md',
+    see: 'reference/access.md',
   },
   UNKNOWN_CAMPAIGN: {
     kinds: ['error'],
@@ -208,7 +208,7 @@ export const REQUESTS = {
     kinds: ['error'],
     meaning: 'The file cannot be read as YAML or JSON, or is not UTF-8 or UTF-16 text.',
     action: 'Correct the line that the message names, or save the file as UTF-8.',
-    see: 'documents.md',
+    see: 'reference/documents.md',
   },
   UNREADABLE_REQUEST: {
     kinds: ['error'],

@@ -5,19 +5,19 @@ export const SERVICE = {
     kinds: ['note'],
     meaning: 'Verification found an object in the archive that is not as Drover wrote it.',
     action: 'Find out who can write to the bucket, and compare the object with the events in the database.',
-    see: 'audit.md#verify',
+    see: 'reference/audit.md#verify',
   },
   ARCHIVE_UNAVAILABLE: {
     kinds: ['error'],
     meaning: "Drover could not use the archive's bucket.",
     action: "Check the bucket's name, endpoint and credentials. `drover doctor` tries them.",
-    see: 'audit.md',
+    see: 'reference/audit.md',
   },
   BAD_SETTING: {
     kinds: ['error'],
     meaning: 'An environment variable, a flag or the config file has a wrong value, so Drover does not start.',
     action: 'Correct the setting that the message names.',
-    see: 'deployment.md',
+    see: 'reference/deployment.md',
   },
   CLUSTER_GONE: {
     kinds: ['error'],
@@ -44,13 +44,13 @@ export const SERVICE = {
     meaning:
       'Verification found an event in the database that fails its hash, breaks the chain of hashes, or differs from its archived copy.',
     action: 'Find out who can write to the database, and restore the event from a backup or the archive.',
-    see: 'audit.md#verify',
+    see: 'reference/audit.md#verify',
   },
   EVENT_MISSING: {
     kinds: ['note'],
     meaning: 'The database lacks an event that the chain of hashes or the archive shows.',
     action: 'Expect this after restoring an older backup. Otherwise find out who deleted it, and restore it.',
-    see: 'audit.md#verify',
+    see: 'reference/audit.md#verify',
   },
   INTERNAL_ERROR: {
     kinds: ['halt', 'error'],
@@ -62,7 +62,7 @@ export const SERVICE = {
     kinds: ['error'],
     meaning: 'The OIDC issuer gave no usable answer, so a sign-in could not be made or checked.',
     action: 'Check the issuer and the way to it. Named tokens still work.',
-    see: 'access.md',
+    see: 'reference/access.md',
   },
   NEWER_EVENT: {
     kinds: ['halt', 'error'],
@@ -80,20 +80,20 @@ export const SERVICE = {
     kinds: ['note'],
     meaning: 'Verification found that the archive lacks an event that is no longer waiting to be sent there.',
     action: 'Check that the bucket is the one that Drover wrote to, and find out who can delete from it.',
-    see: 'audit.md#verify',
+    see: 'reference/audit.md#verify',
   },
   PROVIDER_DENIED: {
     kinds: ['error'],
     meaning: "IBM Cloud or Rancher refused the connection's credentials, or they lack a right.",
     action:
       "Renew the key or token, or grant what the message names. `drover doctor` tests it. A Rancher key must have no scope, and Cluster Owner is not enough. IBM also denies a caller whose network the account's context-based restrictions leave out.",
-    see: 'connections.md',
+    see: 'reference/config.md#connections',
   },
   QUEUE_UNAVAILABLE: {
     kinds: ['error'],
     meaning: 'Drover could not use the server in `REDIS_URL`.',
     action: 'Check that server and the setting.',
-    see: 'deployment.md',
+    see: 'reference/deployment.md',
   },
   SHUTTING_DOWN: {
     kinds: ['error'],
@@ -106,6 +106,6 @@ export const SERVICE = {
       'The stored events of an upgrade, or of something else on record, are damaged or missing. Only that upgrade, its cluster and its campaign are held up, and no window can be deleted.',
     action:
       'Restore the rows from a backup or the archive; `drover audit verify` names them. A campaign then goes on by itself; it can also `skip` an upgrade that has not ended.',
-    see: 'operations.md',
+    see: 'reference/deployment.md#updating-drover',
   },
 } satisfies Record<string, Entry>;

@@ -12,14 +12,14 @@ export const WAITS = {
       "A policy requires a second person's approval of the upgrade. In a campaign, a wave waits for approval: the campaign or a policy asks for it, the wave before had no cluster to test on, or a newer fix pack has appeared.",
     action:
       'Run `drover approve ID` as an operator or admin other than the submitter. For a wave, run `drover campaigns approve NAME`.',
-    see: 'access.md#policies',
+    see: 'reference/access.md#policies',
   },
   CHECK: {
     kinds: ['warning', 'wait'],
     meaning:
       "One of your Prometheus or Alertmanager checks does not pass at present. An upgrade, or a wave's soak, waits for it until the check's deadline.",
     action: 'Fix what the check measures. `drover doctor` tries each check.',
-    see: 'checks.md',
+    see: 'concepts/health-checks.md',
   },
   CLUSTER_BUSY: {
     kinds: ['warning', 'wait', 'halt'],
@@ -27,21 +27,21 @@ export const WAITS = {
       'Another upgrade is in progress on this cluster, or is queued ahead. Upgrades of one cluster go in order, but one that supersedes goes first. A campaign halts with this code if the other upgrade has halted.',
     action:
       'Wait, or check the other upgrade with `drover status ID`. To get an urgent change past it, submit that with `--supersedes ID`, which aborts the other between two steps. That is refused with `CLUSTER_HELD` if the other has begun on the nodes and the urgent change cannot take over its holds.',
-    see: 'operations.md#an-urgent-change-behind-a-routine-one',
+    see: 'guides/urgent-patch.md#if-a-routine-upgrade-has-the-cluster',
   },
   CLUSTER_SHRUNK: {
     kinds: ['wait'],
     meaning:
       "Most of the cluster is missing from the provider's answer. Drover drops the steps of the missing nodes only after reads have said the same for a minute.",
     action: 'Nothing. If the nodes should be there, look at the provider.',
-    see: 'limits.md#answers-that-make-no-sense',
+    see: 'reference/limits.md#answers-that-make-no-sense',
   },
   CONFIRMING: {
     kinds: ['wait'],
     meaning:
       'The steps that were left seem to be unnecessary. A second read has to confirm that before they are dropped.',
     action: 'Nothing. It takes seconds.',
-    see: 'limits.md#answers-that-make-no-sense',
+    see: 'reference/limits.md#answers-that-make-no-sense',
   },
   CONTROL_PLANE_BUSY: {
     kinds: ['warning', 'wait', 'halt'],
@@ -55,7 +55,7 @@ export const WAITS = {
     meaning:
       'Pods are annotated do-not-disrupt. Their nodes go last, and are not drained until those pods have ended. The wait has no deadline, except after an abort.',
     action: 'Let the pods end, or remove the annotation from those that may be evicted.',
-    see: 'workloads.md',
+    see: 'concepts/workloads.md',
   },
   DRAINING: {
     kinds: ['wait'],
@@ -69,7 +69,7 @@ export const WAITS = {
     meaning:
       'One of your hooks has answered `wait`, or has given no usable answer yet. Drover asks it again until its deadline.',
     action: "Read the hook's message, and check that the hook is up.",
-    see: 'hooks.md',
+    see: 'concepts/health-checks.md#hooks',
   },
   KUBERNETES_UNREACHABLE: {
     kinds: ['warning', 'wait', 'halt'],
@@ -117,7 +117,7 @@ export const WAITS = {
       "IBM Cloud or Rancher gives no usable answer, or this process does not have the cluster's connection. An upgrade halts after `rollout.nodeTimeout`. So does a campaign that cannot read a cluster, or its Kubernetes API, when its turn has come.",
     action:
       'Find the cause with `drover doctor`, and give every Drover process the same connections. After a halt, run `drover retry ID`, or `drover campaigns retry NAME`. A campaign can also `skip` the cluster.',
-    see: 'connections.md',
+    see: 'reference/config.md#connections',
   },
   QUEUED: {
     kinds: ['wait'],
@@ -141,6 +141,6 @@ export const WAITS = {
     meaning:
       'The workloads that a drain moved, and the DaemonSets on the changed node, have to be Ready again. The wait lasts `rollout.workloadTimeout` at most.',
     action: 'Nothing. If it lasts, look at the pods of the workloads that the message names.',
-    see: 'workloads.md',
+    see: 'concepts/workloads.md',
   },
 } satisfies Record<string, Entry>;

@@ -71,7 +71,7 @@ export const WORKLOADS = {
     meaning:
       'The pods of a node do not fit on the other nodes, and no spare node is built. The check assumes that one node is out of service at a time, whatever `rollout.maxUnavailable` says.',
     action: 'Add a node first. Otherwise those pods stay Pending until their node is back.',
-    see: 'preflight.md#what-it-cannot-see',
+    see: 'concepts/upgrades.md#the-plan',
   },
   PODS_IGNORE_CORDON: {
     kinds: ['warning'],
@@ -90,14 +90,14 @@ export const WORKLOADS = {
     kinds: ['warning'],
     meaning: 'Drover could not create or end a silence in Alertmanager. The upgrade goes on.',
     action: 'Expect alerts for the node, or end the silence yourself. `drover doctor` tries Alertmanager.',
-    see: 'checks.md',
+    see: 'concepts/health-checks.md',
   },
   SINGLETON_GAP: {
     kinds: ['warning'],
     meaning: 'Workloads have one replica, so they are down while their pod moves.',
     action:
       'Add a replica. Where Drover drains the node, `rollout.singletons: surge` gives a Deployment a second pod first.',
-    see: 'workloads.md',
+    see: 'concepts/workloads.md',
   },
   SINGLE_NODE_POOL: {
     kinds: ['risk'],
@@ -110,7 +110,7 @@ export const WORKLOADS = {
     meaning:
       "Portworx or OpenShift Data Foundation keeps data on a chosen node, and no hook covers the cluster. A Ready node does not show that the storage's replicas have caught up.",
     action: "Add a hook that checks the storage's health before and after each node, or accept the risk.",
-    see: 'hooks.md',
+    see: 'concepts/health-checks.md#hooks',
   },
   SURGE_IGNORED: {
     kinds: ['warning'],
@@ -122,14 +122,14 @@ export const WORKLOADS = {
     meaning:
       '`rollout.singletons: surge` cannot give a workload its second pod: Drover lacks a right, or the API server refused. The one pod is evicted, and the workload is down while it moves.',
     action: 'Grant the right, or fix what the API server names.',
-    see: 'workloads.md',
+    see: 'concepts/workloads.md',
   },
   SURGE_UNSAFE: {
     kinds: ['warning'],
     meaning:
       'Workloads of one replica cannot safely have a second pod, for the reason given. They are evicted, and are down while their pod moves.',
     action: 'Roll their nodes at a time when that does no harm.',
-    see: 'workloads.md',
+    see: 'concepts/workloads.md',
   },
   UNMANAGED_PODS: {
     kinds: ['risk'],
@@ -140,13 +140,13 @@ export const WORKLOADS = {
     kinds: ['warning'],
     meaning: 'Workloads are unhealthy before the upgrade begins. It does not wait for the pods that are not Ready now.',
     action: 'Fix any workload that has just one Ready pod of several, since Drover does not evict its last Ready pod.',
-    see: 'workloads.md',
+    see: 'concepts/workloads.md',
   },
   WORKLOADS_UNCHECKED: {
     kinds: ['warning'],
     meaning:
       'Drover lacks rights to read workloads or volumes. The roll goes on, but does not wait for what it cannot read.',
     action: 'Grant the rights in the message for the whole cluster, with a ClusterRoleBinding.',
-    see: 'workloads.md',
+    see: 'concepts/workloads.md',
   },
 } satisfies Record<string, Entry>;
