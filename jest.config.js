@@ -18,6 +18,7 @@ export default {
   },
   // The tests that start real servers mostly wait, so even two cores have room for three.
   maxWorkers: 3,
-  testTimeout: 300_000,
+  // This only ends a test that hangs, so it leaves room for a machine that is several times slower.
+  testTimeout: 900_000,
   reporters: ['default', './scripts/lib/skip-reporter.js'],
 };

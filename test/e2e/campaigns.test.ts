@@ -106,4 +106,4 @@ it('plans, runs and shows a campaign, and then shows and copies the fleet with t
   const rehearsal = scope.spawn(process.execPath, [BIN, 'simulate', '--fleet', file], { env: {} });
   await eventually(() => rehearsal.stdout.includes('# ready'));
   expect(rehearsal.stderr).toMatch(/^Copied (\d+) of \1 clusters\.\n$/);
-}, 180_000);
+});

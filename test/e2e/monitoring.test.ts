@@ -160,9 +160,9 @@ describeWith(
       COS_HMAC_SECRET_ACCESS_KEY: 'a-secret-key',
     };
     drover = await startDrover(scope, env, ['--config', writeJson(scope, config)]);
-    await eventually(async () => (await ask({ prometheus: { ...prometheus, query: '1', max: 1 } }, '')).passes, 20_000);
-    await eventually(() => callAlertmanager('status'), 20_000);
-  }, 90_000);
+    await eventually(async () => (await ask({ prometheus: { ...prometheus, query: '1', max: 1 } }, '')).passes);
+    await eventually(() => callAlertmanager('status'));
+  });
   afterAll(() => scope.close());
 
   it.each([
@@ -239,7 +239,7 @@ describeWith(
     expect(plan.stdout).toContain('Check nothing-critical passes');
     expect(doctor).toMatchObject({ status: 1, stdout: expect.stringMatching(/check typo.*HTTP 400.*parse error/) });
     expect(doctor.stdout).toMatch(/silence 1.*lists its silences/);
-  }, 30_000);
+  });
 
   it('halt an upgrade at the deadline, before any write', async () => {
     const { body } = await drover.api('POST', '/v1/upgrades', { cluster: 'sick', change: PATCH });
@@ -247,14 +247,14 @@ describeWith(
       problem: { code: 'CHECK_FAILED', message: expect.stringContaining('Check typo fails') },
       writes: [],
     });
-  }, 30_000);
+  });
 
   it('hold an upgrade while an alert fires, and then have each node silenced in its turn', async () => {
     const alert = { alertname: 'CheckoutDown', cluster: 'prod-a' };
     await fire(alert);
     const { id } = (await drover.api('POST', '/v1/upgrades', { cluster: 'prod-a', change: PATCH })).body;
     const waitingOn = async () => (await drover.api('GET', `/v1/upgrades/${id}`)).body.waitingOn;
-    await eventually(async () => (await waitingOn()).reason === 'CHECK', 20_000);
+    await eventually(async () => (await waitingOn()).reason === 'CHECK');
     expect((await waitingOn()).message).toBe('Check nothing-critical fails: CheckoutDown is firing.');
     await fire(alert, { endsAt: new Date().toISOString() });
     expect((await drover.settle(id)).status).toBe('succeeded');
@@ -271,11 +271,11 @@ describeWith(
     const record = JSON.stringify((await drover.api('GET', `/v1/upgrades/${id}/events`)).body);
     expect(record).toContain('CheckPassed');
     expect(record + drover.process.stderr + drover.process.stdout).not.toContain(PASSWORD);
-  }, 60_000);
+  });
 
   it('share the private CA with a hook, a notification and the archive', async () => {
     const wanted = ['POST /hook', 'POST /pager', 'PUT /bucket'];
-    await eventually(() => wanted.every((call) => received.includes(call)), 20_000).catch(() => {});
+    await eventually(() => wanted.every((call) => received.includes(call))).catch(() => {});
     expect(received).toEqual(expect.arrayContaining(wanted));
-  }, 30_000);
+  });
 });

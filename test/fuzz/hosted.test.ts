@@ -97,4 +97,4 @@ test('no cluster shape, intent, crash or outside edit makes Rancher delete, recr
     numRuns: Number(process.env.PROPERTY_RUNS ?? 40),
   });
   expect([...endings].sort()).toEqual(['aborted', 'succeeded']);
-}, 600_000);
+});

@@ -75,7 +75,7 @@ export class RealWorld extends World {
       this.sim.timeline.advanceTo(this.now);
       await this.workers.play();
       return Object.entries(wanted).every(([app, count]) => this.watch.podsOf(app).filter(isServing).length === count);
-    }, 30_000);
+    });
   }
 
   /** Submits a patch, and has the judge watch from here on. */

@@ -34,7 +34,7 @@ it('gives each cluster exactly one upgrade, wherever a scheduled campaign crashe
     expect(brokenPromises(world.record)).toEqual([]);
   });
   expect(points).toBeGreaterThan(50);
-}, 120_000);
+});
 
 it('passes on a pause, a resume and an abort, wherever it crashes', async () => {
   await crashAtEveryPoint(makeWorld, async (world) => {
@@ -49,4 +49,4 @@ it('passes on a pause, a resume and an abort, wherever it crashes', async () => 
       expect(await statuses()).toEqual([status, status, status]);
     }
   });
-}, 120_000);
+});

@@ -119,7 +119,7 @@ describe('planning after the answer', () => {
         batches: batches.map(({ data }) => data.members.length + data.leftOut.length),
       }).toEqual({ planning: null, members: MANY.slice(0, 21), leftOut: ['prod-21'], batches: [20, 2] });
     });
-  }, 60_000);
+  });
 
   it('frees the name of a campaign that no cluster can take', async () => {
     const world = new CampaignWorld(['prod-a'], requiring('ticket'));

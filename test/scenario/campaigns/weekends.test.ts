@@ -54,7 +54,7 @@ it('takes IBM, RKE2 and EKS through several weekends, and holds every later wave
   const sinceOpening = ({ at }) => (at - Date.parse('2027-01-09T22:00:00Z')) % (7 * 86_400_000);
   expect(Math.max(...world.record.disruptions.map(sinceOpening))).toBeLessThan(8 * 3_600_000);
   expect(brokenPromises(world.record)).toEqual([]);
-}, 120_000);
+});
 
 it('gives every wave the RKE2 release that was newest at submission', async () => {
   const world = new CampaignWorld([]);
@@ -66,4 +66,4 @@ it('gives every wave the RKE2 release that was newest at submission', async () =
   expect((await world.plan({ cluster: 'prod', change: PATCH })).steps.at(-1).to).toBe('v1.33.13+rke2r1');
   expect((await world.rest()).status).toBe('succeeded');
   expect(clusters.map(({ kube }) => kubelets(kube))).toEqual([['v1.33.12+rke2r1'], ['v1.33.12+rke2r1']]);
-}, 60_000);
+});

@@ -40,5 +40,4 @@ test.each([
     );
     expect(points).toBeGreaterThan(20);
   },
-  120_000,
 );

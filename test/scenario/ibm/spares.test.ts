@@ -334,31 +334,27 @@ describe('a crash at any point', () => {
   it.each([
     ['a roll', 'succeeded', 2],
     ['an abort', 'aborted', 1],
-  ])(
-    'of %s leaves no spare, and no zone short',
-    async (_name, ending, built) => {
-      const clusters = new Map();
-      const makeWorld = () => {
-        const cluster = surging({ pool: { zones: ['z1'], perZone: 2 } }, { lagMs: 120_000 });
-        clusters.set(cluster.world, cluster);
-        return cluster.world;
-      };
-      await crashAtEveryPoint(makeWorld, async (world) => {
-        const { iks, calls, intent, faults } = clusters.get(world);
-        const id = await world.submit(intent());
-        if (ending === 'aborted') {
-          await world.runUntil(() => calls('resize').length > 0);
-          await world.command(id, 'abort');
-        }
-        const { status, holds } = await world.settle(id);
-        expect({ status, holds, faults: faults(), built: iks.workers.length - 2 }).toEqual({
-          status: ending,
-          holds: [],
-          faults: [],
-          built,
-        });
+  ])('of %s leaves no spare, and no zone short', async (_name, ending, built) => {
+    const clusters = new Map();
+    const makeWorld = () => {
+      const cluster = surging({ pool: { zones: ['z1'], perZone: 2 } }, { lagMs: 120_000 });
+      clusters.set(cluster.world, cluster);
+      return cluster.world;
+    };
+    await crashAtEveryPoint(makeWorld, async (world) => {
+      const { iks, calls, intent, faults } = clusters.get(world);
+      const id = await world.submit(intent());
+      if (ending === 'aborted') {
+        await world.runUntil(() => calls('resize').length > 0);
+        await world.command(id, 'abort');
+      }
+      const { status, holds } = await world.settle(id);
+      expect({ status, holds, faults: faults(), built: iks.workers.length - 2 }).toEqual({
+        status: ending,
+        holds: [],
+        faults: [],
+        built,
       });
-    },
-    60_000,
-  );
+    });
+  });
 });

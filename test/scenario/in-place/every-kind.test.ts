@@ -195,7 +195,7 @@ describe.each(KINDS)('$kind', ({ change, has, reverts }) => {
       expectAllChanged(shop);
     });
     expect(points).toBeGreaterThan(40);
-  }, 120_000);
+  });
 
   it.each([1, 2])('keeps the promises under lost answers, 5xx and crashes (seed %i)', async (seed) => {
     const shop = new Shop({ seed, rkeConfig: RANCHER_DRAINS });
