@@ -213,7 +213,7 @@ describeWith(
     await fire({ alertname: 'NodeDown', cluster: name, node: 'n.1' });
     const firing = async () =>
       (await ask({ alertmanager: { ...alertmanager, matchers: ['cluster="${cluster}"'] } }, name)).value;
-    await eventually(async () => (await firing()) === 1, 10_000);
+    await eventually(async () => (await firing()) === 1);
     const endpoint = new Endpoint(alertmanager, 'test', 5000, outside());
     const matchers = ['node=~"${node}"', 'cluster="${cluster}"', 'team!="a"'].map((one) =>
       fillMatcher(one, { cluster: name, node: 'n.1' }),
@@ -229,7 +229,7 @@ describeWith(
       silences: [{ endsAt: new Date(until).toISOString() }],
     });
     await endSilence(endpoint, terms);
-    await eventually(async () => (await firing()) === 1, 10_000);
+    await eventually(async () => (await firing()) === 1);
   });
 
   it('are asked by plan and doctor, which name a bad query', async () => {
