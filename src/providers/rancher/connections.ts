@@ -87,7 +87,12 @@ function fromEntry({ name, url, token, caCerts, access }: Entry, config: Config)
 
 /** The connection `rancher` from the environment, and those of the config file. */
 export function rancherProviders(runtime: Runtime, entries: Entry[]): Provider[] {
-  return [...fromEnv(runtime.settings.env), ...entries.map((entry) => fromEntry(entry, runtime.config))].map(
-    (connection) => new RancherProvider(connection, runtime),
+  // An entry may take over the variables' connection, as to make it read-only, but not with another key by mistake.
+  const takenOver = entries.some(
+    ({ name, token }) => name === 'rancher' && 'env' in token && token.env === 'RANCHER_TOKEN_KEY',
   );
+  return [
+    ...(takenOver ? [] : fromEnv(runtime.settings.env)),
+    ...entries.map((entry) => fromEntry(entry, runtime.config)),
+  ].map((connection) => new RancherProvider(connection, runtime));
 }

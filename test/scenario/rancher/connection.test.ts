@@ -48,6 +48,16 @@ describe('the Rancher connection', () => {
     await expect(world.submit(WORK)).rejects.toThrow(/read-only/);
   });
 
+  it("lets an entry with the variables' name and key take their place, so that read-only holds", async () => {
+    const entry = { name: 'rancher', type: 'rancher', url: ORIGIN, token: { env: 'RANCHER_TOKEN_KEY' } };
+    const { world } = shop({}, { config: { connections: [{ ...entry, access: 'read-only' }] } });
+    expect(await namesSeenBy(world)).toEqual(['rancher:shop']);
+    await expect(world.submit(WORK)).rejects.toThrow(/read-only/);
+
+    const otherKey = { env: { DC1: RANCHER_TOKEN }, config: { connections: [{ ...entry, token: { env: 'DC1' } }] } };
+    expect(() => shop({}, otherKey)).toThrow('is used twice');
+  });
+
   it('shows pools, nodes and images, and writes nothing', async () => {
     const { world, record } = shop({ namespace: 'team-a', version: 'v1.33.11+k3s1' });
     const listed = await world.core.clusters.resolve('shop', ADMIN);
