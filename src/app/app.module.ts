@@ -23,7 +23,7 @@ import { HealthController } from './health.controller.js';
 import { Housekeeping } from './housekeeping.js';
 import { RuntimeModule } from './runtime.module.js';
 
-const FEATURES = [
+export const FEATURES = [
   CalendarModule,
   UpgradesModule,
   MonitoringModule,
@@ -34,7 +34,7 @@ const FEATURES = [
   MetricsModule,
 ];
 /** A worker leaves these out, and so answers only probes and metrics. */
-const API = [
+export const API = [
   AuditApiModule,
   UpgradesApiModule,
   FleetModule,

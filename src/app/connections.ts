@@ -12,6 +12,12 @@ const entrySchema = z.discriminatedUnion('type', [ibmEntrySchema, rancherEntrySc
   error: (issue) => (issue.code === 'invalid_union' ? 'Must be ibm or rancher.' : undefined),
 });
 
+export const connectionsSchema = z
+  .array(entrySchema)
+  .describe(
+    'A connection is one credential for one IBM Cloud account or Rancher server. These come in addition to the connections `ibm` and `rancher`, which environment variables make. Where two connections have a cluster of the same name, write it as `connection:name`.',
+  );
+
 function checkNames(providers: Provider[]): void {
   const names = providers.map(({ connection }) => connection);
   for (const [index, name] of names.entries()) {
@@ -28,7 +34,7 @@ function checkNames(providers: Provider[]): void {
 /** The one place that knows the providers by name. */
 export function createProviders(runtime: Runtime): Provider[] {
   const { config, settings } = runtime;
-  const entries = config.section('connections', z.array(entrySchema)) ?? [];
+  const entries = config.section('connections', connectionsSchema) ?? [];
   const ibmEntries = entries.filter((entry) => entry.type === 'ibm');
   const rancherEntries = entries.filter((entry) => entry.type === 'rancher');
   // IBM counts requests by source address, whichever account they are for.

@@ -17,13 +17,22 @@ export class HealthController {
   ) {}
 
   @Get('healthz')
-  @Route({ summary: 'The process is alive', access: 'public' })
+  @Route({
+    summary: 'The liveness probe',
+    details: 'It answers 200 for as long as the process runs.',
+    access: 'public',
+  })
   alive(): { status: string } {
     return { status: 'ok' };
   }
 
   @Get('readyz')
-  @Route({ summary: 'The database answers, and the process is not shutting down', access: 'public' })
+  @Route({
+    summary: 'The readiness probe',
+    details:
+      'It answers 200 if the database answers within 3 seconds, and 503 if not or while the process shuts down. An outage of a provider, the queue, the archive or a notification target does not make Drover unready.',
+    access: 'public',
+  })
   async ready(): Promise<{ status: string }> {
     if (this.shutdown.begun) throw shuttingDown();
     // A database that hangs is as unready as one that refuses.

@@ -48,6 +48,8 @@ export class AuditController {
   @Get('events')
   @Route({
     summary: 'List or export all events, oldest first',
+    details:
+      'Only admins see the events of tokens, and a token with a cluster limit sees only those of upgrades. CSV has the columns `at`, `streamId`, `sequence`, `type`, `actorType`, `actorName`, `cluster`, `ticket`, `reason`, `data` and `hash`. Do not poll it as a feed, since an event that is being stored as you read can land behind your cursor.',
     access: 'viewer',
     query: auditQuerySchema,
     answer: pageOf(eventSchema),
@@ -71,6 +73,7 @@ export class AuditController {
   @Get('audit/verification')
   @Route({
     summary: 'Check the hash chains, and compare every event with the archive',
+    details: 'It names the first fault of each stream, oldest first. Each call reads the whole archive.',
     access: 'admin',
     everyCluster: true,
     answer: verificationSchema,

@@ -15,7 +15,12 @@ export class LoginController {
   }
 
   @Get('login')
-  @Route({ summary: 'Where the console and the CLI sign in', access: 'public', answer: loginOptionsSchema })
+  @Route({
+    summary: 'Where the console and the CLI sign in',
+    details: "It shows the `issuer`, `audience`, `clientId`, `scopes` and `prompt` of the config file's `oidc`.",
+    access: 'public',
+    answer: loginOptionsSchema,
+  })
   login(): LoginOptions {
     return this.options;
   }

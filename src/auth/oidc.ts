@@ -17,16 +17,47 @@ const TIMEOUT_MS = 5000;
 const CLOCK_TOLERANCE_S = 30;
 const ALGORITHMS = ['RS256', 'RS384', 'RS512', 'PS256', 'PS384', 'PS512', 'ES256', 'ES384', 'ES512', 'EdDSA'];
 
-const oidcSchema = fields({
-  issuer: text(2000).refine((url) => !unsafeUrl(url), 'Must be an https URL, or http on loopback.'),
-  audience: name,
-  clientId: optional(name),
-  scopes: optional(z.array(name)),
-  prompt: optional(z.enum(['consent', 'login', 'select_account'])),
-  nameClaim: name.default('sub'),
-  groupsClaim: name.default('groups'),
-  roles: z.array(fields({ group: name, role: z.enum(ROLES), clusters: optional(clusterPatterns) })).min(1),
-});
+export const oidcSchema = fields({
+  issuer: text(2000)
+    .refine((url) => !unsafeUrl(url), 'Must be an https URL, or http on loopback.')
+    .describe(
+      "The issuer's URL, exactly as in the tokens' `iss`: https, or http on loopback. Its discovery document gives the keys.",
+    ),
+  audience: name.describe(
+    "The value that a token's `aud` must hold. The console and the CLI send the access token if it is a JWT for this audience, and otherwise the ID token. The simplest setup gives it the value of `clientId`.",
+  ),
+  clientId: optional(name).describe(
+    'The id of a public client at the issuer. With it, the console offers single sign-on and `drover login` works.',
+  ),
+  scopes: optional(z.array(name)).describe(
+    'The scopes to ask for at sign-in, besides `openid`. Without it, Drover asks for those of `profile`, `email`, `groups` and `offline_access` that the issuer lists.',
+  ),
+  prompt: optional(z.enum(['consent', 'login', 'select_account'])).describe(
+    'What the console has the issuer ask at sign-in. Without it, that is `consent` whenever `offline_access` is asked for, as OpenID Connect requires. Change it if people may not give consent.',
+  ),
+  nameClaim: name
+    .default('sub')
+    .describe(
+      "The claim that holds a person's name on the record. Choose one that people cannot change, since approvals tell people apart by it.",
+    ),
+  groupsClaim: name.default('groups').describe("The claim that holds a person's groups, as a list or a single string."),
+  roles: z
+    .array(
+      fields({
+        group: name.describe('A group, as the claim names it.'),
+        role: z.enum(ROLES).describe('The role that its members get.'),
+        clusters: optional(clusterPatterns).describe(
+          'Patterns of the clusters that they may see and change. Default: every cluster.',
+        ),
+      }),
+    )
+    .min(1)
+    .describe(
+      'Gives roles to groups. The first rule whose group the person has applies, and a person with none gets 403.',
+    ),
+}).describe(
+  'Drover accepts the signed JWTs of one OpenID Connect issuer as bearer tokens, beside its named tokens. A JWT needs `exp` and an RSA, ECDSA or EdDSA signature. Clocks may differ by 30 seconds.',
+);
 
 /** What the console and the CLI need to sign in. None of it is secret. */
 export function configuredSso(config: Config): Sso | null {

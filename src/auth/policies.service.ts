@@ -15,7 +15,21 @@ import type { UpgradeState } from '../upgrades/domain/state.js';
 import { PlanRules } from '../upgrades/planning/rules.js';
 
 const REQUIREMENTS = ['ticket', 'approval', 'window'] as const;
-const policiesSchema = z.array(fields({ clusters: clusterPatterns, require: z.array(z.enum(REQUIREMENTS)).min(1) }));
+export const policiesSchema = z
+  .array(
+    fields({
+      clusters: clusterPatterns.describe('Patterns of the clusters that it applies to.'),
+      require: z
+        .array(z.enum(REQUIREMENTS))
+        .min(1)
+        .describe(
+          'With `ticket`, a plan with no ticket is blocked. With `approval`, an upgrade waits until an operator or admin other than its submitter approves it. With `window`, a plan is blocked unless it names a window or one lists the cluster, and an upgrade waits if that stops being so.',
+        ),
+    }),
+  )
+  .describe(
+    'A policy says what every upgrade of some clusters must have. All policies that match a cluster apply, to admins too, and also to campaigns, schedules and reverts. A ticket or an approval that you require later does not apply to upgrades that were already submitted.',
+  );
 
 interface Subject {
   intent: Intent;

@@ -38,13 +38,26 @@ export class TokensController {
   }
 
   @Post('tokens')
-  @Route({ summary: 'Make a token', ...unlimitedAdmin, body: tokenRequestSchema, status: 201, answer: newTokenSchema })
+  @Route({
+    summary: 'Make a token',
+    details: 'The answer shows the token this once, since Drover stores only its SHA-256.',
+    ...unlimitedAdmin,
+    body: tokenRequestSchema,
+    status: 201,
+    answer: newTokenSchema,
+  })
   create(@ValidBody(tokenRequestSchema) request: TokenRequest, @Who() caller: Caller): Promise<NewToken> {
     return this.tokens.create(request, caller);
   }
 
   @Delete('tokens/:name')
-  @Route({ summary: 'Revoke a token', ...unlimitedAdmin, answer: tokenSchema })
+  @Route({
+    summary: 'Revoke a token',
+    details:
+      'It holds from the next request, and an open event stream ends within about 15 seconds. Upgrades and campaigns that the token started go on. Its schedules start nothing more.',
+    ...unlimitedAdmin,
+    answer: tokenSchema,
+  })
   revoke(@Param('name') name: string, @Who() caller: Caller): Promise<Token> {
     return this.tokens.revoke(name, caller);
   }

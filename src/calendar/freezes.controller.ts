@@ -23,14 +23,20 @@ export class FreezesController {
   }
 
   @Get(':name')
-  @Route({ summary: 'Read a freeze', access: 'viewer', answer })
+  @Route({
+    summary: 'Read a freeze',
+    details: 'If the caller may not delete it, `deleteRefusal` says why.',
+    access: 'viewer',
+    answer,
+  })
   get(@Param('name') name: string, @Who() caller: Caller): Promise<FreezeAnswer> {
     return this.calendar.getFreeze(name, caller);
   }
 
   @Put(':name')
   @Route({
-    summary: 'Create a freeze; changing one needs an admin',
+    summary: 'Save a freeze',
+    details: 'An operator can create one, but changing one needs an admin. Saving an equal document records nothing.',
     access: 'operator',
     body: freezeSchema,
     query: setQuerySchema,

@@ -40,7 +40,7 @@ export class WindowsController {
 
   @Get(':name/occurrences')
   @Route({
-    summary: 'List the openings of a window, beginning with the one that contains or follows an instant',
+    summary: 'List the next openings of a window',
     access: 'viewer',
     query: occurrenceQuerySchema,
     answer: pageOf(occurrenceSchema),
@@ -56,7 +56,9 @@ export class WindowsController {
 
   @Put(':name')
   @Route({
-    summary: 'Save a window; creating or changing one needs an admin',
+    summary: 'Save a window',
+    details:
+      'Creating or changing one needs an admin, so an operator can only save an equal document, which records nothing. A change applies at once, also to upgrades that are waiting.',
     access: 'operator',
     body: windowSchema,
     query: setQuerySchema,
@@ -72,7 +74,14 @@ export class WindowsController {
   }
 
   @Delete(':name')
-  @Route({ summary: 'Delete a window that is not in use', access: 'admin', query: setQuerySchema, answer })
+  @Route({
+    summary: 'Delete a window',
+    details:
+      'It is refused with `WINDOW_IN_USE` while an unfinished upgrade, a campaign or a schedule needs the window.',
+    access: 'admin',
+    query: setQuerySchema,
+    answer,
+  })
   delete(
     @Param('name') name: string,
     @ValidQuery(setQuerySchema) { set }: SetQuery,

@@ -1,6 +1,6 @@
 import { z } from 'zod';
 import { calendarName, freezeSchema, windowSchema } from '../contract/calendar.js';
-import { campaignName, campaignSchema, scheduleSchema } from '../contract/campaign.js';
+import { campaignSchema, scheduleSchema } from '../contract/campaign.js';
 import { MOST_DOCUMENTS, readDocuments, type UserDocument } from '../contract/documents.js';
 import { DroverError, invalidField } from '../contract/errors.js';
 import { optional } from '../contract/fields.js';
@@ -11,21 +11,19 @@ import { ApiError, refusedInput } from './failure.js';
 
 const MOST_FAULTS = 40;
 
-const named = <Name extends string>(
-  kind: Name,
-  name: z.ZodString,
-): { kind: z.ZodLiteral<Name>; name: z.ZodString } => ({
-  kind: z.literal(kind),
-  name,
-});
+const named = (schema: z.ZodObject<{ kind: z.ZodType; name: z.ZodType }>, kind: string): z.ZodObject =>
+  schema.safeExtend({
+    kind: z.literal(kind).meta({ description: schema.shape.kind.description }),
+    name: calendarName.meta({ description: schema.shape.name.description }),
+  });
 
 /** In a file, unlike in a request, every kind but Upgrade needs its kind and its name. */
 export const FILE_SCHEMAS = {
   Upgrade: intentSchema,
-  Window: windowSchema.safeExtend(named('Window', calendarName) as object),
-  Freeze: freezeSchema.safeExtend(named('Freeze', calendarName) as object),
-  Campaign: campaignSchema.safeExtend(named('Campaign', campaignName) as object),
-  Schedule: scheduleSchema.safeExtend(named('Schedule', campaignName) as object),
+  Window: named(windowSchema, 'Window'),
+  Freeze: named(freezeSchema, 'Freeze'),
+  Campaign: named(campaignSchema, 'Campaign'),
+  Schedule: named(scheduleSchema, 'Schedule'),
 };
 type Kind = keyof typeof FILE_SCHEMAS;
 

@@ -5,7 +5,7 @@ import { type FileDocument, type InputFile, parseDocumentFiles } from './documen
 import { refusedInput } from './failure.js';
 import { cannotRead, readBytes, sourceOf } from './input.js';
 
-const MOST_FILES = 1000;
+export const MOST_FILES = 1000;
 const DOCUMENT_FILE = /\.(ya?ml|json)$/i;
 
 /** A path that cannot be looked at counts as a file, so that reading it names the cause. */

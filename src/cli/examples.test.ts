@@ -1,7 +1,6 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { expect, it } from '@jest/globals';
 import { parseDocumentFile } from './document-file.js';
-import { jsonSchemas } from './json-schemas.js';
 
 const read = (path) => readFileSync(new URL(`../../${path}`, import.meta.url));
 
@@ -15,8 +14,4 @@ it('has valid examples of every kind of document and of change', () => {
   expect(new Set(documents.flatMap(({ body }) => body.change?.type ?? []))).toEqual(
     new Set(['kubernetes-version', 'patch', 'image', 'kubelet-args', 'node-metadata', 'combined', 'recycle']),
   );
-});
-
-it.each(Object.entries(jsonSchemas()))('has schemas/%s as "node scripts/schemas.js" writes it', (file, schema) => {
-  expect(JSON.parse(read(`schemas/${file}`))).toEqual(JSON.parse(JSON.stringify(schema)));
 });

@@ -5,6 +5,20 @@ import { renderFindings } from './render-parts.js';
 
 export const EXIT = { done: 0, failed: 1, refused: 2, unsuccessful: 3 } as const;
 
+const MEANINGS: Record<keyof typeof EXIT, string> = {
+  done: 'The command did what was asked.',
+  failed:
+    'A failure that has no other status: no server, a refused token, a "no" at the question, Ctrl-C while watching, or a fault that `doctor`, `audit verify` or `rebuild` found.',
+  refused: 'The input was refused, or the plan is blocked.',
+  unsuccessful: 'The awaited work halted or did not end as `succeeded`, or `check` or `drift` found something.',
+};
+
+/** Each exit status with its meaning, for the help and the reference. */
+export const EXIT_STATUSES = Object.entries(EXIT).map(([name, status]): [string, string] => [
+  String(status),
+  MEANINGS[name as keyof typeof EXIT],
+]);
+
 /** Carries the server's answer to a request that failed. */
 export class ApiError extends Error {
   constructor(readonly problem: ProblemDocument) {

@@ -15,21 +15,32 @@ import { addAuditCommands } from './commands/audit.js';
 import { addDoctorCommands } from './commands/doctor.js';
 import { addRebuildCommands } from './commands/rebuild.js';
 import { addSteeringCommands } from './commands/steering.js';
+import { EXIT_STATUSES } from './failure.js';
 import { tell } from './output.js';
+import { CLI_VARIABLES } from './variables.js';
 
-const AFTER_HELP = `
+/** Lays out terms and their meanings as commander lays out options. */
+function helpList(title: string, meanings: [string, string][]): string {
+  const help = program.createHelp();
+  help.prepareContext({ helpWidth: process.stdout.columns });
+  const width = Math.max(...meanings.map(([term]) => term.length));
+  return [title, ...meanings.map(([term, text]) => help.formatItem(term, width, text.replaceAll('`', '"'), help))].join(
+    '\n',
+  );
+}
+
+const afterHelp = (): string => `
 Examples:
   drover demo
   drover upgrade prod-eu --kube-version 1.35 --dry-run
   drover apply -f upgrade.yaml --wait
 
-DROVER_URL names the server, by default the local one. Sign in with "drover login", or set DROVER_TOKEN.
+${helpList('Environment:', [
+  ['DROVER_URL', CLI_VARIABLES.DROVER_URL],
+  ['DROVER_TOKEN', CLI_VARIABLES.DROVER_TOKEN],
+])}
 
-Exit status:
-  0  done
-  2  the input was refused, or the plan is blocked
-  3  the awaited upgrade did not succeed, or check or drift found something
-  1  anything else`;
+${helpList('Exit status:', EXIT_STATUSES)}`;
 
 const GROUPS = {
   'Plan and start:': [addIntentCommands],
@@ -40,7 +51,7 @@ const GROUPS = {
   'Run the service:': [addServerCommands, addDoctorCommands, addTokenCommands, addAuditCommands, addRebuildCommands],
 };
 
-export const program = new Command('drover')
+export const program: Command = new Command('drover')
   .description('Upgrades Kubernetes nodes one at a time, with every step on record.')
   .version(VERSION)
   // Otherwise "drover upgrade prod --version 1.35" would print Drover's version and exit with 0.
@@ -58,7 +69,7 @@ export const program = new Command('drover')
     subcommandTerm: (command) => `${command.name()} ${command.usage().replace('[options]', '').trim()}`,
   })
   .showHelpAfterError('Add --help for the options and examples.')
-  .addHelpText('after', AFTER_HELP)
+  .addHelpText('after', afterHelp)
   .exitOverride();
 
 for (const [heading, adders] of Object.entries(GROUPS)) {

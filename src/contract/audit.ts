@@ -11,15 +11,15 @@ const OUT_OF_ORDER = { path: ['to'], error: 'Is earlier than from, so nothing co
 
 export const auditQuerySchema = fields({
   ...pageFields,
-  from: optional(instant).describe('Events at or after this instant.'),
-  to: optional(instant).describe('Events before this instant.'),
-  cluster: optional(name),
-  actor: optional(name).describe("An actor's name."),
-  ticket: optional(text(200)),
-  upgrade: optional(name).describe("An upgrade's id."),
+  from: optional(instant).describe('Only events at or after this instant.'),
+  to: optional(instant).describe('Only events before this instant.'),
+  cluster: optional(name).describe('Only events of the clusters that this name or pattern matches.'),
+  actor: optional(name).describe('Only events that the token or person of this name caused.'),
+  ticket: optional(text(200)).describe('Only events of work under this ticket.'),
+  upgrade: optional(name).describe('Only events of the upgrade with this id.'),
   type: eventType,
   format: optional(z.enum(['json', 'jsonl', 'csv', 'markdown'])).describe(
-    'json (the default) is a page. jsonl and csv hold every match. markdown is the report of one upgrade.',
+    '`json` gives a page, and alone heeds `limit` and `cursor`. `jsonl` and `csv` give every match, and `markdown` a report of the one `upgrade`. Without it, `Accept` chooses: `application/x-ndjson`, `text/csv` or `text/markdown`. Default: `json`.',
   ),
 }).refine(isOrdered, OUT_OF_ORDER);
 export type AuditQuery = z.output<typeof auditQuerySchema>;
@@ -28,28 +28,35 @@ export const nodeAuditQuerySchema = fields({
   limit: pageFields.limit,
   cursor: optional(
     z.string().regex(/^\d{1,15}\.\d{1,9}(\.[\w-]{1,1000})?$/, 'Is not a cursor. Pass the "next" of the page before.'),
+  ).describe('The `next` of the page before. Follow it after a short page too.'),
+  ticket: optional(text(200)).describe('Only nodes of work under this ticket.'),
+  campaign: optional(name).describe('Only nodes of this campaign. An unknown name is refused with `UNKNOWN_CAMPAIGN`.'),
+  cluster: optional(name).describe('Only nodes of the clusters that this name or pattern matches.'),
+  from: optional(instant).describe(
+    'Only nodes that were seen to have the change at or after this instant. For a node that does not have it, the submission counts.',
   ),
-  ticket: optional(text(200)),
-  campaign: optional(name),
-  cluster: optional(name).describe('A name or a pattern.'),
-  from: optional(instant).describe('Nodes proved at or after this instant. For the others, the submission counts.'),
-  to: optional(instant).describe('Nodes proved before this instant.'),
+  to: optional(instant).describe('Only nodes that were seen to have the change before this instant.'),
 }).refine(isOrdered, OUT_OF_ORDER);
 export type NodeAuditQuery = z.output<typeof nodeAuditQuerySchema>;
 
 export const auditedNodeSchema = z.object({
-  cluster: clusterRefSchema,
-  node: z.string().nullable().describe('Null stands for nodes of the cluster that Drover cannot name.'),
+  cluster: clusterRefSchema.describe('Its cluster: `id`, `name`, `provider` and `connection`.'),
+  node: z
+    .string()
+    .nullable()
+    .describe('The name of the node. Null stands for nodes of the cluster that Drover cannot name.'),
   replacedBy: z.string().nullable().describe('The node that took its place, and so the one that has the change.'),
-  from: z.string(),
-  to: z.string(),
+  from: z.string().describe('What it had before.'),
+  to: z.string().describe('What it was to get.'),
   status: z
     .enum([...NODE_STATUSES, 'left-out', 'reverted', 'unknown'])
-    .describe('Only done means that it has the change.'),
-  provedAt: z.string().nullable(),
-  upgrade: z.string().nullable().describe('Null where a campaign started none.'),
-  submittedBy: actorSchema,
-  approvedBy: actorSchema.nullable(),
+    .describe(
+      'Only `done` means that it was seen to have the change. `pending` was not reached, `left-out` is in a cluster that a blocker or a tolerated failure kept out of a campaign, and `reverted` had the change taken back. With `unknown`, Drover cannot tell what it runs, or cannot read the upgrade.',
+    ),
+  provedAt: z.string().nullable().describe('When it was seen to have the change.'),
+  upgrade: z.string().nullable().describe('The id of its upgrade. Null where a campaign started none.'),
+  submittedBy: actorSchema.describe('Who submitted the work.'),
+  approvedBy: actorSchema.nullable().describe('Who approved the upgrade, or its wave.'),
   detail: z.string().nullable().describe('Why it is not done, or which upgrade it reverts.'),
 });
 export type AuditedNode = z.infer<typeof auditedNodeSchema>;

@@ -91,26 +91,44 @@ const clusters = z
   .max(500);
 
 const windowFields = {
-  timezone: timezone.describe('An IANA time zone, such as Europe/Berlin.'),
+  timezone: timezone.describe(
+    'The time zone of its hours: an IANA name such as `Europe/Berlin`, or `UTC`. Offsets and abbreviations such as `BST` are refused.',
+  ),
   days: optional(
     z.array(day).min(1, 'With the empty list [] the window would never open. Name its days.').max(50),
-  ).describe('The days on which it opens. Default: every day.'),
-  start: optional(time),
-  end: optional(time).describe('At or before start: the next day.'),
-  cron: optional(cron).describe('When it opens, in place of days, start and end.'),
-  duration: optional(timeout).describe('How long it stays open. It goes with cron.'),
+  ).describe('The days on which it opens, written as `sat`, `Sat` or `saturday`. Default: every day.'),
+  start: optional(time).describe(
+    'When it opens, on the 24-hour clock: `9:00`, `22:00` or `22:00:30`. A time that a clock change skips counts from the end of the gap, and one that comes twice counts the first time.',
+  ),
+  end: optional(time).describe(
+    'When it closes. A time at or before `start` is on the next day, and `24:00` is midnight.',
+  ),
+  cron: optional(cron).describe(
+    'When it opens, as five cron fields, in place of `days`, `start` and `end`. `6#2` is the second Saturday, `6#L` the last, and `L` the last day of the month. If both day fields are given, either is enough; `+6` requires both.',
+  ),
+  duration: optional(timeout).describe(
+    'How long it stays open after each time that `cron` names. It is elapsed time, whatever the clocks do.',
+  ),
   every: optional(
     fields({
-      weeks: z.int().min(1).max(52),
-      from: z.iso.date({ error: ({ input }) => `${shown(input)} is not a date. Write it as in 2027-01-09.` }),
+      weeks: z.int().min(1).max(52).describe('The number of weeks from one open week to the next.'),
+      from: z.iso
+        .date({ error: ({ input }) => `${shown(input)} is not a date. Write it as in 2027-01-09.` })
+        .describe('The first day of the first open week.'),
     }),
-  ).describe('It opens only in the seven days that begin with "from", and again every so many weeks.'),
-  clusters: optional(clusters).describe('Every upgrade of these clusters obeys it.'),
+  ).describe(
+    'Leaves weeks out. The window opens only in the seven days that begin on `from`, and again every so many `weeks`. Default: every week.',
+  ),
+  clusters: optional(clusters).describe(
+    'Patterns of the clusters whose every upgrade obeys this window. Without it, only upgrades that name the window do.',
+  ),
 };
 
 export const windowSchema = fields({
-  kind: optional(z.literal('Window')),
-  name: optional(calendarName),
+  kind: optional(z.literal('Window')).describe('The kind of document.'),
+  name: optional(calendarName).describe(
+    'The name by which upgrades and schedules refer to it. Letters and digits, and after the first also `.`, `_` and `-`.',
+  ),
   ...windowFields,
 }).superRefine((window, context) => {
   const refuse = (field: string, message: string): void => context.addIssue({ code: 'custom', path: [field], message });
@@ -126,12 +144,16 @@ export type WindowDocument = z.output<typeof windowSchema>;
 export type Window = Omit<WindowDocument, 'kind' | 'name'> & { name: string; set?: string };
 
 export const freezeSchema = fields({
-  kind: optional(z.literal('Freeze')),
-  name: optional(calendarName),
-  from: optional(instant).describe('Default: now.'),
-  to: optional(instant).describe('Default: until it is deleted.'),
-  clusters: optional(clusters).describe('Default: all.'),
-  reason: text(2000),
+  kind: optional(z.literal('Freeze')).describe('The kind of document.'),
+  name: optional(calendarName).describe(
+    'The name of the freeze. Letters and digits, and after the first also `.`, `_` and `-`.',
+  ),
+  from: optional(instant).describe(
+    'When it begins. Applying the document again keeps the first beginning. Default: now.',
+  ),
+  to: optional(instant).describe('When it ends. Default: when it is deleted.'),
+  clusters: optional(clusters).describe('Patterns of the clusters that it covers. Default: every cluster.'),
+  reason: text(2000).describe('Why nothing may start. The upgrades that wait for it show this.'),
 }).superRefine(({ from, to }, context) => {
   if (from && to && Date.parse(to) <= Date.parse(from))
     context.addIssue({ code: 'custom', path: ['to'], message: `${to} is not later than from, ${from}.` });
@@ -143,8 +165,8 @@ export const occurrenceSchema = z.object({ start: z.string(), end: z.string() })
 export type Occurrence = z.infer<typeof occurrenceSchema>;
 
 export const occurrenceQuerySchema = fields({
-  from: optional(instant).describe('Default: now.'),
-  count: z.coerce.number().int().min(1).max(LARGEST_PAGE).default(10),
+  from: optional(instant).describe('Begins with the opening that contains or follows this instant. Default: now.'),
+  count: z.coerce.number().int().min(1).max(LARGEST_PAGE).default(10).describe('How many openings to list.'),
 });
 export type OccurrenceQuery = z.output<typeof occurrenceQuerySchema>;
 
@@ -159,7 +181,7 @@ const savedSchema = z.object({
 const windowNowSchema = savedSchema.extend({
   kind: z.literal('Window'),
   open: z.boolean(),
-  next: occurrenceSchema.nullable().describe('The opening that holds or follows the present.'),
+  next: occurrenceSchema.nullable().describe('The opening that contains or follows the present.'),
 });
 export const windowAnswerSchema = windowNowSchema.extend(windowFields);
 export type WindowAnswer = Window & z.infer<typeof windowNowSchema>;

@@ -23,7 +23,9 @@ const patterns = z
   .array(name)
   .min(1, 'An empty list names no cluster. Give a name or a pattern.')
   .max(1000)
-  .describe('Names or globs; a leading ! leaves out. A cluster belongs to the first wave that matches it.');
+  .describe(
+    'Names or patterns of its clusters. A cluster belongs to the first wave that matches it at submission. Clusters start in the order of the patterns, and then by name.',
+  );
 
 const TOLERATE = 'Give a number of clusters from 0 to 1000, such as 2, or a percentage of the wave, such as 5%.';
 const tolerance = z.union(
@@ -32,18 +34,30 @@ const tolerance = z.union(
 );
 
 const waveSchema = fields({
-  name: text(100),
+  name: text(100).describe('The name of the wave, which no other wave of the document may have.'),
   clusters: patterns,
-  concurrency: optional(z.int().min(1).max(100)).describe('Clusters at once. Default 1.'),
-  soak: optional(duration).describe('Unbroken healthy time of its clusters after the wave. Default 0s.'),
-  approval: optional(z.enum(['required', 'none'])).describe('Whether a person lets the wave start. Default none.'),
-  tolerate: optional(tolerance).describe('Clusters that may fail: a count, or a percentage rounded down. Default 0.'),
-  intent: optional(sharedIntentSchema).describe("Overrides the campaign's intent, field by field."),
+  concurrency: optional(z.int().min(1).max(100)).describe(
+    'How many of its clusters are upgraded at once. Default: `1`.',
+  ),
+  soak: optional(duration).describe(
+    'How long its clusters must stay healthy, without a break, before the next wave starts or the campaign ends. Default: `0s`.',
+  ),
+  approval: optional(z.enum(['required', 'none'])).describe(
+    'With `required`, the wave waits for `drover campaigns approve`, which can also be given ahead of its turn. Default: `none`.',
+  ),
+  tolerate: optional(tolerance).describe(
+    'How many of its clusters may fail before the campaign halts: a count, or a percentage of the wave such as `5%`, rounded down. A tolerated failure makes the campaign end as `partial`. Default: `0`.',
+  ),
+  intent: optional(sharedIntentSchema).describe(
+    'Overrides the shared `intent` for this wave, field by field, also within `rollout`. A `change` is replaced whole.',
+  ),
 });
 export type WaveDocument = z.output<typeof waveSchema>;
 
 const waves = z.array(waveSchema).min(1, 'An empty list holds no wave. Give at least one.').max(50);
-const intent = optional(sharedIntentSchema).describe('An Upgrade without cluster.');
+const intent = optional(sharedIntentSchema).describe(
+  'What each cluster gets: the fields of an Upgrade, without `kind`, `name`, `cluster` and `supersedes`. It needs a `change`, unless every wave has its own.',
+);
 
 function checkWaves(document: { intent?: SharedIntent; waves?: WaveDocument[] }, context: z.RefinementCtx): void {
   const refuse = (path: PropertyKey[], message: string): void => context.addIssue({ code: 'custom', path, message });
@@ -63,21 +77,33 @@ function checkWaves(document: { intent?: SharedIntent; waves?: WaveDocument[] },
 }
 
 export const campaignSchema = fields({
-  kind: optional(z.literal('Campaign')),
-  name: optional(campaignName),
-  after: optional(name).describe('It is planned and starts once the campaign of this name has succeeded.'),
+  kind: optional(z.literal('Campaign')).describe('The kind of document.'),
+  name: optional(campaignName).describe(
+    'The name of the campaign. A campaign never changes, so a different document needs a new name. Letters and digits, and after the first also `.`, `_` and `-`.',
+  ),
+  after: optional(name).describe(
+    'The name of another campaign, which must exist. This one plans its clusters and starts only once that one has succeeded, and halts if that one ends in any other way.',
+  ),
   intent,
-  waves,
+  waves: waves.describe('The groups of clusters, in the order in which they are upgraded.'),
 }).superRefine(checkWaves);
 export type CampaignDocument = z.output<typeof campaignSchema>;
 
 export const scheduleSchema = fields({
-  kind: optional(z.literal('Schedule')),
-  name: optional(campaignName),
-  window: name.describe('A campaign starts at each opening, and its upgrades obey this window.'),
-  intent,
-  waves: optional(waves),
-  clusters: optional(patterns).describe('In place of waves, for one wave.'),
+  kind: optional(z.literal('Schedule')).describe('The kind of document.'),
+  name: optional(campaignName).describe(
+    "The name of the schedule. Each of its campaigns adds the opening's start in UTC, as in `weekly-patch@2027-01-09T2100Z`. Letters and digits, and after the first also `.`, `_` and `-`.",
+  ),
+  window: name.describe(
+    'The name of a Window. Each opening starts one campaign, unless the last has not ended. The upgrades obey this window too, unless `intent` names another.',
+  ),
+  intent: intent.describe(
+    'What each cluster gets, as in a Campaign. It can neither have `notAfter` nor accept `FROZEN`.',
+  ),
+  waves: optional(waves).describe(
+    'The waves of each campaign. Their patterns are matched anew at each opening. Give either `waves` or `clusters`.',
+  ),
+  clusters: optional(patterns).describe('Names or patterns of clusters, in place of `waves`. They make one wave.'),
 }).superRefine((document, context) => {
   if (!document.waves === !document.clusters)
     context.addIssue({ code: 'custom', path: ['waves'], message: 'Give either waves or clusters.' });
@@ -124,7 +150,9 @@ export type CampaignCommandName = (typeof CAMPAIGN_COMMANDS)[number];
 
 export const approveBodySchema = fields({
   ...commandBodySchema.shape,
-  wave: optional(text(100)).describe('Approves this wave, also ahead of its turn. Default: the wave whose turn it is.'),
+  wave: optional(text(100)).describe(
+    'The wave to approve, also ahead of its turn. Default: the wave whose turn it is.',
+  ),
 });
 
 const progressSchema = z.object({ done: z.number(), total: z.number() });
@@ -204,7 +232,7 @@ export type Schedule = z.infer<typeof scheduleAnswerSchema>;
 
 export const campaignQuerySchema = fields({
   ...pageFields,
-  status: optional(z.enum(STATUSES)),
-  schedule: optional(name),
+  status: optional(z.enum(STATUSES)).describe('Only campaigns with this status.'),
+  schedule: optional(name).describe('Only the campaigns that this schedule started.'),
 });
 export type CampaignQuery = z.output<typeof campaignQuerySchema>;

@@ -24,7 +24,9 @@ export const documentPlanSchema = z.object({ diff: diffSchema, findings: z.array
 export type DocumentPlan = z.infer<typeof documentPlanSchema>;
 
 export const setQuerySchema = z.object({
-  set: optional(calendarName).describe('The set of files that it belongs to.'),
+  set: optional(calendarName).describe(
+    "The set of files that the document belongs to. A `PUT` marks it as that set's. A `DELETE` is refused with 409 unless it is that set's.",
+  ),
 });
 export type SetQuery = z.output<typeof setQuerySchema>;
 
@@ -35,11 +37,11 @@ export const namedWindowSchema = windowSchema.safeExtend({ name: calendarName })
 export const namedFreezeSchema = freezeSchema.safeExtend({ name: calendarName });
 
 export const applySchema = fields({
-  ...setQuerySchema.shape,
-  windows: listOf(namedWindowSchema),
-  freezes: listOf(namedFreezeSchema),
-  deletedWindows: listOf(calendarName),
-  deletedFreezes: listOf(calendarName),
+  set: setQuerySchema.shape.set.describe('The set of files that the documents belong to.'),
+  windows: listOf(namedWindowSchema).describe('The windows that are saved with it.'),
+  freezes: listOf(namedFreezeSchema).describe('The freezes that are saved with it.'),
+  deletedWindows: listOf(calendarName).describe('The names of the windows that are deleted with it.'),
+  deletedFreezes: listOf(calendarName).describe('The names of the freezes that are deleted with it.'),
 }).describe('What is applied together with the document. The plan takes it as done.');
 export type Apply = z.output<typeof applySchema>;
 

@@ -21,8 +21,8 @@ import { DroverError } from './errors.js';
 import { shown } from './fields.js';
 
 export const LARGEST_FILE_BYTES = 1024 * 1024;
-const DEEPEST_NESTING = 32;
-const MOST_ALIASES = 1000;
+export const DEEPEST_NESTING = 32;
+export const MOST_ALIASES = 1000;
 export const MOST_DOCUMENTS = 1000;
 const QUOTE_IT = 'If it is meant as text, put it in quotes.';
 

@@ -31,50 +31,68 @@ const countOrPercentage = z.union(
 
 const rolloutSchema = fields({
   maxUnavailable: optional(countOrPercentage).describe(
-    'Nodes out at once, within one pool and zone: a count, or a percentage of the pool, rounded down to at least 1. Default 1.',
+    "How many nodes may be out of service at once, within one pool and zone. Give a count, or a percentage of the whole pool such as `10%`, which is rounded down to at least 1 and follows the pool's size at each step. On RKE2 and K3s, more than 1 applies only to kubelet flags on workers, and on EKS, AKS and GKE it has no effect. Default: `1`.",
   ),
   maxSurge: optional(z.int().min(0).max(100)).describe(
-    'IKS and ROKS on VPC: spare workers in each zone while a pool rolls. Default 0.',
+    'How many spare workers to add to each zone while a pool rolls, so that it never runs short. Only IKS and ROKS on VPC take it, and IBM bills the spares. Default: `0`.',
   ),
-  drain: optional(z.enum(['evict', 'none'])).describe('Default evict.'),
-  drainTimeout: optional(timeout).describe('Default 15m.'),
-  nodeTimeout: optional(timeout).describe('From the request until the node is proved. Default 60m.'),
-  controlPlaneTimeout: optional(timeout).describe('Default 2h.'),
+  drain: optional(z.enum(['evict', 'none'])).describe(
+    'With `evict`, each node is cordoned and its pods are evicted first. `none` skips that, and is allowed only where an RKE2 or K3s node restarts in place, so never for an image or a recycle. Where it is allowed, a cluster of one node has `none` unless you say otherwise. Default: `evict`.',
+  ),
+  drainTimeout: optional(timeout).describe('How long one try of a drain may take. Default: `15m`.'),
+  nodeTimeout: optional(timeout).describe(
+    'How long a node may take, from the request to the provider until it shows the change and is Ready. A shorter value also lowers how much of a window a node needs. Default: `60m`.',
+  ),
+  controlPlaneTimeout: optional(timeout).describe(
+    'How long the control plane may take to reach a new version. Default: `2h`.',
+  ),
   workloadTimeout: optional(duration).describe(
-    'How long moved workloads and DaemonSets may take to be Ready. Default 10m. With 0s, Drover neither waits nor paces evictions.',
+    "How long the evicted workloads, and the node's DaemonSet pods, may take to be Ready again before the upgrade halts. With `0s`, Drover does not wait for them, and does not pace evictions. Default: `10m`.",
   ),
   singletons: optional(z.enum(['evict', 'surge'])).describe(
-    'With surge, a Deployment of one replica gets a second pod before its first is evicted. Default evict.',
+    'What happens to a Deployment of one replica. With `evict` it has a gap in service. With `surge` it gets a second pod before its first is evicted, where that is safe. Default: `evict`.',
   ),
-  soak: optional(duration).describe('Unbroken healthy time after each node. Default 0s.'),
+  soak: optional(duration).describe(
+    'How long each changed node must stay healthy, without a break, before the upgrade goes on. Default: `0s`.',
+  ),
   retries: optional(z.int().min(0).max(100)).describe(
-    'Further tries of a refused request or a blocked drain. Default 3.',
+    'How many more times each step tries a request that the provider refused, or a drain that was blocked. Default: `3`.',
   ),
 });
 
 export const intentFields = {
-  cluster: name.describe('A name or id; connection:name where a name is ambiguous.'),
-  change: changeSchema,
+  cluster: name.describe(
+    'The name or id of the cluster. Where two connections have a cluster of that name, write `connection:name`.',
+  ),
+  change: changeSchema.describe('What the nodes should end up with. Nodes that already match are left alone.'),
   pools: optional(
     z
       .array(name)
       .min(1, 'An empty list names no pool. Name the pools, or leave the field out to mean every pool.')
       .max(200),
+  ).describe('The names of the node pools to change. An empty list is refused. Default: every pool.'),
+  ticket: optional(text(200)).describe(
+    'Your change ticket. It goes on record, lists can be filtered by it, and a policy can require it.',
   ),
-  ticket: optional(text(200)),
-  reason: optional(text(2000)),
-  window: optional(name).describe('Disruptions start only while this window is open.'),
-  notBefore: optional(instant),
-  notAfter: optional(instant).describe('Past it no step starts, and the upgrade halts.'),
-  after: optional(name).describe('Starts only once the upgrade with this id has succeeded.'),
-  supersedes: optional(name).describe('Aborts the upgrade with this id between two steps, and takes its place.'),
-  accept: optional(z.array(z.enum(RISKS)).max(50)).describe("The plan's blockers that you take responsibility for."),
-  rollout: optional(rolloutSchema),
+  reason: optional(text(2000)).describe('Why you make the change, for the record.'),
+  window: optional(name).describe(
+    'The name of a Window. Nodes are taken out of service only while it is open. Windows that list the cluster apply as well.',
+  ),
+  notBefore: optional(instant).describe('No step starts before this instant.'),
+  notAfter: optional(instant).describe('No step starts after this instant. If work is left then, the upgrade halts.'),
+  after: optional(name).describe('The id of another upgrade. This one starts only once that one has succeeded.'),
+  supersedes: optional(name).describe(
+    'The id of an unfinished upgrade of the same cluster. That one is aborted between two steps, and this one takes its place.',
+  ),
+  accept: optional(z.array(z.enum(RISKS)).max(50)).describe(
+    "The codes of the plan's blockers that you take responsibility for, so that they no longer block. Only an admin may submit `OUTSIDE_WINDOW` or `FROZEN`. `FROZEN` covers the freezes as they were at submission, so a later one still stops the upgrade.",
+  ),
+  rollout: optional(rolloutSchema).describe('How fast the nodes roll, and how long each part may take.'),
 };
 
 export const intentSchema = fields({
-  kind: optional(z.literal('Upgrade')),
-  name: optional(name),
+  kind: optional(z.literal('Upgrade')).describe('The kind of document. Default: `Upgrade`.'),
+  name: optional(name).describe('A label of your own. Drover knows an upgrade by the id that it gives it.'),
   ...intentFields,
 }).refine(({ notBefore, notAfter }) => !notBefore || !notAfter || Date.parse(notBefore) < Date.parse(notAfter), {
   path: ['notAfter'],

@@ -165,11 +165,15 @@ const onceValid = { when: ({ issues }: z.core.ParsePayload): boolean => issues.l
 
 export const kubeletArgsChange = fields({
   type: z.literal('kubelet-args'),
-  set: optional(flagsToSet).describe('A map of flags, or a list of name=value. A value is never split.'),
-  remove: optional(z.array(flagToRemove).max(MOST_ITEMS)).describe('The names of flags.'),
+  set: optional(flagsToSet).describe(
+    'The flags to set, as a map or as a list of `name=value`, in which a name alone means `true`. A value is never split at its commas. It takes up to 200 flags, with values of up to 4,096 characters.',
+  ),
+  remove: optional(z.array(flagToRemove).max(MOST_ITEMS)).describe('The names of the flags to remove.'),
   machineSelector: optional(
     labelMap().refine((labels) => !isEmpty(labels), 'Is empty. Give labels, or leave it out to mean every machine.'),
-  ).describe("Labels of Rancher's Machines. It narrows pools."),
+  ).describe(
+    "Narrows the change to the machines with these labels. They are labels of Rancher's Machines, not of Nodes. Default: every machine of the upgrade's pools.",
+  ),
 })
   .superRefine(
     unless(({ set = [], remove }) =>
@@ -182,11 +186,15 @@ export const kubeletArgsChange = fields({
     ),
     onceValid,
   )
-  .describe('Every chosen kubelet runs with these flags.');
+  .describe(
+    'Every chosen kubelet runs with these flags, and keeps its others. Only RKE2 and K3s take it. Give `set`, `remove` or both.',
+  );
 
 const labels = fields({
-  set: optional(labelMap((key) => ownedFault(key) ?? reservedFault(key))),
-  remove: optional(listOf((key) => keyFault(key) ?? ownedFault(key))).describe('The keys of labels.'),
+  set: optional(labelMap((key) => ownedFault(key) ?? reservedFault(key))).describe(
+    'The labels to set, up to 200. Most keys under `kubernetes.io` and `k8s.io` are refused, since a kubelet would not start with them. `node.kubernetes.io/`, `kubelet.kubernetes.io/` and the topology labels are allowed.',
+  ),
+  remove: optional(listOf((key) => keyFault(key) ?? ownedFault(key))).describe('The keys of the labels to remove.'),
 }).superRefine(
   unless(({ set = {}, remove }) => conflict(Object.keys(set), remove)),
   onceValid,
@@ -194,10 +202,10 @@ const labels = fields({
 
 const taints = fields({
   set: optional(listOf((item) => taintFault(item) ?? ownTaintFault(item))).describe(
-    'Items such as key=value:NoSchedule.',
+    'The taints to set, each as `key=value:Effect` or `key:Effect`. The effect is `NoSchedule`, `PreferNoSchedule` or `NoExecute`.',
   ),
   remove: optional(listOf((item) => taintToRemoveFault(item) ?? ownTaintFault(item))).describe(
-    'Items such as key:NoSchedule.',
+    'The taints to remove, each as `key:Effect`.',
   ),
 }).superRefine(
   unless(({ set = [], remove }) => conflict(set.map(parseTaint).map(taintId), remove)),
@@ -206,11 +214,13 @@ const taints = fields({
 
 export const nodeMetadataChange = fields({
   type: z.literal('node-metadata'),
-  labels: optional(labels),
-  taints: optional(taints),
+  labels: optional(labels).describe('The labels to change. Others stay as they are.'),
+  taints: optional(taints).describe('The taints to change. Others stay as they are.'),
 })
   .refine(({ labels, taints }) => !isEmpty(labels?.set, labels?.remove, taints?.set, taints?.remove), {
     error: 'Names no label and no taint. Give set or remove, under labels or taints.',
     ...onceValid,
   })
-  .describe('The pool, and every node now in it, carries these labels and taints.');
+  .describe(
+    'The pool, and every node now in it, carries these labels and taints. Only the machine pools of RKE2 and K3s take it.',
+  );

@@ -4,8 +4,10 @@ import { optional } from './fields.js';
 export const LARGEST_PAGE = 500;
 
 export const pageFields = {
-  limit: z.coerce.number().int().min(1).max(LARGEST_PAGE).default(100),
-  cursor: optional(z.string().regex(/^\d{1,15}$/, 'Is not a cursor. Pass the "next" of the page before.')),
+  limit: z.coerce.number().int().min(1).max(LARGEST_PAGE).default(100).describe('The most items in one page.'),
+  cursor: optional(z.string().regex(/^\d{1,15}$/, 'Is not a cursor. Pass the "next" of the page before.')).describe(
+    'The `next` of the page before.',
+  ),
 };
 export interface PageQuery {
   limit: number;

@@ -20,14 +20,17 @@ export type FieldError = z.infer<typeof fieldErrorSchema>;
 
 /** The API answers every error in this form, which follows RFC 9457. */
 export const problemDocumentSchema = z.object({
-  type: z.string(),
-  title: z.string(),
-  status: z.number(),
-  code: z.string(),
-  detail: z.string(),
+  type: z.string().describe('The type of problem, as RFC 9457 has it. Programs should go by `code`.'),
+  title: z.string().describe('The name of the HTTP status.'),
+  status: z.number().describe('The HTTP status.'),
+  code: z.string().describe('Names the cause, and stays the same from release to release.'),
+  detail: z.string().describe('The cause, in words.'),
   documentation: z.string().optional().describe('The path on this server of a page that explains the code.'),
-  errors: z.array(fieldErrorSchema).optional(),
-  findings: z.array(findingSchema).optional(),
+  errors: z
+    .array(fieldErrorSchema)
+    .optional()
+    .describe('For invalid input: a JSON `pointer` and a `message` for each faulty field.'),
+  findings: z.array(findingSchema).optional().describe('For a blocked plan: its findings.'),
 });
 export type ProblemDocument = z.infer<typeof problemDocumentSchema>;
 

@@ -12,10 +12,14 @@ export const tokenRequestSchema = fields({
       /^[A-Za-z0-9][\w.@-]{0,62}$/,
       'Use up to 63 letters, digits, dots, dashes, underscores and @, beginning with a letter or digit.',
     )
-    .describe('It is the actor of every event that the token causes.'),
-  role: z.enum(ROLES),
-  clusters: optional(clusterPatterns).describe('Patterns of the clusters that it may see and change. Default: all.'),
-  expiresIn: optional(timeout).describe('A duration such as 90d. Default: it lasts until it is revoked.'),
+    .describe(
+      'The name that the record shows for everything that the token does. Up to 63 letters, digits, `.`, `-`, `_` and `@`. The name of a revoked or expired token can be used again.',
+    ),
+  role: z.enum(ROLES).describe('What it may do.'),
+  clusters: optional(clusterPatterns).describe(
+    'Patterns of the clusters that it may see and change. Default: every cluster.',
+  ),
+  expiresIn: optional(timeout).describe('How long it lasts, such as `90d`. Default: until it is revoked.'),
 });
 export type TokenRequest = z.output<typeof tokenRequestSchema>;
 

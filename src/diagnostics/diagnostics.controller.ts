@@ -19,6 +19,7 @@ export class DiagnosticsController {
   @Get()
   @Route({
     summary: "Check the database, the queue, each connection and each cluster's Kubernetes API",
+    details: 'This is what `drover doctor` shows. It changes nothing.',
     access: 'viewer',
     query: querySchema,
     answer: diagnosticsSchema,

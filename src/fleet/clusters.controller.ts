@@ -17,6 +17,8 @@ export class ClustersController {
   @Get()
   @Route({
     summary: 'List the clusters of every connection',
+    details:
+      "It answers from stored readings, in the order of the names, and each cluster's `reading` gives its age. A connection that is down is named in `problems`, and its clusters are shown as last read.",
     access: 'viewer',
     query: querySchema,
     answer: fleetSchema,
@@ -26,7 +28,13 @@ export class ClustersController {
   }
 
   @Get(':ref')
-  @Route({ summary: 'Read one cluster, with its pools and nodes', access: 'viewer', answer: clusterSchema })
+  @Route({
+    summary: 'Read one cluster, with its pools and nodes',
+    details:
+      "It asks the provider afresh; `{ref}` is a name, an id or `connection:name`. `traits` says which rollout settings apply to each kind of change, and whether it is `clusterWide`. A pool's `takes` lists which of `version`, `image` and `launchTemplateVersion` it can take, and `takesSpares` says whether `rollout.maxSurge` applies.",
+    access: 'viewer',
+    answer: clusterSchema,
+  })
   get(@Param('ref') ref: string, @Who() caller: Caller): Promise<Cluster> {
     return this.fleet.get(ref, caller);
   }

@@ -15,7 +15,14 @@ export class DriftController {
   constructor(private readonly drift: DriftService) {}
 
   @Get(':name/drift')
-  @Route({ summary: "Compare a schedule's clusters with it", access: 'viewer', query, answer: driftPageSchema })
+  @Route({
+    summary: "Compare a schedule's clusters with it",
+    details:
+      'It has an item for each cluster of the next run, from stored readings, and `problems` for the connections that did not answer. A reading that is over a day old, or whose renewal failed, can show differences but never a match.',
+    access: 'viewer',
+    query,
+    answer: driftPageSchema,
+  })
   list(@Param('name') name: string, @ValidQuery(query) page: PageQuery, @Who() caller: Caller): Promise<DriftPage> {
     return this.drift.list(name, page, caller);
   }

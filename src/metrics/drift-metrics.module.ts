@@ -3,6 +3,7 @@ import { Gauge } from 'prom-client';
 import type { Drift } from '../contract/drift.js';
 import { DriftService } from '../fleet/drift.service.js';
 import { FleetModule } from '../fleet/fleet.module.js';
+import { defined } from './definitions.js';
 import { Metrics } from './metrics.js';
 import { MetricsModule } from './metrics.module.js';
 
@@ -13,9 +14,7 @@ const STATES = { matching: true, drifted: false, unknown: null };
 export class DriftMetricsModule {
   constructor(drift: DriftService, { registry }: Metrics) {
     new Gauge({
-      name: 'drover_schedule_clusters',
-      help: 'The clusters of each schedule, by whether they match it.',
-      labelNames: ['schedule', 'state'],
+      ...defined<'gauge'>('drover_schedule_clusters'),
       registers: [registry],
       async collect() {
         // Without the database there are no series, and the rest of the scrape must still be answered.

@@ -14,7 +14,12 @@ export class MetricsController {
   ) {}
 
   @Get('metrics')
-  @Route({ summary: "Metrics in Prometheus's text format", access: 'viewer', everyCluster: true })
+  @Route({
+    summary: "Metrics in Prometheus's text format",
+    details: 'A worker serves this and the probes only when it is given `--port`.',
+    access: 'viewer',
+    everyCluster: true,
+  })
   async read(@Res() response: Response): Promise<void> {
     const { registry } = this.metrics;
     const parts = await Promise.all([this.state.read(), registry.metrics()]);

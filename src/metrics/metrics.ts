@@ -2,30 +2,25 @@ import { Injectable } from '@nestjs/common';
 import type { RequestHandler } from 'express';
 import { collectDefaultMetrics, Counter, Histogram, Registry } from 'prom-client';
 import type { Transport } from '../platform/transport.js';
+import { defined } from './definitions.js';
 
 const SECONDS = [0.005, 0.025, 0.1, 0.5, 2, 10];
 
-/** What this process has done. No label holds free text or an id, so the number of series is bounded. */
+/** What this process has done. */
 @Injectable()
 export class Metrics {
   readonly registry = new Registry();
   readonly events = new Counter({
-    name: 'drover_events_total',
-    help: 'Events that this process appended.',
-    labelNames: ['type'],
+    ...defined<'counter'>('drover_events_total'),
     registers: [this.registry],
   });
   private readonly answered = new Histogram({
-    name: 'drover_http_request_duration_seconds',
-    help: 'Requests that this process answered.',
-    labelNames: ['method', 'route', 'status'],
+    ...defined<'histogram'>('drover_http_request_duration_seconds'),
     buckets: SECONDS,
     registers: [this.registry],
   });
   private readonly sent = new Histogram({
-    name: 'drover_outbound_request_duration_seconds',
-    help: 'Requests to providers, clusters, hooks and notification targets.',
-    labelNames: ['outcome'],
+    ...defined<'histogram'>('drover_outbound_request_duration_seconds'),
     buckets: SECONDS,
     registers: [this.registry],
   });

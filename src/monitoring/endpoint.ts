@@ -26,11 +26,19 @@ const headerValue = z.union([text(4096), secretRefSchema], {
 });
 
 export const endpointShape = {
-  url: text(2000),
-  token: optional(secretRefSchema),
-  basicAuth: optional(fields({ username: name, password: secretRefSchema })),
-  headers: optional(z.record(z.string().regex(/^[\w-]+$/, 'Is not the name of a header.'), headerValue)),
-  caCerts: optional(secretRefSchema),
+  url: text(2000).describe(
+    "The server's address, without `/api/...`. Plain http is allowed on loopback, or where no credentials are sent.",
+  ),
+  token: optional(secretRefSchema).describe('A bearer token. A file is read anew for each request.'),
+  basicAuth: optional(
+    fields({ username: name.describe("The user's name."), password: secretRefSchema.describe("The user's password.") }),
+  ).describe('HTTP basic authentication, in place of `token`.'),
+  headers: optional(z.record(z.string().regex(/^[\w-]+$/, 'Is not the name of a header.'), headerValue)).describe(
+    "Further headers, such as Mimir's `X-Scope-OrgID`. Each value is a string or a secret.",
+  ),
+  caCerts: optional(secretRefSchema).describe(
+    'The PEM certificate of a private CA, root or intermediate. Default: the public CAs.',
+  ),
 };
 export type EndpointEntry = z.output<z.ZodObject<typeof endpointShape>>;
 

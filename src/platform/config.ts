@@ -5,9 +5,10 @@ import { DroverError, messageOf } from '../contract/errors.js';
 import { fields, name, text } from '../contract/fields.js';
 import { validate } from '../contract/validate.js';
 import { keepSecret } from './secrets.js';
-import { badSetting, type Env, variable } from './settings.js';
+import { badSetting, type Env } from './settings.js';
 
 const SECTIONS = ['connections', 'policies', 'hooks', 'checks', 'silences', 'notifications', 'oidc'] as const;
+export type Section = (typeof SECTIONS)[number];
 const configSchema = fields(Object.fromEntries(SECTIONS.map((section) => [section, z.unknown().optional()])));
 
 // Its messages quote nothing, since a secret may have been put here by mistake.
@@ -41,7 +42,7 @@ export class Config {
     }
   }
 
-  section<Schema extends z.ZodType>(section: (typeof SECTIONS)[number], schema: Schema): z.output<Schema> | undefined {
+  section<Schema extends z.ZodType>(section: Section, schema: Schema): z.output<Schema> | undefined {
     const value = this.content[section];
     if (value === undefined || value === null) return undefined;
     try {
@@ -59,7 +60,7 @@ export class Config {
   secret(field: string, ref: SecretRef): string {
     let value: string | undefined;
     try {
-      value = 'env' in ref ? variable(this.env, ref.env) : readFileSync(ref.file, 'utf8').trim();
+      value = 'env' in ref ? this.env[ref.env]?.trim() : readFileSync(ref.file, 'utf8').trim();
     } catch (error) {
       throw badSetting(`${this.file}: ${field}`, `cannot be read: ${messageOf(error)}`);
     }

@@ -25,17 +25,14 @@ function exemption(entry: string): (host: string, port: string) => boolean {
 
 /** From HTTPS_PROXY and NO_PROXY. Loopback never goes to the proxy, whose loopback is another machine's. */
 export function proxyFromEnv(env: Env): ProxyChoice {
-  const setting = (name: string): string | undefined => variable(env, name.toLowerCase()) ?? variable(env, name);
-  const given = setting('HTTPS_PROXY');
+  const given = variable(env, 'https_proxy') ?? variable(env, 'HTTPS_PROXY');
   if (!given) return () => undefined;
   const proxy = given.includes('://') ? given : `http://${given}`;
   if (!URL.canParse(proxy) || !/^https?:$/.test(new URL(proxy).protocol))
     throw badSetting('HTTPS_PROXY', 'must be a URL such as http://proxy.example.com:3128');
   keepSecret(new URL(proxy).password);
   const exemptions = (
-    setting('NO_PROXY')
-      ?.toLowerCase()
-      .match(/[^\s,]+/g) ?? []
+    (variable(env, 'no_proxy') ?? variable(env, 'NO_PROXY'))?.toLowerCase().match(/[^\s,]+/g) ?? []
   ).map(exemption);
   return (url) => {
     if (!URL.canParse(url)) return undefined;

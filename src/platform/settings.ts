@@ -7,6 +7,7 @@ import { DEFAULT_PORT, defaultDataDir } from './local-files.js';
 import { LOG_LEVELS } from './log.js';
 import { keepSecret } from './secrets.js';
 import { unsafeUrl } from './transport.js';
+import type { VariableName } from './variables.js';
 
 export type Env = Record<string, string | undefined>;
 
@@ -41,7 +42,8 @@ export const badSetting = (name: string, fault: string): DroverError =>
   new DroverError('invalid', 'BAD_SETTING', `${name} ${fault}.`);
 
 /** A variable's value without stray white space. Empty reads as unset. */
-export const variable = (env: Env, name: string): string | undefined => env[name]?.trim() || undefined;
+export const variable = (env: Env, name: VariableName | Lowercase<VariableName>): string | undefined =>
+  env[name]?.trim() || undefined;
 
 /** A URL that credentials will be sent to, without a trailing slash. */
 export function endpointSetting(name: string, value: string): string {
@@ -62,7 +64,7 @@ export function portSetting(value: string): number {
   return Number(value);
 }
 
-function serverUrl(env: Env, name: string, schemes: string[]): string | undefined {
+function serverUrl(env: Env, name: VariableName, schemes: string[]): string | undefined {
   const value = variable(env, name);
   if (value === undefined) return undefined;
   if (!URL.canParse(value) || !schemes.includes(new URL(value).protocol)) {

@@ -19,6 +19,8 @@ export class NodesController {
   @Get('audit/nodes')
   @Route({
     summary: 'List every node that was to change, and what became of it',
+    details:
+      'A cluster for which a campaign started no upgrade is planned as you ask, so its rows are the nodes that lack the change now. A page holds at most 20 such clusters.',
     access: 'viewer',
     query: nodeAuditQuerySchema,
     answer: pageOf(auditedNodeSchema),

@@ -1,5 +1,5 @@
 import { Controller, Get, Param, Post, Put, Res } from '@nestjs/common';
-import { ApiHeader, ApiResponse, ApiTags } from '@nestjs/swagger';
+import { ApiResponse, ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
 import type { z } from 'zod';
 import type { Caller } from '../../contract/caller.js';
@@ -18,8 +18,8 @@ import { Route, ValidBody, ValidQuery, Who } from '../../platform/http/route.js'
 import { CampaignsService } from '../campaigns.service.js';
 
 type Body = z.output<typeof commandBodySchema>;
-const Steers = (summary: string, body: z.ZodType = commandBodySchema): MethodDecorator =>
-  Route({ summary, access: 'operator', body, answer: campaignAnswerSchema });
+const Steers = (summary: string, details?: string, body: z.ZodType = commandBodySchema): MethodDecorator =>
+  Route({ summary, details, access: 'operator', body, answer: campaignAnswerSchema });
 
 @ApiTags('campaigns')
 @Controller('v1/campaigns')
@@ -45,12 +45,17 @@ export class CampaignsController {
 
   @Put(':name')
   @Route({
-    summary: 'Submit a campaign; an equal one changes nothing, and a different one is refused',
+    summary: 'Submit a campaign',
+    details:
+      'An equal document under the same name changes nothing, and a different one is refused with `CAMPAIGN_EXISTS`. The answer waits until every cluster has been planned, which takes minutes for a large fleet.',
     access: 'operator',
     body: campaignSchema,
+    headers: {
+      Prefer:
+        "With `respond-async` it answers 202 as soon as the clusters' names are checked. The campaign then waits with the reason `PLANNING`, and counts its progress in `planning`.",
+    },
     answer: campaignAnswerSchema,
   })
-  @ApiHeader({ name: 'Prefer', required: false, description: 'With respond-async it is planned after the answer.' })
   @ApiResponse({ status: 202, description: 'The campaign, whose clusters are yet to be planned' })
   async put(
     @Param('name') name: string,
@@ -65,7 +70,11 @@ export class CampaignsController {
   }
 
   @Post(':name/approve')
-  @Steers('Let a wave start, now or when its turn comes, or go on with a newer fix pack', approveBodySchema)
+  @Steers(
+    'Approve a wave',
+    'The wave starts now, or when its turn comes. It also lets a campaign go on that waits because IBM has released a newer fix pack than earlier waves ran.',
+    approveBodySchema,
+  )
   approve(
     @Param('name') name: string,
     @ValidBody(approveBodySchema) body: z.output<typeof approveBodySchema>,
@@ -81,7 +90,7 @@ export class CampaignsController {
   }
 
   @Post(':name/resume')
-  @Steers('Resume a paused campaign')
+  @Steers('Resume a paused campaign', 'Its upgrades resume too, except those that a person had paused before.')
   resume(@Param('name') name: string, @ValidBody(commandBodySchema) body: Body, @Who() who: Caller): Promise<Campaign> {
     return this.campaigns.command(name, { ...body, name: 'resume' }, who);
   }
@@ -93,13 +102,13 @@ export class CampaignsController {
   }
 
   @Post(':name/skip')
-  @Steers('Go on without the clusters that halted it')
+  @Steers('Go on without the clusters that halted it', 'The campaign will end as `partial`.')
   skip(@Param('name') name: string, @ValidBody(commandBodySchema) body: Body, @Who() who: Caller): Promise<Campaign> {
     return this.campaigns.command(name, { ...body, name: 'skip' }, who);
   }
 
   @Post(':name/abort')
-  @Steers('End a campaign, and abort its upgrades')
+  @Steers('End a campaign, and abort its upgrades', 'Their steps in flight are finished first.')
   abort(@Param('name') name: string, @ValidBody(commandBodySchema) body: Body, @Who() who: Caller): Promise<Campaign> {
     return this.campaigns.command(name, { ...body, name: 'abort' }, who);
   }

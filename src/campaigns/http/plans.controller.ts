@@ -41,6 +41,8 @@ export class PlansController {
   @Post()
   @Route({
     summary: 'Show what applying a document would do, and write nothing',
+    details:
+      "An Upgrade's plan has `steps`, `findings`, `estimate`, `checks` and `sourceChanges`, and that of a Campaign or a Schedule has a plan for each cluster. Every plan has a `diff` with its `action`, the changed `fields`, the role that it `needs`, and a `refusal` if the caller may not apply it. To plan it together with other documents, add `apply` beside its fields, with `set`, `windows`, `freezes`, `deletedWindows` and `deletedFreezes`.",
     access: 'viewer',
     body: z.union(DOCUMENTS.map(({ shape }) => z.strictObject({ ...shape, ...applyField }))),
     answer: z.union([

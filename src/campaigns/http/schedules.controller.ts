@@ -23,7 +23,12 @@ export class SchedulesController {
   }
 
   @Get(':name')
-  @Route({ summary: 'Read a schedule, with its last runs', access: 'viewer', answer })
+  @Route({
+    summary: 'Read a schedule, with its last runs',
+    details: '`runs` holds the last 20 openings, newest first.',
+    access: 'viewer',
+    answer,
+  })
   get(@Param('name') name: string, @Who() caller: Caller): Promise<Schedule> {
     return this.schedules.get(name, caller);
   }
@@ -31,6 +36,8 @@ export class SchedulesController {
   @Put(':name')
   @Route({
     summary: 'Create or replace a schedule',
+    details:
+      'Its campaigns run with the role and the cluster limit of whoever saved it last. If it is first saved while its window is open, it runs at once.',
     access: 'operator',
     body: scheduleSchema,
     query: setQuerySchema,

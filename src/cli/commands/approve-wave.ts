@@ -31,10 +31,14 @@ async function approve(name: string, flags: Flags): Promise<void> {
 }
 
 export function addApproveWaveCommand(campaigns: Command): void {
-  addCommand(campaigns, 'approve <name>', 'Let a wave start, or go on with a newer fix pack', [
+  addCommand(campaigns, 'approve', 'Let a wave start, or go on with a newer fix pack', [
     'drover campaigns approve to-1-35 --reason "CHG-1234"',
   ])
-    .option('--wave <name>', 'approve this wave, also ahead of its turn')
+    .description(
+      'Lets a wave start. It also lets a campaign go on that waits because IBM has released a newer fix pack than earlier waves ran. It shows what you approve, and on a terminal it asks first.',
+    )
+    .argument('<name>', 'the name of the campaign')
+    .option('--wave <name>', 'approve this wave, also ahead of its turn (default: the wave whose turn it is)')
     .option('--reason <text>', 'why, for the record')
     .option('-y, --yes', 'do not ask')
     .action(approve);

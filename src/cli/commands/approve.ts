@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { Upgrade } from '../../contract/upgrade.js';
 import { agreesTo, asksFirst, renderTerms, type YesOption } from '../approval.js';
 import { Client, itemPath } from '../client.js';
-import { addCommand } from '../command.js';
+import { ABOUT_ID, addCommand } from '../command.js';
 import { show } from '../output.js';
 import { headline, renderReceipt } from '../render.js';
 import { showOutcome, type WaitOption } from '../watch.js';
@@ -23,10 +23,14 @@ async function approve(id: string, flags: WaitOption & YesOption & { reason?: st
 }
 
 export function addApproveCommand(program: Command): void {
-  addCommand(program, 'approve <id>', "Approve somebody else's upgrade", [
+  addCommand(program, 'approve', "Approve somebody else's upgrade", [
     'drover approve 3f9c21ab',
     'drover approve 3f9c21ab --reason "Agreed in CHG-1234"',
   ])
+    .description(
+      'Lets an upgrade start for which a policy demands a second person. It shows what you approve, and on a terminal it asks first.',
+    )
+    .argument('<id>', ABOUT_ID)
     .option('--reason <text>', 'why, for the record')
     .option('-y, --yes', 'do not ask')
     .option('--wait', 'follow the upgrade until it ends or halts')

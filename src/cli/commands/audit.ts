@@ -38,18 +38,21 @@ export function addAuditCommands(program: Command): void {
     'drover audit export --upgrade 3f9a --format markdown',
   ])
     .addOption(
-      new Option('--format <format>', 'markdown needs --upgrade')
+      new Option(
+        '--format <format>',
+        'jsonl has one event a line, csv one a row, and markdown is a report of the one --upgrade',
+      )
         .choices(['jsonl', 'csv', 'markdown'])
         .default('jsonl')
         .conflicts('json'),
     )
-    .option('--from <instant>', 'at or after this instant')
-    .option('--to <instant>', 'before this instant')
-    .option('--cluster <name>', 'of this cluster')
-    .option('--actor <name>', 'caused by this token or person')
-    .option('--ticket <ticket>', 'under this ticket')
-    .option('--upgrade <id>', 'of this upgrade')
-    .option('--type <type>', 'of this type, such as UpgradeApproved')
+    .option('--from <instant>', 'only events at or after this instant')
+    .option('--to <instant>', 'only events before this instant')
+    .option('--cluster <name>', 'only events of the clusters that this name or pattern matches')
+    .option('--actor <name>', 'only events that this token or person caused')
+    .option('--ticket <ticket>', 'only events of work under this ticket')
+    .option('--upgrade <id>', 'only events of this upgrade')
+    .option('--type <type>', 'only events of this type, such as UpgradeApproved')
     .action(async ({ json, ...query }: JsonOption) => {
       if (json) printJson(await new Client().all<StoredEvent>('/v1/events', { ...query, format: 'json' }));
       else await new Client().download('/v1/events', query, process.stdout);
@@ -64,17 +67,22 @@ export function addAuditCommands(program: Command): void {
         .default('table')
         .conflicts('json'),
     )
-    .option('--ticket <ticket>', 'under this ticket')
-    .option('--campaign <name>', 'of this campaign')
-    .option('--cluster <pattern>', 'of the clusters that match')
-    .option('--from <instant>', 'proved at or after this instant')
-    .option('--to <instant>', 'proved before this instant')
+    .option('--ticket <ticket>', 'only nodes of work under this ticket')
+    .option('--campaign <name>', 'only nodes of this campaign')
+    .option('--cluster <pattern>', 'only nodes of the clusters that this name or pattern matches')
+    .option(
+      '--from <instant>',
+      'only nodes that were seen to have the change at or after this instant. For a node that does not have it, the submission counts',
+    )
+    .option('--to <instant>', 'only nodes that were seen to have the change before this instant')
     .action(listNodes);
-  addCommand(audit, 'verify', 'Check the hash chains against the archive; exit 1 on a fault', [
-    'drover audit verify',
-  ]).action(async (options: JsonOption) => {
-    const verification = await new Client().get<Verification>('/v1/audit/verification');
-    show(options, verification, renderVerification);
-    if (!verification.ok) process.exitCode = EXIT.failed;
-  });
+  addCommand(audit, 'verify', 'Check the hash chains against the archive; exit 1 on a fault', ['drover audit verify'])
+    .description(
+      "Checks each stream's chain of hashes, and compares each event with its copy in the archive. It names the first fault of each stream, and exits with 1 if there is one. It needs an admin.",
+    )
+    .action(async (options: JsonOption) => {
+      const verification = await new Client().get<Verification>('/v1/audit/verification');
+      show(options, verification, renderVerification);
+      if (!verification.ok) process.exitCode = EXIT.failed;
+    });
 }

@@ -75,24 +75,22 @@ function addGroup<Answer>(
     `drover ${name}`,
     `drover ${name} show ${example}`,
   ]);
-  group.addCommand(
-    addCommand(group.createCommand().copyInheritedSettings(group), 'list', `List the ${name}`, [
-      `drover ${name} list`,
-    ]).action(async (options: JsonOption) =>
+  addCommand(group, 'list', `List the ${name}`, [`drover ${name} list`], { isDefault: true }).action(
+    async (options: JsonOption) =>
       show(options, await new Client().all<Answer>(`/v1/${name}`), ({ items }) =>
         items.length > 0 ? render.all(items) : [`There are no ${name}.`],
       ),
-    ),
-    { isDefault: true },
   );
-  addCommand(group, 'show <name>', `Show a ${noun}`, [`drover ${name} show ${example}`]).action(
-    async (given: string, options: JsonOption) =>
+  addCommand(group, 'show', `Show a ${noun}`, [`drover ${name} show ${example}`])
+    .argument('<name>', `the name of the ${noun}`)
+    .action(async (given: string, options: JsonOption) =>
       show(options, await new Client().get<Answer>(itemPath(name, given)), render.one),
-  );
-  addCommand(group, 'delete <name>', `Delete a ${noun}`, [`drover ${name} delete ${example}`]).action(
-    async (given: string, options: JsonOption) =>
+    );
+  addCommand(group, 'delete', `Delete a ${noun}, as an admin`, [`drover ${name} delete ${example}`])
+    .argument('<name>', `the name of the ${noun}`)
+    .action(async (given: string, options: JsonOption) =>
       show(options, await new Client().send('DELETE', itemPath(name, given)), () => [`Deleted ${noun} ${given}.`]),
-  );
+    );
   return group;
 }
 
@@ -102,11 +100,12 @@ const freshName = (): string =>
 
 export function addCalendarCommands(program: Command): void {
   const windows = addGroup(program, 'window', 'weekend', { one: renderWindow, all: renderWindows });
-  addCommand(windows, 'occurrences <name>', 'List the next openings of a window, in UTC', [
+  addCommand(windows, 'occurrences', 'List the next openings of a window, in UTC', [
     'drover windows occurrences weekend --count 4',
   ])
-    .option('--from <instant>', 'begin with the opening that holds or follows it (default: now)')
-    .option('--count <number>', 'how many (default: 10)')
+    .argument('<name>', 'the name of the window')
+    .option('--from <instant>', 'begin with the opening that contains or follows this instant (default: now)')
+    .option('--count <number>', 'how many to list, up to 500 (default: 10)')
     .action(async (name: string, { json, ...query }: JsonOption) =>
       show(
         { json },
@@ -120,17 +119,20 @@ export function addCalendarCommands(program: Command): void {
     );
 
   const freezes = addGroup(program, 'freeze', 'year-end', { one: renderFreeze, all: renderFreezes });
-  addCommand(
-    freezes,
-    'create [name]',
-    'Start no further step; with only --reason, on all your clusters until deleted',
-    [
-      'drover freezes create --reason "Incident 4711"',
-      'drover freezes create year-end --cluster "prod-*" --to 2027-01-04T00:00:00+01:00 --reason "Year-end close"',
-    ],
-  )
-    .requiredOption('--reason <text>', 'why; waiting upgrades show it')
-    .option('--cluster <pattern>', 'only these clusters; may be repeated', collect)
+  addCommand(freezes, 'create', 'Declare a freeze, in which no step starts', [
+    'drover freezes create --reason "Incident 4711"',
+    'drover freezes create year-end --cluster "prod-*" --to 2027-01-04T00:00:00+01:00 --reason "Year-end close"',
+  ])
+    .description(
+      'Declares a freeze, in which no step starts; steps in flight are finished. With only --reason it is the emergency stop: it covers every cluster that your token reaches, until an admin deletes it.',
+    )
+    .argument('[name]', 'the name of the freeze (default: a new name, which it prints)')
+    .requiredOption('--reason <text>', 'why nothing may start. The upgrades that wait show it')
+    .option(
+      '--cluster <pattern>',
+      'freeze only the clusters that match; may be repeated (default: all that your token reaches)',
+      collect,
+    )
     .option('--from <instant>', 'when it begins (default: now)')
     .option('--to <instant>', 'when it ends (default: when it is deleted)')
     .action(async (name: string | undefined, { json, cluster, ...freeze }: CreateOptions) => {

@@ -1,6 +1,7 @@
 import type { Command } from 'commander';
 import type { Campaign, CampaignCommandName, Schedule } from '../../contract/campaign.js';
 import type { Page } from '../../contract/page.js';
+import { STATUSES } from '../../contract/status.js';
 import { campaignHeadline, renderCampaign, renderSchedule, watchCampaign } from '../campaign-view.js';
 import { Client, itemPath } from '../client.js';
 import { addCommand, addPlainCommand } from '../command.js';
@@ -10,7 +11,7 @@ import { addApproveWaveCommand } from './approve-wave.js';
 
 const STEERING: Record<Exclude<CampaignCommandName, 'approve'>, string> = {
   pause: "Start no more clusters, and pause the campaign's upgrades",
-  resume: 'Go on with a paused campaign',
+  resume: 'Go on with a paused campaign, and the upgrades that it paused',
   retry: 'Look again at the clusters that halted a campaign',
   skip: 'Go on without the clusters that halted a campaign',
   abort: 'End a campaign, and abort its upgrades',
@@ -56,11 +57,9 @@ function addGroup<Item>(
   ]);
   const showOne = async (name: string, options: JsonOption): Promise<void> =>
     show(options, await new Client().get<Item>(itemPath(collection, name)), render.one);
-  const list = group
-    .command('list [name]', { isDefault: true })
-    .description(`List the ${collection}`)
-    .option('--json', "print the API's answer and nothing else")
-    .addHelpText('after', `\nExamples:\n  drover ${collection} list`)
+  const noun = collection.slice(0, -1);
+  const list = addCommand(group, 'list', `List the ${collection}`, [`drover ${collection} list`], { isDefault: true })
+    .argument('[name]', `show only this ${noun}, in full`)
     .action(async (name: string | undefined, { json, ...filter }: JsonOption) => {
       if (name) return showOne(name, { json });
       // Campaigns pile up for ever, so their list is one page that says when there are more.
@@ -68,7 +67,9 @@ function addGroup<Item>(
       const page = collection === 'campaigns' ? client.get<Page<Item>>(path, filter) : client.all<Item>(path);
       show({ json }, await page, render.all);
     });
-  addCommand(group, 'show <name>', 'Show one', [`drover ${collection} show NAME`]).action(showOne);
+  addCommand(group, 'show', `Show a ${noun} in full`, [`drover ${collection} show NAME`])
+    .argument('<name>', `the name of the ${noun}`)
+    .action(showOne);
   return { group, list };
 }
 
@@ -78,17 +79,19 @@ export function addCampaignCommands(program: Command): void {
     all: renderCampaigns,
   });
   list
-    .option('--status <status>', 'only those with this status')
-    .option('--schedule <name>', 'only those of this schedule')
+    .option('--status <status>', `only campaigns with this status: ${STATUSES.join(', ')}`)
+    .option('--schedule <name>', 'only the campaigns that this schedule started')
     .option('--cursor <cursor>', 'go on where the page before ended');
-  addCommand(group, 'watch <name>', 'Follow a campaign until it ends or halts', [
-    'drover campaigns watch to-1-35',
-  ]).action(async (name: string, options: JsonOption) =>
-    show(options, await watchCampaign(new Client(), name), renderCampaign),
-  );
+  addCommand(group, 'watch', 'Follow a campaign until it ends or halts', ['drover campaigns watch to-1-35'])
+    .description('Follows a campaign until it ends or halts. It exits with 3 unless the campaign succeeds.')
+    .argument('<name>', 'the name of the campaign')
+    .action(async (name: string, options: JsonOption) =>
+      show(options, await watchCampaign(new Client(), name), renderCampaign),
+    );
   addApproveWaveCommand(group);
   for (const [command, description] of Object.entries(STEERING)) {
-    addCommand(group, `${command} <name>`, description, [`drover campaigns ${command} to-1-35 --reason "CHG-1234"`])
+    addCommand(group, command, description, [`drover campaigns ${command} to-1-35 --reason "CHG-1234"`])
+      .argument('<name>', 'the name of the campaign')
       .option('--reason <text>', 'why, for the record')
       .action(async (name: string, { json, ...body }: JsonOption) => {
         const campaign = await new Client().send<Campaign>('POST', `${itemPath('campaigns', name)}/${command}`, body);
@@ -100,11 +103,13 @@ export function addCampaignCommands(program: Command): void {
     one: renderSchedule,
     all: renderSchedules,
   }).group;
-  addCommand(schedules, 'delete <name>', 'Delete a schedule; a campaign that it has started goes on', [
+  addCommand(schedules, 'delete', 'Delete a schedule; a campaign that it has started goes on', [
     'drover schedules delete weekly-patch',
-  ]).action(async (name: string, options: JsonOption) =>
-    show(options, await new Client().send<Schedule>('DELETE', itemPath('schedules', name)), () => [
-      `Deleted schedule ${name}. A campaign that it has started goes on.`,
-    ]),
-  );
+  ])
+    .argument('<name>', 'the name of the schedule')
+    .action(async (name: string, options: JsonOption) =>
+      show(options, await new Client().send<Schedule>('DELETE', itemPath('schedules', name)), () => [
+        `Deleted schedule ${name}. A campaign that it has started goes on.`,
+      ]),
+    );
 }

@@ -5,7 +5,7 @@ import type { SourceChange } from '../../contract/plan.js';
 import { hasEnded } from '../../contract/status.js';
 import type { Upgrade } from '../../contract/upgrade.js';
 import { Client, itemPath } from '../client.js';
-import { addCommand, formatOption } from '../command.js';
+import { ABOUT_CLUSTER, addCommand, formatOption } from '../command.js';
 import { EXIT, refusedInput } from '../failure.js';
 import { indent, paragraphs, show } from '../output.js';
 import { renderHolds, renderSourceChanges } from '../render-parts.js';
@@ -88,19 +88,41 @@ async function runCheck(ref: string | undefined, options: TerraformFlags & { ter
 }
 
 export function addCheckCommands(program: Command): void {
-  addCommand(program, 'check [cluster]', 'Exit with 3 if Terraform must not apply now', [
+  addCommand(program, 'check', 'Exit with 3 if Terraform must not apply now', [
     'drover check --terraform plan.json && terraform apply plan.out',
     'terraform show -json plan.out | drover check --terraform - --offline',
     'drover check prod-eu && terraform apply',
     'drover check prod-eu --json | jq .sourceChanges',
   ])
-    .option('--terraform <file>', 'check a plan from "terraform show -json"; - reads standard input', onlyPlan)
-    .option('--offline', 'with --terraform: ask no server')
-    .option('--accept <code...>', 'with --terraform: take these blockers as warnings')
-    .addOption(formatOption('with --terraform: markdown gives a pull-request comment'))
+    .description(
+      'With --terraform, it exits with 3 if that plan would delete or roll nodes, or undo an upgrade. With a cluster, it exits with 3 if the cluster has a hold or an upgrade that has not ended. An upgrade that has not begun does not count while its notBefore, a window or a freeze keeps it back for over two hours.',
+    )
+    .argument('[cluster]', 'the cluster to ask about, in place of --terraform')
+    .option(
+      '--terraform <file>',
+      'check this output of "terraform show -json". "-" reads standard input, so that no file holds the plan\'s secrets',
+      onlyPlan,
+    )
+    .option(
+      '--offline',
+      'with --terraform: ask no server, and need no token. Without it, a server that cannot be reached is an error',
+    )
+    .option('--accept <code...>', 'with --terraform: treat the blockers with these codes as warnings')
+    .addOption(
+      formatOption(
+        'with --terraform: how to print the findings; markdown suits a pull-request comment (default: text)',
+      ),
+    )
     .action(runCheck);
-  const handBack = addCommand(program, 'hand-back <cluster>', 'Lift holds; Rancher then finishes ungated (admin)', [
+  const handBack = addCommand(program, 'hand-back', 'Lift what ended upgrades left in place on a cluster', [
     'drover hand-back prod-eu --reason "Finishing in Rancher" --wait',
-  ]);
-  steers(handBack, (ref) => `${itemPath('clusters', ref)}/hand-back`).option('--wait', 'wait until they are lifted');
+  ])
+    .description(
+      "Lifts the holds that ended upgrades left on a cluster, such as a parked Rancher pool or spare workers. Rancher then finishes any half-done change without Drover's checks. It needs an admin, and obeys neither windows nor freezes.",
+    )
+    .argument('<cluster>', ABOUT_CLUSTER);
+  steers(handBack, (ref) => `${itemPath('clusters', ref)}/hand-back`).option(
+    '--wait',
+    'wait until the holds are lifted',
+  );
 }

@@ -160,10 +160,15 @@ async function runClusters(names: string[], options: JsonOption): Promise<void> 
 }
 
 export function addClusterCommands(program: Command): void {
-  addCommand(program, 'clusters [cluster...]', 'List the clusters, the worst first, or show one', [
+  addCommand(program, 'clusters', 'List the clusters, the worst first, or show one', [
     'drover clusters',
     "drover clusters 'prod-*' '!prod-us'",
     'drover clusters prod-eu',
     'drover clusters --json > fleet.json',
-  ]).action(runClusters);
+  ])
+    .description(
+      'Lists the clusters of every connection, with those that most need attention first. Given one name, it reads that cluster afresh, and shows its pools and nodes.',
+    )
+    .argument('[cluster...]', 'names or patterns; a leading "!" leaves out (default: every cluster)')
+    .action(runClusters);
 }

@@ -21,14 +21,21 @@ function render({ ok, checks }: DiagnosticsReport): string[] {
 }
 
 export function addDoctorCommands(program: Command): void {
-  addCommand(
-    program,
-    'doctor [cluster]',
-    "Check the database, the queue, each connection and each cluster's Kubernetes API",
-    ['drover doctor', 'drover doctor prod-eu', 'drover doctor "prod-*"'],
-  ).action(async (cluster: string | undefined, options: JsonOption) => {
-    const report = await new Client().get<DiagnosticsReport>('/v1/diagnostics', { cluster }, FLEET_TIMEOUT_MS);
-    show(options, report, render);
-    if (!report.ok) process.exitCode = EXIT.failed;
-  });
+  addCommand(program, 'doctor', "Check the database, the queue, each connection and each cluster's Kubernetes API", [
+    'drover doctor',
+    'drover doctor prod-eu',
+    'drover doctor "prod-*"',
+  ])
+    .description(
+      "Checks that the database answers, that no work is over two minutes late, that each connection lists clusters, and that each cluster's Kubernetes API allows a drain. It also tries the checks, the silences and the archive, all from the API process, so a separate worker's network is not tested. It changes nothing, says how to fix what fails, and then exits with 1.",
+    )
+    .argument(
+      '[cluster]',
+      'check only the clusters that this name or pattern matches (default: every cluster that you may reach)',
+    )
+    .action(async (cluster: string | undefined, options: JsonOption) => {
+      const report = await new Client().get<DiagnosticsReport>('/v1/diagnostics', { cluster }, FLEET_TIMEOUT_MS);
+      show(options, report, render);
+      if (!report.ok) process.exitCode = EXIT.failed;
+    });
 }

@@ -61,8 +61,16 @@ async function runDrift(name: string | undefined, options: JsonOption): Promise<
 }
 
 export function addDriftCommands(program: Command): void {
-  addCommand(program, 'drift [schedule]', 'Exit with 3 unless every cluster matches its schedule', [
+  addCommand(program, 'drift', 'Exit with 3 unless every cluster matches its schedule', [
     'drover drift',
     'drover drift weekly --json',
-  ]).action(runDrift);
+  ])
+    .description(
+      'Shows where clusters fall short of their schedule, and changes nothing. It exits with 3 if a cluster differs or is unknown, if a connection does not answer, or if a schedule covers no cluster.',
+    )
+    .argument(
+      '[schedule]',
+      'the name of a schedule. Without it, --json prints an answer for each under "items" (default: every schedule)',
+    )
+    .action(runDrift);
 }

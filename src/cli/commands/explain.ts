@@ -13,9 +13,11 @@ const render = ({ code, kinds, meaning, action, see }: Explanation): string[] =>
   );
 
 export function addExplainCommands(program: Command): void {
-  addPlainCommand(program, 'explain <code>', 'Say what a finding, a wait, a halt or an error means, and what to do', [
+  addPlainCommand(program, 'explain', 'Say what a finding, a wait, a halt or an error means, and what to do', [
     'drover explain DRAIN_BLOCKED',
   ])
+    .description('Says what a finding, a wait, a halt or an error means, and what to do. It needs no server.')
+    .argument('<code>', 'a code such as DRAIN_BLOCKED, in any letter case')
     .option('--json', 'print the entry as JSON')
     .action(async (code: string, options: JsonOption) => {
       // The table is large, and no other command needs it.

@@ -2,7 +2,7 @@ import type { Command } from 'commander';
 import type { Plan } from '../../contract/plan.js';
 import type { Upgrade } from '../../contract/upgrade.js';
 import { Client, itemPath } from '../client.js';
-import { addCommand } from '../command.js';
+import { ABOUT_ID, addCommand } from '../command.js';
 import { canAsk, confirm } from '../confirm.js';
 import { EXIT } from '../failure.js';
 import { show, tell } from '../output.js';
@@ -42,15 +42,22 @@ async function revert(id: string, flags: RevertFlags): Promise<void> {
 }
 
 export function addRevertCommand(program: Command): void {
-  addCommand(program, 'revert <id>', 'Plan the way back from an upgrade, ask, and start it', [
+  addCommand(program, 'revert', 'Plan the way back from an upgrade, ask, and start it', [
     'drover revert 3f9c21ab --wait',
     'drover revert 3f9c21ab --accept OUTSIDE_WINDOW --reason "Incident 4711"',
   ])
+    .description(
+      'Shows the plan of a new upgrade that restores what this one changed, asks on a terminal, and starts it. The revert has the default timeouts, not those of the upgrade. A version, a patch and a recycle have no way back.',
+    )
+    .argument('<id>', ABOUT_ID)
     .option('--reason <text>', 'why, for the record')
-    .option('--accept <code...>', 'take responsibility for these risks; OUTSIDE_WINDOW and FROZEN need an admin')
+    .option(
+      '--accept <code...>',
+      'take responsibility for these risks, besides those that the upgrade accepted. OUTSIDE_WINDOW and FROZEN are not inherited, and need an admin',
+    )
     .option('--node-timeout <duration>', 'how long a node may take (default: 60m)')
     .option('--drain-timeout <duration>', 'how long a drain may take (default: 15m)')
-    .option('--dry-run', 'only show the plan')
+    .option('--dry-run', 'show the plan, and start nothing')
     .option('-y, --yes', 'do not ask')
     .option('--wait', 'follow the revert until it ends or halts')
     .action(revert);

@@ -34,19 +34,44 @@ async function create(name: string, { json, role, cluster, expiresIn }: CreateOp
 
 export function addTokenCommands(program: Command): void {
   const tokens = addPlainCommand(program, 'tokens', 'Make, list and revoke named tokens', ['drover tokens list']);
-  addCommand(tokens, 'create <name>', 'Make a token, and show it once', [
+  addCommand(tokens, 'create', 'Make a token, and show it once', [
     'drover tokens create prometheus --role viewer',
     'drover tokens create ci --role operator --cluster "staging-*" --expires-in 90d',
   ])
-    .addOption(new Option('--role <role>', 'what it may do').choices(ROLES).makeOptionMandatory())
-    .option('--cluster <pattern>', 'limit it to these clusters; may be repeated', collect)
-    .option('--expires-in <duration>', 'such as 90d (default: it lasts until it is revoked)')
+    .description(
+      'Makes a token, and prints it this once, since Drover stores only its hash. Managing tokens needs an admin with no cluster limit.',
+    )
+    .argument(
+      '<name>',
+      'the name that the record shows for everything that the token does. That of a revoked or expired token can be used again',
+    )
+    .addOption(
+      new Option(
+        '--role <role>',
+        'a viewer reads and plans. An operator also submits, steers and approves work, saves schedules and declares freezes. An admin also manages tokens and windows, lifts freezes, overrides the calendar, hands clusters back and verifies the record',
+      )
+        .choices(ROLES)
+        .makeOptionMandatory(),
+    )
+    .option(
+      '--cluster <pattern>',
+      'limit it to the clusters that match; may be repeated, and a leading "!" leaves out. Such a token cannot manage tokens, verify the record or read metrics (default: every cluster)',
+      collect,
+    )
+    .option(
+      '--expires-in <duration>',
+      'how long it lasts, such as 90d, and at most 366d (default: until it is revoked)',
+    )
     .action(create);
   addCommand(tokens, 'list', 'List the tokens', ['drover tokens list']).action(async (options: JsonOption) =>
     show(options, await new Client().all<Token>('/v1/tokens'), ({ items }) => renderTokens(items)),
   );
-  addCommand(tokens, 'revoke <name>', 'Revoke a token, at once', ['drover tokens revoke ci']).action(
-    async (name: string, options: JsonOption) =>
+  addCommand(tokens, 'revoke', 'Revoke a token, at once', ['drover tokens revoke ci'])
+    .description(
+      'Revokes a token, from the next request on. Upgrades and campaigns that it started go on, so abort them separately. Its schedules start nothing more.',
+    )
+    .argument('<name>', 'the name of the token')
+    .action(async (name: string, options: JsonOption) =>
       show(options, await new Client().send<Token>('DELETE', itemPath('tokens', name)), () => [`Revoked ${name}.`]),
-  );
+    );
 }

@@ -5,7 +5,7 @@ import { STATUSES } from '../../contract/status.js';
 import type { Upgrade } from '../../contract/upgrade.js';
 import { shortId } from '../../contract/short-id.js';
 import { Client, itemPath } from '../client.js';
-import { addCommand } from '../command.js';
+import { ABOUT_ID, addCommand } from '../command.js';
 import { type JsonOption, show, table } from '../output.js';
 import { shortTime } from '../render-parts.js';
 import { renderUpgrade } from '../render.js';
@@ -58,27 +58,36 @@ export function addUpgradeCommands(program: Command): void {
     'drover list',
     'drover list --cluster prod-eu --status halted',
   ])
-    .option('--cluster <pattern>', 'only those of the clusters that match')
-    .option('--status <status>', `only those that are ${STATUSES.join(', ')}`)
-    .option('--ticket <ticket>', 'only those with this ticket')
-    .option('--campaign <name>', 'only those of this campaign')
-    .option('--limit <count>', 'how many, up to 500 (default: 100)')
+    .option('--cluster <pattern>', 'only upgrades of the clusters that this name or pattern matches')
+    .option('--status <status>', `only upgrades with this status: ${STATUSES.join(', ')}`)
+    .option('--ticket <ticket>', 'only upgrades with this ticket')
+    .option('--campaign <name>', 'only the upgrades that this campaign started')
+    .option('--limit <count>', 'how many to list, up to 500 (default: 100)')
     .option('--cursor <cursor>', 'go on where the page before ended')
     .action(async ({ json, ...query }: JsonOption) =>
       show({ json }, await new Client().get<Page<Upgrade>>('/v1/upgrades', query), renderList),
     );
-  addCommand(program, 'status <id>', 'Show an upgrade, and what you can do about it', [
+  addCommand(program, 'status', 'Show an upgrade, and what you can do about it', [
     'drover status 3f9c21ab',
     'drover status 3f9c21ab --json | jq .sourceChanges',
-  ]).action(async (id: string, options: JsonOption) =>
-    show(options, await new Client().get<Upgrade>(itemPath('upgrades', id)), renderUpgrade),
-  );
-  addCommand(program, 'watch <id>', 'Follow an upgrade until it ends or halts', [
+  ])
+    .description("Shows an upgrade's nodes, what it waits for or why it halted, and the commands that you can give.")
+    .argument('<id>', ABOUT_ID)
+    .action(async (id: string, options: JsonOption) =>
+      show(options, await new Client().get<Upgrade>(itemPath('upgrades', id)), renderUpgrade),
+    );
+  addCommand(program, 'watch', 'Follow an upgrade until it ends or halts', [
     'drover watch 3f9c21ab',
     'drover watch 3f9c21ab --json > result.json',
-  ]).action(async (id: string, options: JsonOption) => show(options, await watch(new Client(), id), renderUpgrade));
-  addCommand(program, 'events <id>', "List an upgrade's events", ['drover events 3f9c21ab'])
-    .option('--type <type>', 'only those of this type, such as StepProved')
+  ])
+    .description(
+      'Follows an upgrade until it ends or halts, on standard error: with a table of nodes on a terminal, and otherwise with a line for each change. If the server stops answering, it keeps trying for 15 minutes. Ctrl-C ends the watching, and leaves the upgrade running.',
+    )
+    .argument('<id>', ABOUT_ID)
+    .action(async (id: string, options: JsonOption) => show(options, await watch(new Client(), id), renderUpgrade));
+  addCommand(program, 'events', "List an upgrade's events", ['drover events 3f9c21ab'])
+    .argument('<id>', ABOUT_ID)
+    .option('--type <type>', 'only events of this type, such as StepProved')
     .action(async (id: string, { json, ...query }: JsonOption) =>
       show({ json }, await new Client().all<StoredEvent>(`${itemPath('upgrades', id)}/events`, query), renderEvents),
     );

@@ -15,6 +15,6 @@ export interface Entry {
   kinds: (keyof typeof KINDS)[];
   meaning: string;
   action: string;
-  /** A page of docs/ that says more. */
+  /** A page that says more, as a path from docs/. */
   see?: string;
 }

@@ -14,6 +14,6 @@ export function explain(given: string, kind: ErrorKind): Explanation {
   const entry = ENTRIES.get(code);
   if (entry) return { code, ...entry };
   const meant = nearest(given, [...ENTRIES.keys()]);
-  const advice = meant ? `Did you mean ${meant}?` : 'docs/codes.md lists them all.';
+  const advice = meant ? `Did you mean ${meant}?` : 'docs/reference/codes.md lists them all.';
   throw new DroverError(kind, 'UNKNOWN_CODE', `There is no code ${shown(given)}. ${advice}`);
 }

@@ -12,7 +12,7 @@ import { SERVICE } from './service.js';
 import { WAITS } from './waits.js';
 import { WORKLOADS } from './workloads.js';
 
-/** Every code that Drover raises, under its heading in docs/codes.md. Run scripts/codes.js after a change. */
+/** Every code that Drover raises, under its heading in docs/reference/codes.md. Run `npm run docs` after a change. */
 export const SUBJECTS = {
   'What an upgrade waits for': WAITS,
   'Why an upgrade halts': HALTS,

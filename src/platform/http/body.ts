@@ -3,7 +3,7 @@ import express, { type RequestHandler } from 'express';
 import { DroverError, messageOf } from '../../contract/errors.js';
 import { shown } from '../../contract/fields.js';
 
-const LARGEST_BODY_BYTES = 256 * 1024;
+export const LARGEST_BODY_BYTES = 256 * 1024;
 const DEEPEST_NESTING = 64;
 
 const texts = new WeakMap<IncomingMessage, string>();

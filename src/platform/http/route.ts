@@ -1,5 +1,13 @@
 import { applyDecorators, createParamDecorator, type ExecutionContext, HttpCode, SetMetadata } from '@nestjs/common';
-import { ApiBearerAuth, ApiBody, ApiOperation, ApiQuery, ApiResponse, type SchemaObject } from '@nestjs/swagger';
+import {
+  ApiBearerAuth,
+  ApiBody,
+  ApiHeader,
+  ApiOperation,
+  ApiQuery,
+  ApiResponse,
+  type SchemaObject,
+} from '@nestjs/swagger';
 import type { Request } from 'express';
 import { z } from 'zod';
 import type { Caller, Role } from '../../contract/caller.js';
@@ -8,6 +16,7 @@ import { validate } from '../../contract/validate.js';
 
 export const ACCESS = 'drover:access';
 export const EVERY_CLUSTER = 'drover:every-cluster';
+export const DESCRIPTION = 'drover:description';
 export type Access = Role | 'public';
 export type AuthenticatedRequest = Request & {
   caller: Caller;
@@ -15,14 +24,18 @@ export type AuthenticatedRequest = Request & {
   stillAuthenticated: () => Promise<boolean>;
 };
 
-interface RouteDescription {
+export interface RouteDescription {
   summary: string;
+  /** What a caller needs to know beyond the summary, in whole sentences. */
+  details?: string;
   /** The least role. A route without this decorator is refused to everybody. */
   access: Access;
   /** Refuses callers that are limited to some clusters. */
   everyCluster?: boolean;
   body?: z.ZodType;
   query?: z.ZodObject;
+  /** The optional request headers that it heeds, each with its meaning. */
+  headers?: Record<string, string>;
   status?: number;
   answer?: z.ZodType;
 }
@@ -34,13 +47,24 @@ const problemSchema = openApi(problemDocumentSchema);
 
 /** Declares who may call a route, and documents it with the schemas that validate it. */
 export function Route(description: RouteDescription): MethodDecorator {
-  const { summary, access, everyCluster = false, body, query, status = 200, answer } = description;
+  const {
+    summary,
+    details,
+    access,
+    everyCluster = false,
+    body,
+    query,
+    headers = {},
+    status = 200,
+    answer,
+  } = description;
   const needs = access === 'public' ? 'no token' : `the role ${access}${everyCluster ? ', with no cluster limit' : ''}`;
   return applyDecorators(
     SetMetadata(ACCESS, access),
     SetMetadata(EVERY_CLUSTER, everyCluster),
+    SetMetadata(DESCRIPTION, description),
     HttpCode(status),
-    ApiOperation({ summary, description: `Needs ${needs}.` }),
+    ApiOperation({ summary, description: `Needs ${needs}.${details ? ` ${details}` : ''}` }),
     ApiResponse({ status, description: summary, schema: answer && openApi(answer) }),
     ApiResponse({
       status: 'default',
@@ -50,8 +74,14 @@ export function Route(description: RouteDescription): MethodDecorator {
     ...(access === 'public' ? [] : [ApiBearerAuth()]),
     ...(body ? [ApiBody({ schema: openApi(body), required: !body.safeParse({}).success })] : []),
     ...Object.entries<z.ZodType>(query?.shape ?? {}).map(([name, field]) =>
-      ApiQuery({ name, required: !field.safeParse(undefined).success, schema: openApi(field) }),
+      ApiQuery({
+        name,
+        description: field.description,
+        required: !field.safeParse(undefined).success,
+        schema: openApi(field),
+      }),
     ),
+    ...Object.entries(headers).map(([name, meaning]) => ApiHeader({ name, description: meaning, required: false })),
   );
 }
 

@@ -11,13 +11,17 @@ import type { RancherConnection } from './client/api.js';
 import { RancherProvider } from './provider.js';
 
 export const rancherEntrySchema = fields({
-  name,
+  name: name.describe('The name of the connection. It is unique, and holds no colon.'),
   type: z.literal('rancher'),
-  url: text(2048),
-  token: secretRefSchema,
-  caCerts: optional(secretRefSchema),
-  access: optional(z.enum(['read-write', 'read-only'])),
-});
+  url: text(2048).describe('The address of the server: https, or http on loopback. A path such as `/v3` is ignored.'),
+  token: secretRefSchema.describe('A Rancher API key with no scope, in the form `token-abc12:secret`.'),
+  caCerts: optional(secretRefSchema).describe(
+    'The PEM certificate of a private CA, root or intermediate. Default: the public CAs.',
+  ),
+  access: optional(z.enum(['read-write', 'read-only'])).describe(
+    'With `read-only`, clusters are listed and planned, and no upgrade starts. Default: `read-write`.',
+  ),
+}).describe('A Rancher server.');
 type Entry = z.output<typeof rancherEntrySchema>;
 
 const PEM = '-----BEGIN CERTIFICATE-----';

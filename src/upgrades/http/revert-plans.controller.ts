@@ -12,7 +12,13 @@ export class RevertPlansController {
   constructor(private readonly submissions: SubmissionsService) {}
 
   @Post('upgrades/:id/revert/plan')
-  @Route({ summary: 'Show what a revert would do', access: 'operator', body: revertBodySchema, answer: planSchema })
+  @Route({
+    summary: 'Show what a revert would do',
+    details: 'It takes the same body as the revert, and changes nothing.',
+    access: 'operator',
+    body: revertBodySchema,
+    answer: planSchema,
+  })
   plan(@Param('id') id: string, @ValidBody(revertBodySchema) body: RevertBody, @Who() caller: Caller): Promise<Plan> {
     return this.submissions.planRevert(id, caller, body);
   }

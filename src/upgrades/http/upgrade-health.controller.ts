@@ -13,6 +13,8 @@ export class UpgradeHealthController {
   @Get('upgrades/:id/health')
   @Route({
     summary: 'Show the workloads that an upgrade waits for, and its checks',
+    details:
+      "They are read at that moment. Each of the `workloads` comes with a pod's reason, or `workloadsProblem` says why they cannot be read. `checks` has each check's value, until the upgrade has ended.",
     access: 'viewer',
     answer: healthSchema,
   })

@@ -1,5 +1,5 @@
 import { Controller, Get, Headers, Param, Post, Req, Res } from '@nestjs/common';
-import { ApiHeader, ApiTags } from '@nestjs/swagger';
+import { ApiTags } from '@nestjs/swagger';
 import type { Response } from 'express';
 import type { z } from 'zod';
 import type { Caller } from '../../contract/caller.js';
@@ -26,10 +26,9 @@ import { UpgradesService } from '../upgrades.service.js';
 
 type Body = z.output<typeof skipBodySchema>;
 const LONGEST_KEY = 255;
-const Steers = (summary: string, body: z.ZodType = commandBodySchema): MethodDecorator =>
-  Route({ summary, access: 'operator', body, answer: upgradeSchema });
-const Starts = (summary: string, body: z.ZodType, access: 'operator' | 'admin' = 'operator'): MethodDecorator =>
-  Route({ summary, access, body, status: 202, answer: upgradeSchema });
+const Steers = (summary: string, details?: string, body: z.ZodType = commandBodySchema): MethodDecorator =>
+  Route({ summary, details, access: 'operator', body, answer: upgradeSchema });
+const starts = { status: 202, answer: upgradeSchema };
 
 @ApiTags('upgrades')
 @Controller('v1')
@@ -41,8 +40,17 @@ export class UpgradesController {
   ) {}
 
   @Post('upgrades')
-  @Starts('Submit an intent; 200 answers with an equal, earlier one', intentSchema)
-  @ApiHeader({ name: 'Idempotency-Key', required: false })
+  @Route({
+    summary: 'Submit an upgrade',
+    details:
+      'It answers 202 with the upgrade and a `Location` once that is stored. If an upgrade that is equal in every field has not ended, it answers 200 with that one.',
+    access: 'operator',
+    body: intentSchema,
+    headers: {
+      'Idempotency-Key': `Up to ${LONGEST_KEY} characters, kept for good. A repeat is answered with 200 and the same upgrade, and the same key with another body with 422.`,
+    },
+    ...starts,
+  })
   async submit(
     @ValidBody(intentSchema) intent: Intent,
     @Who() caller: Caller,
@@ -83,12 +91,14 @@ export class UpgradesController {
 
   @Get('upgrades/:id/events')
   @Route({
-    summary: 'List its events, or stream them with Accept: text/event-stream',
+    summary: "List or stream an upgrade's events",
+    details:
+      'With `Accept: text/event-stream` it sends server-sent events, and closes when the upgrade has ended. A stream takes no `type`. A client that reads nothing for a minute is cut off, and can take the stream up again.',
     access: 'viewer',
     query: eventQuerySchema,
+    headers: { 'last-event-id': 'A stream begins after the event with this `sequence`.' },
     answer: pageOf(eventSchema),
   })
-  @ApiHeader({ name: 'last-event-id', required: false })
   async events(
     @Param('id') id: string,
     @ValidQuery(eventQuerySchema) query: EventQuery,
@@ -108,7 +118,7 @@ export class UpgradesController {
   }
 
   @Post('upgrades/:id/pause')
-  @Steers('Pause after the step in flight')
+  @Steers('Pause an upgrade', 'The step in flight is finished, and nothing starts until it is resumed.')
   pause(@Param('id') id: string, @ValidBody(commandBodySchema) body: Body, @Who() caller: Caller): Promise<Upgrade> {
     return this.upgrades.command(id, { ...body, name: 'pause' }, caller);
   }
@@ -120,31 +130,48 @@ export class UpgradesController {
   }
 
   @Post('upgrades/:id/retry')
-  @Steers('Check again, and go on with a halted upgrade')
+  @Steers(
+    'Go on with a halted upgrade',
+    'Drover checks again first, and counts a node as done if it has recovered. Otherwise it tries again, with new deadlines.',
+  )
   retry(@Param('id') id: string, @ValidBody(commandBodySchema) body: Body, @Who() caller: Caller): Promise<Upgrade> {
     return this.upgrades.command(id, { ...body, name: 'retry' }, caller);
   }
 
   @Post('upgrades/:id/skip')
-  @Steers('Leave a node as it is, and go on with a halted upgrade', skipBodySchema)
+  @Steers(
+    'Leave a node as it is, and go on with a halted upgrade',
+    'The node stays as it is, even if it is down, and the upgrade will end as `partial`. After `WORKLOADS_UNHEALTHY`, it takes the workloads as they are instead.',
+    skipBodySchema,
+  )
   skip(@Param('id') id: string, @ValidBody(skipBodySchema) body: Body, @Who() caller: Caller): Promise<Upgrade> {
     return this.upgrades.command(id, { ...body, name: 'skip' }, caller);
   }
 
   @Post('upgrades/:id/abort')
-  @Steers('End an upgrade, starting nothing new')
+  @Steers(
+    'End an upgrade',
+    'A node that is being drained is given back, and one that the provider has begun on is finished. The upgrade always ends: lifting its holds gets at least an hour, and any that cannot be lifted stay on record for a hand-back.',
+  )
   abort(@Param('id') id: string, @ValidBody(commandBodySchema) body: Body, @Who() caller: Caller): Promise<Upgrade> {
     return this.upgrades.command(id, { ...body, name: 'abort' }, caller);
   }
 
   @Post('upgrades/:id/approve')
-  @Steers("Approve somebody else's upgrade")
+  @Steers("Approve somebody else's upgrade", 'It lets an upgrade start for which a policy demands a second person.')
   approve(@Param('id') id: string, @ValidBody(commandBodySchema) body: Body, @Who() caller: Caller): Promise<Upgrade> {
     return this.upgrades.command(id, { ...body, name: 'approve' }, caller);
   }
 
   @Post('upgrades/:id/revert')
-  @Starts('Start an upgrade that restores what this one changed', revertBodySchema)
+  @Route({
+    summary: 'Start an upgrade that restores what this one changed',
+    details:
+      'It answers 202 with the new upgrade, or 200 with a revert that is under way or has succeeded. A revert under way is superseded if the body accepts more, or has another `rollout`. Where there is no way back, as from a version, it answers 422.',
+    access: 'operator',
+    body: revertBodySchema,
+    ...starts,
+  })
   async revert(
     @Param('id') id: string,
     @ValidBody(revertBodySchema) body: RevertBody,
@@ -155,11 +182,14 @@ export class UpgradesController {
   }
 
   @Post('clusters/:ref/hand-back')
-  @Starts(
-    "Lift the holds of ended upgrades, after which the provider finishes without Drover's checks",
-    commandBodySchema,
-    'admin',
-  )
+  @Route({
+    summary: 'Lift the holds that ended upgrades left on a cluster',
+    details:
+      "It answers 202 with an upgrade that lifts them, or 409 if there are none. The provider then finishes any half-done change without Drover's checks. It obeys neither windows nor freezes.",
+    access: 'admin',
+    body: commandBodySchema,
+    ...starts,
+  })
   async handBack(
     @Param('ref') ref: string,
     @ValidBody(commandBodySchema) body: Body,

@@ -1,5 +1,5 @@
 import { z } from 'zod';
-import { FILE_SCHEMAS } from './document-file.js';
+import { FILE_SCHEMAS } from '../cli/document-file.js';
 
 const DRAFT = 'http://json-schema.org/draft-07/schema#';
 

@@ -1,24 +1,21 @@
 import { readdirSync, readFileSync } from 'node:fs';
 import { describe, expect, it } from '@jest/globals';
-import type { Entry } from '../contract/codes/entry.js';
-import { explain } from '../contract/codes/explain.js';
-import { SUBJECTS } from '../contract/codes/table.js';
-import { isOverride, RISKS } from '../contract/intent.js';
-import { codesPage } from './codes-page.js';
+import type { Entry } from './entry.js';
+import { explain } from './explain.js';
+import { SUBJECTS } from './table.js';
+import { isOverride, RISKS } from '../intent.js';
 
 const entries = Object.values(SUBJECTS).flatMap((subject) => Object.entries<Entry>(subject));
 const codes = entries.map(([code]) => code);
 const source = readdirSync('src', { recursive: true, encoding: 'utf8' })
-  .filter((file) => file.endsWith('.ts') && !/^(simulator|web|contract\/codes)\/|generated|\.test\./.test(file))
+  .filter(
+    (file) => file.endsWith('.ts') && !/^(simulator|web|reference|contract\/codes)\/|generated|\.test\./.test(file),
+  )
   .map((file) => readFileSync(`src/${file}`, 'utf8'))
   .join('\n');
 const quoted = (text: string): string[] => text.match(/(?<=')[A-Z][A-Z_]+(?=')/g) ?? [];
 
 describe('the table of codes', () => {
-  it('is what docs/codes.md shows (if not, run scripts/codes.js)', () => {
-    expect(readFileSync('docs/codes.md', 'utf8')).toBe(codesPage());
-  });
-
   it('has each code once', () => {
     expect(codes.filter((code, index) => codes.indexOf(code) !== index)).toEqual([]);
   });
@@ -48,7 +45,7 @@ describe('explain', () => {
 
   it.each([
     { given: 'drain-bloked', advice: 'Did you mean DRAIN_BLOCKED?' },
-    { given: 'constructor', advice: 'docs/codes.md lists them all.' },
+    { given: 'constructor', advice: 'docs/reference/codes.md lists them all.' },
   ])('refuses $given', ({ given, advice }) => {
     expect(() => explain(given, 'invalid')).toThrow(`There is no code "${given}". ${advice}`);
   });
