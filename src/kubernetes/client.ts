@@ -1,5 +1,6 @@
 import { z } from 'zod';
 import { messageOf } from '../contract/errors.js';
+import { compiled } from '../platform/compiled.js';
 import { parseJson } from '../platform/json.js';
 import { redact } from '../platform/secrets.js';
 import {
@@ -58,7 +59,7 @@ const pageSchema = wire(
 function parse<Value>(schema: z.ZodType<Value>, value: unknown, path: string): Value {
   const what = `the answer to ${path.split('?')[0]}`;
   if (value === undefined) throw new KubernetesError(`${what} is not JSON`);
-  const parsed = schema.safeParse(value);
+  const parsed = compiled(schema).safeParse(value);
   if (!parsed.success) throw new KubernetesError(`${what} is malformed at ${faultIn(parsed.error)}`);
   return parsed.data;
 }

@@ -1,15 +1,22 @@
-import { createHash } from 'node:crypto';
+import { hash } from 'node:crypto';
 
-/** JSON with sorted keys and without undefined fields, so that equal values give equal text. */
-export function canonicalJson(value: unknown): string {
-  return JSON.stringify(value, (_key, item: unknown) =>
-    item && typeof item === 'object' && !Array.isArray(item)
-      ? Object.fromEntries(Object.entries(item).sort(([a], [b]) => (a < b ? -1 : 1)))
-      : item,
-  );
+function withSortedKeys(value: unknown): unknown {
+  if (typeof value !== 'object' || !value || value instanceof Date) return value;
+  if (Array.isArray(value)) return value.map(withSortedKeys);
+  let sorted: Record<string, unknown> = {};
+  for (const key of Object.keys(value).sort()) {
+    const field = withSortedKeys(Reflect.get(value, key));
+    // Assigning to this key would set the prototype.
+    if (key === '__proto__') sorted = { ...sorted, [key]: field };
+    else sorted[key] = field;
+  }
+  return sorted;
 }
 
-export const sha256 = (text: string): string => createHash('sha256').update(text).digest('hex');
+/** JSON with sorted keys and without undefined fields, so that equal values give equal text. */
+export const canonicalJson = (value: unknown): string => JSON.stringify(withSortedKeys(value));
+
+export const sha256 = (text: string): string => hash('sha256', text);
 
 /** Gateways answer with HTML or nothing at all; that reads as undefined. */
 export function parseJson(text: string): unknown {

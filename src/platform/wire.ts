@@ -1,5 +1,6 @@
 // Building blocks for the schemas of what other servers answer. Unless told otherwise, an object keeps the fields that it does not name.
 import { z } from 'zod';
+import { compiled } from './compiled.js';
 
 /** A count makes Drover build as many entries, so an absurd one is nonsense. */
 const LARGEST_COUNT = 100_000;
@@ -16,10 +17,12 @@ export const count = z.int().min(0).max(LARGEST_COUNT);
 
 const isObject = (value: unknown): value is Fields => typeof value === 'object' && !!value && !Array.isArray(value);
 
-function withoutNulls(value: Fields, keys: string[]): Fields {
-  if (!keys.some((key) => value[key] === null)) return value;
-  const nulls = new Set(keys.filter((key) => value[key] === null));
-  return Object.fromEntries(Object.entries(value).filter(([key]) => !nulls.has(key)));
+/** Drops the nulls under these keys, or under every key. */
+function withoutNulls(value: Fields, keys?: string[]): Fields {
+  if (!Object.values(value).includes(null)) return value;
+  return Object.fromEntries(
+    Object.entries(value).filter(([key, field]) => field !== null || keys?.includes(key) === false),
+  );
 }
 
 const isTextMap = (value: unknown): boolean =>
@@ -31,7 +34,7 @@ export const anyObject = z.custom<Fields>(isObject, 'expected an object');
 /** Labels and the like, where a null entry reads as absent. `z.record` would copy each map, which is slow for 1,000 Nodes. */
 export const textMap = z
   .custom<Fields>(isTextMap, 'expected a map of strings')
-  .transform((map) => withoutNulls(map, Object.keys(map)) as Record<string, string>);
+  .transform((map) => withoutNulls(map) as Record<string, string>);
 
 type Wire = <Of extends Shape, Exact extends Shape = Record<never, never>>(
   optional: Of,
@@ -63,7 +66,7 @@ export function wireWithNulls(optional: Shape): z.ZodType {
 
 /** Checks a value that Drover writes back against a schema that would drop its nulls, and hands it on as it came. */
 export const verbatim = <Value>(schema: z.ZodType<Value>): z.ZodType<Value> =>
-  z.custom<Value>((value) => schema.safeParse(value).success);
+  z.custom<Value>((value) => compiled(schema).safeParse(value).success);
 
 /** Says where an answer is wrong. It quotes no value, since that could be a secret. */
 export function faultIn({ issues: [issue] }: z.ZodError): string {

@@ -5,7 +5,7 @@ import type { IbmConnection } from './client/connection.js';
 import { Observer } from './observer.js';
 import type { RequestBudget } from './client/request-budget.js';
 import { parseVersionField } from './version.js';
-import { clusterSchema } from './client/wire.js';
+import { clustersSchema } from './client/wire.js';
 import { type IbmWrite, toCall } from './client/writes.js';
 
 export class IbmProvider implements Provider<IbmWrite> {
@@ -23,10 +23,10 @@ export class IbmProvider implements Provider<IbmWrite> {
 
   async list(): Promise<ListedCluster[]> {
     const lists = await Promise.all([
-      this.api.list('/v2/vpc/getClusters?provider=vpc-gen2', clusterSchema),
-      this.api.list('/v2/classic/getClusters', clusterSchema),
+      this.api.list('/v2/vpc/getClusters?provider=vpc-gen2', clustersSchema),
+      this.api.list('/v2/classic/getClusters', clustersSchema),
       // Accounts without Satellite get an error here.
-      this.api.list('/v2/satellite/getClusters', clusterSchema).catch(() => []),
+      this.api.list('/v2/satellite/getClusters', clustersSchema).catch(() => []),
     ]);
     return [...new Map(lists.flat().map((cluster) => [cluster.id, cluster])).values()].map((cluster) => ({
       id: cluster.id,

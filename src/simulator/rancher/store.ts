@@ -22,6 +22,8 @@ export type Admission<Stored = KubeObject> = (next: Stored, old: Stored | undefi
 const keyOf = (namespace: string | undefined, name: string): string => `${namespace ?? ''}/${name}`;
 
 const wanted = (object: KubeObject): string => canonicalJson({ ...object, metadata: undefined, status: undefined });
+const observed = ({ metadata, status }: KubeObject & { status?: unknown }): string =>
+  canonicalJson({ metadata, status });
 
 /** Stores the management cluster's objects. Each keeps its identity, so a reference to it stays current. */
 export class ObjectStore {
@@ -60,8 +62,8 @@ export class ObjectStore {
     change(object);
     if (JSON.stringify(object) === before) return;
     const old = JSON.parse(before) as KubeObject;
-    if (canonicalJson(object) === canonicalJson(old)) return;
     if (wanted(object) !== wanted(old)) object.metadata.generation = (old.metadata.generation ?? 0) + 1;
+    else if (observed(object) === observed(old)) return;
     this.changed(object);
   }
 

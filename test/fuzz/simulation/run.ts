@@ -3,6 +3,9 @@ import { once } from 'node:events';
 import { availableParallelism } from 'node:os';
 import { parseArgs } from 'node:util';
 
+/** A seed makes much short-lived garbage, and with a process on each core none is free to help collect it. */
+const V8_FLAGS = ['--max-semi-space-size=64', '--single-threaded-gc'];
+
 const text = (standard) => ({ type: 'string', default: standard });
 const { values } = parseArgs({
   options: {
@@ -42,6 +45,7 @@ async function spreadSeeds() {
   const totals = { seeds: 0, failed: 0 };
   const perScenario = {};
   let started = 0;
+  cluster.setupPrimary({ execArgv: [...V8_FLAGS, ...process.execArgv] });
 
   async function keepBusy() {
     const worker = cluster.fork();

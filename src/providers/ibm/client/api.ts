@@ -1,5 +1,6 @@
-import { z } from 'zod';
+import type { z } from 'zod';
 import { messageOf } from '../../../contract/errors.js';
+import { compiled } from '../../../platform/compiled.js';
 import { parseJson } from '../../../platform/json.js';
 import { redact } from '../../../platform/secrets.js';
 import {
@@ -15,7 +16,7 @@ import { type Outcome, ProviderError, type ProviderParts } from '../../port/inde
 import type { IbmConnection } from './connection.js';
 import { IamTokens } from './iam.js';
 import type { ReadPurpose, RequestBudget } from './request-budget.js';
-import { errorSchema } from './wire.js';
+import { errorSchema, type ListSchema } from './wire.js';
 
 const READ_TRIES = 4;
 const LONGEST_READ_MS = 15_000;
@@ -38,7 +39,7 @@ function errorOf(answer: HttpAnswer): z.infer<typeof errorSchema> {
 function parse<Value>(schema: z.ZodType<Value>, body: string): Value {
   const value = parseJson(body);
   if (value === undefined) throw new TransportError('the answer is not JSON', true);
-  const parsed = schema.safeParse(value);
+  const parsed = compiled(schema).safeParse(value);
   if (!parsed.success) throw new TransportError(`the answer is malformed at ${faultIn(parsed.error)}`, true);
   return parsed.data;
 }
@@ -84,8 +85,8 @@ export class IbmApi {
     return this.read(path, resourceGroup, (body) => parse(schema, body));
   }
 
-  async list<Item>(path: string, itemSchema: z.ZodType<Item>, resourceGroup?: string): Promise<Item[]> {
-    return (await this.get(path, z.array(itemSchema).nullable(), resourceGroup)) ?? [];
+  async list<Item>(path: string, schema: ListSchema<Item>, resourceGroup?: string): Promise<Item[]> {
+    return (await this.get(path, schema, resourceGroup)) ?? [];
   }
 
   async send(call: IbmCall, notAfter: number): Promise<Outcome> {

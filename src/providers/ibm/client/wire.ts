@@ -6,6 +6,8 @@ const id = text.min(1);
 const masterFields = { masterState: text, masterStatus: text, masterHealth: text, masterStatusModifiedDate: text };
 const endpointFields = { publicServiceEndpointEnabled: flag, privateServiceEndpointURL: text };
 
+export type ListSchema<Item> = z.ZodType<Item[] | null>;
+
 export const clusterSchema = wire(
   {
     ...masterFields,
@@ -26,8 +28,9 @@ export const clusterSchema = wire(
   { id, name: text },
 );
 export type WireCluster = z.infer<typeof clusterSchema>;
+export const clustersSchema = z.array(clusterSchema).nullable();
 
-export const workerSchema = wire(
+const workerSchema = wire(
   {
     flavor: text,
     location: text,
@@ -49,8 +52,9 @@ export const workerSchema = wire(
   { id },
 );
 export type WireWorker = z.infer<typeof workerSchema>;
+export const workersSchema = z.array(workerSchema).nullable();
 
-export const poolSchema = wire(
+const poolSchema = wire(
   {
     /** IBM counts the workers for each zone, not for the whole pool. */
     workerCount: count,
@@ -65,9 +69,11 @@ export const poolSchema = wire(
   { id, poolName: text },
 );
 export type WirePool = z.infer<typeof poolSchema>;
+export const poolsSchema = z.array(poolSchema).nullable();
 
-export const addonSchema = wire({ version: text, supportedKubeRange: text, supportedOCPRange: text }, { name: text });
+const addonSchema = wire({ version: text, supportedKubeRange: text, supportedOCPRange: text }, { name: text });
 export type WireAddon = z.infer<typeof addonSchema>;
+export const addonsSchema = z.array(addonSchema).nullable();
 
 const offers = z.array(wire({ end_of_service: text }, { major: number, minor: number, patch: number }));
 

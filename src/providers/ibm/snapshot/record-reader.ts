@@ -1,4 +1,3 @@
-import type { z } from 'zod';
 import { messageOf } from '../../../contract/errors.js';
 import { Cache } from '../../../platform/cache.js';
 import type { Clock } from '../../../platform/clock.js';
@@ -6,14 +5,15 @@ import type { Focus } from '../../port/index.js';
 import type { IbmApi } from '../client/api.js';
 import { isUpgradable, type Records } from './snapshot.js';
 import {
-  addonSchema,
+  addonsSchema,
   clusterSchema,
-  poolSchema,
+  type ListSchema,
+  poolsSchema,
   versionsSchema,
   type WireCluster,
   type WireVersions,
   type WireWorker,
-  workerSchema,
+  workersSchema,
 } from '../client/wire.js';
 
 const VERSIONS_LAST_MS = { plan: 10_000, other: 600_000 };
@@ -33,7 +33,7 @@ export class RecordReader {
     const cluster = await this.cluster(id, known);
     const [workers, pools, versions] = await Promise.all([
       this.workers(cluster),
-      this.list(cluster, 'getWorkerPools', poolSchema),
+      this.list(cluster, 'getWorkerPools', poolsSchema),
       this.versions.get('', VERSIONS_LAST_MS[purpose === 'plan' ? 'plan' : 'other'], () =>
         this.api.get('/v1/versions', versionsSchema),
       ),
@@ -50,16 +50,16 @@ export class RecordReader {
   }
 
   workers(cluster: WireCluster): Promise<WireWorker[]> {
-    return this.list(cluster, 'getWorkers', workerSchema, '&showDeleted=false');
+    return this.list(cluster, 'getWorkers', workersSchema, '&showDeleted=false');
   }
 
   addons({ id, resourceGroup }: WireCluster): Promise<Records['addons']> {
     return this.api
-      .list(`/v1/clusters/${encodeURIComponent(id)}/addons`, addonSchema, resourceGroup)
+      .list(`/v1/clusters/${encodeURIComponent(id)}/addons`, addonsSchema, resourceGroup)
       .catch((error: unknown) => ({ problem: messageOf(error) }));
   }
 
-  private list<Item>(cluster: WireCluster, call: string, schema: z.ZodType<Item>, more = ''): Promise<Item[]> {
+  private list<Item>(cluster: WireCluster, call: string, schema: ListSchema<Item>, more = ''): Promise<Item[]> {
     const path = `${cluster.provider === 'vpc-gen2' ? '/v2/vpc' : '/v2'}/${call}?cluster=${encodeURIComponent(cluster.id)}${more}`;
     return this.api.list(path, schema, cluster.resourceGroup).catch((error: unknown) => {
       // A cluster that will be refused anyway should be refused for the right reason.
