@@ -14,7 +14,9 @@ export const rancherEntrySchema = fields({
   name: name.describe('The name of the connection. It is unique, and holds no colon.'),
   type: z.literal('rancher'),
   url: text(2048).describe('The address of the server: https, or http on loopback. A path such as `/v3` is ignored.'),
-  token: secretRefSchema.describe('A Rancher API key with no scope, in the form `token-abc12:secret`.'),
+  token: secretRefSchema.describe(
+    'A Rancher API key with no scope, in the form `token-abc12:secret`. An entry named `rancher` with `{ env: RANCHER_TOKEN_KEY }` takes the place of the connection that the variables would make.',
+  ),
   caCerts: optional(secretRefSchema).describe(
     'The PEM certificate of a private CA, root or intermediate. Default: the public CAs.',
   ),
