@@ -38,7 +38,7 @@ export function renderAuditedNodes(nodes: AuditedNode[]): string[] {
     'FROM',
     'TO',
     'STATUS',
-    'PROVED',
+    'VERIFIED',
     'UPGRADE',
     'SUBMITTER',
     'APPROVER',

@@ -65,7 +65,7 @@ export const upgradeSchema = z.object({
   findings: z.array(findingSchema).describe('The warnings of its plan, and those raised since.'),
   holds: z
     .array(holdSchema)
-    .describe('What it has put in place at the provider and not yet removed, such as a parked pool or spare workers.'),
+    .describe('What it has put in place at the provider and not yet removed, such as a paused pool or spare workers.'),
   estimate: estimateSchema
     .nullable()
     .describe(

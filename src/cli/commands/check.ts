@@ -118,7 +118,7 @@ export function addCheckCommands(program: Command): void {
     'drover hand-back prod-eu --reason "Finishing in Rancher" --wait',
   ])
     .description(
-      "Lifts the holds that ended upgrades left on a cluster, such as a parked Rancher pool or spare workers. Rancher then finishes any half-done change without Drover's checks. It needs an admin, and obeys neither windows nor freezes.",
+      "Lifts the holds that ended upgrades left on a cluster, such as a paused Rancher pool or spare workers. Rancher then finishes any half-done change without Drover's checks. It needs an admin, and obeys neither windows nor freezes.",
     )
     .argument('<cluster>', ABOUT_CLUSTER);
   steers(handBack, (ref) => `${itemPath('clusters', ref)}/hand-back`).option(

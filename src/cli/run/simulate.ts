@@ -47,7 +47,7 @@ export async function startSimulator({
   else await addFleet(sim, fleet);
   for (const drill of fail) sim.drills.start(drill);
   const server = await listen(sim, portSetting(port));
-  tell(...fail.map((drill) => `To mend ${drill}: curl -X DELETE ${server.origin}/failures/${drill}`));
+  tell(...fail.map((drill) => `To fix ${drill}: curl -X DELETE ${server.origin}/failures/${drill}`));
   return server;
 }
 
