@@ -18,7 +18,7 @@ const layers = [
   'fleet',
 ];
 const features = ['audit', 'notifications', 'auth', 'diagnostics', 'metrics'];
-const programs = ['app', 'cli', 'web', 'simulator'];
+const programs = ['app', 'cli', 'web', 'simulator', 'reference'];
 // The same holds inside src/upgrades.
 const upgradeLayers = ['domain', 'gates', 'engine', 'planning'];
 
