@@ -14,7 +14,11 @@ test.each([
   ['a list that lacks a group', (list) => ({ nodeGroups: list.slice(1) }), /lacks general/],
   ['a group that the cloud lacks', (list) => ({ nodeGroups: [...list, { nodegroupName: 'gone' }] }), /holds gone/],
   ['a repeated group', (list) => ({ nodeGroups: [...list, list[0]] }), /repeated/],
-  ['an empty version', (list) => ({ nodeGroups: list.map((entry) => ({ ...entry, version: '' })) }), /ungated/],
+  [
+    'an empty version',
+    (list) => ({ nodeGroups: list.map((entry) => ({ ...entry, version: '' })) }),
+    /an empty version/,
+  ],
   [
     'a template with no version',
     (list) => ({ nodeGroups: list.map((entry) => ({ ...entry, launchTemplate: {} })) }),
