@@ -9,6 +9,7 @@ import {
   type Member,
   memberOf,
   scheduleId,
+  soakGapMs,
   statusOf,
   type Wave,
   withEarlierChanges,
@@ -35,6 +36,19 @@ function mended(state: CampaignState, keys: string[], change: Partial<Member> = 
     ...change,
   });
   return { ...withWave(cleared, currentWave(state)?.name, { unwell: undefined }), halt: undefined };
+}
+
+function unwatched(state: CampaignState, at: number): CampaignState {
+  const wave = currentWave(state);
+  return wave?.soakFrom === undefined
+    ? state
+    : withWave(state, wave.name, { unwatchedSince: wave.unwatchedSince ?? at });
+}
+
+/** Time in which nobody read the clusters is no soak, so the soak starts over if it has missed a reading. */
+function soakStart(wave: Wave | undefined, at: number): number {
+  if (wave?.soakFrom === undefined) return at;
+  return at - (wave.unwatchedSince ?? at) > soakGapMs(wave) ? at : wave.soakFrom;
 }
 
 function evolve(state: CampaignState | undefined, event: Stamped<CampaignEvent>): CampaignState {
@@ -114,12 +128,17 @@ function evolve(state: CampaignState | undefined, event: Stamped<CampaignEvent>)
       return withMembers(cleared, [cluster], { tolerated: problem, refusal: undefined, deferred: undefined });
     }
     case 'ClusterResumed':
-      return withMembers(state, [event.data.cluster], { tolerated: undefined });
+      return withMembers(unwatched(state, at), [event.data.cluster], { tolerated: undefined });
     case 'ClustersSkipped':
       return mended(state, event.data.clusters, { skipped: true });
     case 'WaveHealthy': {
-      const soakFrom = currentWave(state)?.soakFrom ?? at;
-      return withWave(state, event.data.wave, { phase: 'soaking', soakFrom, unwell: undefined });
+      const soakFrom = soakStart(currentWave(state), at);
+      return withWave(state, event.data.wave, {
+        phase: 'soaking',
+        soakFrom,
+        unwatchedSince: undefined,
+        unwell: undefined,
+      });
     }
     case 'WaveUnwell': {
       const { wave, clusters, message, breaksSoak, workloads } = event.data;
@@ -141,18 +160,21 @@ function evolve(state: CampaignState | undefined, event: Stamped<CampaignEvent>)
       return { ...withWave(state, wave, { phase: 'soaking', soakFrom: undefined }), failingChecks };
     }
     case 'WaveCompleted':
-      return { ...withWave(state, event.data.wave, { phase: 'done' }), moved: undefined };
+      return { ...withWave(state, event.data.wave, { phase: 'done', unwatchedSince: undefined }), moved: undefined };
     case 'CampaignWaitChanged':
       return { ...state, waiting: event.data };
     case 'CampaignHalted':
-      return { ...state, halt: event.data, waiting: undefined };
+      return { ...unwatched(state, at), halt: event.data, waiting: undefined };
     case 'CampaignRecovered':
       return { ...state, halt: undefined };
     case 'CampaignRetried':
       return mended(state, state.halt?.culprits ?? []);
     case 'CampaignPaused':
       // Upgrades that have yet to hear of a resume were paused by the campaign, not by a person.
-      return { ...state, pause: { by: actor, alreadyPaused: state.pause?.alreadyPaused ?? event.data.alreadyPaused } };
+      return {
+        ...unwatched(state, at),
+        pause: { by: actor, alreadyPaused: state.pause?.alreadyPaused ?? event.data.alreadyPaused },
+      };
     case 'CampaignResumed':
       return { ...state, pause: state.pause && { ...state.pause, resumedBy: actor }, waiting: undefined };
     case 'CampaignUpgradesResumed':

@@ -6,10 +6,9 @@ import type { UpgradeState } from '../../upgrades/domain/state.js';
 import { askChecks, isHaltedByCheck, waitForChecks } from './checks.js';
 import type { DecisionBuilder } from './decision-builder.js';
 import type { ReconcileInputs } from './reconcile-inputs.js';
-import { currentWave, isPassedOver, type Member, type Wave } from './state.js';
+import { currentWave, isPassedOver, type Member, soakGapMs, type Wave } from './state.js';
 import { ailingWorkloads } from './workloads.js';
 
-const LONGEST_GAP_MS = 300_000;
 const UNHEALTHY_GAP_MS = 60_000;
 /** Each cluster adds this to the gap between checks, so that a large wave does not use up the provider's rate limit. */
 const GAP_PER_CLUSTER_MS = 500;
@@ -91,17 +90,18 @@ export async function soak(decision: DecisionBuilder, wave: Wave): Promise<boole
     return false;
   }
 
-  const starts = failures.length === 0 && currentWave(decision.state)?.soakFrom === undefined;
+  const { soakFrom, unwatchedSince } = currentWave(decision.state) ?? {};
+  const starts = failures.length === 0 && (soakFrom === undefined || unwatchedSince !== undefined);
   if (starts || wave.unwell) decision.record({ type: 'WaveHealthy', data: { wave: wave.name } });
   if (failures.length > 0) {
     waitForChecks(decision, wave, failures);
-    checkAgainIn(Math.min(UNHEALTHY_GAP_MS, Math.max(250, soakMs / 20)));
+    checkAgainIn(Math.min(UNHEALTHY_GAP_MS, soakGapMs(wave)));
     return false;
   }
   const end = Math.max(currentWave(decision.state)?.soakFrom ?? inputs.now, lastEndedAt) + soakMs;
   if (inputs.now >= end) return true;
   decision.wait('SOAK', `Wave ${wave.name} has to stay healthy for ${wave.soak}.`, end);
-  checkAgainIn(Math.min(LONGEST_GAP_MS, Math.max(250, soakMs / 20)));
+  checkAgainIn(soakGapMs(wave));
   decision.wakeIn(end - inputs.now);
   return false;
 }

@@ -1,3 +1,4 @@
+import { durationMs } from '../../contract/duration.js';
 import type { Actor } from '../../contract/event.js';
 import type { Intent } from '../../contract/intent.js';
 import type { SourceChange } from '../../contract/plan.js';
@@ -26,8 +27,15 @@ export interface Wave extends PlannedWave {
   approvedBy?: Actor;
   /** The wave's clusters have been healthy without a break since this time. */
   soakFrom?: number;
+  /** When a pause, a halt or a resumed upgrade took the campaign away from the soak. */
+  unwatchedSince?: number;
   unwell?: { since: number; clusters: string[]; message: string; workloads?: boolean };
 }
+
+const LONGEST_GAP_MS = 300_000;
+
+/** How long a soak goes between two readings of a healthy wave. */
+export const soakGapMs = ({ soak }: Wave): number => Math.min(LONGEST_GAP_MS, Math.max(250, durationMs(soak) / 20));
 
 export interface CampaignState extends Omit<CampaignSubmission, 'waves'> {
   waves: Wave[];

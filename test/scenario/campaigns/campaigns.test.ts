@@ -137,6 +137,19 @@ describe('the soak', () => {
     expect(timesOf(world, 'prod-a')[0] - back).toBeGreaterThanOrEqual(6 * HOUR);
   });
 
+  it.each([
+    { pause: '2m', hoursLeft: 1 },
+    { pause: '2h', hoursLeft: 6 },
+  ])('has $hoursLeft h left after a pause of $pause, in which nobody watched', async ({ pause, hoursLeft }) => {
+    const { world } = await soaking();
+    await world.steer('pause');
+    await world.runFor(pause);
+    await world.steer('resume');
+    const resumed = world.now;
+    expect((await world.rest()).status).toBe('succeeded');
+    expect(Math.round((timesOf(world, 'prod-a')[0] - resumed) / HOUR)).toBe(hoursLeft);
+  });
+
   it('halts when a node stays down, and goes on after a retry', async () => {
     const { world, setHealthy } = await soaking();
     setHealthy(false);
