@@ -6,16 +6,20 @@ import { isWithin, judgeShut, momentsOf } from '../judge.js';
 
 /** A soak samples its clusters, so only a failure of this length is sure to be seen. */
 const SURE_TO_SEE_MS = 6 * MINUTE;
+/** A process can stall for this long between seeing a window open and storing its campaign. */
+const LONGEST_STALL_MS = 15 * MINUTE;
 
 /** Looks at the nodes at the very moment at which an upgrade succeeds, and returns those that did so wrongly. */
-export function watchSuccesses({ store }, subjects) {
+export function watchSuccesses({ world: { store }, subjects, troubles }) {
   const unseen = [];
   const append = store.append.bind(store);
   store.append = async (change) => {
     const written = await append(change);
     const { id, cluster, intent, purpose, ended } = change.state;
     const succeeds = ended?.status === 'succeeded' && change.events.some(({ type }) => type === 'UpgradeEnded');
-    if (written && succeeds && purpose === 'upgrade')
+    // An upgrade that found nothing to do does not answer for a node that the seed has taken down.
+    const isExcused = succeeds && !change.state.tenure && troubles.current(cluster.name, 'node').length > 0;
+    if (written && succeeds && purpose === 'upgrade' && !isExcused)
       if (!subjects.find(({ kube }) => kube.name === cluster.name).matches(intent)) unseen.push(id);
     return written;
   };
@@ -173,7 +177,8 @@ export function judgeCampaign(campaign, documents) {
 /** Each opening starts at most one campaign, none starts outside an opening, and none beside another. */
 export function judgeSchedule(campaigns, openings) {
   const spans = campaigns.map(({ state }) => ({ from: state.submittedAt, to: state.ended.at }));
-  const openingOf = ({ from: at }) => openings.findLastIndex(({ from, to }) => at >= from && at < to);
+  const openingOf = ({ from: at }) =>
+    openings.findLastIndex(({ from, to }) => at >= from && at < to + LONGEST_STALL_MS);
   const used = spans.map(openingOf);
   assert(!used.includes(-1) && new Set(used).size === used.length, 'One campaign for each opening');
   assert(!spans.some(({ from }) => spans.some((span) => isWithin(from, span))), 'One campaign at a time');

@@ -111,7 +111,7 @@ export async function simulate(seed, only) {
   try {
     const fleet = await setUp(world, dice, picked, change);
     const operator = new Operator(fleet);
-    const unseen = watchSuccesses(world, fleet.subjects);
+    const unseen = watchSuccesses(fleet);
     await runUnderFaults(fleet, operator);
     await converge(fleet, operator);
     assert.deepEqual(unseen, [], 'Done means seen');
