@@ -97,7 +97,10 @@ function objectionTo(upgrade, soakMs, passedAt, troubles) {
   const soakFrom = passedAt - soakMs;
   if (upgrade.disruptions.some(({ at }) => at > soakFrom)) return 'a node was disrupted within the soak';
   const isDown = ({ from, to }) => from < passedAt - MINUTE && to > passedAt;
-  if (troubles.of(upgrade.cluster, 'node').some(isDown)) return 'a node was down';
+  // A node that went down before its own upgrade comes back when it is rebuilt.
+  const isRebuilt = ({ from }) => upgrade.disruptions.some(({ at, wasDown }) => wasDown && at > from);
+  if (troubles.of(upgrade.cluster, 'node').some((spell) => isDown(spell) && !isRebuilt(spell)))
+    return 'a node was down';
   const breaksSoak = ({ from, to }) => Math.min(to, passedAt) - Math.max(from, soakFrom) > SURE_TO_SEE_MS;
   const fails = troubles.of(upgrade.cluster, 'check').some((spell) => isDown(spell) || breaksSoak(spell));
   return fails ? 'its check failed within the soak' : undefined;
