@@ -66,14 +66,16 @@ describe('a campaign whose canary cannot be read', () => {
     expect({ status: (await world.campaign()).status, touched: world.touched }).toEqual({ status, touched });
   });
 
-  it('halts in the soak too', async () => {
+  it('halts in the soak too, and then soaks anew', async () => {
     const { world, canary } = await canaryUnderWay(patching(wave('canary', ['staging'], { soak: '1h' })));
     await world.waitsFor('SOAK');
     const mend = damage(world, canary);
     await world.runFor('2h');
     expect(await world.campaign()).toMatchObject({ status: 'halted', problem: { code: 'STREAM_UNREADABLE' } });
     mend();
-    await world.runFor('5m');
+    await world.runFor('55m');
+    expect((await world.campaign()).waitingOn.reason).toBe('SOAK');
+    await world.runFor('10m');
     expect((await world.campaign()).status).toBe('succeeded');
   });
 });
