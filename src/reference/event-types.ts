@@ -43,6 +43,8 @@ const upgrade: Lines<UpgradeEvent> = {
   SoakResumed: 'All is healthy again, and the soak starts over.',
   StepCompleted: 'The step is done.',
   StepFailed: 'The step failed with this `problem`, and needs a person.',
+  StepHeldBack:
+    'A step that cannot be given up has to wait, for this `reason`. Its timeout starts anew when it goes on.',
   StepAbandoned: 'The step was given up, for this `reason`.',
   HoldPlaced:
     'Drover is about to put something in place at the provider that it must remove later, such as a pause on a pool.',

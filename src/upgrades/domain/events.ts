@@ -110,7 +110,15 @@ interface EventData {
   WriteSettled: { step: string; index: number; notAfter: string; outcome: Outcome };
   ReplacementSeen: { step: string; node: NodeId };
   StepNoted: { step: string; notes: Record<string, string> };
-  StepProved: { step: string; nodes: NodeId[]; result?: string; successorName?: string; tookInstead?: string };
+  StepHeldBack: { step: string; reason: string };
+  StepProved: {
+    step: string;
+    nodes: NodeId[];
+    result?: string;
+    successorName?: string;
+    tookInstead?: string;
+    interrupted?: true;
+  };
   CheckFailed: Sighting;
   CheckPassed: Sighting;
   SilenceRequested: Silence;

@@ -39,8 +39,15 @@ export function evolveStep(active: ActiveStep, event: Stamped<UpgradeEvent>): Ac
       };
       const first =
         request.effect !== 'harmless' && !active.sent.some((one) => one.effect !== 'harmless' && !one.retried);
-      return { ...active, sent: [...active.sent, sent], clockFrom: first ? at : active.clockFrom };
+      return {
+        ...active,
+        sent: [...active.sent, sent],
+        clockFrom: first || active.heldBack === 'now' ? at : active.clockFrom,
+        heldBack: active.heldBack && 'earlier',
+      };
     }
+    case 'StepHeldBack':
+      return { ...active, heldBack: 'now' };
     case 'WriteSettled': {
       const { index, notAfter, outcome } = event.data;
       // A step that was started again reuses the indexes, so the write's deadline has to match too.
@@ -55,8 +62,8 @@ export function evolveStep(active: ActiveStep, event: Stamped<UpgradeEvent>): Ac
     case 'StepNoted':
       return { ...active, notes: { ...active.notes, ...event.data.notes } };
     case 'StepProved': {
-      const { nodes, result, successorName, tookInstead } = event.data;
-      return { ...active, proved: nodes, result, successorName, tookInstead, provedAt: at, soakFrom: at };
+      const { nodes, result, successorName, tookInstead, interrupted } = event.data;
+      return { ...active, proved: nodes, result, successorName, tookInstead, interrupted, provedAt: at, soakFrom: at };
     }
     case 'SilenceRequested':
       return { ...active, silenced: event.data.nodes };

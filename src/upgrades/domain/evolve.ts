@@ -48,11 +48,11 @@ function traceOf(
   endedAt: number,
 ): FinishedStep {
   const { data: _data, ...step } = from.step;
-  const { startedAt, drainedAt, provedAt, successor, successorName, tookInstead, result, proved = [] } = from;
+  const { startedAt, drainedAt, provedAt, successor, successorName, tookInstead, result, interrupted } = from;
   return {
     step,
     status,
-    proved,
+    proved: from.proved ?? [],
     startedAt,
     drainedAt,
     provedAt,
@@ -60,6 +60,7 @@ function traceOf(
     successorName,
     tookInstead,
     result,
+    interrupted,
     endedAt,
   };
 }

@@ -32,6 +32,8 @@ export interface StepTrace {
   /** The name of the node that the provider took in place of the step's own. */
   tookInstead?: string;
   result?: string;
+  /** It stood at a gate or in a halt before its proof, so its times do not say how long the work takes. */
+  interrupted?: true;
 }
 
 export interface ActiveStep extends StepTrace {
@@ -40,6 +42,8 @@ export interface ActiveStep extends StepTrace {
   /** Its deadline counts from here. */
   clockFrom: number;
   gated: boolean;
+  /** A gate keeps, or has kept, this committed step from its next write. Its clock starts anew with that write. */
+  heldBack?: 'now' | 'earlier';
   drain?: { node: NodeId; since: number; done: boolean; residents?: string[] };
   /** Its node bore somebody else's cordon when the drain began. */
   cordonedByOthers?: boolean;

@@ -1,6 +1,6 @@
 import { canonicalJson } from '../../platform/json.js';
 import type { Learned, Step } from '../../providers/port/index.js';
-import { nodesOf, slotOf, type StepTrace } from '../domain/state.js';
+import { type ActiveStep, nodesOf, slotOf, type StepTrace } from '../domain/state.js';
 import type { DecisionBuilder } from './decision-builder.js';
 import { deadlineOf, timedOut, waitForStep } from './step-deadline.js';
 import { nextMove, strategyOf } from './strategy.js';
@@ -46,6 +46,10 @@ async function namesOf(
   };
 }
 
+/** A step whose writes are marked as retried has stood halted. */
+const wasInterrupted = ({ heldBack, sent }: ActiveStep): true | undefined =>
+  heldBack !== undefined || sent.some(({ retried }) => retried) || undefined;
+
 /** Asks the strategy for the step's next move, and makes it. */
 export async function advanceStep(decision: DecisionBuilder, key: string): Promise<void> {
   const move = nextMove(decision, await strategyOf(decision), decision.active(key));
@@ -63,6 +67,7 @@ export async function advanceStep(decision: DecisionBuilder, key: string): Promi
         step: key,
         nodes: move.proved,
         result: move.result,
+        interrupted: wasInterrupted(decision.active(key)),
         ...(await namesOf(decision, key)),
       });
     case 'obsolete':

@@ -17,8 +17,13 @@ const SEND_WITHIN_MS = 10_000;
 /** A step that has committed to nothing goes back to the plan, and its node back into service. Any other has to wait. */
 function holdBack(decision: DecisionBuilder, key: string, shut: ShutGate): false {
   const active = decision.active(key);
-  if (isCommitted(active) || isHousekeeping(active.step)) waitOrFail(decision, key, shut);
-  else decision.record('StepAbandoned', { step: key, reason: (shut.is === 'wait' ? shut.wait : shut.problem).message });
+  const reason = (shut.is === 'wait' ? shut.wait : shut.problem).message;
+  if (!isCommitted(active) && !isHousekeeping(active.step)) {
+    decision.record('StepAbandoned', { step: key, reason });
+    return false;
+  }
+  if (shut.is === 'wait' && active.heldBack !== 'now') decision.record('StepHeldBack', { step: key, reason });
+  waitOrFail(decision, key, shut);
   return false;
 }
 
@@ -75,7 +80,7 @@ export async function write(decision: DecisionBuilder, key: string, request: Req
   if (resend.is === 'failed') return decision.failStep(key, resend.problem);
   const asked = `Asked the provider: ${request.summary}.`;
   if (resend.is === 'never') return waitForStep(decision, key, 'PROVIDER', asked);
-  const isOverdue = resend.why !== '' && decision.now >= deadlineOf(decision, active);
+  const isOverdue = resend.why !== '' && active.heldBack !== 'now' && decision.now >= deadlineOf(decision, active);
   if (resend.at > decision.now || isOverdue) {
     decision.wakeBy(resend.at);
     if (active.sent.at(-1)?.outcome === 'pending') return waitForStep(decision, key, 'PROVIDER', asked);

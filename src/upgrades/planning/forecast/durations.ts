@@ -31,8 +31,8 @@ const percentile = (lengths: number[]): number | undefined =>
 
 export function samplesOf({ finished, intent, workloads }: UpgradeState): Sample[] {
   const rollout = rolloutOf(intent);
-  return finished.flatMap(({ step, status, startedAt, provedAt, endedAt }) => {
-    if (status !== 'done' || startedAt === undefined || !takesTime(step)) return [];
+  return finished.flatMap(({ step, status, startedAt, provedAt, endedAt, interrupted }) => {
+    if (status !== 'done' || interrupted || startedAt === undefined || !takesTime(step)) return [];
     const ms = (provedAt ?? endedAt) - startedAt;
     // One that outlasted its deadlines stood halted, which says nothing of how long the work takes.
     const halted = ms > rollout.drainTimeoutMs + timeoutOf(step, rollout);
