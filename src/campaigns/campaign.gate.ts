@@ -1,6 +1,7 @@
 import type { Code } from '../contract/codes/table.js';
 import { BEFORE_NEW_WORK, type Gate, type GateWait, PASS, waitFor } from '../upgrades/gates/gate.js';
 import type { CampaignRepository } from './campaign.repository.js';
+import { isCounted, waitsInLine } from './engine/admission.js';
 import type { CampaignEvent } from './engine/events.js';
 import { isPaused } from './engine/state.js';
 import { cannotPin, describeMoved, movedPatch, releaseOf } from './engine/tested.js';
@@ -14,17 +15,25 @@ const wait = (reason: Code, message: string): GateWait => ({ is: 'wait', wait: w
 export const campaignGate = (campaigns: Pick<CampaignRepository, 'load'>): Gate => ({
   name: 'CAMPAIGN',
   at: BEFORE_NEW_WORK,
-  async check({ state: { parent, tenure, cluster, intent, finished, abort }, step }) {
+  async check({ state: { id, parent, tenure, cluster, clusterKey, intent, finished, abort }, step }) {
     const campaign = parent && step ? (await campaigns.load(parent))?.state : undefined;
     if (!campaign) return PASS;
     const { name } = campaign;
     // An upgrade that has heard of the abort only lifts its holds, and the campaign ends after it.
     if (campaign.abortedBy && abort) return PASS;
     if (campaign.abortedBy) return wait('CAMPAIGN_ABORTED', `Campaign ${name} was aborted. Abort this upgrade too.`);
+    if (!tenure && !isCounted(campaign, clusterKey, id)) {
+      if (campaign.ended) return wait('CAMPAIGN_ENDED', `Campaign ${name} has ended without this upgrade. Abort it.`);
+      return { ...wait('QUEUED', `Waiting for campaign ${name} to let it begin.`), pace: 'soon' };
+    }
     // An upgrade whose halt was tolerated can be retried after the end.
     if (campaign.ended) return PASS;
     if (isPaused(campaign)) return wait('CAMPAIGN_PAUSED', `Campaign ${name} is paused.`);
     if (campaign.halt && !tenure) return wait('CAMPAIGN_HALTED', `Campaign ${name} has halted.`);
+    if (!tenure && waitsInLine(campaign, clusterKey)) {
+      const message = `Campaign ${name} is upgrading as many clusters as its wave allows at once.`;
+      return { ...wait('WAVE_FULL', message), pace: 'rarely' };
+    }
     const releases = step ? releaseOf(step) : [];
     if (releases.length === 0 || !cannotPin(cluster, intent.change)) return PASS;
 

@@ -18,6 +18,7 @@ import { UpgradeRepository } from '../upgrades/upgrade.repository.js';
 import { campaignGate } from './campaign.gate.js';
 import { CampaignRepository } from './campaign.repository.js';
 import { CampaignPlannerService, reasonOf } from './campaign-planner.service.js';
+import { isCounted } from './engine/admission.js';
 import { decide, stopFor } from './engine/decide.js';
 import type { DecisionBuilder, Effect, Relayed } from './engine/decision-builder.js';
 import type { CampaignEvent, MovedPatch } from './engine/events.js';
@@ -147,9 +148,11 @@ export class CampaignReconciler implements Reconciler {
     };
     const record = (now = state): CampaignEvent[] => (isNews(now) ? [outcome] : []);
     const written = await this.campaigns.update(campaignId(state.name), SYSTEM, record, { wake: true });
-    // The campaign may have been aborted while the upgrade was being planned.
-    if (outcome.type === 'ClusterStarted' && written?.state.abortedBy)
-      await this.relay(state, 'abort', outcome.data.upgrade, written.state.abortedBy);
+    if (outcome.type !== 'ClusterStarted' || !written) return;
+    // The campaign may have been aborted, or have ended without this cluster, while the upgrade was being planned.
+    const { abortedBy, ended } = written.state;
+    const isTooLate = ended !== undefined && !isCounted(written.state, member.key, outcome.data.upgrade);
+    if (abortedBy ?? isTooLate) await this.relay(state, 'abort', outcome.data.upgrade, abortedBy ?? SYSTEM);
   }
 
   /** The key makes every repeat, after a crash or in another process, find the same upgrade. */

@@ -1,4 +1,5 @@
 import type { Stamped, StreamKind } from '../../platform/store/stream-repository.js';
+import { placeInLine } from './admission.js';
 import type { CampaignEvent } from './events.js';
 import { withBatch } from './planned.js';
 import {
@@ -99,6 +100,7 @@ function evolve(state: CampaignState | undefined, event: Stamped<CampaignEvent>)
     case 'ClusterStarted':
       return withMembers(state, [event.data.cluster], {
         upgrade: event.data.upgrade,
+        place: placeInLine(state, event.data.cluster),
         deferred: undefined,
         refusal: undefined,
       });

@@ -13,6 +13,8 @@ export interface Member extends PlannedMember {
   deferred?: { since: number; message: string };
   refusal?: Problem;
   upgrade?: string;
+  /** Its place in line, from 1, if its upgrade was submitted when the wave was already full. */
+  place?: number;
   /** The last upgrade that took it part of the way to a relative version, and what all of those have changed. */
   advanced?: { upgrade: string; sourceChanges: SourceChange[] };
   ended?: { status: Ending; progress: { done: number; total: number }; versions: string[] };

@@ -13,6 +13,11 @@ export const CAMPAIGNS = {
     action: 'Run `drover campaigns approve NAME`, or abort the campaign.',
     see: 'concepts/campaigns.md',
   },
+  CAMPAIGN_ENDED: {
+    kinds: ['wait'],
+    meaning: 'The campaign ended without this cluster before this upgrade was stored, so it will not begin.',
+    action: 'Run `drover abort ID`.',
+  },
   CAMPAIGN_EXISTS: {
     kinds: ['blocker', 'error'],
     meaning: 'A different campaign already has this name, and a campaign never changes.',
@@ -133,6 +138,11 @@ export const CAMPAIGNS = {
     kinds: ['wait'],
     meaning: 'The campaign waits for the upgrades of its present wave.',
     action: 'Nothing. `drover status ID` shows what each is doing.',
+  },
+  WAVE_FULL: {
+    kinds: ['wait'],
+    meaning: 'This upgrade was stored late, when its wave was already upgrading as many clusters as its `concurrency`.',
+    action: 'Nothing. It begins when one of those has ended.',
   },
   WAVE_UNHEALTHY: {
     kinds: ['wait'],
