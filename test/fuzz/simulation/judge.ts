@@ -37,7 +37,8 @@ function judgeLeftovers(subject, last) {
 
 /** Judges what happened to one cluster. `shut` has the spans in which the calendar let nothing start. */
 export async function judgeCluster(world, subject, shut) {
-  const [disruptions, undrained, outages, moves] = ['disruptions', 'undrained', 'outages', 'moves'].map((list) =>
+  const lists = ['disruptions', 'undrained', 'outages', 'moves', 'writes'];
+  const [disruptions, undrained, outages, moves, writes] = lists.map((list) =>
     world.record[list].filter(({ cluster }) => cluster === subject.kube.name),
   );
   const { mostOut = 1 } = subject;
@@ -65,7 +66,7 @@ export async function judgeCluster(world, subject, shut) {
     [],
     'Inside the window',
   );
-  judgeWorkloads({ outages, moves, disruptions }, momentsOf(events, 'ClusterTaken'), mostOut);
+  judgeWorkloads({ outages, moves, disruptions, writes }, momentsOf(events, 'ClusterTaken'), mostOut);
 }
 
 export async function judgeWorld({ record, store }) {

@@ -32,7 +32,7 @@ export function mendPods(kube, code) {
 }
 
 /** `takenAt` has the times at which an upgrade took the cluster, since each answers for its own evictions alone. */
-export function judgeWorkloads({ outages, moves, disruptions }, takenAt, mostOut) {
+export function judgeWorkloads({ outages, moves, disruptions, writes }, takenAt, mostOut) {
   assert.deepEqual(
     outages.filter(({ cause }) => cause === 'eviction'),
     [],
@@ -40,14 +40,19 @@ export function judgeWorkloads({ outages, moves, disruptions }, takenAt, mostOut
   );
   // Drains that run side by side do not wait for each other's workloads.
   if (mostOut > 1) return;
-  const isAwaited = (move, { node, cordonedAt }) =>
+  // Rancher cordons the next node as soon as its planner runs, and then waits at Drover's hook with every pod in place.
+  const drainStartOf = ({ node, cordonedAt, at }) =>
+    cordonedAt === undefined || writes.some((one) => one.call === 'cordon' && one.at === cordonedAt)
+      ? cordonedAt
+      : (moves.find((move) => move.node === node && move.at >= cordonedAt && move.at <= at)?.at ?? at);
+  const isAwaited = (move, node, drainStart) =>
     move.node !== node &&
-    move.at < cordonedAt &&
-    (move.recoveredAt ?? Infinity) > cordonedAt &&
-    !takenAt.some((at) => at >= move.at && at <= cordonedAt);
+    move.at < drainStart &&
+    (move.recoveredAt ?? Infinity) > drainStart &&
+    !takenAt.some((at) => at >= move.at && at <= drainStart);
   assert.deepEqual(
     disruptions.filter(
-      (disruption) => !disruption.cordonedWhileDown && moves.some((move) => isAwaited(move, disruption)),
+      (one) => !one.cordonedWhileDown && moves.some((move) => isAwaited(move, one.node, drainStartOf(one))),
     ),
     [],
     'Workloads stay up: a node was taken before the moved workloads were back',
