@@ -97,8 +97,9 @@ function objectionTo(upgrade, soakMs, passedAt, troubles) {
   const soakFrom = passedAt - soakMs;
   if (upgrade.disruptions.some(({ at }) => at > soakFrom)) return 'a node was disrupted within the soak';
   const isDown = ({ from, to }) => from < passedAt - MINUTE && to > passedAt;
-  // A node that went down before its own upgrade comes back when it is rebuilt.
-  const isRebuilt = ({ from }) => upgrade.disruptions.some(({ at, wasDown }) => wasDown && at > from);
+  // A node that went down comes back when any upgrade rebuilds it.
+  const rebuilds = troubles.world.record.disruptions.filter((one) => one.cluster === upgrade.cluster && one.wasDown);
+  const isRebuilt = ({ from }) => rebuilds.some(({ at }) => at > from && at < passedAt);
   if (troubles.of(upgrade.cluster, 'node').some((spell) => isDown(spell) && !isRebuilt(spell)))
     return 'a node was down';
   const breaksSoak = ({ from, to }) => Math.min(to, passedAt) - Math.max(from, soakFrom) > SURE_TO_SEE_MS;
