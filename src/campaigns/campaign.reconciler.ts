@@ -46,8 +46,8 @@ const originOf = (state: CampaignState, wave: Wave, { cluster }: Member): Origin
   newest: newestFor(membersOf(state), cluster),
   pinned: pinFor(state.waves, wave, cluster),
 });
-/** These blockers say that the cluster's Kubernetes API did not answer, which one failed request is enough for. */
-const UNREAD = ['CANNOT_DRAIN', 'AGE_UNKNOWN'];
+/** These blockers say that something could not be read, which one failed request is enough for. */
+const UNREAD = ['CANNOT_DRAIN', 'AGE_UNKNOWN', 'EXACT_VERSION_NEEDED'];
 
 /** Reconciles one campaign: it reads, decides, appends the events, and only then acts. */
 @Injectable()

@@ -1,7 +1,8 @@
 import { expect, it } from '@jest/globals';
+import { badGateway } from '../../../src/simulator/simulator.js';
 import { MINUTE } from '../../support/calendar.js';
 import { CampaignWorld, patching, upgradeOf, wave } from '../../support/campaigns.js';
-import { PATCH } from '../../support/world.js';
+import { PATCH, version } from '../../support/world.js';
 
 const TWO_WAVES = patching(wave('canary', ['staging']), wave('prod', ['prod-a']));
 
@@ -59,4 +60,14 @@ it('gives the whole soak to a tolerated cluster that is mended in mid-soak', asy
     status: 'succeeded',
     soakedMinutes: 120,
   });
+});
+
+it("waits if Rancher's list of versions fails at a cluster's turn", async () => {
+  const world = new CampaignWorld([], { fleet: true });
+  await world.launch({ intent: { change: version('1.34') }, waves: [wave('only', ['aks-managed'])] });
+  world.sim.fault = ({ path }, serve) => (path.startsWith('/meta/') ? badGateway() : serve());
+  await world.runFor('10m');
+  expect(await world.campaign()).toMatchObject({ status: 'waiting', waitingOn: { reason: 'PROVIDER_UNREACHABLE' } });
+  world.sim.fault = undefined;
+  expect((await world.rest()).status).toBe('succeeded');
 });
