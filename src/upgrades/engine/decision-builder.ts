@@ -3,7 +3,7 @@ import { type Rollout, rolloutOf } from '../../contract/rollout.js';
 import type { Wait } from '../../contract/upgrade.js';
 import type { TaintChange } from '../../kubernetes/drain.js';
 import type { KubeNode, Pod } from '../../kubernetes/objects.js';
-import type { Workload } from '../../kubernetes/workloads.js';
+import { type Workload, workloadName } from '../../kubernetes/workloads.js';
 import { type Fact, type Stamped, SYSTEM } from '../../platform/store/stream-repository.js';
 import { withAdvice } from '../domain/advice.js';
 import type { DataOf, EventType, NodeRef, Silence, UpgradeEvent } from '../domain/events.js';
@@ -105,6 +105,13 @@ export class DecisionBuilder {
   /** A second patch of the same Node would be refused, as each is guarded by the version that was read. */
   patchesNode({ metadata }: KubeNode): boolean {
     return this.effects.some((effect) => 'node' in effect && effect.node.metadata.name === metadata.name);
+  }
+
+  /** Whether this decision gives the workload its second replica. */
+  surges(name: string): boolean {
+    return this.effects.some(
+      (effect) => effect.do === 'surge' && effect.surged && workloadName(effect.workload) === name,
+    );
   }
 
   /** The pods that this decision evicts so far. */

@@ -126,6 +126,8 @@ export async function releaseSurges(decision: DecisionBuilder): Promise<string[]
   const names = await readEach(surges, async (surge) => {
     if (await isNeeded(decision, surge)) return [];
     const name = workloadName(surge.workload);
+    // The replica that this decision adds cannot be seen yet, so it stays on record for the next reconcile.
+    if (decision.surges(name)) return [name];
     try {
       const workload = await reader.read(surge.workload);
       if (!workload || !isSurged(workload)) {

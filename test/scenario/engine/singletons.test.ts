@@ -124,3 +124,15 @@ it.each(['finishes its node', 'is aborted'])(
     });
   },
 );
+
+it('takes back a second replica that was added just as the drain ran out of time', async () => {
+  const world = makeWorld();
+  const id = await world.submit(intent);
+  await world.runUntil(() => world.record.calls('cordon').length > 0);
+  world.lagMs = 16 * 60_000;
+  await world.step();
+  world.lagMs = 30_000;
+  expect(await world.eventTypes(id)).toEqual(expect.arrayContaining(['ReplicaAdded', 'DrainBlocked']));
+  expect((await world.settle(id)).status).toBe('succeeded');
+  expect(outcome(world)).toEqual(UNHARMED);
+});
