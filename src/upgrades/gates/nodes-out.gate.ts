@@ -1,4 +1,5 @@
-import type { ClusterView } from '../../providers/port/index.js';
+import { cordonOwner } from '../../kubernetes/drain.js';
+import type { ClusterView, NodeId } from '../../providers/port/index.js';
 import type { Slot } from '../domain/events.js';
 import { describeOut, type OutNode, outNodes, refOfNode } from '../domain/out-of-service.js';
 import { nodesOf, slotOf } from '../domain/state.js';
@@ -6,12 +7,26 @@ import { isDue } from './due-node.js';
 import { type Gate, type GateInputs, PASS } from './gate.js';
 import { healthTimeoutMs, healthWait } from './health-wait.js';
 
+/**
+ * An aborted upgrade can leave several workers of one batch cordoned, whose requests never arrived. Each would wait for the
+ * others for ever. They are out of service together already, so taking one of them costs the cluster nothing more.
+ */
+function leftTogether({ step, own }: GateInputs, view: ClusterView, slots: Slot[]): NodeId[] {
+  const idle = view.nodes
+    .filter(
+      ({ id, health, kube }) => health === 'ready' && kube && cordonOwner(kube) && slots.some((slot) => slot.id === id),
+    )
+    .map(({ id }) => id);
+  return step?.parallel && idle.some((id) => id === own[0]) ? idle : [];
+}
+
 /** The nodes that are out, other than those of this step and of the steps in flight. */
-function othersOut({ state, step, own }: GateInputs, view: ClusterView, slots: Slot[]): OutNode[] {
+function othersOut(inputs: GateInputs, view: ClusterView, slots: Slot[]): OutNode[] {
+  const { state, step, own } = inputs;
   const out = outNodes(state, view, slots);
   // Taking a node that is already down costs the cluster nothing.
   if (out.some(({ id, down }) => down && id === own[0])) return [];
-  const ours = new Set([...own, ...state.active.flatMap(nodesOf)]);
+  const ours = new Set([...own, ...state.active.flatMap(nodesOf), ...leftTogether(inputs, view, slots)]);
   const others = out.filter(({ id }) => !ours.has(id));
   // A step in flight was counted against maxUnavailable when it started, so the vacancy that it leaves is not counted again.
   for (const active of state.active.filter((one) => one.step.key !== step?.key && slotOf(one) && !one.successor)) {
