@@ -64,8 +64,13 @@ export async function attend(world, subject, { id, status, state, wakeAt }, retr
   // An earlier intent, or its abort, can leave the cluster where this one cannot take it.
   if (['VERSION_DOWNGRADE', 'CLUSTER_HELD', ...(subject.finalHalts ?? [])].includes(code))
     return void (await world.command(id, 'abort'));
+  const tried = (await world.store.events(id)).findLast(({ type }) =>
+    ['UpgradeSubmitted', 'RetryRequested'].includes(type),
+  );
   assert(
-    mendPods(subject.kube, code) || PASSING_HALTS.includes(code) || (await subject.mend?.(code, id)),
+    mendPods(world, subject.kube, code, Date.parse(tried.at)) ||
+      PASSING_HALTS.includes(code) ||
+      (await subject.mend?.(code, id)),
     `Halted for no true reason: ${code}: ${message}`,
   );
   countRetry(retries, id, state.halt.problem);

@@ -24,11 +24,15 @@ export function addSingleton(subject) {
   subject.kube.deploy(subject.singleton);
 }
 
-/** Says whether pods that failed to start are a true reason for this halt, and mends them if so. */
-export function mendPods(kube, code) {
-  const isTrue = ['WORKLOADS_UNHEALTHY', 'DRAIN_BLOCKED'].includes(code) && kube.pods.some(({ failure }) => failure);
-  if (isTrue) kube.mendStarts();
-  return isTrue;
+const mendedAt = new WeakMap();
+
+/** Says whether pods that failed to start are a true reason for this halt, and mends them if nobody has since `triedAt`. */
+export function mendPods({ now }, kube, code, triedAt = now) {
+  if (!['WORKLOADS_UNHEALTHY', 'DRAIN_BLOCKED'].includes(code)) return false;
+  if (!kube.pods.some(({ failure }) => failure)) return mendedAt.get(kube) > triedAt;
+  kube.mendStarts();
+  mendedAt.set(kube, now);
+  return true;
 }
 
 /** `takenAt` has the times at which an upgrade took the cluster, since each answers for its own evictions alone. */

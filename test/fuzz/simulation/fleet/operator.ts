@@ -1,8 +1,11 @@
 import assert from 'node:assert/strict';
+import { MINUTE } from '../../../support/calendar.js';
 import { ADMIN } from '../../../support/world.js';
 import { momentsOf } from '../judge.js';
 import { attend, countRetry, freezeSwitch, stir, unlessRefused, upgradesOf } from '../people.js';
 import { mendPods } from '../workloads.js';
+
+const UNREADABLE = /cannot be read|does not answer|out of reach/;
 
 /** The person who looks after a fleet's campaigns. What they did is kept for the judge. */
 export class Operator {
@@ -10,6 +13,7 @@ export class Operator {
   commands = [];
   acknowledged = [];
   retries = new Map();
+  faultsEndedAt = Infinity;
 
   constructor({ world, dice, subjects, troubles, shared }) {
     Object.assign(this, { world, dice, subjects, troubles, shared });
@@ -109,9 +113,11 @@ export class Operator {
     const { problem, culprits } = state.halt;
     const members = state.waves.flatMap((wave) => wave.members).filter(({ key }) => culprits.includes(key));
     const at = await this.haltedAt(id, 'CampaignHalted');
+    // A reading takes many requests, so a high rate of faults can spoil every reading for an hour.
+    const wasUnreadable = UNREADABLE.test(problem.message) && at <= this.faultsEndedAt + MINUTE;
     for (const { cluster } of members)
       assert(
-        await this.mendCluster(this.subjectOf(cluster), { code: problem.code, id, at }),
+        (await this.mendCluster(this.subjectOf(cluster), { code: problem.code, id, at })) || wasUnreadable,
         `A campaign halted for no true reason: ${problem.code}: ${problem.message}`,
       );
     const isMended = ['CHECK_FAILED', 'SOAK_FAILED'].includes(problem.code);
@@ -127,7 +133,7 @@ export class Operator {
     if (halt.code === 'CHECK_FAILED') return this.troubles.explains(kube.name, halt);
     const upgrades = await upgradesOf(this.world, subject);
     if (halt.code === 'UPGRADE_ABORTED') return upgrades.some(({ status }) => status === 'aborted');
-    const mended = [this.troubles.mend(kube.name, 'node'), mendPods(kube, 'WORKLOADS_UNHEALTHY')];
+    const mended = [this.troubles.mend(kube.name, 'node'), mendPods(this.world, kube, 'WORKLOADS_UNHEALTHY')];
     // Another upgrade can leave a cluster with a node out, or where the campaign cannot take it.
     return mended.includes(true) || upgrades.some(({ state }) => state.tenure && state.parent !== halt.id);
   }

@@ -59,6 +59,7 @@ async function runUnderFaults({ world, dice, troubles }, operator) {
     operator.retries.clear();
   }
   calm();
+  operator.faultsEndedAt = world.now;
   troubles.serve();
 }
 
