@@ -62,7 +62,15 @@ export async function attend(world, subject, { id, status, state, wakeAt }, retr
   if (status !== 'halted') return;
   const { code, message } = state.halt.problem;
   // An earlier intent, or its abort, can leave the cluster where this one cannot take it.
-  if (['VERSION_DOWNGRADE', 'CLUSTER_HELD', ...(subject.finalHalts ?? [])].includes(code))
+  if (
+    [
+      'VERSION_DOWNGRADE',
+      'CLUSTER_HELD',
+      'IMAGE_NEEDS_VERSION',
+      'SERVERS_FIRST',
+      ...(subject.finalHalts ?? []),
+    ].includes(code)
+  )
     return void (await world.command(id, 'abort'));
   const tried = (await world.store.events(id)).findLast(({ type }) =>
     ['UpgradeSubmitted', 'RetryRequested'].includes(type),

@@ -92,7 +92,10 @@ function toleratedAt(events, last) {
 
 /** Says why a cluster had not passed at this time, if it had not. */
 function objectionTo(upgrade, soakMs, passedAt, troubles) {
-  if (upgrade?.status !== 'succeeded' || upgrade.state.ended.at > passedAt) return 'its upgrade had not succeeded';
+  // An upgrade is `partial` with no node skipped if the provider does not say which patch is the newest.
+  const isDone =
+    upgrade?.status === 'succeeded' || (upgrade?.status === 'partial' && upgrade.state.skipped.length === 0);
+  if (!isDone || upgrade.state.ended.at > passedAt) return 'its upgrade had not succeeded';
   if (soakMs === 0) return undefined;
   const soakFrom = passedAt - soakMs;
   if (upgrade.disruptions.some(({ at }) => at > soakFrom)) return 'a node was disrupted within the soak';
