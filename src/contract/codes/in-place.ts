@@ -166,6 +166,13 @@ export const IN_PLACE = {
       'Rancher is rolling the cluster by itself. That blocks a change of version. A change of image starts once every node is in service, and does what is left by then.',
     action: 'Let Rancher finish, or find out in Rancher why it does not.',
   },
+  SERVERS_FIRST: {
+    kinds: ['risk'],
+    meaning:
+      'An earlier change stopped at a node that Rancher has cordoned or that is down, and Rancher gives it new settings only after the servers have theirs. So each server would have to restart while that node is out.',
+    action:
+      'Accept the risk if the cluster can spare a second node. If the node that is out runs etcd, make sure first that etcd keeps its quorum. Or fix that node, finish the earlier change, and revert it afterwards.',
+  },
   SINGLE_NODE_CLUSTER: {
     kinds: ['warning'],
     meaning:

@@ -24,6 +24,8 @@ export interface Step<Data = unknown> {
   parallel?: boolean;
   /** So many spare nodes stand ready in its pool and zone. No more steps than that run at once. */
   spares?: number;
+  /** Nodes that are out, and that the provider can bring back only after this step. It does not wait for them. */
+  despite?: NodeId[];
   /** Its first commitment cannot be taken back, so the engine drains its node before that too. */
   drainFirst?: boolean;
   /** The provider may lift a cordon that a person had placed on the node; the engine then puts it back. */

@@ -40,6 +40,8 @@ export interface History {
   completed: string[];
   /** It covers the cluster's earlier upgrades too. */
   reimaged?: Reimaged;
+  /** At submission, the nodes that another upgrade is still working on. It finishes them before this one begins. */
+  inFlight?: NodeId[];
   now: number;
 }
 

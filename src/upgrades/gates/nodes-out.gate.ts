@@ -26,7 +26,12 @@ function othersOut(inputs: GateInputs, view: ClusterView, slots: Slot[]): OutNod
   const out = outNodes(state, view, slots);
   // Taking a node that is already down costs the cluster nothing.
   if (out.some(({ id, down }) => down && id === own[0])) return [];
-  const ours = new Set([...own, ...state.active.flatMap(nodesOf), ...leftTogether(inputs, view, slots)]);
+  const ours = new Set([
+    ...own,
+    ...state.active.flatMap(nodesOf),
+    ...(step?.despite ?? []),
+    ...leftTogether(inputs, view, slots),
+  ]);
   const others = out.filter(({ id }) => !ours.has(id));
   // A step in flight was counted against maxUnavailable when it started, so the vacancy that it leaves is not counted again.
   for (const active of state.active.filter((one) => one.step.key !== step?.key && slotOf(one) && !one.successor)) {

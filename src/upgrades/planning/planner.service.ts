@@ -15,7 +15,7 @@ import { Clock } from '../../platform/clock.js';
 import type { NodeId, Observation, StrategyPlan } from '../../providers/port/index.js';
 import { blockersIn, weigh } from '../domain/findings.js';
 import { reimagedOf } from '../domain/reimaged.js';
-import { goalOf } from '../domain/state.js';
+import { goalOf, liveSteps, nodesOf } from '../domain/state.js';
 import { stepsForDown } from '../domain/taken-down.js';
 import { HooksService } from '../hooks.service.js';
 import { presentSteps } from '../http/present.js';
@@ -114,6 +114,7 @@ export class PlannerService {
             skipped: [],
             completed: [],
             reimaged: reimagedOf(lockHolder),
+            inFlight: lockHolder && liveSteps(lockHolder).flatMap(nodesOf),
             now: this.clock.now(),
           })
         : { steps: [], findings: [strategy] };

@@ -20,6 +20,7 @@ const RISKS: Record<string, string> = {
   UNKNOWN_KUBELET_FLAG: 'Set a flag that Drover does not know',
   STALE_KUBELET_CHECKPOINT: "Delete the kubelet's checkpoint file on each node yourself",
   SPLITS_SHARED_CONFIG: 'Clone the shared machine config',
+  SERVERS_FIRST: 'Restart the servers while another node is out',
   UNMANAGED_NODE_GROUPS: 'Take over the list of node groups for a while',
 } satisfies Record<Exclude<Risk, 'OUTSIDE_WINDOW' | 'FROZEN'>, string>;
 

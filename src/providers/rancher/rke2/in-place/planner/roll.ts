@@ -33,6 +33,7 @@ export interface SpecChange<Before = unknown> {
 export interface Roll {
   snapshot: Rke2Snapshot;
   handshakes: Handshake[];
+  initNode: string | undefined;
   change: SpecChange;
   holdId: string;
   held: HoldData | undefined;

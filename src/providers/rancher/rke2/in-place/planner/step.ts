@@ -5,6 +5,7 @@ import { watchKubelet } from '../kubelet-start.js';
 import { cordonAgain, hasCommitted, type InPlaceMove, nodeGone, planFailure, unready, wait, write } from '../nodes.js';
 import { arm } from './arm.js';
 import { type Handshake, POST_DRAIN_HOOK, PRE_DRAIN_HOOK } from './handshake.js';
+import { handshakesUpTo } from './order.js';
 import { cordonedByHand, isPaused, pause, type PlannerContext, type PlannerMove, resume, type Roll } from './roll.js';
 
 export const CANNOT_SKIP_HINT =
@@ -46,9 +47,9 @@ function follow(roll: Roll, machine: Machine, handshake: Handshake): InPlaceMove
  * That holds back the later tiers, so it is drained and answered once the step's own node is back.
  */
 function clearStray(roll: Roll, own: Machine): InPlaceMove | undefined {
-  const { snapshot, handshakes, change } = roll;
+  const { snapshot, change } = roll;
   const isBack = (machine: Machine): boolean => !change.isDue(machine) && !unready(snapshot, machine);
-  const stray = handshakes.find(({ machine }) => machine !== own.id);
+  const stray = handshakesUpTo(roll, own).find(({ machine }) => machine !== own.id);
   const machine = snapshot.machines.find(({ id }) => id === stray?.machine);
   if (!stray || !machine || !isBack(own) || !isBack(machine) || isPaused(snapshot)) return undefined;
   return stray.phase === 'restarted' ? uncordon(stray) : follow(roll, machine, stray);
@@ -74,7 +75,9 @@ function proceed(roll: Roll, step: Step, context: PlannerContext): PlannerMove {
   if (passed) return passOver(roll, passed);
 
   // The plan foresees Rancher's order, but the node is the one that Rancher asks for.
-  const open = handshakes.filter((one) => machineOf(one.machine) && (!notes.node || one.machine === notes.node));
+  const foreseen = notes.node ? undefined : machineOf(step.node);
+  const reachable = foreseen && change.isDue(foreseen) ? handshakesUpTo(roll, foreseen) : handshakes;
+  const open = reachable.filter((one) => machineOf(one.machine) && (!notes.node || one.machine === notes.node));
   const handshake = open.find(({ machine }) => machine === step.node) ?? open[0];
   const machine = machineOf(notes.node ?? handshake?.machine ?? step.node);
   if (machine && handshake) {

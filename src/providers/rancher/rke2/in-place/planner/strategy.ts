@@ -10,7 +10,7 @@ import { shreddedLists } from '../kubelet/lists.js';
 import { defaultDrain, isSingleNode, joined, namesOf, nodeStep, restartFindings } from '../nodes.js';
 import type { InPlaceSnapshot } from '../reader.js';
 import { arm, disarm, upkeepMove } from './arm.js';
-import type { Handshake } from './handshake.js';
+import { inRanchersOrder, outBehind, serversFirst } from './order.js';
 import {
   type HoldData,
   holdDataSchema,
@@ -25,7 +25,7 @@ import {
 } from './roll.js';
 import { CANNOT_SKIP_HINT, nextRestart } from './step.js';
 import { hasAnyHook } from './upgrade-strategy.js';
-import { heldBackMachines, tierOf } from './tiers.js';
+import { heldBackMachines } from './tiers.js';
 
 /** `Before` is what the change replaces in the Cluster's spec, which the hold records. */
 export interface PlannerTypes<OfChange extends Change, Before, Pinned> {
@@ -60,13 +60,6 @@ interface PlannerStrategy<OfChange extends Change, Before, Pinned> extends Pick<
 }
 
 const isRestart = ({ stage }: Step): boolean => stage.startsWith('restart ');
-
-/** Rancher first finishes the Machine that it has begun, and then goes by tier and by name. */
-function inRanchersOrder(machines: Machine[], handshakes: Handshake[], initNode: string | undefined): Machine[] {
-  const isBegun = ({ id }: Machine): boolean => handshakes.some(({ machine }) => machine === id);
-  const rank = (machine: Machine): number => (isBegun(machine) ? -1 : tierOf(machine, initNode));
-  return machines.toSorted((a, b) => rank(a) - rank(b));
-}
 
 const denied = ({ namespace }: Rke2Snapshot): Finding =>
   blocker(
@@ -129,17 +122,20 @@ function planRoll<Pinned>(
   const isDue = (machine: Machine): boolean =>
     (willRestart && change.isDue(machine) && (machine.node !== undefined || !proved.includes(machine.id))) ||
     open.some((one) => one.machine === machine.id);
-  const due = inRanchersOrder(joined(snapshot).filter(isDue), open, snapshot.secrets?.initNode);
+  const due = inRanchersOrder(joined(snapshot).filter(isDue), { ...roll, handshakes: open });
   const drainFirst = !isSingleNode(snapshot);
-  const steps = due.map((machine) =>
-    nodeStep(machine, { ...planned.describe(machine), stage: `restart ${machine.id}`, drainFirst }),
-  );
+  const steps = due.map((machine) => {
+    const out = outBehind(roll, machine, due).map(({ id }) => id);
+    const despite = out.length > 0 ? out : undefined;
+    return nodeStep(machine, { ...planned.describe(machine), stage: `restart ${machine.id}`, drainFirst, despite });
+  });
   if (steps.length === 0 && change.operations.length > 0)
     steps.push(hiddenStep('prepare', 'write', "Writing the Cluster's spec"));
   const plan = planned.plan(steps);
   const findings = [
     ...plan.findings,
     ...(steps.length === 0 ? [] : snapshot.secrets ? findingsFor(roll, due, inputs) : [denied(snapshot)]),
+    ...serversFirst(roll, due, inputs),
     ...restartFindings(goal, snapshot, inputs, due),
   ];
   return { ...plan, findings, adoptsHolds };
@@ -155,7 +151,8 @@ export function definePlannerStrategy<OfChange extends Change, Before, Pinned>(
   const rollOf = (inputs: PlanInputs<Types>, { change } = strategy.changeFor(inputs)): Roll => {
     const { goal, snapshot, held } = inputs;
     const heldBack = heldBackMachines(snapshot, snapshot.secrets, goal.change);
-    return { snapshot, handshakes: snapshot.secrets?.handshakes ?? [], change, holdId, held, heldBack };
+    const { handshakes = [], initNode } = snapshot.secrets ?? {};
+    return { snapshot, handshakes, initNode, change, holdId, held, heldBack };
   };
   // Without the plan secrets, Drover can neither see Rancher's requests nor answer them.
   const withRoll = (inputs: PlanInputs<Types>, moveOf: (roll: Roll) => PlannerMove | undefined): PlannerMove => {
