@@ -267,6 +267,22 @@ describe('the proof', () => {
 });
 
 describe('somebody else working on the cluster', () => {
+  test("is no reason to plan a kubelet's version, though EKS shows none for a group that is rolling", async () => {
+    const world = hostedWorld(eks('stock-ami', {}, { size: 4 }));
+    const intent = onWeb(world, version('1.34'));
+    await world.submit(intent);
+    const { cloud } = world;
+    await world.runUntil(() => cloud.group('web').roll);
+    const planned = new Set();
+    while (cloud.group('web').roll) {
+      for (const { from, to } of (await world.plan(intent)).steps) planned.add(`${from} to ${to}`);
+      await world.runFor('30s');
+    }
+
+    expect([...planned]).toContain('1.33 to 1.34');
+    expect([...planned].filter((step) => step.includes('eks'))).toEqual([]);
+  });
+
   test('loses no group made, deleted or scaled since the last refresh', async () => {
     const world = hostedWorld(eks('user-template', IMPORTED));
     const id = await world.submit(onWeb(world, template(2)));

@@ -1,3 +1,4 @@
+import { minorOf } from '../../../contract/versions.js';
 import type { KubeNode } from '../../../kubernetes/objects.js';
 import { compareVersions } from '../../kit/versions.js';
 import { cloudList, groupOfNode, nameOf, type HostedSnapshot } from './snapshot.js';
@@ -39,13 +40,21 @@ export const imageOf = (node: KubeNode): string | undefined => amiOf(node) ?? no
 export const isAutoscaled = ({ minSize, maxSize, enableAutoScaling, autoscaling }: Entry): boolean =>
   enableAutoScaling ?? autoscaling?.enabled ?? (minSize ?? 0) < (maxSize ?? 0);
 
+const oldestKubelet = (nodes: KubeNode[]): string | undefined => nodes.map(kubeletVersionOf).sort(compareVersions)[0];
+
 /** An AKS pool that was given a minor, or no version, shows just that. Its oldest Node tells the patch. */
 function withPatch(entry: Entry, nodes: KubeNode[]): Entry {
   const shown = entry.orchestratorVersion;
-  const [oldest] = nodes.map(kubeletVersionOf).sort(compareVersions);
+  const oldest = oldestKubelet(nodes);
   return oldest && (!shown || (isMinor(shown) && isWithin(oldest, shown)))
     ? { ...entry, orchestratorVersion: oldest }
     : entry;
+}
+
+/** EKS shows no version for a group that is rolling. Its Nodes tell one, but EKS would accept only the minor of that. */
+function versionOf(cloud: Cloud, entry: Entry, nodes: KubeNode[]): string {
+  const version = entry[CLOUDS[cloud].version] ?? oldestKubelet(nodes) ?? '';
+  return cloud === 'eks' && version ? minorOf(version) : version;
 }
 
 export function groupsOf(snapshot: HostedSnapshot): Group[] {
@@ -58,7 +67,7 @@ export function groupsOf(snapshot: HostedSnapshot): Group[] {
       name,
       kind: kindOf(cloud, entry),
       entry,
-      version: entry[CLOUDS[cloud].version] ?? (own[0] ? kubeletVersionOf(own[0]) : ''),
+      version: versionOf(cloud, entry, own),
       nodes: own,
       // For an autoscaled AKS pool Rancher repeats the count in its own config, however old that is.
       size: (entry.enableAutoScaling ? entry.minCount : (entry.desiredSize ?? entry.count)) ?? undefined,
