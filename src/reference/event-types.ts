@@ -45,6 +45,7 @@ const upgrade: Lines<UpgradeEvent> = {
   StepFailed: 'The step failed with this `problem`, and needs a person.',
   StepHeldBack:
     'A step that cannot be given up has to wait, for this `reason`. Its timeout starts anew when it goes on.',
+  StepResumed: 'A step that was held back now waits for the provider. Its timeout starts anew.',
   StepAbandoned: 'The step was given up, for this `reason`.',
   HoldPlaced:
     'Drover is about to put something in place at the provider that it must remove later, such as a pause on a pool.',

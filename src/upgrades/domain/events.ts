@@ -111,6 +111,7 @@ interface EventData {
   ReplacementSeen: { step: string; node: NodeId };
   StepNoted: { step: string; notes: Record<string, string> };
   StepHeldBack: { step: string; reason: string };
+  StepResumed: { step: string };
   StepProved: {
     step: string;
     nodes: NodeId[];

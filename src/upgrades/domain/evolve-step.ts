@@ -48,6 +48,8 @@ export function evolveStep(active: ActiveStep, event: Stamped<UpgradeEvent>): Ac
     }
     case 'StepHeldBack':
       return { ...active, heldBack: 'now' };
+    case 'StepResumed':
+      return { ...active, heldBack: 'earlier', clockFrom: at };
     case 'WriteSettled': {
       const { index, notAfter, outcome } = event.data;
       // A step that was started again reuses the indexes, so the write's deadline has to match too.

@@ -42,7 +42,7 @@ export interface ActiveStep extends StepTrace {
   /** Its deadline counts from here. */
   clockFrom: number;
   gated: boolean;
-  /** A gate keeps, or has kept, this committed step from its next write. Its clock starts anew with that write. */
+  /** A gate keeps, or has kept, this committed step from its next write. Its clock starts anew when it goes on. */
   heldBack?: 'now' | 'earlier';
   drain?: { node: NodeId; since: number; done: boolean; residents?: string[] };
   /** Its node bore somebody else's cordon when the drain began. */

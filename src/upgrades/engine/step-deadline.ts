@@ -17,8 +17,14 @@ export function timedOut({ rollout }: DecisionBuilder, { step }: ActiveStep, las
   };
 }
 
+/** A step that a gate held back now waits for something else, and the time at the gate must not count against that. */
+export function resumeClock(decision: DecisionBuilder, key: string): void {
+  if (decision.active(key).heldBack === 'now') decision.record('StepResumed', { step: key });
+}
+
 /** Waits for a step in flight, and fails it at its deadline. */
 export function waitForStep(decision: DecisionBuilder, key: string, reason: Code, message: string, soon = false): void {
+  resumeClock(decision, key);
   const active = decision.active(key);
   const deadline = deadlineOf(decision, active);
   if (decision.now >= deadline) decision.failStep(key, timedOut(decision, active, message));

@@ -2,9 +2,9 @@ import { canonicalJson } from '../../platform/json.js';
 import type { Learned, Step } from '../../providers/port/index.js';
 import { type ActiveStep, nodesOf, slotOf, type StepTrace } from '../domain/state.js';
 import type { DecisionBuilder } from './decision-builder.js';
-import { deadlineOf, timedOut, waitForStep } from './step-deadline.js';
+import { deadlineOf, resumeClock, timedOut, waitForStep } from './step-deadline.js';
 import { nextMove, strategyOf } from './strategy.js';
-import { write } from './write.js';
+import { mayPrepare, write } from './write.js';
 
 function recordLearned(decision: DecisionBuilder, key: string, learned: Learned): void {
   const { places = [], lifted = [], successor, warns, notes = {} } = learned;
@@ -57,9 +57,11 @@ export async function advanceStep(decision: DecisionBuilder, key: string): Promi
   switch (move.do) {
     case 'write': {
       const { summary, effect, repeatable } = move;
+      if (move.prepares && !(await mayPrepare(decision, key))) return;
       return write(decision, key, { key: move.key, summary, write: move.write, effect, repeatable });
     }
     case 'wait':
+      resumeClock(decision, key);
       if (decision.now >= deadlineOf(decision, decision.active(key))) return failLate(decision, key, move.message);
       return waitForStep(decision, key, 'PROVIDER', move.message, move.soon);
     case 'done':

@@ -1,5 +1,5 @@
 import { iso } from '../../platform/clock.js';
-import type { Request } from '../../providers/port/index.js';
+import type { NodeId, Request } from '../../providers/port/index.js';
 import { refOfNode } from '../domain/out-of-service.js';
 import { type ActiveStep, isCommitted, isHousekeeping, nodesOf } from '../domain/state.js';
 import { waitFor } from '../gates/gate.js';
@@ -35,6 +35,17 @@ function startsAnew({ now, rollout }: DecisionBuilder, active: ActiveStep, { key
   return commitments.length > 0 && commitments.every((sent) => sent.key === key && sent.outcome !== 'accepted');
 }
 
+async function mayRestart(decision: DecisionBuilder, key: string, own: NodeId[]): Promise<boolean> {
+  const shut = await runGates(decision, 'before-restart', decision.active(key).step, own);
+  return !shut || holdBack(decision, key, shut.is === 'wait' ? { ...shut, pace: 'later' } : shut);
+}
+
+/** False while a gate still holds the step back, so that what it prepares would only go stale. */
+export async function mayPrepare(decision: DecisionBuilder, key: string): Promise<boolean> {
+  const active = decision.active(key);
+  return active.heldBack !== 'now' || mayRestart(decision, key, nodesOf(active));
+}
+
 /** Runs the gates and the drain that must come before a committing or disrupting write. True once it may be sent. */
 async function isCleared(decision: DecisionBuilder, key: string, request: Request): Promise<boolean> {
   const { effect } = request;
@@ -51,9 +62,8 @@ async function isCleared(decision: DecisionBuilder, key: string, request: Reques
     const shut = await runGates(decision, 'before-step', step, own);
     if (shut) return holdBack(decision, key, shut);
     decision.record('GatePassed', { step: key });
-  } else if (startsAnew(decision, active, request)) {
-    const shut = await runGates(decision, 'before-restart', step, own);
-    if (shut) return holdBack(decision, key, shut.is === 'wait' ? { ...shut, pace: 'later' } : shut);
+  } else if (startsAnew(decision, active, request) && !(await mayRestart(decision, key, own))) {
+    return false;
   }
   if (step.kind === 'group' && !isCommitted(active)) {
     const group = view.nodes.flatMap(({ pool, kube }) => (kube && pool === step.pool ? [kube] : []));

@@ -1,7 +1,8 @@
 // A write is on record but never leaves, and the step then has to wait before it may try again.
-import { expect, it } from '@jest/globals';
+import { describe, expect, it } from '@jest/globals';
 import { json } from '../../../src/simulator/world.js';
 import { putFreeze, putWindow } from '../../support/calendar.js';
+import { ACCEPT, configWrites, hostedWorld } from '../../support/hosted.js';
 import { addCluster, ADMIN, version, World } from '../../support/world.js';
 
 const TWO_MINORS = { cluster: 'shop', change: version('1.35') };
@@ -12,13 +13,22 @@ function shop() {
   return world;
 }
 
-async function frozenAfterLostWrite(world, duration) {
-  const id = await world.submit(TWO_MINORS);
-  world.crashAt = (point) => world.crashes === 0 && point.startsWith('before PUT');
+async function freezeAfterCrash(world, intent, isLost) {
+  const id = await world.submit(intent);
+  world.crashAt = (point) => world.crashes === 0 && isLost(point);
   await world.runUntil(() => world.crashes === 1);
   await putFreeze(world, 'stop');
+  return id;
+}
+
+async function expectFrozenAfter(world, id, duration) {
   await world.runFor(duration);
   expect(await world.get(id)).toMatchObject({ status: 'running', waitingOn: { reason: 'FREEZE' } });
+}
+
+async function frozenAfterLostWrite(world, duration) {
+  const id = await freezeAfterCrash(world, TWO_MINORS, (point) => point.startsWith('before PUT'));
+  await expectFrozenAfter(world, id, duration);
   await world.core.calendar.deleteFreeze('stop', ADMIN);
   return id;
 }
@@ -53,4 +63,42 @@ it('does not take a halt for the length of such a step', async () => {
   await world.runUntil(() => world.record.writes.length > 0);
   await putShortWindow(world);
   expect(await world.settle(id)).toMatchObject({ status: 'succeeded' });
+});
+
+describe.each(['eks', 'aks', 'gke'])('on %s, where a write needs a fresh reading of the cloud', (provider) => {
+  async function frozen() {
+    const world = hostedWorld({ provider, groups: [{ name: 'web', size: 1 }] });
+    // The first patch asks for the reading, and the second is the change.
+    const isTheChange = (point) => world.patches.length === 1 && point.startsWith('before PATCH');
+    const id = await freezeAfterCrash(world, world.intent(version('1.34'), { accept: ACCEPT }), isTheChange);
+    await expectFrozenAfter(world, id, '3h');
+    return { world, id };
+  }
+
+  it('asks for none while it waits', async () => {
+    const { world, id } = await frozen();
+    expect(configWrites(world)).toEqual([]);
+    expect(world.patches.length).toBeLessThanOrEqual(2);
+    await world.core.calendar.deleteFreeze('stop', ADMIN);
+    expect((await world.settle(id)).status).toBe('succeeded');
+  });
+
+  it("counts a group's timeout from the write that landed", async () => {
+    const world = hostedWorld({ provider, groups: [{ name: 'web', size: 1 }] });
+    await world.roll(world.intent({ ...version('1.34'), scope: 'control-plane' }));
+    const isTheChange = (point) => world.patches.length === 1 && point.startsWith('before PATCH');
+    world.patches.length = 0;
+    const id = await freezeAfterCrash(world, world.intent(version('1.34'), { accept: ACCEPT }), isTheChange);
+    await expectFrozenAfter(world, id, '3h');
+    await world.core.calendar.deleteFreeze('stop', ADMIN);
+    expect(await world.settle(id)).toMatchObject({ status: 'succeeded', problem: null });
+  });
+
+  it('does not count the wait against a short outage of Kubernetes', async () => {
+    const { world, id } = await frozen();
+    world.cloud.kube.reachable = false;
+    await world.runFor('5m');
+    world.cloud.kube.reachable = true;
+    await expectFrozenAfter(world, id, '5m');
+  });
 });

@@ -9,9 +9,10 @@ const MOST_REFRESHES = 10;
 
 function refreshFirst(update: Update): HostedMove {
   const made = update.sent.filter(
-    ({ write, outcome, retried }) => write.call === 'refresh' && outcome === 'accepted' && !retried,
+    ({ write, outcome, retried }) =>
+      write.call === 'refresh' && write.purpose === 'before' && outcome === 'accepted' && !retried,
   );
-  if (made.length < MOST_REFRESHES) return refresh('before', update);
+  if (made.length < MOST_REFRESHES) return { ...refresh('before', update), prepares: !update.target.arrived };
   return fail(
     'NO_FRESH_READING',
     `Drover left ${update.target.name} alone: ${MOST_REFRESHES} times Rancher's reading of the cloud failed, or was over a minute old before Drover could write.`,

@@ -8,6 +8,7 @@ import { CLOUDS } from './wire.js';
 import { followed, type HostedWrite } from './writes.js';
 
 type Purpose = Extract<HostedWrite, { call: 'refresh' }>['purpose'];
+type WriteMove = Extract<HostedMove, { do: 'write' }>;
 
 /** How long a refresh counts as fresh. */
 const FRESH_MS = 60_000;
@@ -17,12 +18,12 @@ const HASTE_MS = 10_000;
 const BACK_OFF_MS = 30_000;
 
 /** Builds a write that starts no roll. Its key counts the accepted ones, so a step can send it more than once. */
-export function harmless(name: string, summary: string, write: HostedWrite, { sent }: HostedInputs): HostedMove {
+export function harmless(name: string, summary: string, write: HostedWrite, { sent }: HostedInputs): WriteMove {
   const accepted = sent.filter(({ key, outcome }) => key.startsWith(`${name} `) && outcome === 'accepted').length;
   return { do: 'write', key: `${name} ${accepted + 1}`, summary, write, effect: 'harmless', repeatable: true };
 }
 
-export function refresh(purpose: Purpose, inputs: HostedInputs): HostedMove {
+export function refresh(purpose: Purpose, inputs: HostedInputs): WriteMove {
   const { cloud, operatorSince, resourceVersion } = inputs.snapshot;
   const write: HostedWrite = { call: 'refresh', purpose, operatorSince, resourceVersion };
   return harmless('refresh', `Read the cluster from ${CLOUDS[cloud].title} again`, write, inputs);
