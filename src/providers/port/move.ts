@@ -49,9 +49,11 @@ export interface Learned<Notes = StoredNotes> {
   notes?: Notes;
 }
 
-/** Keep answering with the same write until the snapshot shows its effect. The engine knows whether to send it again. */
+/**
+ * Keep answering with the same write until the snapshot shows its effect. The engine knows whether to send it again.
+ * `prepares` marks a harmless write that only serves the next one, so it waits while a gate holds that one back.
+ */
 export type Move<Write = unknown, Notes = StoredNotes> = Learned<Notes> &
-  /** `prepares` marks a harmless write that only serves the next one, so it waits while a gate holds that one back. */
   (
     | ({ do: 'write'; prepares?: boolean } & Request<Write>)
     /** Keep `message` steady, since each change of it is an event. `soon` asks for closer polling. */

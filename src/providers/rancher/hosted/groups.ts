@@ -54,7 +54,7 @@ function withPatch(entry: Entry, nodes: KubeNode[]): Entry {
 /** EKS shows no version for a group that is rolling. Its Nodes tell one, but EKS would accept only the minor of that. */
 function versionOf(cloud: Cloud, entry: Entry, nodes: KubeNode[]): string {
   const version = entry[CLOUDS[cloud].version] ?? oldestKubelet(nodes) ?? '';
-  return cloud === 'eks' && version ? minorOf(version) : version;
+  return cloud === 'eks' ? minorOf(version) : version;
 }
 
 export function groupsOf(snapshot: HostedSnapshot): Group[] {

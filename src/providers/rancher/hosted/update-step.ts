@@ -11,6 +11,7 @@ export function nextForUpdate(update: Update): HostedMove {
   const { target, snapshot, sent, notes, now } = update;
   const tries = sent.filter((one) => one.key === CHANGE && !one.retried && mayHaveLanded(one));
   // A change is sent again only if it has not shown, so the waits that follow count from the last try.
+  // Stored notes may name an earlier one, and what they say holds for that try alone.
   const request = tries.find(({ at }) => at === notes.landed) ?? tries.at(-1);
   const stamp = request?.at;
   const landed = notes.landed === stamp || target.requested || tries.some(({ outcome }) => outcome === 'accepted');
