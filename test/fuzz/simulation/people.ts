@@ -5,6 +5,8 @@ import { mendPods } from './workloads.js';
 
 /** Halts that a spell of faults can truly cause. A retry after it must get past them. */
 const PASSING_HALTS = ['REQUEST_REFUSED', 'WRITE_UNCERTAIN', 'NODE_TIMEOUT', 'STEP_TIMEOUT', 'DRAIN_BLOCKED'];
+/** An earlier intent, or its abort, can leave the cluster where this one cannot take it. */
+const FINAL_HALTS = ['VERSION_DOWNGRADE', 'CLUSTER_HELD', 'IMAGE_NEEDS_VERSION', 'SERVERS_FIRST'];
 const MOST_RETRIES = 4;
 
 /** A refusal is a fair answer to an operator who acts at random. Any other error would be a 500. */
@@ -61,17 +63,7 @@ export async function attend(world, subject, { id, status, state, wakeAt }, retr
   if (status === 'paused') await world.command(id, 'resume');
   if (status !== 'halted') return;
   const { code, message } = state.halt.problem;
-  // An earlier intent, or its abort, can leave the cluster where this one cannot take it.
-  if (
-    [
-      'VERSION_DOWNGRADE',
-      'CLUSTER_HELD',
-      'IMAGE_NEEDS_VERSION',
-      'SERVERS_FIRST',
-      ...(subject.finalHalts ?? []),
-    ].includes(code)
-  )
-    return void (await world.command(id, 'abort'));
+  if ([...FINAL_HALTS, ...(subject.finalHalts ?? [])].includes(code)) return void (await world.command(id, 'abort'));
   const tried = (await world.store.events(id)).findLast(({ type }) =>
     ['UpgradeSubmitted', 'RetryRequested'].includes(type),
   );

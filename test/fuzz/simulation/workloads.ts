@@ -49,15 +49,18 @@ export function judgeWorkloads({ outages, moves, disruptions, writes }, takenAt,
     cordonedAt === undefined || writes.some((one) => one.call === 'cordon' && one.at === cordonedAt)
       ? cordonedAt
       : (moves.find((move) => move.node === node && move.at >= cordonedAt && move.at <= at)?.at ?? at);
-  const isAwaited = (move, node, drainStart) =>
-    move.node !== node &&
-    move.at < drainStart &&
-    (move.recoveredAt ?? Infinity) > drainStart &&
-    !takenAt.some((at) => at >= move.at && at <= drainStart);
+  const cameTooSoon = (disruption) => {
+    const drainStart = drainStartOf(disruption);
+    return moves.some(
+      (move) =>
+        move.node !== disruption.node &&
+        move.at < drainStart &&
+        (move.recoveredAt ?? Infinity) > drainStart &&
+        !takenAt.some((at) => at >= move.at && at <= drainStart),
+    );
+  };
   assert.deepEqual(
-    disruptions.filter(
-      (one) => !one.cordonedWhileDown && moves.some((move) => isAwaited(move, one.node, drainStartOf(one))),
-    ),
+    disruptions.filter((one) => !one.cordonedWhileDown && cameTooSoon(one)),
     [],
     'Workloads stay up: a node was taken before the moved workloads were back',
   );

@@ -66,8 +66,9 @@ it('does not take a halt for the length of such a step', async () => {
 });
 
 describe.each(['eks', 'aks', 'gke'])('on %s, where a write needs a fresh reading of the cloud', (provider) => {
-  async function frozen() {
-    const world = hostedWorld({ provider, groups: [{ name: 'web', size: 1 }] });
+  const oneGroup = () => hostedWorld({ provider, groups: [{ name: 'web', size: 1 }] });
+
+  async function frozen(world = oneGroup()) {
     // The first patch asks for the reading, and the second is the change.
     const isTheChange = (point) => world.patches.length === 1 && point.startsWith('before PATCH');
     const id = await freezeAfterCrash(world, world.intent(version('1.34'), { accept: ACCEPT }), isTheChange);
@@ -84,12 +85,10 @@ describe.each(['eks', 'aks', 'gke'])('on %s, where a write needs a fresh reading
   });
 
   it("counts a group's timeout from the write that landed", async () => {
-    const world = hostedWorld({ provider, groups: [{ name: 'web', size: 1 }] });
+    const world = oneGroup();
     await world.roll(world.intent({ ...version('1.34'), scope: 'control-plane' }));
-    const isTheChange = (point) => world.patches.length === 1 && point.startsWith('before PATCH');
     world.patches.length = 0;
-    const id = await freezeAfterCrash(world, world.intent(version('1.34'), { accept: ACCEPT }), isTheChange);
-    await expectFrozenAfter(world, id, '3h');
+    const { id } = await frozen(world);
     await world.core.calendar.deleteFreeze('stop', ADMIN);
     expect(await world.settle(id)).toMatchObject({ status: 'succeeded', problem: null });
   });

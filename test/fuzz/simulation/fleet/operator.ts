@@ -86,17 +86,16 @@ export class Operator {
   async attendUpgrade(upgrade) {
     const subject = this.subjectOf(upgrade.state.cluster);
     // A halt can stand unattended while a later upgrade replaces the node that it names.
-    const wasReplaced = async (code, id) => {
-      const at = await this.haltedAt(id, 'UpgradeHalted');
+    const wasReplaced = ({ code, at }) => {
       const { culprits } = upgrade.state.halt;
       const isGone = ({ name }) =>
         this.world.record.disruptions.some((one) => one.node === name && one.wasDown && one.at > at);
       return code === 'NODE_OUT' && culprits.length > 0 && culprits.every(isGone);
     };
-    const mend = async (code, id) =>
-      (await wasReplaced(code, id)) ||
-      this.troubles.explains(subject.kube.name, { code, id, at: await this.haltedAt(id, 'UpgradeHalted') }) ||
-      subject.mend?.(code);
+    const mend = async (code, id) => {
+      const halt = { code, id, at: await this.haltedAt(id, 'UpgradeHalted') };
+      return wasReplaced(halt) || this.troubles.explains(subject.kube.name, halt) || subject.mend?.(code);
+    };
     await attend(this.world, { ...subject, mend }, upgrade, this.retries);
   }
 
