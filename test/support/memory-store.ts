@@ -14,6 +14,7 @@ interface Row {
   stream: Omit<Stream, 'state'>;
   /** This is kept as text, so that it comes back exactly as it would from a database. */
   state: string;
+  parsed?: { text: string; state: unknown };
   index: StreamIndex;
   events: StoredEvent[];
 }
@@ -39,7 +40,16 @@ function clash(a: StreamIndex, b: StreamIndex): boolean {
   );
 }
 
-const toStream = (row: Row): Stream => ({ ...row.stream, state: JSON.parse(row.state) as unknown });
+function deepFreeze(value: unknown): unknown {
+  if (typeof value === 'object' && value) Object.values(Object.freeze(value)).forEach(deepFreeze);
+  return value;
+}
+
+/** Most reads find the state unchanged, so they share one copy, which none of them may alter. */
+function toStream(row: Row): Stream {
+  if (row.parsed?.text !== row.state) row.parsed = { text: row.state, state: deepFreeze(JSON.parse(row.state)) };
+  return { ...row.stream, state: row.parsed.state };
+}
 
 function nextWake(stream: Row['stream'] | undefined, readNudges: number, wakeAt: number | null): number | null {
   if (!stream || stream.nudges === readNudges || stream.wakeAt === null) return wakeAt;

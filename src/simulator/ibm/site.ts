@@ -144,7 +144,7 @@ export class IbmSite implements Site {
     if (path === '/v1/versions')
       return json(200, { kubernetes: versions(this.releases), openshift: versions(this.openShiftReleases) });
 
-    const body = (parseJson(request.body) ?? {}) as Record<string, unknown>;
+    const body = (parseJson(request.body || '{}') ?? {}) as Record<string, unknown>;
     const inPath = /^\/v1\/clusters\/([^/]+)/.exec(path)?.[1];
     const pattern = path
       .replace(/^\/v2\/(vpc|classic)\//, '/v2/')

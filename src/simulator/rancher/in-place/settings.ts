@@ -46,8 +46,8 @@ export function settingsOf(spec: ControlPlaneSpec, machine: MachineObject): Sett
     version: spec.kubernetesVersion,
     server,
     config,
-    labels: (parseJson(annotations['rke.cattle.io/labels'] ?? '') ?? {}) as Strings,
-    taints: [...((parseJson(annotations['rke.cattle.io/taints'] ?? '') ?? []) as Taint[]), ...roleTaints(machine)],
+    labels: (parseJson(annotations['rke.cattle.io/labels'] ?? '{}') ?? {}) as Strings,
+    taints: [...((parseJson(annotations['rke.cattle.io/taints'] ?? '[]') ?? []) as Taint[]), ...roleTaints(machine)],
   };
 }
 
