@@ -21,6 +21,7 @@ import { CampaignPlannerService, reasonOf } from './campaign-planner.service.js'
 import { isCounted } from './engine/admission.js';
 import { decide, stopFor } from './engine/decide.js';
 import type { DecisionBuilder, Effect, Relayed } from './engine/decision-builder.js';
+import { isNewlyOverdue } from './engine/deferral.js';
 import type { CampaignEvent, MovedPatch } from './engine/events.js';
 import { campaignKind } from './engine/evolve.js';
 import type { ReconcileInputs } from './engine/reconcile-inputs.js';
@@ -31,6 +32,7 @@ import {
   type CampaignState,
   intentOf,
   type Member,
+  isPassedOver,
   memberOf,
   membersOf,
   type Wave,
@@ -140,11 +142,12 @@ export class CampaignReconciler implements Reconciler {
       this.failure(member, error, isLastTry),
     );
     const isNews = (now: CampaignState): boolean => {
-      const { upgrade, deferred, skipped, tolerated } = memberOf(now, member.key) ?? member;
-      if (now.ended ?? upgrade) return false;
-      return (
-        outcome.type === 'ClusterStarted' || !(skipped ?? tolerated ?? (outcome.type === 'ClusterDeferred' && deferred))
-      );
+      const current = memberOf(now, member.key) ?? member;
+      if (now.ended ?? current.upgrade) return false;
+      if (outcome.type === 'ClusterStarted') return true;
+      if (isPassedOver(current)) return false;
+      if (outcome.type !== 'ClusterDeferred' || !current.deferred) return true;
+      return isNewlyOverdue(wave, current, this.runtime.clock.now());
     };
     const record = (now = state): CampaignEvent[] => (isNews(now) ? [outcome] : []);
     const written = await this.campaigns.update(campaignId(state.name), SYSTEM, record, { wake: true });

@@ -76,7 +76,8 @@ const campaign: Lines<CampaignEvent> = {
   WaveStarted: 'The `wave` began.',
   PatchMoved:
     'IBM would now install another fix pack than those that earlier waves `tested`, so the campaign needs an approval.',
-  ClusterDeferred: 'The `cluster` could not be started at its turn, and will be tried again.',
+  ClusterDeferred:
+    'The `cluster` could not be started at its turn, and will be tried again. A second one says that its deadline has passed.',
   ClusterRefused: "The cluster's upgrade was refused at its turn, with this `problem`.",
   ClusterStarted: "The cluster's `upgrade` was submitted.",
   ClusterAdvanced: "The cluster's upgrade succeeded short of `latest` or `latest-N`, so another follows.",

@@ -1,6 +1,7 @@
 import type { Problem } from '../../contract/problem.js';
 import { statusOf as statusOfUpgrade, type UpgradeState } from '../../upgrades/domain/state.js';
 import { DecisionBuilder } from './decision-builder.js';
+import { isLastTry } from './deferral.js';
 import { haltedUpgrade, haltedWave, unreadableUpgrade } from './halts.js';
 import { prepare } from './prepare.js';
 import type { ReconcileInputs } from './reconcile-inputs.js';
@@ -8,7 +9,7 @@ import { shortfallOf } from './shortfall.js';
 import { soak } from './soak.js';
 import { awaitsApproval, type CampaignState, currentWave, isPaused, type Wave } from './state.js';
 import { describeMoved } from './tested.js';
-import { hasTested, isLastTry, nextIn, tolerateFailures } from './tolerance.js';
+import { hasTested, nextIn, tolerateFailures } from './tolerance.js';
 import { follow, relay, waitForUpgrades } from './upgrades.js';
 
 /** After a crash, or a provider that did not answer, an effect is tried again this much later. */
@@ -29,7 +30,7 @@ function askApproval(decision: DecisionBuilder, wave: Wave): void {
 /** Returns true once the wave is over. */
 async function advance(decision: DecisionBuilder, wave: Wave, open: UpgradeState[]): Promise<boolean> {
   const { name, moved } = decision.state;
-  const next = nextIn(wave);
+  const next = nextIn(wave, decision.inputs.now);
   if (!next && open.length === 0) return soak(decision, wave);
   if (awaitsApproval(wave)) {
     askApproval(decision, wave);
@@ -39,7 +40,7 @@ async function advance(decision: DecisionBuilder, wave: Wave, open: UpgradeState
   } else if (next && open.length < wave.concurrency) {
     if (wave.phase === 'pending') decision.record({ type: 'WaveStarted', data: { wave: wave.name } });
     // Only one cluster starts in each reconcile, so that the others are checked before every start.
-    decision.effects.push({ do: 'start', wave, member: next, isLastTry: isLastTry(wave, next, decision.inputs.now) });
+    decision.effects.push({ do: 'start', wave, member: next, isLastTry: isLastTry(next, decision.inputs.now) });
     if (next.deferred) decision.wait('PROVIDER_UNREACHABLE', `${next.cluster.name}: ${next.deferred.message}`);
     else decision.recover();
   } else {

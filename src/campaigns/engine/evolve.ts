@@ -93,8 +93,12 @@ function evolve(state: CampaignState | undefined, event: Stamped<CampaignEvent>)
       return withWave(state, event.data.wave, { phase: 'running' });
     case 'PatchMoved':
       return { ...state, moved: event.data };
-    case 'ClusterDeferred':
-      return withMembers(state, [event.data.cluster], { deferred: { since: at, message: event.data.message } });
+    case 'ClusterDeferred': {
+      const { cluster, message } = event.data;
+      const known = memberOf(state, cluster)?.deferred;
+      const deferred = known ? { since: known.since, overdueSince: at, message } : { since: at, message };
+      return withMembers(state, [cluster], { deferred });
+    }
     case 'ClusterRefused':
       return withMembers(state, [event.data.cluster], { refusal: event.data.problem, deferred: undefined });
     case 'ClusterStarted':

@@ -3,9 +3,10 @@ import { formatDuration } from '../../contract/duration.js';
 import { rolloutOf } from '../../contract/rollout.js';
 import { callsForRevert } from '../../upgrades/domain/advice.js';
 import type { UpgradeState } from '../../upgrades/domain/state.js';
+import { isLastTry } from './deferral.js';
 import type { Halt } from './events.js';
 import type { UnreadableUpgrade } from './reconcile-inputs.js';
-import { type CampaignState, isPassedOver, type Member, membersOf, type Wave } from './state.js';
+import { type CampaignState, isPassedOver, type Member, membersOf, type Unwell, type Wave } from './state.js';
 
 /** An upgrade that is being reverted or superseded may take a while to end, and no other cluster may start meanwhile. */
 function supersededUpgrade(upgrades: UpgradeState[]): Halt | undefined {
@@ -58,7 +59,7 @@ const retryOrSkip = ({ name }: CampaignState): string =>
 export const abortIfBad = ({ name }: CampaignState): string =>
   `If the change is at fault, end the campaign: "drover campaigns abort ${name}".`;
 
-function haltOf(state: CampaignState, member: Member, limitMs: number, now: number): Halt | undefined {
+function haltOf(state: CampaignState, wave: Wave, member: Member, now: number): Halt | undefined {
   const { key, cluster, upgrade, ended, refusal, deferred } = member;
   const halt = <Given extends string>(
     code: CodeOrStored<Given>,
@@ -80,22 +81,27 @@ function haltOf(state: CampaignState, member: Member, limitMs: number, now: numb
       `${cluster.name} cannot start: ${refusal.message}`,
       `${refusal.hint} ${retryOrSkip(state)}`,
     );
-  if (!deferred || now < deferred.since + limitMs) return undefined;
-  const message = `${cluster.name} could not be read for ${formatDuration(limitMs)}. ${deferred.message}`;
+  // Where failures are tolerated, a cluster that does not answer is refused at its last try instead.
+  if (!deferred || wave.tolerate) return undefined;
+  // A halt that an earlier release stored came with no grace, and it still stands.
+  if (!isLastTry(member, now) && !state.halt?.culprits.includes(key)) return undefined;
+  const limit = formatDuration(rolloutOf(wave.intent).nodeTimeoutMs);
+  const message = `${cluster.name} could not be read for ${limit}. ${deferred.message}`;
   return halt('PROVIDER_UNREACHABLE', message, `Restore access to it. ${retryOrSkip(state)}`);
 }
 
+export const failedSoak = (state: CampaignState, wave: Wave, { clusters, message }: Unwell): Halt => ({
+  problem: {
+    code: 'SOAK_FAILED',
+    message: `Wave ${wave.name} has not been healthy for ${formatDuration(rolloutOf(wave.intent).nodeTimeoutMs)}. ${message}`,
+    hint: `${abortIfBad(state)} Otherwise fix the cluster, and run "drover campaigns retry ${state.name}".`,
+  },
+  culprits: clusters,
+  retryable: true,
+});
+
 /** Finds a failure in the wave that only a command to the campaign can clear. */
 export function haltedWave(state: CampaignState, wave: Wave, now: number): Halt | undefined {
-  const limitMs = rolloutOf(wave.intent).nodeTimeoutMs;
-  // Where failures are tolerated, a cluster that does not answer is refused at its last try instead.
-  const patienceMs = wave.tolerate ? Infinity : limitMs;
-  const [halt] = wave.members.flatMap((one) => (!isPassedOver(one) && haltOf(state, one, patienceMs, now)) || []);
-  if (halt || !wave.unwell || now < wave.unwell.since + limitMs) return halt;
-  const problem = {
-    code: 'SOAK_FAILED',
-    message: `Wave ${wave.name} has not been healthy for ${formatDuration(limitMs)}. ${wave.unwell.message}`,
-    hint: `${abortIfBad(state)} Otherwise fix the cluster, and run "drover campaigns retry ${state.name}".`,
-  };
-  return { problem, culprits: wave.unwell.clusters, retryable: true };
+  const [halt] = wave.members.flatMap((one) => (!isPassedOver(one) && haltOf(state, wave, one, now)) || []);
+  return halt ?? (state.halt?.problem.code === 'SOAK_FAILED' ? state.halt : undefined);
 }

@@ -3,10 +3,13 @@ import { listSome } from '../../contract/nearest.js';
 import { rolloutOf } from '../../contract/rollout.js';
 import { describeOut, outNodes } from '../../upgrades/domain/out-of-service.js';
 import type { UpgradeState } from '../../upgrades/domain/state.js';
+import { WORKLOADS_UNHEALTHY } from '../../upgrades/domain/workloads.js';
 import { askChecks, isHaltedByCheck, waitForChecks } from './checks.js';
 import type { DecisionBuilder } from './decision-builder.js';
+import { failedSoak } from './halts.js';
 import type { ReconcileInputs } from './reconcile-inputs.js';
-import { currentWave, isPassedOver, type Member, soakGapMs, type Wave } from './state.js';
+import { currentWave, isPassedOver, type Member, soakGapMs, type Unwell, type Wave } from './state.js';
+import { tolerate } from './tolerance.js';
 import { ailingWorkloads } from './workloads.js';
 
 const UNHEALTHY_GAP_MS = 60_000;
@@ -50,6 +53,18 @@ async function healthProblemOf(
   return { ...unhealthy(listSome(descriptions, 2), hasLasted), workloads: true };
 }
 
+/** Returns true if it has halted. It needs a fresh reading, since the last one may be from before a pause. */
+function haltUnlessTolerated(decision: DecisionBuilder, wave: Wave, unwell: Unwell): boolean {
+  const problem = {
+    code: unwell.workloads ? WORKLOADS_UNHEALTHY : 'SOAK_FAILED',
+    message: unwell.message,
+    hint: 'Fix what is unhealthy in the cluster.',
+  };
+  if (tolerate(decision, new Map(unwell.clusters.map((key) => [key, problem])))) return false;
+  decision.halt(failedSoak(decision.state, wave, unwell));
+  return true;
+}
+
 /** Returns true once the wave's clusters have been healthy, without a break, for its soak. */
 export async function soak(decision: DecisionBuilder, wave: Wave): Promise<boolean> {
   const { inputs } = decision;
@@ -80,13 +95,14 @@ export async function soak(decision: DecisionBuilder, wave: Wave): Promise<boole
     const breaksSoak = problems.some(({ certain }) => certain);
     const workloads = problems.some((one) => one.workloads);
     const isNews = message !== wave.unwell?.message || workloads !== (wave.unwell.workloads ?? false);
-    if (isNews || (breaksSoak && wave.soakFrom !== undefined)) {
-      const clusters = problems.map(({ key }) => key);
+    const clusters = problems.map(({ key }) => key);
+    if (isNews || (breaksSoak && wave.soakFrom !== undefined))
       decision.record({ type: 'WaveUnwell', data: { wave: wave.name, clusters, message, breaksSoak, workloads } });
-    }
+    const deadline = (wave.unwell?.since ?? inputs.now) + rolloutOf(wave.intent).nodeTimeoutMs;
+    if (inputs.now >= deadline && haltUnlessTolerated(decision, wave, { clusters, message, workloads })) return false;
     decision.wait('WAVE_UNHEALTHY', `Wave ${wave.name} has to be healthy before its soak can end. ${message}`);
     checkAgainIn(UNHEALTHY_GAP_MS);
-    decision.wakeIn((wave.unwell?.since ?? inputs.now) + rolloutOf(wave.intent).nodeTimeoutMs - inputs.now);
+    decision.wakeIn(deadline - inputs.now);
     return false;
   }
 

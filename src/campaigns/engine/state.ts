@@ -9,8 +9,8 @@ import type { CampaignSubmission, Halt, MovedPatch, PlannedMember, PlannedWave }
 
 export interface Member extends PlannedMember {
   unplanned?: boolean;
-  /** This is set when the provider did not answer as the cluster was due to start. */
-  deferred?: { since: number; message: string };
+  /** The provider did not answer as the cluster was due to start. `overdueSince` is its first failure past the deadline. */
+  deferred?: { since: number; overdueSince?: number; message: string };
   refusal?: Problem;
   upgrade?: string;
   /** Its place in line, from 1, if its upgrade was submitted when the wave was already full. */
@@ -23,6 +23,13 @@ export interface Member extends PlannedMember {
   tolerated?: Problem;
 }
 
+/** The keys of the clusters that hold up a soak, and what is wrong with them. */
+export interface Unwell {
+  clusters: string[];
+  message: string;
+  workloads?: boolean;
+}
+
 export interface Wave extends PlannedWave {
   members: Member[];
   phase: 'pending' | 'running' | 'soaking' | 'done';
@@ -31,7 +38,7 @@ export interface Wave extends PlannedWave {
   soakFrom?: number;
   /** When a pause, a halt or a resumed upgrade took the campaign away from the soak. */
   unwatchedSince?: number;
-  unwell?: { since: number; clusters: string[]; message: string; workloads?: boolean };
+  unwell?: Unwell & { since: number };
 }
 
 const LONGEST_GAP_MS = 300_000;

@@ -1,8 +1,8 @@
 import type { Problem } from '../../contract/problem.js';
-import { rolloutOf } from '../../contract/rollout.js';
 import type { UpgradeState } from '../../upgrades/domain/state.js';
 import { WORKLOADS_UNHEALTHY } from '../../upgrades/domain/workloads.js';
 import type { DecisionBuilder } from './decision-builder.js';
+import { isNewlyOverdue } from './deferral.js';
 import type { PlannedWave } from './events.js';
 import { type CampaignState, currentWave, isPassedOver, type Member, memberOf, type Wave, waveOf } from './state.js';
 
@@ -32,18 +32,6 @@ export function tolerate(decision: DecisionBuilder, failures: Map<string, Proble
   return true;
 }
 
-function tolerateSoak(decision: DecisionBuilder): void {
-  const wave = currentWave(decision.state);
-  if (!wave?.unwell || decision.inputs.now < wave.unwell.since + rolloutOf(wave.intent).nodeTimeoutMs) return;
-  const { clusters, message, workloads } = wave.unwell;
-  const problem = {
-    code: workloads ? WORKLOADS_UNHEALTHY : 'SOAK_FAILED',
-    message,
-    hint: 'Fix what is unhealthy in the cluster.',
-  };
-  tolerate(decision, new Map(clusters.map((key) => [key, problem])));
-}
-
 /** Tolerates the failures that it may, and returns the open upgrades that the campaign still waits for. */
 export function tolerateFailures(decision: DecisionBuilder, open: UpgradeState[]): UpgradeState[] {
   const toleratedOf = (key: string): Problem | undefined => memberOf(decision.state, key)?.tolerated;
@@ -55,17 +43,14 @@ export function tolerateFailures(decision: DecisionBuilder, open: UpgradeState[]
   }
   for (const { key, refusal } of currentWave(decision.state)?.members ?? [])
     if (refusal) tolerate(decision, new Map([[key, refusal]]));
-  tolerateSoak(decision);
   return open.filter(({ clusterKey }) => !toleratedOf(clusterKey));
 }
 
 /** Clusters that do not answer go to the back, as long as the wave could do without them all. */
-export function nextIn(wave: Wave): Member | undefined {
+export function nextIn(wave: Wave, now: number): Member | undefined {
   const left = wave.members.filter((member) => !member.upgrade && !isPassedOver(member));
   const answering = left.filter(({ deferred }) => !deferred);
-  return (left.length - answering.length <= roomIn(wave) ? answering[0] : undefined) ?? left[0];
+  if (answering[0] && left.length - answering.length <= roomIn(wave)) return answering[0];
+  // Those that are overdue get their grace side by side, so that many of them do not add up to hours.
+  return left.find((member) => isNewlyOverdue(wave, member, now)) ?? left[0];
 }
-
-/** A cluster that went to the back was not asked meanwhile, so it is given up only when one more try fails. */
-export const isLastTry = (wave: Wave, { deferred }: Member, now: number): boolean =>
-  deferred !== undefined && now >= deferred.since + rolloutOf(wave.intent).nodeTimeoutMs;
