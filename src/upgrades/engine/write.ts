@@ -40,10 +40,10 @@ async function mayRestart(decision: DecisionBuilder, key: string, own: NodeId[])
   return !shut || holdBack(decision, key, shut.is === 'wait' ? { ...shut, pace: 'later' } : shut);
 }
 
-/** False while a gate still holds the step back, so that what it prepares would only go stale. */
+/** False while the gate that once held the step back is shut, so that what it prepares would only go stale. */
 export async function mayPrepare(decision: DecisionBuilder, key: string): Promise<boolean> {
   const active = decision.active(key);
-  return active.heldBack !== 'now' || mayRestart(decision, key, nodesOf(active));
+  return active.heldBack === undefined || mayRestart(decision, key, nodesOf(active));
 }
 
 /** Runs the gates and the drain that must come before a committing or disrupting write. True once it may be sent. */

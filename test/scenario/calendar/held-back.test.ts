@@ -93,11 +93,13 @@ describe.each(['eks', 'aks', 'gke'])('on %s, where a write needs a fresh reading
     expect(await world.settle(id)).toMatchObject({ status: 'succeeded', problem: null });
   });
 
-  it('does not count the wait against a short outage of Kubernetes', async () => {
+  it('goes back to waiting after a short outage of Kubernetes, and still asks for none', async () => {
     const { world, id } = await frozen();
+    const asked = world.patches.length;
     world.cloud.kube.reachable = false;
     await world.runFor('5m');
     world.cloud.kube.reachable = true;
     await expectFrozenAfter(world, id, '5m');
+    expect(world.patches).toHaveLength(asked);
   });
 });
