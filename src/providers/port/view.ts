@@ -7,8 +7,13 @@ export type NodeId = string;
 export interface ClusterView {
   version: string;
   state: string;
-  /** `failed`: its last update failed. Only a control-plane step may start then. */
-  controlPlane: { state: 'ready' | 'busy' | 'failed'; detail: string };
+  controlPlane: {
+    /** `failed`: its last update failed. Only a control-plane step may start then. */
+    state: 'ready' | 'busy' | 'failed';
+    detail: string;
+    /** It counts as ready only because its update cannot end while a node is down. */
+    awaitsNode?: boolean;
+  };
   /** Why the Kubernetes API is out of reach, if it is. */
   kubernetesProblem?: string;
   availableVersions: string[];

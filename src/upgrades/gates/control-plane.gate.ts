@@ -1,7 +1,13 @@
 import type { KnownProblem } from '../../contract/problem.js';
+import type { NodeView } from '../../providers/port/index.js';
 import { isDue } from './due-node.js';
-import { type Gate, PASS } from './gate.js';
+import { type Gate, type GateInputs, PASS } from './gate.js';
 import { healthTimeoutMs, healthWait } from './health-wait.js';
+
+/** A step in flight may be bringing back the node that the control plane waits for, and then its update will go on. */
+const takesHealthyBeside = ({ state, step, own }: GateInputs, nodes: NodeView[]): boolean =>
+  state.active.some((other) => other.step.key !== step?.key) &&
+  !nodes.some(({ id, health }) => id === own[0] && health === 'down');
 
 /** Nothing starts while the control plane is busy. After a failed update, only another try at that update may start. */
 export const controlPlaneGate: Gate = {
@@ -9,7 +15,8 @@ export const controlPlaneGate: Gate = {
   at: ['before-step'],
   async check(inputs) {
     const { controlPlane, nodes } = (await inputs.read.cluster()).view;
-    const { state, detail } = controlPlane;
+    const { detail, awaitsNode } = controlPlane;
+    const state = awaitsNode && takesHealthyBeside(inputs, nodes) ? 'busy' : controlPlane.state;
     if (state === 'ready' || (state === 'failed' && inputs.step?.kind === 'control-plane')) return PASS;
     // The control plane may be busy for the very reason that a node is down with the change that is being reverted.
     if (inputs.state.purpose === 'revert' && nodes.some(({ id, health }) => health === 'down' && isDue(inputs, id)))

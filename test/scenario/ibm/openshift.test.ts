@@ -34,6 +34,14 @@ describe('the cluster operators', () => {
     expect(brokenPromises(world.record)).toEqual([]);
   });
 
+  it('hold back a healthy worker that could go beside the dead one', async () => {
+    const { world, iks } = oneCluster({ ...ROKS, pool: { zones: ['z1'], perZone: 3 } });
+    iks.kube.change(iks.workers[1].ip, { ready: false });
+    const intent = { cluster: 'one', change: version('4.21'), rollout: { maxUnavailable: 2 } };
+    expect(await world.roll(intent)).toMatchObject({ status: 'succeeded' });
+    expect(brokenPromises(world.record, 2)).toEqual([]);
+  });
+
   it('are not taken for finished while their status cannot be read', async () => {
     const { world, iks, submit } = oneCluster(ROKS);
     const id = await submit(version('4.21'));

@@ -43,8 +43,11 @@ export const awaitedOperators = (snapshot: IbmSnapshot): string | undefined =>
 function controlPlaneOf(snapshot: IbmSnapshot): ClusterView['controlPlane'] {
   const { unharmed, state, status } = snapshot.master;
   const own = { state: unharmed ? 'ready' : state, detail: status };
-  const updating = own.state === 'ready' && awaitedOperators(snapshot);
-  return updating ? { state: 'busy', detail: updating } : own;
+  const { updating } = snapshot.operators;
+  if (own.state !== 'ready' || !updating) return own;
+  return awaitedOperators(snapshot)
+    ? { state: 'busy', detail: updating }
+    : { ...own, detail: updating, awaitsNode: true };
 }
 
 function vacanciesOf({ pools, workers }: IbmSnapshot): ClusterView['vacancies'] {
