@@ -1,7 +1,7 @@
 import type { KnownProblem } from '../../contract/problem.js';
 import type { KubernetesError } from '../../kubernetes/client.js';
 import { ProviderError } from '../../providers/port/index.js';
-import { isResting, liveSteps } from '../domain/state.js';
+import { type ActiveStep, isResting, liveSteps } from '../domain/state.js';
 import { waitFor } from '../gates/gate.js';
 import { healthTimeoutMs, healthWait } from '../gates/health-wait.js';
 import type { DecisionBuilder } from './decision-builder.js';
@@ -10,6 +10,10 @@ import { deadlineOf, timedOut } from './step-deadline.js';
 
 /** One failed read is no reason to call a step late, as when Drover itself was down past the deadline. */
 const OUTAGE_PATIENCE_MS = 30_000;
+
+/** A step may rightly be past its timeout while it drains, soaks or waits at a gate, so a short outage must not fail it. */
+const hasOtherDeadline = ({ drain, proved, heldBack }: ActiveStep): boolean =>
+  (drain !== undefined && !drain.done) || proved !== undefined || heldBack === 'now';
 
 /** The provider or the cluster did not answer. Reads cost no retries, but deadlines still run. */
 export function waitOutOutage(decision: DecisionBuilder, error: ProviderError | KubernetesError): void {
@@ -33,9 +37,10 @@ export function waitOutOutage(decision: DecisionBuilder, error: ProviderError | 
     return state.abort && shut.is === 'fail' ? endAborted() : waitOrHalt(decision, shut);
   }
   // When a whole fleet comes back at once it has to queue for the rate limit, which says nothing about any node.
-  const patienceMs = Math.min(throttled ? Infinity : OUTAGE_PATIENCE_MS, rollout.nodeTimeoutMs);
-  const isLasting = now - decision.waitingSince(reason) >= patienceMs;
+  const patienceMs = throttled ? Infinity : OUTAGE_PATIENCE_MS;
+  const lastedMs = now - decision.waitingSince(reason);
   for (const active of live) {
+    const isLasting = lastedMs >= Math.min(hasOtherDeadline(active) ? Infinity : patienceMs, rollout.nodeTimeoutMs);
     const isLate = now >= deadlineOf(decision, active) + (active.proved ? rollout.soakMs : 0);
     if (isLasting && isLate) decision.failStep(active.step.key, timedOut(decision, active, message));
   }

@@ -1,4 +1,5 @@
 import { formatDuration } from '../../contract/duration.js';
+import { KubernetesError } from '../../kubernetes/client.js';
 import { isCordoned } from '../../kubernetes/drain.js';
 import { waitFor } from '../gates/gate.js';
 import type { DecisionBuilder } from './decision-builder.js';
@@ -51,6 +52,10 @@ export async function soak(decision: DecisionBuilder, key: string): Promise<void
     if (await isHeldUp(decision, active)) return;
     const deadline = deadlineOf(decision, active) + soakMs + (active.soakGraceMs ?? 0);
     const sick = nodes.find(({ health }) => health !== 'ready');
+    // The gates can wait for hours after the soak, and one failed read in that time is no reason to take the soak back.
+    const hasSoaked = decision.now >= (active.soakFrom ?? Infinity) + soakMs;
+    if (hasSoaked && sick?.health === 'unsure' && view.kubernetesProblem)
+      throw new KubernetesError(view.kubernetesProblem);
     if (sick && active.soakFrom !== undefined)
       decision.record('SoakBroken', { step: key, detail: `${sick.name}: ${sick.detail}` });
     if (!sick && active.soakFrom === undefined) decision.record('SoakResumed', { step: key });

@@ -1,5 +1,6 @@
 // A write is on record but never leaves, and the step then has to wait before it may try again.
 import { describe, expect, it } from '@jest/globals';
+import { badGateway } from '../../../src/simulator/simulator.js';
 import { json } from '../../../src/simulator/world.js';
 import { putFreeze, putWindow } from '../../support/calendar.js';
 import { ACCEPT, configWrites, hostedWorld } from '../../support/hosted.js';
@@ -42,6 +43,16 @@ it('does not time out while it waits, and gets its whole timeout afterwards', as
   const id = await frozenAfterLostWrite(world, '5h');
   expect((await world.settle(id)).status).toBe('succeeded');
   expect((await world.eventTypes(id)).filter((type) => type === 'StepHeldBack')).toHaveLength(1);
+});
+
+it('does not time out for a short outage of the provider while it waits', async () => {
+  const world = shop();
+  const id = await freezeAfterCrash(world, TWO_MINORS, (point) => point.startsWith('before PUT'));
+  await expectFrozenAfter(world, id, '5h');
+  world.sim.fault = badGateway;
+  await world.runFor('15m');
+  world.sim.fault = undefined;
+  await expectFrozenAfter(world, id, '10m');
 });
 
 it('does not take the wait for the length of such a step', async () => {

@@ -1,4 +1,5 @@
 import { describe, expect, it } from '@jest/globals';
+import { badGateway } from '../../../src/simulator/simulator.js';
 import { brokenPromises, PATCH, version, World } from '../../support/world.js';
 
 const intent = { cluster: 'iks-vpc', change: PATCH };
@@ -43,6 +44,19 @@ describe('the drain', () => {
     await world.command(id, 'skip');
     expect((await world.settle(id)).status).toBe('partial');
     expect(brokenPromises(world.record)).toEqual([]);
+  });
+
+  it('outlasts nodeTimeout and a short outage, if drainTimeout allows it', async () => {
+    const { world, kube, first } = setUp();
+    kube.deploy({ name: 'ledger', replicas: 1, budget: { minAvailable: 1 }, on: [first.ip] });
+    world.lagMs = 20_000;
+    const id = await world.submit({ ...intent, rollout: { drainTimeout: '2h', nodeTimeout: '20m' } });
+    await world.runFor('30m');
+    world.sim.fault = badGateway;
+    await world.runFor('5m');
+    world.sim.fault = undefined;
+    kube.workloads.at(-1).budget.minAvailable = 0;
+    expect(await world.settle(id)).toMatchObject({ status: 'succeeded', problem: null });
   });
 
   it('goes on when the budget loosens before the deadline', async () => {
