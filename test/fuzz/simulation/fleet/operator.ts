@@ -94,7 +94,9 @@ export class Operator {
     };
     const mend = async (code, id) => {
       const halt = { code, id, at: await this.haltedAt(id, 'UpgradeHalted') };
-      return wasReplaced(halt) || this.troubles.explains(subject.kube.name, halt) || subject.mend?.(code);
+      // A halt can have two causes at once, and each has to be mended.
+      const causes = [wasReplaced(halt), this.troubles.explains(subject.kube.name, halt), await subject.mend?.(code)];
+      return causes.some(Boolean);
     };
     await attend(this.world, { ...subject, mend }, upgrade, this.retries);
   }
