@@ -68,9 +68,11 @@ export class Troubles {
     if (!node || intents[0].rollout.maxSurge) return;
     const { name } = node.metadata;
     const forMs = this.dice.pick([4, 12, 90]) * MINUTE;
-    const spell = this.begin(kube.name, 'node', forMs);
+    const spell = this.begin(kube.name, 'node', forMs, { node });
+    // A node that was rebuilt in place can fail again, and its earlier spell must not end the later one.
+    const isLatest = () => this.spells.findLast((one) => one.node === node) === spell;
     // A node that the provider has begun to rebuild comes back in the provider's time.
-    spell.end = () => kube.nodes.get(name) === node && !node.doomed && kube.change(name, { ready: true });
+    spell.end = () => isLatest() && kube.nodes.get(name) === node && !node.doomed && kube.change(name, { ready: true });
     kube.change(name, { ready: false });
     this.world.sim.timeline.after(forMs, () => spell.to >= this.world.sim.timeline.now && spell.end());
   }
