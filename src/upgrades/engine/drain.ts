@@ -98,10 +98,17 @@ const uidOf = ({ metadata }: Pod): string => metadata.uid ?? metadata.name;
 
 /**
  * A pod that came in spite of the cordon would come again however often it is evicted, so it does not hold the drain up.
- * `residents` are the pods of that kind which were there before.
+ * `residents` are the pods of that kind which were there before. One can slip in between their listing and the cordon, so
+ * until a resident has left, a newcomer is taken for a resident too, if a controller owns it.
  */
-const cameDespiteCordon = (pod: Pod, residents: string[] | undefined): boolean =>
-  residents !== undefined && ignoresCordon(pod) && !residents.includes(uidOf(pod));
+function cameDespiteCordon(present: Pod[], { residents, done }: Partial<ActiveStep['drain']> = {}): Pod[] {
+  if (!residents) return [];
+  const staying = present.filter((pod) => !isTerminating(pod)).map(uidOf);
+  const isSettled = done === true || residents.some((uid) => !staying.includes(uid));
+  return present.filter(
+    (pod) => ignoresCordon(pod) && !residents.includes(uidOf(pod)) && (isSettled || isUnmanaged(pod)),
+  );
+}
 
 function waiver(mode: Rollout['drain'], node: NodeView, kubernetesProblem: string | undefined): string | undefined {
   if (mode === 'none') return 'rollout.drain is none.';
@@ -131,11 +138,10 @@ export async function drain(
   const { kube } = node;
   const cordoned = kube !== undefined && isCordoned(kube);
   const present = kube ? await podsLeft(decision, kube) : [];
-  const late = cordoned ? present.filter((pod) => cameDespiteCordon(pod, current()?.residents)) : [];
+  const late = cordoned ? cameDespiteCordon(present, current()) : [];
   const pods = present.filter((pod) => !late.includes(pod));
   const volumes = cordoned && pods.length === 0 && !current()?.done ? await volumesLeft(decision, kube) : [];
   const empty = cordoned && pods.length === 0 && volumes.length === 0;
-  // Until the cordon is seen, whatever arrives is a resident too.
   const residents = pods.filter(ignoresCordon).map(uidOf);
   const hasNewResident = residents.some((uid) => !current()?.residents?.includes(uid));
   if (!current() || (current()?.done && !empty) || hasNewResident) {
@@ -175,7 +181,8 @@ export async function drain(
       do: 'cordon',
       node: kube,
       leavesLoadBalancers: await mayLeaveLoadBalancers(decision),
-      thenEvict: due,
+      // The residents are only known under the cordon, and none may leave before that.
+      thenEvict: due.filter((pod) => !ignoresCordon(pod)),
     });
   else if (due.length > 0) decision.act({ do: 'evict', pods: due });
   const staying = [...pods.map(qualifiedName), ...volumes.map(({ claim }) => `the volume of claim ${claim}`)];

@@ -104,6 +104,19 @@ describe.each([
     kube.denied.clear();
     expect((await world.settle(id)).problem.message).toContain('default/clingy-');
   });
+
+  it.each([0, 1])('keeps that protection if it came just ahead of the cordon, beside %i such pods', async (others) => {
+    const { world, kube, intent, node } = iks();
+    kube.deploy({ name: 'earlier', on: [node], replicas: others, ...fields });
+    world.sim.fault = ({ path, body }, serve) => {
+      if (path.endsWith(`/nodes/${node}`) && body.includes('"unschedulable":true')) {
+        kube.deploy({ name: 'clingy', on: [node], budget: { minAvailable: 1 }, ...fields });
+        world.sim.fault = undefined;
+      }
+      return serve();
+    };
+    expect((await world.roll(intent)).problem?.message).toContain('default/clingy-');
+  });
 });
 
 describe('a blocked drain', () => {
