@@ -40,7 +40,7 @@ describe('a cluster that did not answer at its turn', () => {
     await world.runFor('61m');
     const withinGrace = await countOf(world, 'ClusterTolerated');
     await world.runFor('3m');
-    expect([withinGrace, await countOf(world, 'ClusterTolerated')]).toEqual([0, 6]);
+    expect({ withinGrace, afterIt: await countOf(world, 'ClusterTolerated') }).toEqual({ withinGrace: 0, afterIt: 6 });
   });
 
   it('stays the reason for a halt that was stored before there was a grace', async () => {
@@ -86,7 +86,10 @@ describe('a cluster that was unhealthy in a soak', () => {
     const world = await ailing(0);
     const since = world.now;
     const { problem } = await world.rest();
-    expect([problem.code, Math.round((world.now - since) / MINUTE)]).toEqual(['SOAK_FAILED', 60]);
+    expect({ code: problem.code, minutes: Math.round((world.now - since) / MINUTE) }).toEqual({
+      code: 'SOAK_FAILED',
+      minutes: 60,
+    });
     world.sim.fault = undefined;
     await pauseFor(world, '1m');
     await world.runFor('1h');
