@@ -3,6 +3,7 @@ import { expect, it } from '@jest/globals';
 import { TransportError } from '../../../src/platform/transport.js';
 import { addCluster, ADMIN, brokenPromises, ORIGIN, PATCH, World } from '../../support/world.js';
 import { MINUTE, putFreeze } from '../../support/calendar.js';
+import { namesIn } from '../../support/rke2.js';
 
 const EDGE = { cluster: 'iks-vpc', change: PATCH, pools: ['edge'] };
 const SECRET = 'a-key-for-the-test';
@@ -146,6 +147,23 @@ it('keeps the deadline of one node while others start beside it', async () => {
     minutes: Math.round((Date.parse(failed.at) - askedAt) / MINUTE),
     othersStarted: events.some(({ type, at }) => type === 'StepStarted' && Date.parse(at) > askedAt + 5 * MINUTE),
   }).toEqual({ code: 'HOOK_TIMEOUT', minutes: 30, othersStarted: true });
+});
+
+it('names the node that the clean-up after an abort would drain', async () => {
+  const world = hooked({ when: ['before-drain'] });
+  const cluster = world.sim.rancher.cluster('rke2-vsphere');
+  const [node] = namesIn(cluster, 'workers');
+  cluster.kube.deploy({ name: 'pinned', replicas: 1, on: [node], budget: { minAvailable: 1 } });
+  const rollout = { drainTimeout: '2m', retries: 0 };
+  const { id } = await world.roll({ cluster: 'rke2-vsphere', change: { type: 'recycle', nodes: [node] }, rollout });
+  world.answer = () => says('wait');
+  await world.command(id, 'abort');
+  await world.runUntil(async () => (await world.get(id)).waitingOn?.reason === 'HOOK');
+  const { step, nodes } = world.calls.at(-1).data;
+  expect({ step: step.kind, message: (await world.get(id)).waitingOn.message }).toEqual({
+    step: 'restore',
+    message: `Hook storage said wait before the drain of ${nodes[0].name}. Then it is aborted.`,
+  });
 });
 
 it('starts nothing when a freeze was made while the hook was thinking', async () => {

@@ -30,12 +30,15 @@ function questionOf(type: string, state: UpgradeState, step: Step, nodes: NodeVi
   };
 }
 
-const whenOf = ({ moment }: GateInputs, step: Step): string =>
-  `${moment === 'after-proof' ? 'after the update' : 'before the drain'} of ${step.name}`;
+/** A step that is in no plan, such as a clean-up, is named after its task and not after the node that it takes. */
+function whenOf({ moment }: GateInputs, step: Step, [node]: NodeView[]): string {
+  const subject = takesNodes(step) ? step.name : (node?.name ?? 'a node');
+  return `${moment === 'after-proof' ? 'after the update' : 'before the drain'} of ${subject}`;
+}
 
-function objection(hook: Hook, answer: HookAnswer, inputs: GateInputs, step: Step): GateResult {
+function objection(hook: Hook, answer: HookAnswer, inputs: GateInputs, step: Step, when: string): GateResult {
   const did = answer.verdict === 'down' ? 'gave no usable answer' : `said ${answer.verdict}`;
-  const lead = `Hook ${hook.name} ${did} ${whenOf(inputs, step)}`;
+  const lead = `Hook ${hook.name} ${did} ${when}`;
   const message = answer.message ? `${lead}: ${answer.message}.` : `${lead}.`;
   const hint = 'Fix what the hook checks, or the hook itself. A retry asks it again.';
   if (answer.verdict === 'fail') return fail('HOOK_FAILED', message, hint);
@@ -72,15 +75,16 @@ export class HooksGate implements Gate {
     const { moment, state, step, own, read } = inputs;
     if (!step || (!takesNodes(step) && own.length === 0)) return PASS;
     const type = moment === 'after-proof' ? moment : 'before-drain';
-    for (const hook of this.hooksOf(state.cluster).filter(({ when }) => when.includes(type))) {
+    for (const hook of this.hooksOf(state.cluster).filter((one) => one.when.includes(type))) {
       const now = read.now();
-      const question = questionOf(type, state, step, await nodesOfStep(inputs), now);
-      const call = callHook(hook, question, this.transport, now);
-      const unanswered = waitFor('HOOK', `Hook ${hook.name} has not answered yet ${whenOf(inputs, step)}.`);
+      const nodes = await nodesOfStep(inputs);
+      const call = callHook(hook, questionOf(type, state, step, nodes, now), this.transport, now);
+      const when = whenOf(inputs, step, nodes);
+      const unanswered = waitFor('HOOK', `Hook ${hook.name} has not answered yet ${when}.`);
       // The wait of another step in flight would take turns with this one, and each turn is an event.
       const isAlone = state.active.every((one) => one.step.key === step.key);
       const answer = await (isAlone && read.awaitShowing ? read.awaitShowing(unanswered, call) : call);
-      if (answer.verdict !== 'go') return objection(hook, answer, inputs, step);
+      if (answer.verdict !== 'go') return objection(hook, answer, inputs, step, when);
     }
     return PASS;
   }
