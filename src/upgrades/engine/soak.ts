@@ -52,15 +52,15 @@ export async function soak(decision: DecisionBuilder, key: string): Promise<void
     if (await isHeldUp(decision, active)) return;
     const deadline = deadlineOf(decision, active) + soakMs + (active.soakGraceMs ?? 0);
     const sick = nodes.find(({ health }) => health !== 'ready');
+    const hasSoaked = ({ soakFrom = Infinity }: ActiveStep): boolean => decision.now >= soakFrom + soakMs;
     // The gates can wait for hours after the soak, and one failed read in that time is no reason to take the soak back.
-    const hasSoaked = decision.now >= (active.soakFrom ?? Infinity) + soakMs;
-    if (hasSoaked && sick?.health === 'unsure' && view.kubernetesProblem)
+    if (hasSoaked(active) && sick?.health === 'unsure' && view.kubernetesProblem)
       throw new KubernetesError(view.kubernetesProblem);
     if (sick && active.soakFrom !== undefined)
       decision.record('SoakBroken', { step: key, detail: `${sick.name}: ${sick.detail}` });
     if (!sick && active.soakFrom === undefined) decision.record('SoakResumed', { step: key });
-    const { soakFrom } = decision.active(key);
-    if (soakFrom === undefined || decision.now < soakFrom + soakMs) {
+    if (!hasSoaked(decision.active(key))) {
+      const { soakFrom } = decision.active(key);
       const goal = `${nodes[0]?.name ?? step.name} has to stay healthy for ${formatDuration(soakMs)}`;
       if (decision.now >= deadline) {
         return decision.failStep(key, {
