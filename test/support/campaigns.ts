@@ -7,6 +7,7 @@ import { validate } from '../../src/contract/validate.js';
 import { DriftService } from '../../src/fleet/drift.service.js';
 import { FleetService } from '../../src/fleet/fleet.service.js';
 import { UndoneService } from '../../src/fleet/undone.service.js';
+import { badGateway } from '../../src/simulator/simulator.js';
 import { ADMIN, PATCH, World } from './world.js';
 
 /** A long lag means few reconciles, which keeps the tests fast. */
@@ -77,6 +78,13 @@ export class CampaignWorld extends World {
     this.lagMs = 600_000;
     await this.runFor(Date.parse(instant) - this.now);
     this.lagMs = LAG_MS;
+  }
+
+  /** From now on the provider answers no request about these clusters. */
+  cutOff(...names) {
+    const ids = names.map((name) => this.sim.ibm.cluster(name).id);
+    this.sim.fault = ({ path, query }, serve) =>
+      ids.some((id) => `${path}?${query}`.includes(id)) ? badGateway() : serve();
   }
 
   /** Lists the clusters that were written to, in order. */

@@ -1,15 +1,8 @@
 import { describe, expect, it } from '@jest/globals';
 import { campaignKind } from '../../../src/campaigns/engine/evolve.js';
 import { StreamRepository, SYSTEM } from '../../../src/platform/store/stream-repository.js';
-import { badGateway } from '../../../src/simulator/simulator.js';
 import { MINUTE } from '../../support/calendar.js';
 import { CampaignWorld, patching, wave } from '../../support/campaigns.js';
-
-function cutOff(world, ...names) {
-  const ids = names.map((name) => world.sim.ibm.cluster(name).id);
-  world.sim.fault = ({ path, query }, serve) =>
-    ids.some((id) => `${path}?${query}`.includes(id)) ? badGateway() : serve();
-}
 
 const countOf = async (world, type) => (await world.eventTypes('campaign:c')).filter((one) => one === type).length;
 
@@ -23,7 +16,7 @@ describe('a cluster that did not answer at its turn', () => {
   it.each([0, 1])('is not given up for a second blip after a long pause, with tolerate: %i', async (tolerate) => {
     const world = new CampaignWorld(['staging']);
     await world.launch(patching(wave('only', ['staging'], { tolerate })));
-    cutOff(world, 'staging');
+    world.cutOff('staging');
     await world.waitsFor('PROVIDER_UNREACHABLE');
     await pauseFor(world, '2h');
     await world.runFor('1m');
@@ -36,7 +29,7 @@ describe('a cluster that did not answer at its turn', () => {
     const world = new CampaignWorld(dark);
     await world.launch(patching(wave('only', ['prod-*'], { tolerate: 6 })));
     world.lagMs = 1000;
-    cutOff(world, ...dark);
+    world.cutOff(...dark);
     await world.runFor('61m');
     const withinGrace = await countOf(world, 'ClusterTolerated');
     await world.runFor('3m');
@@ -46,7 +39,7 @@ describe('a cluster that did not answer at its turn', () => {
   it('stays the reason for a halt that was stored before there was a grace', async () => {
     const world = new CampaignWorld(['staging']);
     await world.launch(patching(wave('only', ['staging'])));
-    cutOff(world, 'staging');
+    world.cutOff('staging');
     await world.waitsFor('PROVIDER_UNREACHABLE');
     world.sim.fault = undefined;
     const halt = ({ waves }) => ({
@@ -70,7 +63,7 @@ describe('a cluster that was unhealthy in a soak', () => {
     const world = new CampaignWorld(['staging']);
     await world.launch(patching(wave('only', ['staging'], { soak: '20m', tolerate })));
     await world.waitsFor('SOAK');
-    cutOff(world, 'staging');
+    world.cutOff('staging');
     await world.waitsFor('WAVE_UNHEALTHY');
     return world;
   }

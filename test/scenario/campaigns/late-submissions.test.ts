@@ -1,6 +1,5 @@
 // A process stalls just before it stores one cluster's upgrade, and the campaign goes on without it.
 import { expect, it } from '@jest/globals';
-import { badGateway } from '../../../src/simulator/simulator.js';
 import { HOUR, MINUTE } from '../../support/calendar.js';
 import { CampaignWorld, patching, wave } from '../../support/campaigns.js';
 
@@ -11,8 +10,7 @@ async function stalledFor(ms) {
   let commits = 0;
   world.stallAt = (point) => (point === 'before commit' && ++commits === 2 ? ms : 0);
   await world.step();
-  const { id } = world.sim.ibm.cluster('prod-a');
-  world.sim.fault = ({ path, query }, serve) => (`${path}${query}`.includes(id) ? badGateway() : serve());
+  world.cutOff('prod-a');
   return { world, answerAgain: () => (world.sim.fault = undefined) };
 }
 

@@ -2,7 +2,6 @@ import { describe, expect, it } from '@jest/globals';
 import { campaignSchema } from '../../../src/contract/campaign.js';
 import { validate } from '../../../src/contract/validate.js';
 import { noticeOf } from '../../../src/notifications/notice.js';
-import { badGateway } from '../../../src/simulator/simulator.js';
 import { CampaignWorld, NEW, operator, patching, upgradeOf, wave } from '../../support/campaigns.js';
 import { ADMIN, crashAtEveryPoint, PATCH, version } from '../../support/world.js';
 
@@ -208,9 +207,8 @@ describe('tolerate', () => {
   it('puts a cluster that does not answer last, and then goes without it', async () => {
     const world = new CampaignWorld(STORES);
     await world.launch(patching(prod({ tolerate: 1 })));
-    const { id } = world.sim.ibm.cluster('prod-a');
     const start = world.now;
-    world.sim.fault = (request, serve) => (`${request.path}?${request.query}`.includes(id) ? badGateway() : serve());
+    world.cutOff('prod-a');
     expect(await world.rest()).toMatchObject({
       status: 'partial',
       shortfall: [{ code: 'PROVIDER_UNREACHABLE', clusters: ['prod-a'] }],
