@@ -23,7 +23,9 @@ class FleetWorld extends World {
 
   async step(limit) {
     const due = await this.store.due(this.now + LONGEST_ROUND_MS, Infinity);
-    this.lagMs = Math.min(this.longestLagMs, Math.floor(LONGEST_ROUND_MS / due.length));
+    // A client's pause before a retry moves the one clock for all, so it comes out of the round's lag.
+    const shares = due.map(({ wakeAt }, index) => (wakeAt + LONGEST_ROUND_MS - this.now) / (index + 1));
+    this.lagMs = Math.max(1, Math.floor(Math.min(this.longestLagMs, LONGEST_ROUND_MS / due.length, ...shares)));
     return super.step(limit);
   }
 }
