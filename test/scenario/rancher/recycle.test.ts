@@ -113,6 +113,44 @@ describe('recycling RKE2 machines', () => {
     expect({ ...aftermath(made), disrupted: disrupted(made) }).toEqual({ ...clean(3), disrupted: [dead] });
   });
 
+  it.each([
+    { where: 'its own pool', spec: undefined, pool: 'work', sizes: [1, 2] },
+    { where: 'its own pool of servers', spec: ALL_ROLES, pool: 'all', sizes: [3] },
+    {
+      where: 'another pool',
+      spec: { pools: [...withWork().pools, { name: 'zone', size: 1 }] },
+      pool: 'zone',
+      sizes: [1, 2, 1],
+    },
+  ])('gives way to a due machine of $where that dies while the spare is built', async ({ spec, pool, sizes }) => {
+    const made = oldShop(spec);
+    const { world, cluster } = made;
+    const [first] = namesIn(cluster, pool === 'zone' ? 'work' : pool).toSorted();
+    const dying = namesIn(cluster, pool).toSorted().at(-1);
+    const before = cluster.machines().length;
+    const id = await world.submit(named(first, dying));
+    await world.runUntil(() => cluster.machines().length > before);
+    cluster.kube.change(dying, { ready: false });
+    expect((await world.settle(id)).status).toBe('succeeded');
+    expect({ ...aftermath(made), disrupted: disrupted(made), built: cluster.lifecycle.built }).toEqual({
+      ...clean(...sizes),
+      disrupted: [dying, first],
+      built: 2,
+    });
+  });
+
+  it('keeps its spare and halts beside a machine that dies and is not due', async () => {
+    const made = oldShop();
+    const { world, cluster, work } = made;
+    const id = await world.submit(named(work[0]));
+    await world.runUntil(() => cluster.machines('work').length === 3);
+    cluster.kube.change(work[1], { ready: false });
+    expect({ code: (await world.settle(id)).problem.code, disrupted: disrupted(made) }).toEqual({
+      code: 'NODE_OUT',
+      disrupted: [],
+    });
+  });
+
   it('holds nothing between two machines', async () => {
     const made = oldShop();
     const id = await pauseAfterFirst(made.world, AGED_WORK);

@@ -32,6 +32,16 @@ const awaitPlanner = ({ inputs: { snapshot } }: Recycling, pool: MachinePool, ol
     ? wait('Waiting for Rancher to finish joining the new server.', false)
     : undefined;
 
+/** A healthy machine is never taken beside a dead one, so a dead one that is due has to go first. The spare stays. */
+function giveWay({ inputs: { snapshot, goal, skipped, sent } }: Recycling, old: Machine): RecycleMove | undefined {
+  const isDown = (machine: Machine): boolean => healthOf(machine, snapshot).health === 'down';
+  const isDue = ({ id }: Machine): boolean => goal.pinned?.nodes.includes(id) === true && !skipped.includes(id);
+  if (old.deleting || isDown(old) || sent.some((one) => typeof one.effect === 'object' && mayHaveLanded(one)))
+    return undefined;
+  const dead = snapshot.pools.flatMap(living).find((machine) => isDue(machine) && isDown(machine));
+  return dead && { do: 'obsolete', reason: `${dead.name} is out of service, so it goes first.` };
+}
+
 const grow = (work: Recycling, pool: MachinePool, old: Machine): RecycleMove =>
   suspendAutoscaler(work, pool, { brake: false }) ??
   retireMarked(work, pool.machines) ??
@@ -51,6 +61,7 @@ function exchange(work: Recycling, pool: MachinePool, spare: Spare, old: Machine
     suspendAutoscaler(work, pool, { brake: false }) ??
     hookAll(work, pool) ??
     retireMarked(work, others) ??
+    giveWay(work, old) ??
     (old.deleting ? undefined : awaitCalm(pool)) ??
     newcomersIn(pool, spare)
       .map((machine) => awaitProof(work, machine))
@@ -86,7 +97,7 @@ export function nextForRecycle(work: Recycling, step: Step): RecycleMove {
   if (!pool) return letGo(work, step.pool ?? '') ?? conclude(work, step, pool);
   const old = pool.machines.find(({ id }) => id === step.node);
   const due = old && !old.deleting && !notes.lowered ? old : undefined;
-  // After a skip, the spare that was built for that node serves this one.
+  // The spare of a node that was skipped, or that gave way, serves this one.
   const spare = held.get(pool.name)?.spare;
   if (!spare) return due ? grow(work, pool, due) : (tidy(work, pool) ?? conclude(work, step, pool));
   if (isRaised(pool, spare))
