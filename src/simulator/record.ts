@@ -18,6 +18,8 @@ interface Disruption {
   othersOut: number;
   /** It had no Node, or one that was not Ready, so the cluster lost nothing. */
   wasDown: boolean;
+  /** It was down when its restart became final, and restarted as soon as it came back. */
+  orderedWhileDown?: boolean;
 }
 
 /** A time in which a workload of two or more replicas had no Ready pod. */

@@ -127,7 +127,7 @@ export class SimKubernetes {
   }
 
   /** The provider begins to take this node down. */
-  disrupt(name: string, recordAs = name): void {
+  disrupt(name: string, recordAs = name, orderedWhileDown?: boolean): void {
     const { record, timeline } = this.world;
     const node = this.nodes.get(name);
     const running = (pod: SimPod): boolean =>
@@ -145,6 +145,7 @@ export class SimKubernetes {
       podsLeft: this.pods.filter(running).length,
       othersOut,
       wasDown: node?.ready !== true,
+      orderedWhileDown,
     });
     this.change(name, { doomed: true });
   }

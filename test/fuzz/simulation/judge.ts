@@ -45,8 +45,10 @@ export async function judgeCluster(world, subject, shut) {
   const streams = await upgradesOf(world, subject);
   judgeLeftovers(subject, lastLockHolder(streams));
   assert.deepEqual(
-    // A node that is already down needs no slot.
-    disruptions.filter(({ othersOut, wasDown }) => othersOut >= mostOut && !wasDown),
+    // A node that is already down needs no slot, nor does one that was down when its restart was ordered.
+    disruptions.filter(
+      ({ othersOut, wasDown, orderedWhileDown }) => othersOut >= mostOut && !wasDown && !orderedWhileDown,
+    ),
     [],
     'One at a time',
   );

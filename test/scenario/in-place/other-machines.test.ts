@@ -21,6 +21,18 @@ describe('a dead node', () => {
     expect(JSON.stringify([shop.cluster.object, shop.cluster.controlPlane.spec])).not.toContain('drover');
   });
 
+  it('restarts as soon as it is back, still cordoned, and no other node is taken meanwhile', async () => {
+    const shop = new Shop({ pools, apps: false });
+    const [first, second] = shop.names('work').toSorted();
+    for (const dead of [first, second]) shop.cluster.kube.change(dead, { ready: false });
+    await shop.runFor('1m');
+    await shop.start(LABEL, { pools: ['work'] });
+    await shop.runFor('10m');
+    shop.cluster.kube.change(first, { ready: true });
+    await shop.runFor('1s');
+    expect(shop.record.disruptions).toMatchObject([{ node: first, cordonedWhileDown: true, orderedWhileDown: true }]);
+  });
+
   it("does not make Drover's finished snapshot look like one that is still to come", async () => {
     const shop = new Shop({ pools: [...pools.slice(0, 2), { name: 'zzz' }], apps: false });
     const [dead] = shop.names('zzz');

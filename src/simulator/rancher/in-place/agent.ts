@@ -54,16 +54,15 @@ export class SimAgent {
     const isAlive = this.state === 'stopped';
     this.plan = settings;
     this.state = 'delivered';
-    if (isAlive) this.restart();
-    else this.reconcile();
+    if (isAlive || this.node?.ready) this.restart();
   }
 
   /** A machine that is down for another reason applies its plan once it is back. */
   reconcile(): void {
-    if (this.state === 'delivered' && this.node?.ready) this.restart();
+    if (this.state === 'delivered' && this.node?.ready) this.restart(true);
   }
 
-  private restart(): void {
+  private restart(orderedWhileDown?: boolean): void {
     const { kube, world, planner, site } = this.cluster;
     const { timeline } = world;
     if (this.plan.version !== this.running.version && !site.inPlace.releases.includes(this.plan.version)) {
@@ -71,7 +70,7 @@ export class SimAgent {
       return this.cluster.poke();
     }
     this.state = 'restarting';
-    kube.disrupt(this.name);
+    kube.disrupt(this.name, this.name, orderedWhileDown);
     // RKE2 writes its arguments to the Node before it starts the kubelet, and lives on if that fails.
     if (this.node && this.plan.version.includes('rke2') && stopsKubelet(this.name, this.plan, planner))
       Object.assign(this.node.metadata.annotations, nodeArgsAnnotation(this.plan));
