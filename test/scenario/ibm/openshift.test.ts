@@ -42,6 +42,17 @@ describe('the cluster operators', () => {
     expect(brokenPromises(world.record, 2)).toEqual([]);
   });
 
+  it('hold back a dead worker that comes back during its drain', async () => {
+    const { world, iks, submit } = oneCluster(ROKS);
+    const { ip } = iks.workers[1];
+    iks.kube.change(ip, { ready: false });
+    const id = await submit(version('4.21'));
+    await world.runUntil(() => iks.kube.nodes.get(ip).spec.unschedulable);
+    iks.kube.change(ip, { ready: true });
+    expect(await world.settle(id)).toMatchObject({ status: 'succeeded' });
+    expect(brokenPromises(world.record)).toEqual([]);
+  });
+
   it('are not taken for finished while their status cannot be read', async () => {
     const { world, iks, submit } = oneCluster(ROKS);
     const id = await submit(version('4.21'));
