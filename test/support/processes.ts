@@ -1,4 +1,5 @@
 import { spawn } from 'node:child_process';
+import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { chmodSync, existsSync, mkdtempSync, rmSync } from 'node:fs';
 import { createServer } from 'node:net';
@@ -15,10 +16,23 @@ export const findProgram = (name) =>
 export const describeWith = (...programs) =>
   programs.every(findProgram) ? globalThis.describe : globalThis.describe.skip;
 
+const PORTS_PER_WORKER = 1000;
+const firstPort = 11_000 + (Number(process.env.JEST_WORKER_ID ?? 0) % 20) * PORTS_PER_WORKER;
+let portsTried = randomInt(PORTS_PER_WORKER);
+
+/**
+ * A server can take seconds to bind its port, and meanwhile any connection could take one that the kernel hands out.
+ * So each Jest worker has its own range below those.
+ */
 export async function freePort() {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address();
+  const port = firstPort + (portsTried++ % PORTS_PER_WORKER);
+  const server = createServer().listen(port, '127.0.0.1');
+  try {
+    await once(server, 'listening');
+  } catch (error) {
+    if (error.code === 'EADDRINUSE') return freePort();
+    throw error;
+  }
   await once(server.close(), 'close');
   return port;
 }

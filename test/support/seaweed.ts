@@ -36,6 +36,8 @@ export async function startSeaweed(scope, { accessKeyId, secretAccessKey }) {
   process.env.HOME = directory;
   const { default: sdk } = await import('ibm-cos-sdk');
   const s3 = new sdk.S3({ endpoint, accessKeyId, secretAccessKey, region: 'us-east-1', s3ForcePathStyle: true });
-  await eventually(() => s3.listBuckets().promise());
+  await eventually(() => s3.listBuckets().promise()).catch((cause) => {
+    throw new Error(`SeaweedFS did not start:\n${server.stderr.slice(-2000)}`, { cause });
+  });
   return { endpoint, s3, server };
 }
