@@ -53,6 +53,9 @@ export function isPlannerIdle({ controlPlane }: Pick<Rke2Snapshot, 'controlPlane
   return /^(non-ready|failing) /.test(message) && !message.endsWith('join url to be available on bootstrap node');
 }
 
+export const isDown = (machine: Machine, snapshot: Rke2Snapshot): boolean =>
+  healthOf(machine, snapshot).health === 'down';
+
 function controlPlaneOf({ controlPlane, pools }: Rke2Snapshot): ClusterView['controlPlane'] {
   const ready = conditionOf(controlPlane?.status?.conditions, 'Ready');
   if (isPlannerIdle({ controlPlane })) return { state: 'ready', detail: ready?.message || 'Ready' };

@@ -17,7 +17,7 @@ import { wait } from '../in-place/nodes.js';
 import { recycledPool } from '../recycle/stored.js';
 import { recycleStrategy } from '../recycle/strategy.js';
 import type { Rke2Snapshot } from '../snapshot.js';
-import { healthOf } from '../view.js';
+import { isDown } from '../view.js';
 import { awaitFlags, pinFlags } from './pin-flags.js';
 
 export type Rke2Write = ApiWrite | ApiWrites | CloneWrite;
@@ -69,9 +69,9 @@ export function machinesStrategy(goal: Goal, snapshot: Rke2Snapshot): Bound {
     return bound && orRefusing(bound);
   };
   const machines = new Map(snapshot.machines.map((machine) => [machine.id, machine]));
-  const isDown = ({ node }: Step): boolean => {
+  const takesDownNode = ({ node }: Step): boolean => {
     const machine = machines.get(node ?? '');
-    return machine !== undefined && healthOf(machine, snapshot).health === 'down';
+    return machine !== undefined && isDown(machine, snapshot);
   };
 
   /** Both parts hold an autoscaler under the same id, so those holds go with the others on their pool. */
@@ -122,7 +122,7 @@ export function machinesStrategy(goal: Goal, snapshot: Rke2Snapshot): Bound {
       const restarting = (ofFlags?.steps ?? []).map((step) => ({
         ...step,
         key: `flags ${step.node}`,
-        ...(replacing.length > 0 && isDown(step) && { stage: 'out' }),
+        ...(replacing.length > 0 && takesDownNode(step) && { stage: 'out' }),
       }));
       const plans = { image: ofImage, recycle: ofRecycle, flags: ofFlags };
       return {

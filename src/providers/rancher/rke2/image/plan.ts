@@ -6,7 +6,7 @@ import { autoscalerFindings, isScaling } from '../autoscaler.js';
 import { driverOf } from '../drivers.js';
 import { gitOpsFindings } from '../gitops.js';
 import type { Machine, MachinePool } from '../snapshot.js';
-import { healthOf, zoneOf } from '../view.js';
+import { isDown, zoneOf } from '../view.js';
 import { poolOfHold, shownImage, type Source, sourceOf } from './holds.js';
 import type { ImageSwap, ImageTypes } from './swap.js';
 import { fieldFor } from './moves.js';
@@ -45,7 +45,7 @@ function stepsOf(swap: ImageSwap, pool: MachinePool): Step[] {
   const common = { stage: `pool ${pool.name}`, pool: pool.name, to: shownImage(swap.wanted(pool).image) };
   const steps = dueMachines(swap, pool).map((machine): Step => ({
     ...common,
-    ...((machine.deleting || healthOf(machine, snapshot).health === 'down') && { stage: 'out' }),
+    ...((machine.deleting || isDown(machine, snapshot)) && { stage: 'out' }),
     key: stagePrefix(pool.name) + machine.id,
     kind: 'node',
     name: machine.name,

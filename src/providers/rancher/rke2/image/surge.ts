@@ -1,7 +1,7 @@
 // The first half of a replacement: a successor is built and proved, and then the old Machine is marked for deletion.
 import { fail } from '../../../kit/moves.js';
 import { isServer, type Machine, type MachinePool } from '../snapshot.js';
-import { healthOf, isPlannerIdle } from '../view.js';
+import { healthOf, isDown, isPlannerIdle } from '../view.js';
 import { annotationOf } from '../../client/wire.js';
 import { hasEtcd, loweredSet, nextToGo, pauseOldSets, unpauseSets } from './etcd.js';
 import { choose, firstMove, sentAs, wait } from '../machine-moves.js';
@@ -33,7 +33,7 @@ export function awaitProof(swap: ActiveSwap, pool: MachinePool): ImageMove | und
 /** A mark cannot be taken back, and costs etcd a member. So the rest of the cluster must be healthy first. */
 function awaitHealthyCluster(swap: ActiveSwap, pool: MachinePool, old: Machine): ImageMove | undefined {
   const { snapshot, inputs } = swap;
-  if (healthOf(old, snapshot).health === 'down') return undefined;
+  if (isDown(old, snapshot)) return undefined;
   const out = snapshot.machines.find(
     (one) => one !== old && !inputs.skipped.includes(one.id) && healthOf(one, snapshot).health !== 'ready',
   );

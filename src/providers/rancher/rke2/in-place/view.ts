@@ -3,7 +3,7 @@ import { minorOf } from '../../../../contract/versions.js';
 import { compareVersions, minorNumber, minorsOf } from '../../../kit/versions.js';
 import type { ClusterView, Focus } from '../../../port/index.js';
 import type { Machine, Rke2Snapshot } from '../snapshot.js';
-import { healthOf } from '../view.js';
+import { isDown } from '../view.js';
 import { annotationOf, conditionOf, OURS } from '../../client/wire.js';
 import { configuredFlags, KUBELET_ARG, labelsOf, STAGE_LABEL } from './kubelet/lists.js';
 import { startedWith } from './nodes.js';
@@ -16,9 +16,7 @@ import { newestOf } from './releases.js';
 
 /** Rancher reports its planner as busy throughout a roll, which is no reason to wait if the roll is Drover's. */
 function controlPlaneOf(snapshot: Rke2Snapshot, view: ClusterView): ClusterView['controlPlane'] {
-  const mending = snapshot.machines.some(
-    (machine) => labelsOf(machine)[STAGE_LABEL] && healthOf(machine, snapshot).health === 'down',
-  );
+  const mending = snapshot.machines.some((machine) => labelsOf(machine)[STAGE_LABEL] && isDown(machine, snapshot));
   if (!mending && !hasAnyHook(upgradeStrategyOf(snapshot)) && pauseOf(snapshot) !== OURS) return view.controlPlane;
   const asked = pendingOperation(snapshot);
   return asked

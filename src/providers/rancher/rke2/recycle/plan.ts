@@ -11,7 +11,7 @@ import { oneAtATime, tierOf } from '../image/plan.js';
 import { living } from '../image/pool-state.js';
 import { configMissing, namesOf, pausedPool } from '../image/refusals.js';
 import type { Machine, MachinePool, Rke2Snapshot } from '../snapshot.js';
-import { healthOf, toView, zoneOf } from '../view.js';
+import { isDown, toView, zoneOf } from '../view.js';
 import { rivalOf } from './spare.js';
 import { recycledPool, type RecycleTypes } from './stored.js';
 
@@ -33,7 +33,7 @@ function stepOf(machine: Machine, snapshot: Rke2Snapshot): Step {
   return {
     key: `recycle ${machine.id}`,
     kind: 'node',
-    stage: healthOf(machine, snapshot).health === 'down' ? 'out' : `pool ${machine.pool}`,
+    stage: isDown(machine, snapshot) ? 'out' : `pool ${machine.pool}`,
     name: machine.name,
     action: 'replace',
     from: `built ${machine.object.metadata.creationTimestamp?.slice(0, 10) ?? 'earlier'}`,

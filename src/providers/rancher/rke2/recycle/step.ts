@@ -5,7 +5,7 @@ import { suspendAutoscaler } from '../autoscaler.js';
 import { wait } from '../machine-moves.js';
 import { isRolling, living } from '../image/pool-state.js';
 import { isServer, type Machine, type MachinePool } from '../snapshot.js';
-import { healthOf, isPlannerIdle, quantityOf } from '../view.js';
+import { healthOf, isDown, isPlannerIdle, quantityOf } from '../view.js';
 import { awaitSize, hookAll, letGo, retireMarked, tidy } from './hooks.js';
 import { afterResize, forgetSpare, isRaised, lower, newcomersIn, raise } from './spare.js';
 import type { RecycleMove, Recycling, Spare } from './stored.js';
@@ -28,17 +28,16 @@ function awaitCalm(pool: MachinePool): RecycleMove | undefined {
 
 /** The mark costs etcd a member, so the new server must have joined all the way. The planner is never idle beside a dead one. */
 const awaitPlanner = ({ inputs: { snapshot } }: Recycling, pool: MachinePool, old: Machine): RecycleMove | undefined =>
-  isServer(pool) && !isPlannerIdle(snapshot) && healthOf(old, snapshot).health !== 'down'
+  isServer(pool) && !isPlannerIdle(snapshot) && !isDown(old, snapshot)
     ? wait('Waiting for Rancher to finish joining the new server.', false)
     : undefined;
 
 /** A healthy machine is never taken beside a dead one, so a dead one that is due has to go first. The spare stays. */
 function giveWay({ inputs: { snapshot, goal, skipped, sent } }: Recycling, old: Machine): RecycleMove | undefined {
-  const isDown = (machine: Machine): boolean => healthOf(machine, snapshot).health === 'down';
   const isDue = ({ id }: Machine): boolean => goal.pinned?.nodes.includes(id) === true && !skipped.includes(id);
-  if (old.deleting || isDown(old) || sent.some((one) => typeof one.effect === 'object' && mayHaveLanded(one)))
+  if (old.deleting || isDown(old, snapshot) || sent.some((one) => typeof one.effect === 'object' && mayHaveLanded(one)))
     return undefined;
-  const dead = snapshot.pools.flatMap(living).find((machine) => isDue(machine) && isDown(machine));
+  const dead = snapshot.pools.flatMap(living).find((machine) => isDue(machine) && isDown(machine, snapshot));
   return dead && { do: 'obsolete', reason: `${dead.name} is out of service, so it goes first.` };
 }
 
